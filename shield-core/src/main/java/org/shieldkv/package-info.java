@@ -1,0 +1,5 @@
+/** Settings and errors that every part of SHIELD shares. */
+@NullMarked
+package org.shieldkv;
+
+import org.jspecify.annotations.NullMarked;
