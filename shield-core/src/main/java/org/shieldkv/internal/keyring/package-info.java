@@ -1,0 +1,5 @@
+/** The keyring's contents, its file, and how a running process follows that file. Not API. */
+@NullMarked
+package org.shieldkv.internal.keyring;
+
+import org.jspecify.annotations.NullMarked;

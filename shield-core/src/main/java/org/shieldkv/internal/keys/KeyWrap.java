@@ -1,0 +1,93 @@
+package org.shieldkv.internal.keys;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.util.Arrays;
+import org.shieldkv.Cipher;
+import org.shieldkv.ShieldException;
+import org.shieldkv.ShieldException.Reason;
+import org.shieldkv.internal.crypto.Aead;
+import org.shieldkv.internal.crypto.Entropy;
+import org.shieldkv.internal.text.Printable;
+import org.shieldkv.keys.DataKey;
+import org.shieldkv.keys.KeyId;
+
+/**
+ * Key ids that carry their own data key, wrapped. Every byte of an id is authenticated and its
+ * length is fixed, so a revoked key cannot come back under another fingerprint.
+ */
+public final class KeyWrap {
+  static final int SUFFIX_BYTES = Aead.NONCE_BYTES + DataKey.BYTES + Aead.TAG_BYTES;
+
+  private KeyWrap() {}
+
+  public static DataKey issue(KeyOrigin origin, byte[] wrappingKey, String store) {
+    byte[] prefix = origin.prefix();
+    byte[] nonce = Entropy.bytes(Aead.NONCE_BYTES);
+    byte[] id = Arrays.copyOf(prefix, prefix.length + SUFFIX_BYTES);
+    System.arraycopy(nonce, 0, id, prefix.length, nonce.length);
+    byte[] secret = Entropy.bytes(DataKey.BYTES);
+    try (Aead aead = new Aead(Cipher.AES_256_GCM, wrappingKey)) {
+      int wrappedAt = prefix.length + nonce.length;
+      aead.seal(nonce, associated(prefix, store), secret, 0, secret.length, id, wrappedAt);
+      return new DataKey(KeyId.of(id), secret);
+    } finally {
+      Arrays.fill(secret, (byte) 0);
+    }
+  }
+
+  /** Unwraps an id that the caller has found to be of {@code origin}. */
+  public static DataKey resolve(KeyOrigin origin, byte[] wrappingKey, String store, KeyId id) {
+    byte[] prefix = origin.prefix();
+    byte[] bytes = id.toBytes();
+    if (bytes.length != prefix.length + SUFFIX_BYTES) {
+      throw malformed(id);
+    }
+    int wrappedAt = prefix.length + Aead.NONCE_BYTES;
+    byte[] nonce = Arrays.copyOfRange(bytes, prefix.length, wrappedAt);
+    byte[] associated = associated(Arrays.copyOf(bytes, prefix.length), store);
+    byte[] secret = new byte[DataKey.BYTES];
+    try (Aead aead = new Aead(Cipher.AES_256_GCM, wrappingKey)) {
+      if (!aead.open(nonce, associated, bytes, wrappedAt, secret.length, secret)) {
+        String fork =
+            origin.masterVersion().isPresent()
+                ? ", and that copies of the keyring were not rotated separately"
+                : "";
+        throw new ShieldException(
+            Reason.KEY,
+            "Key %s was not issued for store \"%s\", or its id was altered; check shield.store%s"
+                .formatted(id, Printable.of(store), fork));
+      }
+      return new DataKey(id, secret);
+    } finally {
+      Arrays.fill(secret, (byte) 0);
+    }
+  }
+
+  /** Returns the origin of {@code id}, having checked that it is the given source. */
+  public static KeyOrigin requireFrom(KeyId id, int type, String instance) {
+    KeyOrigin origin = KeyOrigin.of(id);
+    if (origin.isFrom(type, instance)) {
+      return origin;
+    }
+    boolean keyring = type == KeyOrigin.KEYRING;
+    String name = keyring ? "keyring" : "instance key";
+    throw new ShieldException(
+        Reason.KEY,
+        "Key %s was issued by another %s (%s), not by %s %s; configure the source that issued it"
+            .formatted(
+                id, origin.type() == type ? name : "type of source", origin, name, instance));
+  }
+
+  public static ShieldException malformed(KeyId id) {
+    return new ShieldException(
+        Reason.KEY, "The id of key " + id + " was altered: it has the wrong length");
+  }
+
+  private static byte[] associated(byte[] prefix, String store) {
+    byte[] name = store.getBytes(UTF_8);
+    byte[] associated = Arrays.copyOf(prefix, prefix.length + name.length);
+    System.arraycopy(name, 0, associated, prefix.length, name.length);
+    return associated;
+  }
+}

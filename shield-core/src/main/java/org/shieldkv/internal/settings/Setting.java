@@ -1,0 +1,113 @@
+package org.shieldkv.internal.settings;
+
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Set;
+import org.shieldkv.Cipher;
+import org.shieldkv.ShieldException;
+import org.shieldkv.ShieldException.Reason;
+import org.shieldkv.ShieldSettings.Issuer;
+import org.shieldkv.internal.text.Text;
+import org.shieldkv.keys.KeySource;
+
+/**
+ * One setting, and the table of them all. A new one needs a line here, an accessor and a builder
+ * method in {@code ShieldSettings}, and a row in {@code docs/settings.md}.
+ */
+public final class Setting<T> {
+  private static final List<Setting<?>> TABLE = new ArrayList<>();
+
+  public static final Setting<Path> KEYRING = shown("shield.keyring", Syntax.PATH);
+  public static final Setting<Path> PASSPHRASE_FILE = hidden("shield.passphrase.file", Syntax.PATH);
+  public static final Setting<String> PASSPHRASE_ENV =
+      hidden("shield.passphrase.env", Syntax.VARIABLE);
+  public static final Setting<Path> KEY_FILE = hidden("shield.key.file", Syntax.PATH);
+  public static final Setting<String> KEY_ENV = hidden("shield.key.env", Syntax.VARIABLE);
+  public static final Setting<Issuer> ISSUER =
+      shown("shield.key.source", Syntax.either("keyring", Issuer.KEYRING, "key", Issuer.KEY));
+  public static final Setting<Set<String>> REVOKED =
+      shown("shield.key.revoked", Syntax.FINGERPRINTS);
+  public static final Setting<Duration> MAX_KEY_AGE = shown("shield.key.max.age", Syntax.AGE);
+  public static final Setting<String> STORE = shown("shield.store", Syntax.STORE);
+  public static final Setting<Cipher> CIPHER =
+      shown(
+          "shield.cipher",
+          Syntax.either(
+              "aes-256-gcm", Cipher.AES_256_GCM, "chacha20-poly1305", Cipher.CHACHA20_POLY1305));
+  public static final Setting<Boolean> READS_PLAINTEXT =
+      shown("shield.plaintext", Syntax.either("refuse", false, "read", true));
+  public static final Setting<Boolean> MAPS_WAL =
+      shown("shield.wal.writer", Syntax.either("auto", true, "write", false));
+  public static final Setting<Boolean> SALVAGE =
+      shown("shield.salvage", Syntax.either("true", true, "false", false));
+  public static final Setting<Path> NATIVE_DIR = shown("shield.native.dir", Syntax.PATH);
+
+  public static final Setting<Secret> PASSPHRASE = inCode("passphrase(char[])");
+  public static final Setting<Secret> KEY = inCode("key(byte[])");
+  public static final Setting<KeySource> KEY_SOURCE = inCode("keySource(KeySource)");
+
+  private final String name;
+  private final Syntax<T> syntax;
+  private final boolean hidden;
+
+  private Setting(String name, Syntax<T> syntax, boolean hidden) {
+    this.name = name;
+    this.syntax = syntax;
+    this.hidden = hidden;
+  }
+
+  /** The settings that can be given as text. */
+  public static List<Setting<?>> table() {
+    return Collections.unmodifiableList(TABLE);
+  }
+
+  public String name() {
+    return name;
+  }
+
+  /** Whether the value is a secret, or stands where people paste one by mistake. */
+  boolean isHidden() {
+    return hidden;
+  }
+
+  /** Parses {@code text}, with paths relative to {@code folder}. Errors never repeat the text. */
+  T parse(String text, Path folder) {
+    String value = Text.strip(text).toString();
+    try {
+      return syntax.parse(value, folder);
+    } catch (Syntax.Malformed e) {
+      String problem = value.isEmpty() ? "is empty; give it a value or remove it" : e.getMessage();
+      throw new ShieldException(Reason.SETTINGS, name + " " + problem);
+    }
+  }
+
+  @Override
+  public String toString() {
+    return name;
+  }
+
+  private static <T> Setting<T> shown(String name, Syntax<T> syntax) {
+    return listed(new Setting<>(name, syntax, false));
+  }
+
+  private static <T> Setting<T> hidden(String name, Syntax<T> syntax) {
+    return listed(new Setting<>(name, syntax, true));
+  }
+
+  private static <T> Setting<T> listed(Setting<T> setting) {
+    TABLE.add(setting);
+    return setting;
+  }
+
+  private static <T> Setting<T> inCode(String name) {
+    return new Setting<>(
+        name,
+        (text, folder) -> {
+          throw new Syntax.Malformed("can only be given in code");
+        },
+        true);
+  }
+}

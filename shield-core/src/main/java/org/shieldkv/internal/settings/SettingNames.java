@@ -1,0 +1,109 @@
+package org.shieldkv.internal.settings;
+
+import java.util.Comparator;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.Set;
+import org.shieldkv.ShieldException;
+import org.shieldkv.ShieldException.Reason;
+import org.shieldkv.internal.text.Printable;
+import org.shieldkv.internal.text.Text;
+
+/** Finds the setting that a name means, or was meant to mean. */
+final class SettingNames {
+  private static final String PREFIX = "shield.";
+  private static final int MAX_COMPARED_CHARS = 64;
+  private static final Set<String> INLINE_PASSPHRASES =
+      Set.of("shield.passphrase", "shield.password");
+  private static final String INLINE_KEY = "shield.key";
+
+  /** What {@code Properties.load(InputStream)} makes of a UTF-8 byte order mark. */
+  private static final String MARK_AS_LATIN_1 = "\u00ef\u00bb\u00bf";
+
+  private SettingNames() {}
+
+  static String canonical(String name) {
+    String unmarked = name.startsWith(MARK_AS_LATIN_1) ? name.substring(3) : name;
+    return Text.strip(unmarked).toString().toLowerCase(Locale.ROOT);
+  }
+
+  static boolean hasPrefix(String canonical) {
+    return canonical.startsWith(PREFIX);
+  }
+
+  /** Returns the setting of that name. The error repeats the name only if it is quotable. */
+  static Setting<?> find(String canonical, boolean quotable) {
+    for (Setting<?> setting : Setting.table()) {
+      if (setting.name().equals(canonical)) {
+        return setting;
+      }
+    }
+    refuseInlineSecret(canonical);
+    throw unknown(canonical, quotable, nearest(canonical));
+  }
+
+  /** Refuses a name without the prefix that is too close to a setting to be another program's. */
+  static void refuseNearMiss(String canonical, boolean quotable) {
+    String dotted = canonical.replace('_', '.').replace('-', '.');
+    refuseInlineSecret(dotted);
+    refuseInlineSecret(PREFIX + dotted);
+    Optional<Setting<?>> meant = within(2, dotted).or(() -> within(1, PREFIX + dotted));
+    if (meant.isPresent()) {
+      throw unknown(canonical, quotable, meant.get());
+    }
+  }
+
+  private static void refuseInlineSecret(String name) {
+    boolean passphrase = INLINE_PASSPHRASES.contains(name);
+    if (passphrase || name.equals(INLINE_KEY)) {
+      String kind = passphrase ? "passphrase" : "key";
+      throw new ShieldException(
+          Reason.SETTINGS,
+          "A %1$s does not belong in settings, which get logged and copied; name a file with"
+                  .formatted(kind)
+              + " shield.%1$s.file or an environment variable with shield.%1$s.env"
+                  .formatted(kind));
+    }
+  }
+
+  private static ShieldException unknown(String name, boolean quotable, Setting<?> meant) {
+    String quoted = quotable ? " " + Printable.of(name) : "";
+    return new ShieldException(
+        Reason.SETTINGS, "Unknown setting" + quoted + "; did you mean " + meant + "?");
+  }
+
+  private static Optional<Setting<?>> within(int edits, String name) {
+    Setting<?> nearest = nearest(name);
+    return distance(name, nearest.name()) <= edits ? Optional.of(nearest) : Optional.empty();
+  }
+
+  private static Setting<?> nearest(String name) {
+    return Setting.table().stream()
+        .min(Comparator.comparingInt(setting -> distance(name, setting.name())))
+        .orElseThrow();
+  }
+
+  /** Counts insertions, deletions, replacements and swaps of neighbours. */
+  private static int distance(String typed, String known) {
+    int length = Math.min(typed.length(), MAX_COMPARED_CHARS);
+    int[][] edits = new int[length + 1][known.length() + 1];
+    for (int i = 0; i <= length; i++) {
+      for (int j = 0; j <= known.length(); j++) {
+        if (i == 0 || j == 0) {
+          edits[i][j] = i + j;
+          continue;
+        }
+        int best = edits[i - 1][j - 1] + (typed.charAt(i - 1) == known.charAt(j - 1) ? 0 : 1);
+        best = Math.min(best, 1 + Math.min(edits[i - 1][j], edits[i][j - 1]));
+        if (i > 1
+            && j > 1
+            && typed.charAt(i - 1) == known.charAt(j - 2)
+            && typed.charAt(i - 2) == known.charAt(j - 1)) {
+          best = Math.min(best, 1 + edits[i - 2][j - 2]);
+        }
+        edits[i][j] = best;
+      }
+    }
+    return edits[length][known.length()];
+  }
+}

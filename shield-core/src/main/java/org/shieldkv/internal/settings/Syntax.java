@@ -1,0 +1,137 @@
+package org.shieldkv.internal.settings;
+
+import java.nio.file.InvalidPathException;
+import java.nio.file.Path;
+import java.text.Normalizer;
+import java.time.Duration;
+import java.util.Collections;
+import java.util.Locale;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.shieldkv.internal.keys.Fingerprints;
+import org.shieldkv.internal.text.Text;
+
+/** How one kind of value is written. */
+@FunctionalInterface
+interface Syntax<T> {
+  int MAX_STORE_BYTES = 128;
+  int MAX_AGE_DAYS = 36_500;
+
+  Syntax<Path> PATH = Syntax::path;
+  Syntax<String> VARIABLE = (text, folder) -> variable(text);
+  Syntax<Set<String>> FINGERPRINTS = (text, folder) -> fingerprints(text);
+  Syntax<Duration> AGE = (text, folder) -> age(text);
+  Syntax<String> STORE = (text, folder) -> store(text);
+
+  /** Parses stripped {@code text}, in which paths are relative to {@code folder}. */
+  T parse(String text, Path folder) throws Malformed;
+
+  /** Its message follows the setting's name, and never repeats the value. */
+  final class Malformed extends Exception {
+    private static final long serialVersionUID = 1L;
+
+    Malformed(String problem) {
+      super(problem);
+    }
+  }
+
+  static <T> Syntax<T> either(String firstWord, T first, String secondWord, T second) {
+    return (text, folder) -> {
+      if (text.equalsIgnoreCase(firstWord)) {
+        return first;
+      }
+      if (text.equalsIgnoreCase(secondWord)) {
+        return second;
+      }
+      throw new Malformed("must be " + firstWord + " or " + secondWord);
+    };
+  }
+
+  private static Path path(String text, Path folder) throws Malformed {
+    if (text.isEmpty() || text.chars().anyMatch(Character::isISOControl)) {
+      throw new Malformed("must be a path without control characters");
+    }
+    try {
+      if (text.equals("~") || text.startsWith("~/")) {
+        return Path.of(home(), text.substring(1));
+      }
+      return folder.resolve(text).toAbsolutePath();
+    } catch (InvalidPathException e) {
+      throw new Malformed(
+          "is a path with characters that this JVM's locale cannot encode; start Java with"
+              + " LC_ALL=C.UTF-8, or use a path in ASCII");
+    }
+  }
+
+  private static String home() throws Malformed {
+    // The JDK reports "?" for a user who is not in /etc/passwd, as is common in containers.
+    for (String home : new String[] {System.getenv("HOME"), System.getProperty("user.home")}) {
+      if (home != null && home.startsWith("/")) {
+        return home;
+      }
+    }
+    throw new Malformed("starts with ~, but this user has no home folder; give the whole path");
+  }
+
+  private static String variable(String text) throws Malformed {
+    if (!text.matches("[A-Za-z_][A-Za-z0-9_.-]{0,254}")) {
+      throw new Malformed(
+          "must be the name of an environment variable, without a $, and not its value");
+    }
+    return text;
+  }
+
+  private static Set<String> fingerprints(String text) throws Malformed {
+    Set<String> fingerprints = new TreeSet<>();
+    for (String item : text.split("[,\\s\\h]+", -1)) {
+      if (Fingerprints.isValid(item)) {
+        fingerprints.add(item.toLowerCase(Locale.ROOT));
+      } else if (!item.isEmpty()) {
+        throw new Malformed(
+            "must list key fingerprints of 32 hexadecimal digits, separated by commas");
+      }
+    }
+    return Collections.unmodifiableSet(fingerprints);
+  }
+
+  private static Duration age(String text) throws Malformed {
+    Matcher age = Pattern.compile("(\\d{1,10})\\h*([dhms])").matcher(text.toLowerCase(Locale.ROOT));
+    if (age.matches()) {
+      long count = Long.parseLong(age.group(1));
+      Duration duration =
+          switch (age.group(2)) {
+            case "d" -> Duration.ofDays(count);
+            case "h" -> Duration.ofHours(count);
+            case "m" -> Duration.ofMinutes(count);
+            default -> Duration.ofSeconds(count);
+          };
+      if (count > 0 && duration.compareTo(Duration.ofDays(MAX_AGE_DAYS)) <= 0) {
+        return duration;
+      }
+    }
+    throw new Malformed(
+        "must be a whole number and a unit, like 90d, 12h, 30m or 45s, from 1s to "
+            + MAX_AGE_DAYS
+            + "d");
+  }
+
+  private static String store(String text) throws Malformed {
+    String name = Normalizer.normalize(text, Normalizer.Form.NFC);
+    byte[] bytes = Text.encode(name);
+    if (bytes == null || name.indexOf(0xFFFD) >= 0) {
+      throw new Malformed(
+          "holds characters that were lost in decoding; put it in a UTF-8 settings file, or start"
+              + " Java with LC_ALL=C.UTF-8");
+    }
+    if (name.chars().anyMatch(Character::isISOControl)) {
+      throw new Malformed("must have no control characters");
+    }
+    if (bytes.length == 0 || bytes.length > MAX_STORE_BYTES) {
+      throw new Malformed(
+          "must have 1 to " + MAX_STORE_BYTES + " bytes of UTF-8, not " + bytes.length);
+    }
+    return name;
+  }
+}

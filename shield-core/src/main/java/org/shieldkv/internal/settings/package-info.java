@@ -1,0 +1,5 @@
+/** The table of settings, their syntax, and the secrets that they point to. Not API. */
+@NullMarked
+package org.shieldkv.internal.settings;
+
+import org.jspecify.annotations.NullMarked;

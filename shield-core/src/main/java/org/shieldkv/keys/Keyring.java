@@ -1,0 +1,177 @@
+package org.shieldkv.keys;
+
+import java.nio.file.Path;
+import java.time.Instant;
+import java.util.List;
+import java.util.Locale;
+import java.util.Set;
+import org.shieldkv.ShieldException;
+import org.shieldkv.ShieldException.Reason;
+import org.shieldkv.ShieldSettings;
+import org.shieldkv.internal.keyring.Argon2Cost;
+import org.shieldkv.internal.keyring.KeyringContents;
+import org.shieldkv.internal.keyring.KeyringFile;
+import org.shieldkv.internal.keys.Fingerprints;
+import org.shieldkv.internal.keys.KeyOrigin;
+import org.shieldkv.internal.settings.Passphrases;
+import org.shieldkv.internal.settings.Secret;
+import org.shieldkv.internal.settings.Setting;
+import org.shieldkv.internal.settings.SettingValues;
+
+/**
+ * Versioned master keys in one file, under a passphrase. Losing either loses the data.
+ *
+ * <p>Any number of threads and processes may use and change one keyring. A change is atomic, and
+ * durable when its method returns. Others see it at their next {@link #issue}, and in {@link
+ * #resolve} about a tenth of a second later. If the file becomes unreadable, or is replaced by
+ * another keyring or an older copy, {@code resolve} goes on with the keys that it has, and whatever
+ * else needs the file fails until it is back.
+ */
+public final class Keyring implements KeySource {
+  /** What a master version may be used for. */
+  public enum State {
+    /** Issues and resolves. Exactly one version is active. */
+    ACTIVE,
+    /** Only resolves: it was active once, or is yet to be. */
+    STANDBY,
+    /** Its key was destroyed. */
+    RETIRED
+  }
+
+  /** One master key, without its secret. Numbers count from 1 and are never reused. */
+  public record Version(int number, Instant created, State state) {}
+
+  private final KeyringFile file;
+  private final String id;
+  private final Set<String> revokedInSettings;
+
+  private Keyring(KeyringFile file, ShieldSettings settings) {
+    this.file = file;
+    this.id = file.read(KeyringContents::id);
+    this.revokedInSettings = SettingValues.of(settings).revoked();
+  }
+
+  /**
+   * Creates the keyring that {@code settings} name, and any missing folders, for its owner only. If
+   * the file exists, fails with {@link Reason#CONFLICT}.
+   */
+  public static Keyring create(ShieldSettings settings) {
+    return new Keyring(KeyringFile.create(settings, Argon2Cost.STANDARD), settings);
+  }
+
+  /** Opens the keyring that {@code settings} name, and writes nothing. Takes 64 MiB of heap. */
+  public static Keyring open(ShieldSettings settings) {
+    return new Keyring(KeyringFile.open(settings), settings);
+  }
+
+  /** The 32 hexadecimal digits that name this keyring and its copies. */
+  public String id() {
+    return id;
+  }
+
+  /** All master versions, oldest first. */
+  public List<Version> versions() {
+    file.refresh();
+    return file.read(KeyringContents::versions);
+  }
+
+  /** The fingerprints that {@link #revoke} has listed. */
+  public Set<String> revoked() {
+    file.refresh();
+    return file.read(KeyringContents::revoked);
+  }
+
+  /** Adds a version and activates it. If that is interrupted, the version may stay on standby. */
+  public Version rotate() {
+    // In one step, another process could use the key before a power cut undid the rename.
+    return file.updateInTwoSteps(
+        KeyringContents::addVersion, (contents, added) -> contents.activate(added.number()));
+  }
+
+  /** Adds a version on standby, so that every copy of the keyring can have it before it is used. */
+  public Version addVersion() {
+    return file.update(KeyringContents::addVersion);
+  }
+
+  /** Issues new keys under {@code version}, which must not be retired. */
+  public void activate(int version) {
+    file.update(contents -> contents.activate(version));
+  }
+
+  /**
+   * Destroys the key of {@code version}, which must not be active. Files that are still under it,
+   * in backups too, become unreadable: this method does not look for any.
+   */
+  public void retire(int version) {
+    file.update(contents -> contents.retire(version));
+  }
+
+  /** Refuses, from now on and for good, the key with this {@link KeyId#fingerprint}. */
+  public void revoke(String fingerprint) {
+    String digits = fingerprint.strip().toLowerCase(Locale.ROOT);
+    if (!Fingerprints.isValid(digits)) {
+      throw new ShieldException(
+          Reason.SETTINGS, "A key fingerprint has 32 hexadecimal digits, as `shield status` shows");
+    }
+    file.update(contents -> contents.revoke(digits));
+  }
+
+  /**
+   * Encrypts the keyring under another passphrase; the master keys stay the same. Other processes
+   * read their passphrase again, and issue no key until it is the new one.
+   */
+  public void changePassphrase(char[] passphrase) {
+    Secret secret = Passphrases.inCode(passphrase);
+    try {
+      file.changePassphrase(secret);
+    } finally {
+      secret.wipe();
+    }
+  }
+
+  /** Like {@link #changePassphrase(char[])}, from a file such as {@code shield.passphrase.file}. */
+  public void changePassphrase(Path passphraseFile) {
+    file.changePassphrase(Secret.inFile("the new passphrase's file", passphraseFile));
+  }
+
+  @Override
+  public DataKey issue(String store) {
+    file.refresh();
+    return file.read(contents -> contents.issue(store));
+  }
+
+  @Override
+  public DataKey resolve(String store, KeyId keyId) {
+    file.poll();
+    KeyOrigin origin = KeyOrigin.of(keyId);
+    long version = origin.masterVersion().orElse(1);
+    if (!file.read(contents -> contents.hasVersion(version))
+        && origin.isFrom(KeyOrigin.KEYRING, id)) {
+      catchUpWith(version, keyId);
+    }
+    Fingerprints.refuseRevoked(keyId, revokedInSettings, Setting.REVOKED);
+    return file.read(contents -> contents.resolve(store, keyId));
+  }
+
+  @Override
+  public void close() {
+    file.close();
+  }
+
+  @Override
+  public String toString() {
+    return "Keyring[" + id + "]";
+  }
+
+  private void catchUpWith(long version, KeyId keyId) {
+    try {
+      file.refresh();
+    } catch (ShieldException e) {
+      throw new ShieldException(
+          e.reason() == Reason.CLOSED ? Reason.CLOSED : Reason.KEY,
+          "Key %s needs master version %d, and this process's copy of the keyring is stale: %s"
+              .formatted(keyId, version, e.getMessage()),
+          e);
+    }
+  }
+}
