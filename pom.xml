@@ -20,6 +20,7 @@
 
   <modules>
     <module>shield-core</module>
+    <module>shield-jni</module>
   </modules>
 
   <properties>
@@ -37,6 +38,7 @@
     <errorprone.flags>-Xplugin:ErrorProne -XepDisableWarningsInGeneratedCode -XepExcludedPaths:.*/generated-(test-)?sources/.*</errorprone.flags>
     <!-- "long" runs the randomised suites at full length. -->
     <shield.test.mode>quick</shield.test.mode>
+    <skipTests>false</skipTests>
   </properties>
 
   <dependencyManagement>

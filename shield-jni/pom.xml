@@ -1,0 +1,100 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<project xmlns="http://maven.apache.org/POM/4.0.0" xmlns:xsi="http://www.w3.org/2001/XMLSchema-instance"
+         xsi:schemaLocation="http://maven.apache.org/POM/4.0.0 https://maven.apache.org/xsd/maven-4.0.0.xsd">
+  <modelVersion>4.0.0</modelVersion>
+
+  <parent>
+    <groupId>org.shieldkv</groupId>
+    <artifactId>shield-parent</artifactId>
+    <version>0.1.0-SNAPSHOT</version>
+  </parent>
+
+  <artifactId>shield-jni</artifactId>
+  <name>SHIELD for RocksJava</name>
+  <description>The encrypting file system and ShieldEnv</description>
+
+  <properties>
+    <!-- A folder that holds the pinned native packages, in place of fetching them. -->
+    <shield.native.prefix/>
+    <skipNativeTests>${skipTests}</skipNativeTests>
+  </properties>
+
+  <dependencies>
+    <dependency>
+      <groupId>org.shieldkv</groupId>
+      <artifactId>shield-core</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>org.rocksdb</groupId>
+      <artifactId>rocksdbjni</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>org.slf4j</groupId>
+      <artifactId>slf4j-nop</artifactId>
+      <scope>test</scope>
+    </dependency>
+  </dependencies>
+
+  <build>
+    <resources>
+      <resource>
+        <directory>${project.build.directory}/native/resources</directory>
+      </resource>
+    </resources>
+    <plugins>
+      <plugin>
+        <groupId>org.codehaus.mojo</groupId>
+        <artifactId>exec-maven-plugin</artifactId>
+        <configuration>
+          <executable>${project.basedir}/native</executable>
+          <environmentVariables>
+            <JAVA_HOME>${java.home}</JAVA_HOME>
+            <SHIELD_NATIVE_PREFIX>${shield.native.prefix}</SHIELD_NATIVE_PREFIX>
+            <SHIELD_TEST_MODE>${shield.test.mode}</SHIELD_TEST_MODE>
+          </environmentVariables>
+        </configuration>
+        <executions>
+          <execution>
+            <id>native-build</id>
+            <phase>generate-resources</phase>
+            <goals>
+              <goal>exec</goal>
+            </goals>
+            <configuration>
+              <arguments>
+                <argument>build</argument>
+              </arguments>
+            </configuration>
+          </execution>
+          <execution>
+            <id>native-test</id>
+            <phase>test</phase>
+            <goals>
+              <goal>exec</goal>
+            </goals>
+            <configuration>
+              <skip>${skipNativeTests}</skip>
+              <arguments>
+                <argument>test</argument>
+              </arguments>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+    </plugins>
+  </build>
+
+  <profiles>
+    <profile>
+      <id>native-prefix-from-environment</id>
+      <activation>
+        <property>
+          <name>env.SHIELD_NATIVE_PREFIX</name>
+        </property>
+      </activation>
+      <properties>
+        <shield.native.prefix>${env.SHIELD_NATIVE_PREFIX}</shield.native.prefix>
+      </properties>
+    </profile>
+  </profiles>
+</project>

@@ -1,0 +1,59 @@
+#pragma once
+
+#include <array>
+#include <atomic>
+#include <cstddef>
+#include <memory>
+
+#include "crypto/aead.h"
+
+namespace shield {
+
+// Lends keyed cipher contexts to concurrent readers of one file, without a lock. It grows to the
+// number of threads that really overlap, so a cold file holds one context.
+class AeadPool {
+ public:
+  AeadPool(Cipher cipher, const Key& key) : cipher_(cipher), key_(key) {}
+  AeadPool(const AeadPool&) = delete;
+  AeadPool& operator=(const AeadPool&) = delete;
+
+  ~AeadPool() {
+    for (auto& slot : idle_) {
+      delete slot.load();
+    }
+  }
+
+  Status Borrow(std::unique_ptr<Aead>* result) {
+    for (auto& slot : idle_) {
+      if (slot.load(std::memory_order_relaxed) == nullptr) {
+        continue;
+      }
+      if (Aead* aead = slot.exchange(nullptr, std::memory_order_acquire)) {
+        result->reset(aead);
+        return {};
+      }
+    }
+    return Aead::Create(cipher_, key_, result);
+  }
+
+  void Return(std::unique_ptr<Aead> aead) {
+    Aead* const returned = aead.release();
+    for (auto& slot : idle_) {
+      Aead* empty = nullptr;
+      if (slot.load(std::memory_order_relaxed) == nullptr &&
+          slot.compare_exchange_strong(empty, returned, std::memory_order_release)) {
+        return;
+      }
+    }
+    delete returned;
+  }
+
+ private:
+  static constexpr size_t kMaxIdleContexts = 32;
+
+  const Cipher cipher_;
+  const Key key_;
+  std::array<std::atomic<Aead*>, kMaxIdleContexts> idle_{};
+};
+
+}  // namespace shield

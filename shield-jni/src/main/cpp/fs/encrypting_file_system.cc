@@ -1,0 +1,268 @@
+#include "fs/encrypting_file_system.h"
+
+#include "fs/chunked_file.h"
+#include "fs/io_status.h"
+#include "fs/option_checks.h"
+#include "fs/readable_files.h"
+#include "fs/wal_chain.h"
+#include "fs/wal_reader.h"
+
+namespace shield {
+namespace {
+
+using rocksdb::FileOpenContract;
+using rocksdb::FileOptions;
+using rocksdb::IODebugContext;
+using rocksdb::IOOptions;
+using rocksdb::IOStatus;
+
+// Flush, compaction and SstFileWriter say so, and they check Close. Copies say nothing.
+bool IsReadOnlyWhenClosed(const FileOptions& options) {
+  return HasFileOpenContract(options.open_contract, FileOpenContract::kNoReadersWhileOpenForWrite);
+}
+
+Layout LayoutFor(const std::string& path, const FileOptions& options) {
+  const FileKind kind = KindOf(path);
+  // Blob direct write states a contract without the promise above: it reads what it is writing.
+  const bool is_copy = options.open_contract == FileOpenContract::kDefault &&
+                       (kind == FileKind::kTable || kind == FileKind::kBlob);
+  return is_copy || IsReadOnlyWhenClosed(options) ? Layout::kChunked : Layout::kLog;
+}
+
+class Directory final : public rocksdb::FSDirectoryWrapper {
+ public:
+  Directory(std::unique_ptr<FSDirectory> target, std::shared_ptr<BrokenCopies> broken_copies)
+      : FSDirectoryWrapper(std::move(target)), broken_copies_(std::move(broken_copies)) {}
+
+  IOStatus Fsync(const IOOptions& options, IODebugContext* dbg) override {
+    SHIELD_RETURN_IF_ERROR(broken_copies_->Check());
+    return FSDirectoryWrapper::Fsync(options, dbg);
+  }
+
+  IOStatus FsyncWithDirOptions(const IOOptions& options, IODebugContext* dbg,
+                               const rocksdb::DirFsyncOptions& reason) override {
+    SHIELD_RETURN_IF_ERROR(broken_copies_->Check());
+    return FSDirectoryWrapper::FsyncWithDirOptions(options, dbg, reason);
+  }
+
+ private:
+  const std::shared_ptr<BrokenCopies> broken_copies_;
+};
+
+}  // namespace
+
+EncryptingFileSystem::EncryptingFileSystem(const std::shared_ptr<rocksdb::FileSystem>& storage,
+                                           EncryptionSettings settings,
+                                           std::shared_ptr<OpenLogs> open_logs)
+    : FileSystemWrapper(storage),
+      services_{std::make_shared<FileOpener>(storage, std::move(settings)), std::move(open_logs),
+                std::make_shared<BrokenCopies>(storage)} {}
+
+rocksdb::Status EncryptingFileSystem::ValidateOptions(
+    const rocksdb::DBOptions& options, const rocksdb::ColumnFamilyOptions& family_options) const {
+  if (const Status status = CheckOptions(opener().settings(), options, family_options);
+      !status.ok()) {
+    return NotSupported("RocksDB options", status.message());
+  }
+  return FileSystemWrapper::ValidateOptions(options, family_options);
+}
+
+IOStatus EncryptingFileSystem::NewSequentialFile(const std::string& path,
+                                                 const FileOptions& options,
+                                                 std::unique_ptr<rocksdb::FSSequentialFile>* result,
+                                                 IODebugContext* /*dbg*/) {
+  FileOptions unmapped = options;
+  unmapped.use_mmap_reads = false;
+  OpenedFile file;
+  SHIELD_RETURN_IF_ERROR(ToIoStatus(path, opener().Open(path, unmapped, &file)));
+  if (file.header.state() == Header::State::kUnfinished ||
+      (KindOf(path) == FileKind::kWal && file.header.Has(Layout::kLog))) {
+    *result = std::make_unique<WalReader>(services_.opener, path, std::move(file));
+    return {};
+  }
+  std::unique_ptr<rocksdb::FSRandomAccessFile> reader;
+  SHIELD_RETURN_IF_ERROR(ToIoStatus(path, NewReader(path, file, &reader)));
+  *result = std::make_unique<SequentialFile>(std::move(reader));
+  return {};
+}
+
+IOStatus EncryptingFileSystem::NewRandomAccessFile(
+    const std::string& path, const FileOptions& options,
+    std::unique_ptr<rocksdb::FSRandomAccessFile>* result, IODebugContext* /*dbg*/) {
+  OpenedFile file;
+  SHIELD_RETURN_IF_ERROR(ToIoStatus(path, opener().Open(path, options, &file)));
+  return ToIoStatus(path, NewReader(path, file, result));
+}
+
+Status EncryptingFileSystem::NewReader(const std::string& path, const OpenedFile& file,
+                                       std::unique_ptr<rocksdb::FSRandomAccessFile>* result) const {
+  std::unique_ptr<Source> content;
+  SHIELD_RETURN_IF_ERROR(opener().Content(file, &content));
+  *result = std::make_unique<RandomAccessFile>(path, file.stored, std::move(content));
+  return {};
+}
+
+IOStatus EncryptingFileSystem::NewWritableFile(const std::string& path, const FileOptions& options,
+                                               std::unique_ptr<rocksdb::FSWritableFile>* result,
+                                               IODebugContext* /*dbg*/) {
+  return ToIoStatus(path, Create(path, options, result));
+}
+
+Status EncryptingFileSystem::Create(const std::string& path, const FileOptions& options,
+                                    std::unique_ptr<rocksdb::FSWritableFile>* result) const {
+  const Layout layout = LayoutFor(path, options);
+  std::unique_ptr<StorageSink> sink;
+  FileKeys keys;
+  SHIELD_RETURN_IF_ERROR(opener().Create(path, layout, options, &sink, &keys));
+  services_.broken_copies->Forget(path);
+  if (layout == Layout::kLog) {
+    *result =
+        std::make_unique<LogFile>(path, std::move(sink), keys, LogPosition::Start(keys), services_);
+    return {};
+  }
+  std::unique_ptr<ChunkedWriter> writer;
+  SHIELD_RETURN_IF_ERROR(ChunkedWriter::Create(keys, sink.get(), &writer));
+  *result = std::make_unique<ChunkedFile>(
+      path, std::move(sink), std::move(writer),
+      IsReadOnlyWhenClosed(options) ? nullptr : services_.broken_copies);
+  return {};
+}
+
+IOStatus EncryptingFileSystem::ReopenWritableFile(const std::string& path,
+                                                  const FileOptions& options,
+                                                  std::unique_ptr<rocksdb::FSWritableFile>* result,
+                                                  IODebugContext* dbg) {
+  if (target()->FileExists(path, options.io_options, dbg).IsNotFound()) {
+    return NewWritableFile(path, options, result, dbg);
+  }
+  OpenedFile file;
+  SHIELD_RETURN_IF_ERROR(ToIoStatus(path, opener().Open(path, Buffered(options), &file)));
+  if (!file.header.Has(Layout::kLog)) {
+    return NotSupported(path, "only an encrypted log can be reopened for writing");
+  }
+  return ToIoStatus(path, ReopenLog(path, file, options, result));
+}
+
+Status EncryptingFileSystem::ReopenLog(const std::string& path, const OpenedFile& file,
+                                       const FileOptions& options,
+                                       std::unique_ptr<rocksdb::FSWritableFile>* result) const {
+  // Appending after a salvaged end would destroy what follows it, so damage always fails here.
+  LogCursor cursor(file.keys, file.stored.get(), OnDamage::kFail);
+  SHIELD_RETURN_IF_ERROR(cursor.MoveToEnd());
+  uint64_t size = 0;
+  SHIELD_RETURN_IF_ERROR(file.stored->Size(&size));
+  std::unique_ptr<rocksdb::FSWritableFile> stored;
+  SHIELD_RETURN_IF_ERROR(
+      FromIoStatus(target()->ReopenWritableFile(path, Buffered(options), &stored, nullptr)));
+  auto sink = std::make_unique<StorageSink>(std::move(stored), size);
+  // Recovery reopens the last log that it replayed. New logs cannot name those of an earlier
+  // process as predecessors, so these must not be able to lose their ends any more.
+  if (KindOf(path) == FileKind::kWal) {
+    SHIELD_RETURN_IF_ERROR(SyncOlderWals(*target(), path));
+    SHIELD_RETURN_IF_ERROR(sink->Sync());
+  }
+  *result =
+      std::make_unique<LogFile>(path, std::move(sink), file.keys, cursor.position(), services_);
+  return {};
+}
+
+// Recycling in place would reuse a key, and leave an old header under the new name after a crash.
+IOStatus EncryptingFileSystem::ReuseWritableFile(const std::string& path,
+                                                 const std::string& old_path,
+                                                 const FileOptions& options,
+                                                 std::unique_ptr<rocksdb::FSWritableFile>* result,
+                                                 IODebugContext* dbg) {
+  SHIELD_RETURN_IF_ERROR(NewWritableFile(path, options, result, dbg));
+  return path == old_path ? IOStatus() : DeleteFile(old_path, options.io_options, dbg);
+}
+
+IOStatus EncryptingFileSystem::NewRandomRWFile(const std::string& path,
+                                               const FileOptions& /*options*/,
+                                               std::unique_ptr<rocksdb::FSRandomRWFile>* /*result*/,
+                                               IODebugContext* /*dbg*/) {
+  return NotSupported(path, "an encrypted file cannot be rewritten in place");
+}
+
+IOStatus EncryptingFileSystem::NewMemoryMappedFileBuffer(
+    const std::string& path, std::unique_ptr<rocksdb::MemoryMappedFileBuffer>* /*result*/) {
+  return NotSupported(path, "an encrypted file cannot be used as a mapped buffer");
+}
+
+IOStatus EncryptingFileSystem::NewDirectory(const std::string& path, const IOOptions& options,
+                                            std::unique_ptr<rocksdb::FSDirectory>* result,
+                                            IODebugContext* dbg) {
+  std::unique_ptr<rocksdb::FSDirectory> directory;
+  SHIELD_RETURN_IF_ERROR(target()->NewDirectory(path, options, &directory, dbg));
+  *result = std::make_unique<Directory>(std::move(directory), services_.broken_copies);
+  return {};
+}
+
+IOStatus EncryptingFileSystem::NewLogger(const std::string& path, const IOOptions& options,
+                                         std::shared_ptr<rocksdb::Logger>* result,
+                                         IODebugContext* dbg) {
+  SHIELD_RETURN_IF_ERROR(CheckDatabaseBeside(path));
+  // The base class logs through our NewWritableFile; the wrapper's version would log in the clear.
+  return FileSystem::NewLogger(path, options, result, dbg);  // NOLINT(bugprone-parent-virtual-call)
+}
+
+// RocksDB rolls its info log before it reads anything. With the wrong key, or on a plaintext
+// database, the open must fail before that, and leave the folder as it was.
+IOStatus EncryptingFileSystem::CheckDatabaseBeside(const std::string& path) const {
+  const std::string current = std::string(Folder(path)) + "CURRENT";
+  OpenedFile file;
+  const Status status = opener().Open(current, Buffered(), &file);
+  // A missing or damaged CURRENT is for RocksDB to create, report or repair.
+  const bool ours = status.code() == Status::Code::kIo || status.code() == Status::Code::kDamaged;
+  return ours ? IOStatus() : ToIoStatus(current, status);
+}
+
+IOStatus EncryptingFileSystem::GetFileSize(const std::string& path, const IOOptions& /*options*/,
+                                           uint64_t* size, IODebugContext* /*dbg*/) {
+  if (const std::optional<uint64_t> length = services_.open_logs->Length(path)) {
+    *size = *length;
+    return {};
+  }
+  return ToIoStatus(path, opener().Length(path, size));
+}
+
+IOStatus EncryptingFileSystem::GetChildrenFileAttributes(
+    const std::string& folder, const IOOptions& options,
+    std::vector<rocksdb::FileAttributes>* result, IODebugContext* dbg) {
+  SHIELD_RETURN_IF_ERROR(target()->GetChildrenFileAttributes(folder, options, result, dbg));
+  // One bad file keeps its physical size and fails when it is read. Failing the listing would make
+  // every backup in a folder unusable.
+  for (rocksdb::FileAttributes& child : *result) {
+    if (uint64_t size = 0; GetFileSize(folder + "/" + child.name, options, &size, dbg).ok()) {
+      child.size_bytes = size;
+    }
+  }
+  return {};
+}
+
+IOStatus EncryptingFileSystem::Truncate(const std::string& path, size_t size,
+                                        const IOOptions& options, IODebugContext* dbg) {
+  SHIELD_RETURN_IF_ERROR(target()->FileExists(path, options, dbg));
+  std::unique_ptr<rocksdb::FSWritableFile> file;
+  SHIELD_RETURN_IF_ERROR(ReopenWritableFile(path, Buffered(), &file, dbg));
+  SHIELD_RETURN_IF_ERROR(file->Truncate(size, options, dbg));
+  return file->Close(options, dbg);
+}
+
+IOStatus EncryptingFileSystem::RenameFile(const std::string& from, const std::string& to,
+                                          const IOOptions& options, IODebugContext* dbg) {
+  if (KindOf(from) == FileKind::kInfoLog) {
+    SHIELD_RETURN_IF_ERROR(CheckDatabaseBeside(from));
+  }
+  SHIELD_RETURN_IF_ERROR(target()->RenameFile(from, to, options, dbg));
+  services_.open_logs->Remove(from);
+  return {};
+}
+
+IOStatus EncryptingFileSystem::DeleteFile(const std::string& path, const IOOptions& options,
+                                          IODebugContext* dbg) {
+  SHIELD_RETURN_IF_ERROR(target()->DeleteFile(path, options, dbg));
+  services_.open_logs->Remove(path);
+  return {};
+}
+
+}  // namespace shield

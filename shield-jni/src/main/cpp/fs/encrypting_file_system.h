@@ -1,0 +1,97 @@
+#pragma once
+
+#include <rocksdb/file_system.h>
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "fs/encryption_settings.h"
+#include "fs/log_file.h"
+
+namespace shield {
+
+// Encrypts and authenticates every file with content, each under its own key. Thread-safe.
+//
+// Sizes are logical. What is not overridden here deals in names, locks, free space or option
+// tuning, never in content, and goes straight to the storage. That includes SyncFile and LinkFile.
+class EncryptingFileSystem final : public rocksdb::FileSystemWrapper {
+ public:
+  // File systems over the same storage should share `open_logs`.
+  EncryptingFileSystem(const std::shared_ptr<rocksdb::FileSystem>& storage,
+                       EncryptionSettings settings,
+                       std::shared_ptr<OpenLogs> open_logs = std::make_shared<OpenLogs>());
+
+  const char* Name() const override { return "ShieldEncryptingFileSystem"; }
+
+  rocksdb::Status ValidateOptions(
+      const rocksdb::DBOptions& options,
+      const rocksdb::ColumnFamilyOptions& family_options) const override;
+  void SupportedOps(int64_t& supported_ops) override { supported_ops = 0; }
+  rocksdb::Status RegisterDbPaths(const std::vector<std::string>& paths) override {
+    return target()->RegisterDbPaths(paths);
+  }
+  rocksdb::Status UnregisterDbPaths(const std::vector<std::string>& paths) override {
+    return target()->UnregisterDbPaths(paths);
+  }
+
+  rocksdb::IOStatus NewSequentialFile(const std::string& path, const rocksdb::FileOptions& options,
+                                      std::unique_ptr<rocksdb::FSSequentialFile>* result,
+                                      rocksdb::IODebugContext* dbg) override;
+  rocksdb::IOStatus NewRandomAccessFile(const std::string& path,
+                                        const rocksdb::FileOptions& options,
+                                        std::unique_ptr<rocksdb::FSRandomAccessFile>* result,
+                                        rocksdb::IODebugContext* dbg) override;
+  rocksdb::IOStatus NewWritableFile(const std::string& path, const rocksdb::FileOptions& options,
+                                    std::unique_ptr<rocksdb::FSWritableFile>* result,
+                                    rocksdb::IODebugContext* dbg) override;
+  rocksdb::IOStatus ReopenWritableFile(const std::string& path, const rocksdb::FileOptions& options,
+                                       std::unique_ptr<rocksdb::FSWritableFile>* result,
+                                       rocksdb::IODebugContext* dbg) override;
+  rocksdb::IOStatus ReuseWritableFile(const std::string& path, const std::string& old_path,
+                                      const rocksdb::FileOptions& options,
+                                      std::unique_ptr<rocksdb::FSWritableFile>* result,
+                                      rocksdb::IODebugContext* dbg) override;
+  rocksdb::IOStatus NewRandomRWFile(const std::string& path, const rocksdb::FileOptions& options,
+                                    std::unique_ptr<rocksdb::FSRandomRWFile>* result,
+                                    rocksdb::IODebugContext* dbg) override;
+  rocksdb::IOStatus NewMemoryMappedFileBuffer(
+      const std::string& path, std::unique_ptr<rocksdb::MemoryMappedFileBuffer>* result) override;
+  rocksdb::IOStatus NewDirectory(const std::string& path, const rocksdb::IOOptions& options,
+                                 std::unique_ptr<rocksdb::FSDirectory>* result,
+                                 rocksdb::IODebugContext* dbg) override;
+  rocksdb::IOStatus NewLogger(const std::string& path, const rocksdb::IOOptions& options,
+                              std::shared_ptr<rocksdb::Logger>* result,
+                              rocksdb::IODebugContext* dbg) override;
+
+  rocksdb::IOStatus GetFileSize(const std::string& path, const rocksdb::IOOptions& options,
+                                uint64_t* size, rocksdb::IODebugContext* dbg) override;
+  rocksdb::IOStatus GetChildrenFileAttributes(const std::string& folder,
+                                              const rocksdb::IOOptions& options,
+                                              std::vector<rocksdb::FileAttributes>* result,
+                                              rocksdb::IODebugContext* dbg) override;
+  rocksdb::IOStatus Truncate(const std::string& path, size_t size,
+                             const rocksdb::IOOptions& options,
+                             rocksdb::IODebugContext* dbg) override;
+  rocksdb::IOStatus RenameFile(const std::string& from, const std::string& to,
+                               const rocksdb::IOOptions& options,
+                               rocksdb::IODebugContext* dbg) override;
+  rocksdb::IOStatus DeleteFile(const std::string& path, const rocksdb::IOOptions& options,
+                               rocksdb::IODebugContext* dbg) override;
+
+ private:
+  const FileOpener& opener() const { return *services_.opener; }
+
+  Status NewReader(const std::string& path, const OpenedFile& file,
+                   std::unique_ptr<rocksdb::FSRandomAccessFile>* result) const;
+  Status Create(const std::string& path, const rocksdb::FileOptions& options,
+                std::unique_ptr<rocksdb::FSWritableFile>* result) const;
+  Status ReopenLog(const std::string& path, const OpenedFile& file,
+                   const rocksdb::FileOptions& options,
+                   std::unique_ptr<rocksdb::FSWritableFile>* result) const;
+  rocksdb::IOStatus CheckDatabaseBeside(const std::string& path) const;
+
+  const LogFile::Services services_;
+};
+
+}  // namespace shield

@@ -1,0 +1,57 @@
+#include "fs/file_names.h"
+
+#include <charconv>
+
+namespace shield {
+namespace {
+
+std::optional<uint64_t> NumberIn(std::string_view name, std::string_view prefix,
+                                 std::string_view suffix) {
+  if (!name.starts_with(prefix) || !name.ends_with(suffix) ||
+      name.size() <= prefix.size() + suffix.size()) {
+    return std::nullopt;
+  }
+  const char* const end = name.data() + name.size() - suffix.size();
+  uint64_t number = 0;
+  const auto [stop, error] = std::from_chars(name.data() + prefix.size(), end, number);
+  return error == std::errc() && stop == end ? std::optional(number) : std::nullopt;
+}
+
+}  // namespace
+
+std::string_view BaseName(std::string_view path) { return path.substr(Folder(path).size()); }
+
+std::string_view Folder(std::string_view path) { return path.substr(0, path.rfind('/') + 1); }
+
+std::optional<uint64_t> WalNumber(std::string_view path) {
+  return NumberIn(BaseName(path), "", ".log");
+}
+
+FileKind KindOf(std::string_view path) {
+  const std::string_view name = BaseName(path);
+  if (WalNumber(name)) {
+    return FileKind::kWal;
+  }
+  if (NumberIn(name, "MANIFEST-", "")) {
+    return FileKind::kManifest;
+  }
+  if (name.ends_with(".sst") || name.ends_with(".sst.tmp")) {
+    return FileKind::kTable;
+  }
+  if (name.ends_with(".blob") || name.ends_with(".blob.tmp")) {
+    return FileKind::kBlob;
+  }
+  if (name.ends_with("LOG") || name.find("LOG.old.") != std::string_view::npos) {
+    return FileKind::kInfoLog;
+  }
+  return FileKind::kOther;
+}
+
+bool MayBeOpenedAs(std::string_view created, std::string_view path) {
+  const std::string name(BaseName(path));
+  const bool bound =
+      WalNumber(name) || NumberIn(name, "MANIFEST-", "") || NumberIn(name, "", ".blob");
+  return !bound || created == name || created == "." + name + ".tmp";
+}
+
+}  // namespace shield

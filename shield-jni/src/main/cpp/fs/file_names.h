@@ -1,0 +1,26 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+
+// What RocksDB's file names say about the files.
+namespace shield {
+
+enum class FileKind : uint8_t { kWal, kManifest, kTable, kBlob, kInfoLog, kOther };
+
+std::string_view BaseName(std::string_view path);
+// With its final slash, so that a base name can be appended. Empty for a bare name.
+std::string_view Folder(std::string_view path);
+
+// A backup's temporary ".NAME.tmp" has the kind of NAME if that is a table or a blob file.
+FileKind KindOf(std::string_view path);
+
+// The number of a write-ahead log.
+std::optional<uint64_t> WalNumber(std::string_view path);
+
+// Whether a file that was created as `created` may be opened at `path`.
+bool MayBeOpenedAs(std::string_view created, std::string_view path);
+
+}  // namespace shield

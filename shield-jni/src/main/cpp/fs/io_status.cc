@@ -1,0 +1,67 @@
+#include "fs/io_status.h"
+
+#include <cerrno>
+#include <string>
+#include <system_error>
+
+namespace shield {
+namespace {
+
+std::string_view ReasonName(Status::Code code) {
+  switch (code) {
+    case Status::Code::kKey:
+      return "key";
+    case Status::Code::kDamaged:
+      return "damaged";
+    case Status::Code::kPlaintext:
+      return "plaintext";
+    case Status::Code::kUnsupported:
+      return "unsupported";
+    case Status::Code::kClosed:
+      return "closed";
+    default:
+      return "io";
+  }
+}
+
+std::string Describe(Status::Code code, std::string_view subject, std::string_view message) {
+  return "SHIELD[" + std::string(ReasonName(code)) + "] " + std::string(subject) + ": " +
+         std::string(message);
+}
+
+}  // namespace
+
+Status FromIoStatus(const rocksdb::IOStatus& status) {
+  return status.ok() ? Status() : Status(Status::Code::kIo, status.ToString(), status);
+}
+
+rocksdb::IOStatus ToIoStatus(std::string_view subject, const Status& status) {
+  if (status.ok()) {
+    return {};
+  }
+  if (const auto* cause = status.cause<rocksdb::IOStatus>()) {
+    return *cause;
+  }
+  auto result = rocksdb::IOStatus::IOError(Describe(status.code(), subject, status.message()));
+  // RocksDB gives up for good on other errors, and a key source can come back.
+  result.SetRetryable(status.code() == Status::Code::kKey);
+  return result;
+}
+
+rocksdb::IOStatus NotSupported(std::string_view subject, std::string_view message) {
+  return rocksdb::IOStatus::NotSupported(Describe(Status::Code::kUnsupported, subject, message));
+}
+
+rocksdb::IOStatus SystemError(int error, std::string_view operation, std::string_view path) {
+  const std::string context = "While " + std::string(operation) + " " + std::string(path);
+  const std::string cause = std::generic_category().message(error);
+  if (error == ENOSPC) {
+    auto status = rocksdb::IOStatus::NoSpace(context, cause);
+    status.SetRetryable(true);
+    return status;
+  }
+  return error == ENOENT ? rocksdb::IOStatus::PathNotFound(context, cause)
+                         : rocksdb::IOStatus::IOError(context, cause);
+}
+
+}  // namespace shield

@@ -1,0 +1,25 @@
+#pragma once
+
+#include <rocksdb/io_status.h>
+
+#include <string_view>
+
+#include "status.h"
+
+// Carries errors between RocksDB's status type and ours.
+namespace shield {
+
+// Keeps the whole of the storage's error, so that a full disk still reads as one.
+Status FromIoStatus(const rocksdb::IOStatus& status);
+
+// Our own errors read "SHIELD[reason] subject: message"; ShieldEnv.reasonOf parses that. They are
+// never a Corruption, which RocksDB's default recovery mode would swallow.
+rocksdb::IOStatus ToIoStatus(std::string_view subject, const Status& status);
+
+// The reply to an operation that would go around the encryption, where RocksDB has a fallback.
+rocksdb::IOStatus NotSupported(std::string_view subject, std::string_view message);
+
+// An errno value, classed as RocksDB's own POSIX files class it.
+rocksdb::IOStatus SystemError(int error, std::string_view operation, std::string_view path);
+
+}  // namespace shield

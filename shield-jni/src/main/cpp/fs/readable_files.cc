@@ -1,0 +1,43 @@
+#include "fs/readable_files.h"
+
+#include "fs/io_status.h"
+
+namespace shield {
+
+rocksdb::IOStatus RandomAccessFile::Read(uint64_t offset, size_t n,
+                                         const rocksdb::IOOptions& /*options*/,
+                                         rocksdb::Slice* result, char* scratch,
+                                         rocksdb::IODebugContext* /*dbg*/) const {
+  *result = {};
+  if (scratch == nullptr && n > 0) {
+    return NotSupported(path_,
+                        "plain and cuckoo tables cannot be read in place from an encrypted file; "
+                        "turn allow_mmap_reads off");
+  }
+  size_t read = 0;
+  if (const Status status = content_->ReadAt(offset, AsMutableBytes(scratch, n), &read);
+      !status.ok()) {
+    return ToIoStatus(path_, status);
+  }
+  *result = rocksdb::Slice(scratch, read);
+  return {};
+}
+
+rocksdb::IOStatus RandomAccessFile::GetFileSize(uint64_t* result) {
+  return ToIoStatus(path_, content_->Size(result));
+}
+
+rocksdb::IOStatus SequentialFile::Read(size_t n, const rocksdb::IOOptions& options,
+                                       rocksdb::Slice* result, char* scratch,
+                                       rocksdb::IODebugContext* dbg) {
+  SHIELD_RETURN_IF_ERROR(file_->Read(offset_, n, options, result, scratch, dbg));
+  offset_ += result->size();
+  return {};
+}
+
+rocksdb::IOStatus SequentialFile::Skip(uint64_t n) {
+  offset_ += n;
+  return {};
+}
+
+}  // namespace shield

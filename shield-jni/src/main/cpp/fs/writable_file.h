@@ -1,0 +1,80 @@
+#pragma once
+
+#include <rocksdb/file_system.h>
+
+#include <algorithm>
+#include <memory>
+#include <string>
+#include <utility>
+
+#include "fs/storage_sink.h"
+
+namespace shield {
+
+// What the writable files of both layouts share: hints go to the stored file, in physical terms.
+//
+// It never claims direct I/O, so RocksDB only appends; PositionedAppend keeps its default, "not
+// supported". A checksum that is handed over with data covers plaintext, and is dropped.
+class WritableFile : public rocksdb::FSWritableFile {
+ public:
+  // Appends reach the storage at once, but for the last chunk of a chunked file.
+  rocksdb::IOStatus Flush(const rocksdb::IOOptions& /*options*/,
+                          rocksdb::IODebugContext* /*dbg*/) override {
+    return {};
+  }
+
+  rocksdb::IOStatus Fsync(const rocksdb::IOOptions& options,
+                          rocksdb::IODebugContext* dbg) override {
+    sink_->UseFsync();
+    return Sync(options, dbg);
+  }
+
+  rocksdb::IOStatus RangeSync(uint64_t offset, uint64_t size, const rocksdb::IOOptions& options,
+                              rocksdb::IODebugContext* dbg) override {
+    // Stays as far behind the end as RocksDB does.
+    const uint64_t length = GetFileSize(options, dbg);
+    const uint64_t behind = length - std::min(length, offset + size);
+    const uint64_t end = RoundDown(sink_->size() - std::min(sink_->size(), behind), kPageBytes);
+    const uint64_t start = std::exchange(range_synced_, end);
+    return start < end ? sink_->file().RangeSync(start, end - start, options, dbg)
+                       : rocksdb::IOStatus();
+  }
+
+  void PrepareWrite(size_t /*offset*/, size_t size, const rocksdb::IOOptions& options,
+                    rocksdb::IODebugContext* dbg) override {
+    sink_->file().PrepareWrite(sink_->size(), size, options, dbg);
+  }
+  void SetPreallocationBlockSize(size_t size) override {
+    sink_->file().SetPreallocationBlockSize(size);
+  }
+  void GetPreallocationStatus(size_t* block_size, size_t* last_block) override {
+    sink_->file().GetPreallocationStatus(block_size, last_block);
+  }
+  rocksdb::IOStatus InvalidateCache(size_t /*offset*/, size_t /*length*/) override {
+    return sink_->file().InvalidateCache(0, 0);
+  }
+  void SetWriteLifeTimeHint(rocksdb::Env::WriteLifeTimeHint hint) override {
+    FSWritableFile::SetWriteLifeTimeHint(hint);
+    sink_->file().SetWriteLifeTimeHint(hint);
+  }
+  void SetIOPriority(rocksdb::Env::IOPriority priority) override {
+    FSWritableFile::SetIOPriority(priority);
+    sink_->file().SetIOPriority(priority);
+  }
+
+ protected:
+  WritableFile(std::string path, std::unique_ptr<StorageSink> sink)
+      : path_(std::move(path)), sink_(std::move(sink)) {}
+
+  const std::string& path() const { return path_; }
+  StorageSink& sink() const { return *sink_; }
+
+ private:
+  static constexpr uint64_t kPageBytes = 4096;
+
+  const std::string path_;
+  const std::unique_ptr<StorageSink> sink_;
+  uint64_t range_synced_ = 0;
+};
+
+}  // namespace shield

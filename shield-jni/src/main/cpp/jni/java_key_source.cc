@@ -1,0 +1,97 @@
+#include "jni/java_key_source.h"
+
+#include <array>
+#include <utility>
+
+#include "jni/java_call.h"
+
+namespace shield {
+namespace {
+
+jmethodID issue_method = nullptr;
+jmethodID resolve_method = nullptr;
+jmethodID describe_method = nullptr;
+
+Status JvmUnavailable() {
+  return {Status::Code::kKey, "no key can be had, as the JVM is exiting or out of memory"};
+}
+
+Status TakeException(JNIEnv* env, jobject bridge) {
+  jthrowable thrown = env->ExceptionOccurred();
+  env->ExceptionClear();
+  auto* const message =
+      static_cast<jbyteArray>(env->CallObjectMethod(bridge, describe_method, thrown));
+  if (env->ExceptionCheck() == JNI_TRUE || message == nullptr) {
+    env->ExceptionClear();
+    return JvmUnavailable();
+  }
+  return {Status::Code::kKey, FromJava(env, message)};
+}
+
+}  // namespace
+
+bool JavaKeySource::Init(JNIEnv* env) {
+  jclass type = env->FindClass("org/shieldkv/rocksdb/internal/KeyBridge");
+  const auto find = [&](jmethodID* method, const char* name, const char* signature) {
+    *method = env->GetMethodID(type, name, signature);
+    return *method != nullptr;
+  };
+  return type != nullptr && find(&issue_method, "issue", "([B)[B") &&
+         find(&resolve_method, "resolve", "([B[B)V") &&
+         find(&describe_method, "describe", "(Ljava/lang/Throwable;)[B");
+}
+
+// `request` has Java put the key into the array that it is given.
+template <typename Request>
+Status JavaKeySource::Ask(Key* key, Request request) {
+  const JavaCall call;
+  JNIEnv* const env = call.env();
+  if (env == nullptr) {
+    return JvmUnavailable();
+  }
+  jobject bridge = nullptr;
+  {
+    const std::scoped_lock lock(mutex_);
+    bridge = env->NewLocalRef(bridge_);
+  }
+  if (bridge == nullptr) {
+    return {Status::Code::kClosed,
+            "the ShieldEnv is closed, so no file can be opened or created; close databases before "
+            "their ShieldEnv"};
+  }
+  jbyteArray secret = env->NewByteArray(kKeyBytes);
+  if (secret == nullptr) {
+    return JvmUnavailable();
+  }
+  request(env, bridge, secret);
+  Status status = env->ExceptionCheck() == JNI_TRUE ? TakeException(env, bridge) : Status();
+  env->GetByteArrayRegion(secret, 0, kKeyBytes,
+                          reinterpret_cast<jbyte*>(key->ExposeForWriting().data()));
+  env->SetByteArrayRegion(secret, 0, kKeyBytes, std::array<jbyte, kKeyBytes>{}.data());
+  return status;
+}
+
+Status JavaKeySource::Issue(std::string* id, Key* key) {
+  return Ask(key, [id](JNIEnv* env, jobject bridge, jbyteArray secret) {
+    auto* const issued =
+        static_cast<jbyteArray>(env->CallObjectMethod(bridge, issue_method, secret));
+    if (env->ExceptionCheck() == JNI_FALSE && issued != nullptr) {
+      *id = FromJava(env, issued);
+    }
+  });
+}
+
+Status JavaKeySource::Resolve(std::string_view id, Key* key) {
+  return Ask(key, [id](JNIEnv* env, jobject bridge, jbyteArray secret) {
+    if (jbyteArray java_id = ToJava(env, AsBytes(id))) {
+      env->CallVoidMethod(bridge, resolve_method, java_id, secret);
+    }
+  });
+}
+
+void JavaKeySource::Close(JNIEnv* env) {
+  const std::scoped_lock lock(mutex_);
+  env->DeleteGlobalRef(std::exchange(bridge_, nullptr));
+}
+
+}  // namespace shield

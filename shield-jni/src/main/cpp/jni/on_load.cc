@@ -1,0 +1,19 @@
+#include <jni.h>
+
+#include "crypto/primitives.h"
+#include "jni/java_call.h"
+#include "jni/java_key_source.h"
+#include "jni/natives.h"
+
+// The library's only exported symbol.
+extern "C" JNIEXPORT jint JNI_OnLoad(JavaVM* vm, void* /*reserved*/) {
+  void* attached = nullptr;
+  if (vm->GetEnv(&attached, JNI_VERSION_10) != JNI_OK) {
+    return JNI_ERR;
+  }
+  auto* const env = static_cast<JNIEnv*>(attached);
+  const bool ready = shield::InitPrivateOpenSsl().ok() && shield::JavaKeySource::Init(env) &&
+                     shield::RegisterNativeEngine(env) && shield::RegisterDatabaseLock(env) &&
+                     shield::JavaCall::Init(vm);
+  return ready ? JNI_VERSION_10 : JNI_ERR;
+}

@@ -1,0 +1,131 @@
+package org.shieldkv.rocksdb;
+
+import java.nio.file.Path;
+import java.util.Optional;
+import java.util.Properties;
+import org.jspecify.annotations.Nullable;
+import org.rocksdb.DBOptions;
+import org.rocksdb.Env;
+import org.rocksdb.Options;
+import org.rocksdb.RocksDBException;
+import org.shieldkv.ShieldException;
+import org.shieldkv.ShieldException.Reason;
+import org.shieldkv.ShieldSettings;
+import org.shieldkv.keys.KeySource;
+import org.shieldkv.rocksdb.internal.NativeEngine;
+import org.shieldkv.rocksdb.internal.NativeErrors;
+import org.shieldkv.rocksdb.internal.NativeLibrary;
+
+/**
+ * Makes stock RocksJava encrypt and authenticate every file that it writes, each under its own key.
+ *
+ * <p>Whoever controls the storage cannot read keys or values, or change bytes unnoticed. They can
+ * still see names and sizes, cut logs short, and put older genuine files back; {@code
+ * docs/security.md} has the details.
+ *
+ * <pre>{@code
+ * try (ShieldEnv shield = ShieldEnv.open(Path.of("shield.properties"));
+ *     Options options = shield.applyTo(new Options().setCreateIfMissing(true));
+ *     RocksDB db = RocksDB.open(options, path)) {
+ *   db.put(key, value);
+ * }
+ * }</pre>
+ *
+ * <p>One instance serves any number of databases and threads. Close it after them. A database that
+ * outlives it can use the files that it has open, and fails with {@link Reason#CLOSED} when it
+ * needs another; nothing that it acknowledged is lost.
+ *
+ * <p>Methods here throw {@link ShieldException}. Inside RocksDB the same failures arrive as a
+ * {@link RocksDBException}, which {@link #reasonOf} classifies.
+ */
+public final class ShieldEnv implements AutoCloseable {
+  private final KeySource keys;
+  private final NativeEngine engine;
+  private final Env sharedEnv;
+
+  private ShieldEnv(ShieldSettings settings, KeySource keys) {
+    this.keys = keys;
+    this.engine = new NativeEngine(settings, keys);
+    this.sharedEnv = engine.newEnv();
+  }
+
+  /** Opens with the settings in a properties file. */
+  public static ShieldEnv open(Path settingsFile) {
+    return open(ShieldSettings.load(settingsFile));
+  }
+
+  /** Opens with the {@code shield.*} properties, and ignores the others. */
+  public static ShieldEnv open(Properties settings) {
+    return open(ShieldSettings.of(settings));
+  }
+
+  /** Loads the native library, RocksJava's too, and opens the key source. It writes no key. */
+  public static ShieldEnv open(ShieldSettings settings) {
+    NativeLibrary.load(settings.nativeDir().orElse(null));
+    return new ShieldEnv(settings, settings.openKeySource());
+  }
+
+  /**
+   * Whether the native library loads here, with this RocksJava. It never throws; {@link #open} says
+   * what is wrong.
+   */
+  public static boolean isSupported() {
+    return loads(null);
+  }
+
+  /** Like {@link #isSupported()}, unpacking where {@code shield.native.dir} says. */
+  public static boolean isSupported(ShieldSettings settings) {
+    return loads(settings.nativeDir().orElse(null));
+  }
+
+  private static boolean loads(@Nullable Path folder) {
+    try {
+      NativeLibrary.load(folder);
+      return true;
+    } catch (ShieldException e) {
+      return false;
+    }
+  }
+
+  /** Why SHIELD failed a RocksDB call, or empty if the failure is not SHIELD's. */
+  public static Optional<Reason> reasonOf(RocksDBException failure) {
+    return NativeErrors.reasonIn(failure.getMessage());
+  }
+
+  /**
+   * Makes the database that is opened with {@code options} encrypted, by replacing their Env.
+   *
+   * <p>Options that would hide tampering are refused by name, here and again when a database is
+   * opened for writing. RocksDB shows read-only and secondary opens to nobody, so call this last.
+   * Each call keeps about a kilobyte for the life of the process.
+   *
+   * @return {@code options}
+   */
+  public Options applyTo(Options options) {
+    engine.check(options);
+    return options.setEnv(engine.newEnv());
+  }
+
+  /** Like {@link #applyTo(Options)}, for a database that is opened with column families. */
+  public DBOptions applyTo(DBOptions options) {
+    engine.check(options);
+    return options.setEnv(engine.newEnv());
+  }
+
+  /**
+   * The encrypting Env, for classes that take one, such as {@code SstFileManager} and {@code
+   * BackupEngine}. Closing it does nothing.
+   */
+  public Env env() {
+    engine.requireOpen();
+    return sharedEnv;
+  }
+
+  /** Wipes the master keys. It may be called more than once, and at any time. */
+  @Override
+  public void close() {
+    if (engine.close()) {
+      keys.close();
+    }
+  }
+}

@@ -1,0 +1,44 @@
+package org.shieldkv.rocksdb.internal;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.util.Objects;
+import org.shieldkv.ShieldException;
+import org.shieldkv.internal.text.Printable;
+import org.shieldkv.keys.DataKey;
+import org.shieldkv.keys.KeyId;
+import org.shieldkv.keys.KeySource;
+
+/** What {@code jni/java_key_source.cc} calls. It owns, and wipes, each {@code secret} array. */
+final class KeyBridge {
+  private final KeySource source;
+  private final String store;
+
+  KeyBridge(KeySource source, String store) {
+    this.source = source;
+    this.store = store;
+  }
+
+  /** Returns the new key's id. */
+  byte[] issue(byte[] secret) {
+    try (DataKey key = source.issue(store)) {
+      Objects.requireNonNull(key, "issue returned null").exposeSecret(secret);
+      return key.id().toBytes();
+    }
+  }
+
+  void resolve(byte[] id, byte[] secret) {
+    try (DataKey key = source.resolve(store, KeyId.of(id))) {
+      Objects.requireNonNull(key, "resolve returned null").exposeSecret(secret);
+    }
+  }
+
+  /** The message, in UTF-8, for whatever one of the above threw. */
+  byte[] describe(Throwable failure) {
+    String message =
+        failure instanceof ShieldException
+            ? String.valueOf(failure.getMessage())
+            : "the key source threw " + Printable.of(failure) + "; mend it, and try again";
+    return message.getBytes(UTF_8);
+  }
+}

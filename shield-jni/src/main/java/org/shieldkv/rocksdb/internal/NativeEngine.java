@@ -1,0 +1,93 @@
+package org.shieldkv.rocksdb.internal;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import org.jspecify.annotations.Nullable;
+import org.rocksdb.DBOptions;
+import org.rocksdb.Env;
+import org.rocksdb.Options;
+import org.rocksdb.RocksObject;
+import org.shieldkv.Cipher;
+import org.shieldkv.ShieldException;
+import org.shieldkv.ShieldException.Reason;
+import org.shieldkv.ShieldSettings;
+import org.shieldkv.keys.KeySource;
+
+/**
+ * The handle of {@code jni/native_engine.cc}, which no order of calls can use after it is freed.
+ */
+public final class NativeEngine {
+  private long handle;
+
+  /** The native library must be loaded. */
+  public NativeEngine(ShieldSettings settings, KeySource keys) {
+    handle =
+        open(
+            new KeyBridge(keys, settings.store()),
+            settings.store().getBytes(UTF_8),
+            settings.cipher() == Cipher.CHACHA20_POLY1305,
+            settings.readsPlaintext(),
+            settings.salvage(),
+            settings.mapsWal());
+  }
+
+  public synchronized void requireOpen() {
+    if (handle == 0) {
+      throw new ShieldException(Reason.CLOSED, "This ShieldEnv is closed; open another");
+    }
+  }
+
+  /** An Env over a new encrypting file system. */
+  public synchronized Env newEnv() {
+    requireOpen();
+    return newEnv(handle);
+  }
+
+  /** Throws if the options cannot be honoured. */
+  public void check(Options options) {
+    check(options, true);
+  }
+
+  public void check(DBOptions options) {
+    check(options, false);
+  }
+
+  private synchronized void check(RocksObject options, boolean withFamilyOptions) {
+    requireOpen();
+    if (!options.isOwningHandle()) {
+      throw new ShieldException(Reason.CLOSED, "These RocksDB options are closed; make new ones");
+    }
+    byte[] refusal = refusal(handle, options.getNativeHandle(), withFamilyOptions);
+    if (refusal != null) {
+      throw new ShieldException(Reason.UNSUPPORTED, new String(refusal, UTF_8));
+    }
+  }
+
+  /** Returns whether this call closed it. */
+  public synchronized boolean close() {
+    if (handle == 0) {
+      return false;
+    }
+    close(handle);
+    handle = 0;
+    return true;
+  }
+
+  private static native void close(long handle);
+
+  /** The address of the default Env of the RocksDB that the native library is bound to. */
+  static native long defaultEnv();
+
+  private static native long open(
+      KeyBridge keys,
+      byte[] store,
+      boolean chacha,
+      boolean readPlaintext,
+      boolean salvage,
+      boolean mapWals);
+
+  private static native Env newEnv(long handle);
+
+  private static native byte @Nullable [] refusal(
+      long handle, long options, boolean withFamilyOptions);
+}
