@@ -169,7 +169,7 @@ public final class Keyring implements KeySource {
     } catch (ShieldException e) {
       throw new ShieldException(
           e.reason() == Reason.CLOSED ? Reason.CLOSED : Reason.KEY,
-          "Key %s needs master version %d, and this process's copy of the keyring is stale: %s"
+          "Key %s needs master version %s, and this process's copy of the keyring is stale: %s"
               .formatted(keyId, version, e.getMessage()),
           e);
     }

@@ -67,7 +67,7 @@ public record Argon2Cost(int memoryKib, int passes, int lanes) {
   private ShieldException heapTooSmall(@Nullable OutOfMemoryError cause) {
     return new ShieldException(
         Reason.UNSUPPORTED,
-        "The keyring's passphrase needs %d MiB of free heap for Argon2id, which this JVM lacks; raise -Xmx"
+        "The keyring's passphrase needs %s MiB of free heap for Argon2id, which this JVM lacks; raise -Xmx"
             .formatted(memoryKib / 1024),
         cause);
   }

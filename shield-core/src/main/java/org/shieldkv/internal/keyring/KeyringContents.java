@@ -162,15 +162,15 @@ public final class KeyringContents implements AutoCloseable {
     if (!hasVersion(number)) {
       throw new ShieldException(
           Reason.KEY,
-          ("Key %s needs master version %d, but this copy of keyring %s is stale: it ends at"
-                  + " version %d. Copy the keyring from the host where it was rotated")
+          ("Key %s needs master version %s, but this copy of keyring %s is stale: it ends at"
+                  + " version %s. Copy the keyring from the host where it was rotated")
               .formatted(keyId, number, id, masters.size()));
     }
     Master master = master((int) number);
     if (master.retired) {
       throw new ShieldException(
           Reason.KEY,
-          ("Key %s needs master version %d, which was retired; only a backup of the keyring from"
+          ("Key %s needs master version %s, which was retired; only a backup of the keyring from"
                   + " before that can read it")
               .formatted(keyId, number));
     }

@@ -28,7 +28,7 @@ final class InstanceKeyEncoding {
       if (key == null) {
         throw new ShieldException(
             Reason.SETTINGS,
-            ("The instance key in %s is not 256 bits: it holds %d bytes of %s. Give 32 random bytes,"
+            ("The instance key in %s is not 256 bits: it holds %s bytes of %s. Give 32 random bytes,"
                     + " raw or as 64 hexadecimal digits or in base64; `openssl rand -hex 32` makes"
                     + " a key. For a passphrase, use a keyring")
                 .formatted(secret, bytes.length, text == null ? "binary data" : "text"));

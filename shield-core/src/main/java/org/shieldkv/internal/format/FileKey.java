@@ -1,0 +1,152 @@
+package org.shieldkv.internal.format;
+
+import java.io.IOException;
+import java.util.Arrays;
+import java.util.Objects;
+import java.util.function.IntFunction;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+import org.shieldkv.ShieldException;
+import org.shieldkv.ShieldException.Reason;
+import org.shieldkv.internal.crypto.Aead;
+import org.shieldkv.internal.crypto.Sha256;
+import org.shieldkv.internal.text.Printable;
+import org.shieldkv.keys.DataKey;
+import org.shieldkv.keys.KeySource;
+
+/** An authentic header and the ciphers that follow from it. Closing it wipes them. */
+final class FileKey implements AutoCloseable {
+  private final FileName name;
+  private final FileHeader header;
+  private final byte[] contentKey;
+  private byte[] cachedSalt = {};
+  private @Nullable Aead cached;
+  private boolean closed;
+
+  private FileKey(FileName name, FileHeader header, byte[] contentKey) {
+    this.name = name;
+    this.header = header;
+    this.contentKey = contentKey;
+  }
+
+  /** Has a key issued, and writes the header to an empty {@code output}. */
+  static FileKey create(
+      AppendOutput output, NewFile file, Layout layout, KeySource keys, IntFunction<byte[]> salts)
+      throws IOException {
+    FileName name = new FileName(file.path());
+    byte[] salt = salts.apply(FileHeader.SALT_BYTES);
+    try (DataKey dataKey = ask(name, () -> keys.issue(file.store()));
+        Derived derived = new Derived(dataKey, salt)) {
+      FileHeader header = FileHeader.create(file, layout, dataKey.id(), salt, derived.headerKey);
+      output.append(header.toBytes(), 0, FileHeader.BYTES);
+      return new FileKey(name, header, derived.contentKey.clone());
+    }
+  }
+
+  /** Makes the checks on a header that need the store's name, the key or the file's name. */
+  static FileKey unlock(FileName name, FileHeader header, String store, KeySource keys) {
+    if (!header.isOfStore(store)) {
+      throw new ShieldException(
+          Reason.KEY,
+          "%s belongs to store \"%s\", not to \"%s\"; check shield.store"
+              .formatted(name, Printable.of(header.store()), Printable.of(store)));
+    }
+    try (DataKey dataKey = ask(name, () -> keys.resolve(store, header.keyId()));
+        Derived derived = new Derived(dataKey, header.salt())) {
+      if (!header.isAuthentic(derived.headerKey)) {
+        throw new DamageException(name, 0, "its header was altered");
+      }
+      if (!name.admits(header.name())) {
+        throw new DamageException(
+            name, 0, "it was created as " + Printable.of(header.name()) + " and then moved");
+      }
+      return new FileKey(name, header, derived.contentKey.clone());
+    }
+  }
+
+  FileName name() {
+    return name;
+  }
+
+  FileHeader header() {
+    return header;
+  }
+
+  /** The cipher of the chunked layout. It belongs to this object. */
+  Aead chunkCipher() {
+    requireOpen();
+    if (cached == null) {
+      cached = new Aead(header.cipher(), contentKey);
+    }
+    return cached;
+  }
+
+  /** The cipher of a log's segment. It belongs to this object, and lasts until the next call. */
+  Aead segmentCipher(byte[] salt) {
+    requireOpen();
+    if (cached == null || !Arrays.equals(salt, cachedSalt)) {
+      dropCipher();
+      byte[] key = Sha256.hkdf(contentKey, salt, "shield 1 segment", Aead.KEY_BYTES);
+      try {
+        cached = new Aead(header.cipher(), key);
+        cachedSalt = salt.clone();
+      } finally {
+        Arrays.fill(key, (byte) 0);
+      }
+    }
+    return cached;
+  }
+
+  void requireOpen() {
+    if (closed) {
+      throw new ShieldException(Reason.CLOSED, name + " was used after it was closed");
+    }
+  }
+
+  @Override
+  public void close() {
+    closed = true;
+    Arrays.fill(contentKey, (byte) 0);
+    dropCipher();
+  }
+
+  private void dropCipher() {
+    if (cached != null) {
+      cached.close();
+      cached = null;
+    }
+  }
+
+  private static DataKey ask(FileName name, Supplier<DataKey> source) {
+    try {
+      return Objects.requireNonNull(source.get(), "the key source returned null");
+    } catch (ShieldException e) {
+      // A damaged keyring must not pass for a damaged file, which someone might then discard.
+      Reason reason = e.reason() == Reason.CLOSED ? Reason.CLOSED : Reason.KEY;
+      throw new ShieldException(reason, "No key for " + name + ": " + e.getMessage(), e);
+    } catch (RuntimeException e) {
+      throw new ShieldException(Reason.KEY, "No key for " + name + ": " + Printable.of(e), e);
+    }
+  }
+
+  private static final class Derived implements AutoCloseable {
+    final byte[] headerKey;
+    final byte[] contentKey;
+
+    Derived(DataKey dataKey, byte[] salt) {
+      byte[] secret = new byte[DataKey.BYTES];
+      dataKey.exposeSecret(secret);
+      byte[] both = Sha256.hkdf(secret, salt, "shield 1 file", 2 * Aead.KEY_BYTES);
+      headerKey = Arrays.copyOf(both, Aead.KEY_BYTES);
+      contentKey = Arrays.copyOfRange(both, Aead.KEY_BYTES, both.length);
+      Arrays.fill(secret, (byte) 0);
+      Arrays.fill(both, (byte) 0);
+    }
+
+    @Override
+    public void close() {
+      Arrays.fill(headerKey, (byte) 0);
+      Arrays.fill(contentKey, (byte) 0);
+    }
+  }
+}
