@@ -40,10 +40,10 @@ public final class KeyringFile implements AutoCloseable {
   private final KeyringStorage storage;
   private final Secret passphrase;
 
-  /** Held to read or write the file, which can take as long as Argon2id. Taken first. */
+  /** Held to read or write the file, which can take as long as Argon2id. */
   private final ReentrantLock fileLock = new ReentrantLock();
 
-  /** Keeps {@link #current} from being wiped while it is in use. */
+  /** Keeps {@link #current} from being wiped while it is in use. No lock is taken after it. */
   private final ReadWriteLock stateLock = new ReentrantReadWriteLock();
 
   /** Null once closed. Written under both locks, and read under either. */
@@ -115,7 +115,7 @@ public final class KeyringFile implements AutoCloseable {
 
   /** Catches up with the file, or throws. Usually this costs one {@code stat}. */
   public void refresh() {
-    read(KeyringContents::id);
+    read(KeyringContents::id); // Throws if closed, whatever has become of the file.
     if (storage.stamp().equals(settledStamp)) {
       return;
     }
@@ -164,11 +164,14 @@ public final class KeyringFile implements AutoCloseable {
   }
 
   public void changePassphrase(Secret replacement) {
-    whileLocked(
-        target -> {
-          PassphraseKey key = PassphraseKey.withNewSalt(replacement, requireOpen().key().cost());
-          return write(target, key, KeyringContents::id);
-        });
+    // Outside the locks, since a pipe may take any time to deliver.
+    PassphraseKey key = PassphraseKey.withNewSalt(replacement, cost());
+    try {
+      whileLocked(target -> write(target, key, KeyringContents::id));
+    } catch (RuntimeException e) {
+      key.close();
+      throw e;
+    }
   }
 
   @Override
@@ -179,6 +182,10 @@ public final class KeyringFile implements AutoCloseable {
     } finally {
       fileLock.unlock();
     }
+  }
+
+  private Argon2Cost cost() {
+    return read(contents -> requireOpen().key().cost());
   }
 
   private <T> T whileLocked(KeyringStorage.Locked<T> work) {

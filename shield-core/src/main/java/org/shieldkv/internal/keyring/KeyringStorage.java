@@ -15,6 +15,7 @@ import java.nio.file.DirectoryStream;
 import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.FileSystemException;
 import java.nio.file.Files;
+import java.nio.file.InvalidPathException;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
@@ -128,6 +129,8 @@ final class KeyringStorage {
       sync(folderOf(target));
     } catch (IOException e) {
       throw failed("created", e);
+    } catch (InvalidPathException e) {
+      throw unencodable();
     }
   }
 
@@ -136,6 +139,8 @@ final class KeyringStorage {
       return withLock(file.toRealPath(), work);
     } catch (IOException e) {
       throw failed("changed", e);
+    } catch (InvalidPathException e) {
+      throw unencodable();
     }
   }
 
@@ -149,7 +154,15 @@ final class KeyringStorage {
     } finally {
       Files.deleteIfExists(temporary);
     }
-    sync(folderOf(target));
+    try {
+      sync(folderOf(target));
+    } catch (IOException e) {
+      throw new ShieldException(
+          Reason.IO,
+          "%s was changed, but a power cut could undo that, as its folder cannot be synced: %s"
+              .formatted(name, SmallFiles.cause(e)),
+          e);
+    }
   }
 
   private void publish(Path temporary, Path target) throws IOException {
@@ -315,6 +328,13 @@ final class KeyringStorage {
         Reason.CONFLICT,
         name
             + " already exists, and replacing it would lose its keys; use it or name another file");
+  }
+
+  /** A symbolic link can lead to a name that the locale cannot spell. */
+  private ShieldException unencodable() {
+    return new ShieldException(
+        Reason.SETTINGS,
+        name + " has a name that this JVM's locale cannot encode; start Java with LC_ALL=C.UTF-8");
   }
 
   private ShieldException unreadable(IOException cause) {
