@@ -13,3 +13,5 @@ target_link_libraries(shield_tests PRIVATE shield_fs "${ROCKSDB_LIBRARY}" GTest:
 if(PREFIX_CXX_RUNTIME)
   target_link_libraries(shield_tests PRIVATE "${PREFIX_CXX_RUNTIME}")
 endif()
+# For fixtures/nonce_audit.cc.
+target_link_options(shield_tests PRIVATE LINKER:--wrap=EVP_EncryptInit_ex2)
