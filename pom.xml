@@ -21,6 +21,7 @@
   <modules>
     <module>shield-core</module>
     <module>shield-jni</module>
+    <module>ycsb-binding</module>
   </modules>
 
   <properties>
@@ -51,6 +52,11 @@
       <dependency>
         <groupId>org.shieldkv</groupId>
         <artifactId>shield-jni</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>org.shieldkv</groupId>
+        <artifactId>ycsb-binding</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

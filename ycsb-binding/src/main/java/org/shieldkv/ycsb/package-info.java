@@ -1,0 +1,5 @@
+/** The YCSB binding. */
+@NullMarked
+package org.shieldkv.ycsb;
+
+import org.jspecify.annotations.NullMarked;
