@@ -30,7 +30,7 @@ endif()
 
 set(main src/main/cpp)
 
-file(GLOB format_sources CONFIGURE_DEPENDS ${main}/crypto/*.cc ${main}/format/*.cc)
+file(GLOB format_sources CONFIGURE_DEPENDS ${main}/*.cc ${main}/crypto/*.cc ${main}/format/*.cc)
 add_library(shield_format STATIC ${format_sources})
 target_include_directories(shield_format PUBLIC ${main})
 target_include_directories(shield_format SYSTEM PRIVATE "${OPENSSL_INCLUDE_DIR}")
@@ -50,16 +50,22 @@ if(SHIELD_JAVA_HOME)
   set_target_properties(rocksdbjni_stand_in PROPERTIES NO_SONAME ON)
   target_link_options(rocksdbjni_stand_in PRIVATE -Wl,@soname.rsp)
 
-  file(GLOB jni_sources CONFIGURE_DEPENDS ${main}/jni/*.cc)
-  add_library(shieldjni MODULE ${jni_sources})
-  target_include_directories(shieldjni SYSTEM PRIVATE "${SHIELD_JAVA_HOME}/include" "${SHIELD_JAVA_HOME}/include/linux")
-  target_link_libraries(shieldjni PRIVATE shield_fs -Wl,--no-as-needed rocksdbjni_stand_in)
-  set_target_properties(shieldjni PROPERTIES SKIP_BUILD_RPATH ON)
   # "now" turns a missing RocksDB symbol into a load error instead of a later crash, and "nodelete"
   # keeps the code of Envs that outlive their class loader.
-  target_link_options(shieldjni PRIVATE
-    "LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/${main}/jni/exports.map"
-    LINKER:--exclude-libs,ALL LINKER:--gc-sections LINKER:-z,now,-z,relro,-z,nodelete,-z,noexecstack)
+  function(add_plug_in name)
+    add_library(${name} MODULE ${ARGN})
+    target_include_directories(${name} SYSTEM PRIVATE
+      "${SHIELD_JAVA_HOME}/include" "${SHIELD_JAVA_HOME}/include/linux")
+    target_link_libraries(${name} PRIVATE shield_fs -Wl,--no-as-needed rocksdbjni_stand_in)
+    set_target_properties(${name} PROPERTIES SKIP_BUILD_RPATH ON)
+    target_link_options(${name} PRIVATE
+      "LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/${main}/jni/exports.map"
+      LINKER:--exclude-libs,ALL LINKER:--gc-sections LINKER:-z,now,-z,relro,-z,nodelete,-z,noexecstack)
+  endfunction()
+
+  file(GLOB jni_sources CONFIGURE_DEPENDS ${main}/jni/*.cc)
+  add_plug_in(shieldjni ${jni_sources})
+  add_plug_in(ctrbaseline EXCLUDE_FROM_ALL src/bench/cpp/ctr_baseline.cc ${main}/jni/rocks_env.cc)
 endif()
 
 if(SHIELD_TESTS)

@@ -42,6 +42,34 @@
       </resource>
     </resources>
     <plugins>
+      <!-- The exec plug-in would bury the name of a missing prerequisite under a stack trace. -->
+      <plugin>
+        <artifactId>maven-antrun-plugin</artifactId>
+        <version>3.2.0</version>
+        <executions>
+          <execution>
+            <id>native-prerequisites</id>
+            <phase>initialize</phase>
+            <goals>
+              <goal>run</goal>
+            </goals>
+            <configuration>
+              <target>
+                <exec executable="${project.basedir}/native" outputproperty="missing">
+                  <arg value="check"/>
+                  <env key="JAVA_HOME" value="${java.home}"/>
+                  <env key="SHIELD_NATIVE_PREFIX" value="${shield.native.prefix}"/>
+                </exec>
+                <fail message="${missing}">
+                  <condition>
+                    <length string="${missing}" when="greater" length="0"/>
+                  </condition>
+                </fail>
+              </target>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
       <plugin>
         <groupId>org.codehaus.mojo</groupId>
         <artifactId>exec-maven-plugin</artifactId>

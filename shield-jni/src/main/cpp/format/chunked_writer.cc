@@ -1,28 +1,16 @@
 #include "format/chunked_writer.h"
 
 #include <algorithm>
+#include <utility>
+#include <vector>
 
 #include "format/thread_buffer.h"
 
 namespace shield {
-namespace {
-
-// Enough to make the system call cheap, and little enough to stay in the processor's cache.
-constexpr size_t kChunksPerWrite = 128;
-
-}  // namespace
-
-Status ChunkedWriter::Create(const FileKeys& keys, Sink* sink,
-                             std::unique_ptr<ChunkedWriter>* result) {
-  std::unique_ptr<Aead> aead;
-  SHIELD_RETURN_IF_ERROR(Aead::Create(keys.cipher, keys.content_key, &aead));
-  result->reset(new ChunkedWriter(std::move(aead), sink));
-  return {};
-}
 
 Status ChunkedWriter::Append(Bytes data) {
   while (status_.ok() && tail_size_ + data.size() >= kChunkBytes) {
-    status_ = WriteBatch(&data);
+    status_ = WriteChunks(&data);
   }
   if (status_.ok()) {
     TakeIntoTail(&data);
@@ -32,8 +20,7 @@ Status ChunkedWriter::Append(Bytes data) {
 
 Status ChunkedWriter::Finish() {
   SHIELD_RETURN_IF_ERROR(status_);
-  const Bytes last = Bytes(tail_).first(tail_size_);
-  status_ = aead_->Seal(ChunkNonce(sealed_chunks_, last.size()), {}, last, tail_.data());
+  status_ = Seal(sealed_chunks_, Bytes(tail_).first(tail_size_), tail_.data());
   if (status_.ok()) {
     status_ = sink_->Append(Bytes(tail_).first(tail_size_ + kTagBytes));
   }
@@ -42,25 +29,55 @@ Status ChunkedWriter::Finish() {
   return {};
 }
 
-Status ChunkedWriter::WriteBatch(Bytes* data) {
-  const size_t count = std::min((tail_size_ + data->size()) / kChunkBytes, kChunksPerWrite);
-  const MutableBytes batch = ThreadBuffer<ChunkedWriter>(count * kSealedChunkBytes);
-  for (size_t i = 0; i < count; ++i) {
-    uint8_t* const sealed = &batch[i * kSealedChunkBytes];
-    if (tail_size_ > 0) {
-      TakeIntoTail(data);
-      tail_size_ = 0;
-      SHIELD_RETURN_IF_ERROR(SealChunk(Bytes(tail_).first(kChunkBytes), sealed));
-    } else {
-      SHIELD_RETURN_IF_ERROR(SealChunk(data->first(kChunkBytes), sealed));
-      *data = data->subspan(kChunkBytes);
-    }
+// Writes up to a batch for each thread, starting with the chunk that the tail belongs to.
+Status ChunkedWriter::WriteChunks(Bytes* data) {
+  const size_t threads = 1 + (batching_.helpers ? batching_.helpers->max_threads() : 0);
+  size_t count = std::min((tail_size_ + data->size()) / kChunkBytes, threads * chunks_per_batch());
+  const MutableBytes output = ThreadBuffer<ChunkedWriter>(count * kSealedChunkBytes);
+  uint8_t* sealed = output.data();
+  if (tail_size_ > 0) {
+    TakeIntoTail(data);
+    tail_size_ = 0;
+    SHIELD_RETURN_IF_ERROR(Seal(sealed_chunks_++, Bytes(tail_).first(kChunkBytes), sealed));
+    sealed += kSealedChunkBytes;
+    --count;
   }
-  return sink_->Append(batch);
+  if (count > 0) {
+    SHIELD_RETURN_IF_ERROR(SealInBatches(data->first(count * kChunkBytes), sealed));
+    *data = data->subspan(count * kChunkBytes);
+  }
+  return sink_->Append(output);
 }
 
-Status ChunkedWriter::SealChunk(Bytes chunk, uint8_t* sealed) {
-  return aead_->Seal(ChunkNonce(sealed_chunks_++, chunk.size()), {}, chunk, sealed);
+Status ChunkedWriter::SealInBatches(Bytes chunks, uint8_t* sealed) {
+  const size_t count = chunks.size() / kChunkBytes;
+  const uint64_t first = std::exchange(sealed_chunks_, sealed_chunks_ + count);
+  if (count <= chunks_per_batch()) {
+    return Seal(first, chunks, sealed);
+  }
+  std::vector<Status> results(RoundUp(count, chunks_per_batch()) / chunks_per_batch());
+  batching_.helpers->RunInParallel(results.size(), [&](size_t batch) {
+    const size_t skipped = batch * chunks_per_batch();
+    const size_t size = std::min(count - skipped, chunks_per_batch()) * kChunkBytes;
+    results[batch] = Seal(first + skipped, chunks.subspan(skipped * kChunkBytes, size),
+                          sealed + (skipped * kSealedChunkBytes));
+  });
+  const auto failure = std::ranges::find(results, false, &Status::ok);
+  return failure == results.end() ? Status() : *failure;
+}
+
+// `chunks` is a run of whole chunks, or the last chunk, which may be empty. Thread-safe.
+Status ChunkedWriter::Seal(uint64_t first, Bytes chunks, uint8_t* sealed) {
+  std::unique_ptr<Aead> aead;
+  SHIELD_RETURN_IF_ERROR(contexts_.Borrow(&aead));
+  do {
+    const Bytes chunk = chunks.first(std::min(chunks.size(), kChunkBytes));
+    SHIELD_RETURN_IF_ERROR(aead->Seal(ChunkNonce(first++, chunk.size()), {}, chunk, sealed));
+    chunks = chunks.subspan(chunk.size());
+    sealed += chunk.size() + kTagBytes;
+  } while (!chunks.empty());
+  contexts_.Return(std::move(aead));
+  return {};
 }
 
 void ChunkedWriter::TakeIntoTail(Bytes* data) {

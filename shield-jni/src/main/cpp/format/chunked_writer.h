@@ -4,10 +4,21 @@
 #include <cstdint>
 #include <memory>
 
+#include "crypto/aead_pool.h"
 #include "format/chunk.h"
 #include "format/io.h"
+#include "task_pool.h"
 
 namespace shield {
+
+// How large appends are divided.
+struct Batching {
+  // What one thread seals at a time. The default makes the system call cheap, and stays in the
+  // processor's cache.
+  size_t bytes = 256U << 10U;
+  // Threads that seal further batches beside the caller. May be null.
+  std::shared_ptr<TaskPool> helpers;
+};
 
 // Writes the content of a chunked file to a sink that already holds the header. Not thread-safe.
 //
@@ -16,7 +27,8 @@ namespace shield {
 class ChunkedWriter {
  public:
   // `sink` must outlive the writer.
-  static Status Create(const FileKeys& keys, Sink* sink, std::unique_ptr<ChunkedWriter>* result);
+  ChunkedWriter(const FileKeys& keys, Sink* sink, Batching batching = {})
+      : contexts_(keys.cipher, keys.content_key), sink_(sink), batching_(std::move(batching)) {}
 
   Status Append(Bytes data);
   // Writes the last chunk. Nothing can be appended afterwards.
@@ -25,14 +37,15 @@ class ChunkedWriter {
   uint64_t length() const { return (sealed_chunks_ * kChunkBytes) + tail_size_; }
 
  private:
-  ChunkedWriter(std::unique_ptr<Aead> aead, Sink* sink) : aead_(std::move(aead)), sink_(sink) {}
-
-  Status WriteBatch(Bytes* data);
-  Status SealChunk(Bytes chunk, uint8_t* sealed);
+  Status WriteChunks(Bytes* data);
+  Status SealInBatches(Bytes chunks, uint8_t* sealed);
+  Status Seal(uint64_t first, Bytes chunks, uint8_t* sealed);
   void TakeIntoTail(Bytes* data);
+  size_t chunks_per_batch() const { return std::max<size_t>(batching_.bytes / kChunkBytes, 1); }
 
-  const std::unique_ptr<Aead> aead_;
+  AeadPool contexts_;
   Sink* const sink_;
+  const Batching batching_;
   Status status_;
   uint64_t sealed_chunks_ = 0;
   size_t tail_size_ = 0;

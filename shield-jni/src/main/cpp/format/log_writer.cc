@@ -86,7 +86,6 @@ LogWriter::LogWriter(FileKeys keys, Sink* sink, SaltSource salts, const LogPosit
       salts_(std::move(salts)),
       end_(end),
       torn_tail_(torn_tail),
-      length_(end.logical),
       written_(end.physical),
       synced_(end.synced) {}
 
@@ -111,7 +110,6 @@ Status LogWriter::Write(size_t payload_size, AddFrames add_frames) {
   if (payload_size > 0) {
     content_end_ = end_.physical;
   }
-  length_.store(end_.logical, std::memory_order_relaxed);
   written_.store(end_.physical, std::memory_order_release);
   return {};
 }
@@ -187,7 +185,6 @@ Status LogWriter::Truncate(const LogPosition& end) {
   segment_.reset();
   end_ = end;
   content_end_ = std::min(content_end_, end.physical);
-  length_.store(end.logical);
   written_.store(end.physical);
   synced_.store(std::min(synced_.load(), end.physical));
   torn_tail_ = true;

@@ -31,7 +31,7 @@ class LogWriter {
   // Drops all that follows `end`, durably.
   Status Truncate(const LogPosition& end);
 
-  uint64_t length() const { return length_.load(std::memory_order_relaxed); }
+  uint64_t length() const { return end_.logical; }
   const FileKeys& keys() const { return keys_; }
   bool has_unsynced_frames() const { return synced_.load() < content_end_; }
 
@@ -59,7 +59,6 @@ class LogWriter {
   bool changed_ = false;
 
   // Shared with Sync.
-  std::atomic<uint64_t> length_;
   std::atomic<uint64_t> written_;
   std::atomic<uint64_t> synced_;
   std::atomic<bool> sync_failed_ = false;

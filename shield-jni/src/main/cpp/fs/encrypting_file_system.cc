@@ -2,6 +2,7 @@
 
 #include "fs/chunked_file.h"
 #include "fs/io_status.h"
+#include "fs/log_file.h"
 #include "fs/option_checks.h"
 #include "fs/readable_files.h"
 #include "fs/wal_chain.h"
@@ -52,15 +53,14 @@ class Directory final : public rocksdb::FSDirectoryWrapper {
 }  // namespace
 
 EncryptingFileSystem::EncryptingFileSystem(const std::shared_ptr<rocksdb::FileSystem>& storage,
-                                           EncryptionSettings settings,
-                                           std::shared_ptr<OpenLogs> open_logs)
+                                           EncryptionSettings settings)
     : FileSystemWrapper(storage),
-      services_{std::make_shared<FileOpener>(storage, std::move(settings)), std::move(open_logs),
-                std::make_shared<BrokenCopies>(storage)} {}
+      opener_(std::make_shared<FileOpener>(storage, std::move(settings))),
+      broken_copies_(std::make_shared<BrokenCopies>(storage)) {}
 
 rocksdb::Status EncryptingFileSystem::ValidateOptions(
     const rocksdb::DBOptions& options, const rocksdb::ColumnFamilyOptions& family_options) const {
-  if (const Status status = CheckOptions(opener().settings(), options, family_options);
+  if (const Status status = CheckOptions(opener_->settings(), options, family_options);
       !status.ok()) {
     return NotSupported("RocksDB options", status.message());
   }
@@ -74,10 +74,10 @@ IOStatus EncryptingFileSystem::NewSequentialFile(const std::string& path,
   FileOptions unmapped = options;
   unmapped.use_mmap_reads = false;
   OpenedFile file;
-  SHIELD_RETURN_IF_ERROR(ToIoStatus(path, opener().Open(path, unmapped, &file)));
+  SHIELD_RETURN_IF_ERROR(ToIoStatus(path, opener_->Open(path, unmapped, &file)));
   if (file.header.state() == Header::State::kUnfinished ||
       (KindOf(path) == FileKind::kWal && file.header.Has(Layout::kLog))) {
-    *result = std::make_unique<WalReader>(services_.opener, path, std::move(file));
+    *result = std::make_unique<WalReader>(opener_, path, std::move(file));
     return {};
   }
   std::unique_ptr<rocksdb::FSRandomAccessFile> reader;
@@ -90,15 +90,17 @@ IOStatus EncryptingFileSystem::NewRandomAccessFile(
     const std::string& path, const FileOptions& options,
     std::unique_ptr<rocksdb::FSRandomAccessFile>* result, IODebugContext* /*dbg*/) {
   OpenedFile file;
-  SHIELD_RETURN_IF_ERROR(ToIoStatus(path, opener().Open(path, options, &file)));
+  SHIELD_RETURN_IF_ERROR(ToIoStatus(path, opener_->Open(path, options, &file)));
   return ToIoStatus(path, NewReader(path, file, result));
 }
 
 Status EncryptingFileSystem::NewReader(const std::string& path, const OpenedFile& file,
                                        std::unique_ptr<rocksdb::FSRandomAccessFile>* result) const {
   std::unique_ptr<Source> content;
-  SHIELD_RETURN_IF_ERROR(opener().Content(file, &content));
-  *result = std::make_unique<RandomAccessFile>(path, file.stored, std::move(content));
+  SHIELD_RETURN_IF_ERROR(opener_->Content(file, &content));
+  const bool encrypted = file.header.state() == Header::State::kPresent;
+  *result = std::make_unique<RandomAccessFile>(path, file.stored, std::move(content),
+                                               encrypted ? opener_->settings().traffic : nullptr);
   return {};
 }
 
@@ -113,18 +115,15 @@ Status EncryptingFileSystem::Create(const std::string& path, const FileOptions& 
   const Layout layout = LayoutFor(path, options);
   std::unique_ptr<StorageSink> sink;
   FileKeys keys;
-  SHIELD_RETURN_IF_ERROR(opener().Create(path, layout, options, &sink, &keys));
-  services_.broken_copies->Forget(path);
+  SHIELD_RETURN_IF_ERROR(opener_->Create(path, layout, options, &sink, &keys));
+  broken_copies_->Forget(path);
   if (layout == Layout::kLog) {
-    *result =
-        std::make_unique<LogFile>(path, std::move(sink), keys, LogPosition::Start(keys), services_);
+    *result = std::make_unique<LogFile>(path, std::move(sink), keys, LogPosition::Start(keys),
+                                        opener_, broken_copies_);
     return {};
   }
-  std::unique_ptr<ChunkedWriter> writer;
-  SHIELD_RETURN_IF_ERROR(ChunkedWriter::Create(keys, sink.get(), &writer));
-  *result = std::make_unique<ChunkedFile>(
-      path, std::move(sink), std::move(writer),
-      IsReadOnlyWhenClosed(options) ? nullptr : services_.broken_copies);
+  *result = std::make_unique<ChunkedFile>(path, std::move(sink), keys, opener_->settings(),
+                                          IsReadOnlyWhenClosed(options) ? nullptr : broken_copies_);
   return {};
 }
 
@@ -136,7 +135,7 @@ IOStatus EncryptingFileSystem::ReopenWritableFile(const std::string& path,
     return NewWritableFile(path, options, result, dbg);
   }
   OpenedFile file;
-  SHIELD_RETURN_IF_ERROR(ToIoStatus(path, opener().Open(path, Buffered(options), &file)));
+  SHIELD_RETURN_IF_ERROR(ToIoStatus(path, opener_->Open(path, Buffered(options), &file)));
   if (!file.header.Has(Layout::kLog)) {
     return NotSupported(path, "only an encrypted log can be reopened for writing");
   }
@@ -161,8 +160,8 @@ Status EncryptingFileSystem::ReopenLog(const std::string& path, const OpenedFile
     SHIELD_RETURN_IF_ERROR(SyncOlderWals(*target(), path));
     SHIELD_RETURN_IF_ERROR(sink->Sync());
   }
-  *result =
-      std::make_unique<LogFile>(path, std::move(sink), file.keys, cursor.position(), services_);
+  *result = std::make_unique<LogFile>(path, std::move(sink), file.keys, cursor.position(), opener_,
+                                      broken_copies_);
   return {};
 }
 
@@ -193,7 +192,7 @@ IOStatus EncryptingFileSystem::NewDirectory(const std::string& path, const IOOpt
                                             IODebugContext* dbg) {
   std::unique_ptr<rocksdb::FSDirectory> directory;
   SHIELD_RETURN_IF_ERROR(target()->NewDirectory(path, options, &directory, dbg));
-  *result = std::make_unique<Directory>(std::move(directory), services_.broken_copies);
+  *result = std::make_unique<Directory>(std::move(directory), broken_copies_);
   return {};
 }
 
@@ -210,7 +209,7 @@ IOStatus EncryptingFileSystem::NewLogger(const std::string& path, const IOOption
 IOStatus EncryptingFileSystem::CheckDatabaseBeside(const std::string& path) const {
   const std::string current = std::string(Folder(path)) + "CURRENT";
   OpenedFile file;
-  const Status status = opener().Open(current, Buffered(), &file);
+  const Status status = opener_->Open(current, Buffered(), &file);
   // A missing or damaged CURRENT is for RocksDB to create, report or repair.
   const bool ours = status.code() == Status::Code::kIo || status.code() == Status::Code::kDamaged;
   return ours ? IOStatus() : ToIoStatus(current, status);
@@ -218,11 +217,14 @@ IOStatus EncryptingFileSystem::CheckDatabaseBeside(const std::string& path) cons
 
 IOStatus EncryptingFileSystem::GetFileSize(const std::string& path, const IOOptions& /*options*/,
                                            uint64_t* size, IODebugContext* /*dbg*/) {
-  if (const std::optional<uint64_t> length = services_.open_logs->Length(path)) {
-    *size = *length;
+  // An open log knows its length, which saves reading its unsynced part. Whoever asks may read
+  // next.
+  if (const std::shared_ptr<BufferedLog> log = open_logs().Find(path)) {
+    *size = log->length();
+    SHIELD_RETURN_IF_ERROR(ToIoStatus(path, log->Drain()));
     return {};
   }
-  return ToIoStatus(path, opener().Length(path, size));
+  return ToIoStatus(path, opener_->Length(path, size));
 }
 
 IOStatus EncryptingFileSystem::GetChildrenFileAttributes(
@@ -254,14 +256,14 @@ IOStatus EncryptingFileSystem::RenameFile(const std::string& from, const std::st
     SHIELD_RETURN_IF_ERROR(CheckDatabaseBeside(from));
   }
   SHIELD_RETURN_IF_ERROR(target()->RenameFile(from, to, options, dbg));
-  services_.open_logs->Remove(from);
+  open_logs().Remove(from);
   return {};
 }
 
 IOStatus EncryptingFileSystem::DeleteFile(const std::string& path, const IOOptions& options,
                                           IODebugContext* dbg) {
   SHIELD_RETURN_IF_ERROR(target()->DeleteFile(path, options, dbg));
-  services_.open_logs->Remove(path);
+  open_logs().Remove(path);
   return {};
 }
 

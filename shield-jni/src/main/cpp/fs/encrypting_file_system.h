@@ -6,8 +6,9 @@
 #include <string>
 #include <vector>
 
+#include "fs/broken_copies.h"
 #include "fs/encryption_settings.h"
-#include "fs/log_file.h"
+#include "fs/file_opener.h"
 
 namespace shield {
 
@@ -17,10 +18,8 @@ namespace shield {
 // tuning, never in content, and goes straight to the storage. That includes SyncFile and LinkFile.
 class EncryptingFileSystem final : public rocksdb::FileSystemWrapper {
  public:
-  // File systems over the same storage should share `open_logs`.
   EncryptingFileSystem(const std::shared_ptr<rocksdb::FileSystem>& storage,
-                       EncryptionSettings settings,
-                       std::shared_ptr<OpenLogs> open_logs = std::make_shared<OpenLogs>());
+                       EncryptionSettings settings);
 
   const char* Name() const override { return "ShieldEncryptingFileSystem"; }
 
@@ -80,7 +79,7 @@ class EncryptingFileSystem final : public rocksdb::FileSystemWrapper {
                                rocksdb::IODebugContext* dbg) override;
 
  private:
-  const FileOpener& opener() const { return *services_.opener; }
+  OpenLogs& open_logs() const { return *opener_->settings().open_logs; }
 
   Status NewReader(const std::string& path, const OpenedFile& file,
                    std::unique_ptr<rocksdb::FSRandomAccessFile>* result) const;
@@ -91,7 +90,8 @@ class EncryptingFileSystem final : public rocksdb::FileSystemWrapper {
                    std::unique_ptr<rocksdb::FSWritableFile>* result) const;
   rocksdb::IOStatus CheckDatabaseBeside(const std::string& path) const;
 
-  const LogFile::Services services_;
+  const std::shared_ptr<const FileOpener> opener_;
+  const std::shared_ptr<BrokenCopies> broken_copies_;
 };
 
 }  // namespace shield

@@ -1,20 +1,33 @@
 #pragma once
 
+#include <chrono>
 #include <memory>
 #include <string>
 
 #include "crypto/aead.h"
+#include "format/chunked_writer.h"
 #include "format/key_source.h"
+#include "fs/buffered_log.h"
+#include "fs/open_logs.h"
+#include "fs/traffic.h"
 
 namespace shield {
 
-// docs/settings.md describes these.
+// docs/settings.md describes the values. File systems that are made from copies of one
+// EncryptionSettings share its key source, threads, counters and knowledge of open logs.
 struct EncryptionSettings {
   std::shared_ptr<KeySource> key_source;
   std::string store = "default";
   Cipher cipher = Cipher::kAes256Gcm;
   bool read_plaintext = false;
   bool salvage = false;
+  // Zero for no limit.
+  std::chrono::seconds max_key_age{0};
+  WalBuffering wal_buffering;
+  Batching batching;
+
+  std::shared_ptr<Traffic> traffic = std::make_shared<Traffic>();
+  std::shared_ptr<OpenLogs> open_logs = std::make_shared<OpenLogs>();
 };
 
 }  // namespace shield

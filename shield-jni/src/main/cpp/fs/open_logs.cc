@@ -9,44 +9,44 @@ OpenLogs::Name OpenLogs::NameOf(const std::string& path) {
   return {std::string(Folder(path)), WalNumber(path).value_or(0)};
 }
 
-void OpenLogs::Add(const std::string& path, const LogWriter* writer) {
+void OpenLogs::Add(const std::string& path, std::shared_ptr<BufferedLog> log) {
   if (Name name = NameOf(path); name.second != 0) {
     const std::scoped_lock lock(mutex_);
-    writers_[std::move(name)] = writer;
+    logs_[std::move(name)] = std::move(log);
   }
 }
 
-void OpenLogs::Remove(const std::string& path, const LogWriter* writer) {
+void OpenLogs::Remove(const std::string& path, const BufferedLog* log) {
   const std::scoped_lock lock(mutex_);
-  const auto found = writers_.find(NameOf(path));
-  if (found != writers_.end() && (writer == nullptr || found->second == writer)) {
-    writers_.erase(found);
+  const auto found = logs_.find(NameOf(path));
+  if (found != logs_.end() && (log == nullptr || found->second.get() == log)) {
+    logs_.erase(found);
   }
 }
 
-std::optional<uint64_t> OpenLogs::Length(const std::string& path) const {
+std::shared_ptr<BufferedLog> OpenLogs::Find(const std::string& path) const {
   const std::scoped_lock lock(mutex_);
-  const auto found = writers_.find(NameOf(path));
-  return found == writers_.end() ? std::nullopt : std::optional(found->second->length());
+  const auto found = logs_.find(NameOf(path));
+  return found == logs_.end() ? nullptr : found->second;
 }
 
 bool OpenLogs::IsReplaced(const std::string& path) const {
   const Name name = NameOf(path);
   const std::scoped_lock lock(mutex_);
-  const auto next = writers_.upper_bound(name);
-  return next != writers_.end() && next->first.first == name.first;
+  const auto next = logs_.upper_bound(name);
+  return next != logs_.end() && next->first.first == name.first;
 }
 
-std::optional<WalEnd> OpenLogs::Predecessor(const std::string& path) const {
+OpenLogs::Entry OpenLogs::Predecessor(const std::string& path) const {
   const Name name = NameOf(path);
   const std::scoped_lock lock(mutex_);
-  for (auto older = std::make_reverse_iterator(writers_.lower_bound(name));
-       older != writers_.rend() && older->first.first == name.first; ++older) {
-    if (const uint64_t length = older->second->length(); length > 0) {
-      return WalEnd{older->first.second, length};
+  for (auto older = std::make_reverse_iterator(logs_.lower_bound(name));
+       older != logs_.rend() && older->first.first == name.first; ++older) {
+    if (older->second->length() > 0) {
+      return {older->first.second, older->second};
     }
   }
-  return std::nullopt;
+  return {};
 }
 
 }  // namespace shield

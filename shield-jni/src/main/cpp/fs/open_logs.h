@@ -2,34 +2,33 @@
 
 #include <cstdint>
 #include <map>
+#include <memory>
 #include <mutex>
-#include <optional>
 #include <string>
 
-#include "format/log_writer.h"
+#include "fs/buffered_log.h"
 
 namespace shield {
-
-// A write-ahead log, and how long it was when the next one received its first record.
-struct WalEnd {
-  uint64_t number;
-  uint64_t length;
-};
 
 // The write-ahead logs that are being written through one or more file systems. Thread-safe.
 class OpenLogs {
  public:
-  // `writer` must stay alive until it is removed.
-  void Add(const std::string& path, const LogWriter* writer);
-  // With a null `writer`, forgets whichever has that path.
-  void Remove(const std::string& path, const LogWriter* writer = nullptr);
+  struct Entry {
+    uint64_t number = 0;
+    std::shared_ptr<BufferedLog> log;
+  };
 
-  // Saves reading the unsynced part of the log.
-  std::optional<uint64_t> Length(const std::string& path) const;
+  // Ignores other files.
+  void Add(const std::string& path, std::shared_ptr<BufferedLog> log);
+  // With a null `log`, forgets whichever has that path.
+  void Remove(const std::string& path, const BufferedLog* log = nullptr);
+
+  // Null if it is not open.
+  std::shared_ptr<BufferedLog> Find(const std::string& path) const;
   // Whether a newer log is open in the same folder.
   bool IsReplaced(const std::string& path) const;
-  // The newest of the older open logs in the same folder that hold anything.
-  std::optional<WalEnd> Predecessor(const std::string& path) const;
+  // The newest of the older open logs in the same folder that hold anything, or an empty entry.
+  Entry Predecessor(const std::string& path) const;
 
  private:
   // A folder and a log's number.
@@ -38,7 +37,7 @@ class OpenLogs {
   static Name NameOf(const std::string& path);
 
   mutable std::mutex mutex_;
-  std::map<Name, const LogWriter*> writers_;
+  std::map<Name, std::shared_ptr<BufferedLog>> logs_;
 };
 
 }  // namespace shield

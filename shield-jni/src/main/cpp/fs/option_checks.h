@@ -8,6 +8,8 @@
 // Refuses, by name, the RocksDB options that would defeat authentication or cannot work under it.
 namespace shield {
 
+Status CheckOptions(const EncryptionSettings& settings, const rocksdb::DBOptions& options);
+
 Status CheckOptions(const EncryptionSettings& settings, const rocksdb::DBOptions& options,
                     const rocksdb::ColumnFamilyOptions& family_options);
 

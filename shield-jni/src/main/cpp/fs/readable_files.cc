@@ -19,6 +19,9 @@ rocksdb::IOStatus RandomAccessFile::Read(uint64_t offset, size_t n,
       !status.ok()) {
     return ToIoStatus(path_, status);
   }
+  if (traffic_ != nullptr) {
+    traffic_->bytes_decrypted.Add(read);
+  }
   *result = rocksdb::Slice(scratch, read);
   return {};
 }

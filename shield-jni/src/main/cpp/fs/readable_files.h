@@ -7,6 +7,7 @@
 
 #include "format/io.h"
 #include "fs/stored_file.h"
+#include "fs/traffic.h"
 
 // RocksDB's two kinds of readable file, over authenticated content. They derive from the plain
 // interfaces and not the wrappers, so nothing that is left out here can reach the stored bytes.
@@ -17,9 +18,13 @@ namespace shield {
 // twice.
 class RandomAccessFile final : public rocksdb::FSRandomAccessFile {
  public:
+  // `traffic` is null for a plaintext file.
   RandomAccessFile(std::string path, std::shared_ptr<StoredFile> stored,
-                   std::unique_ptr<Source> content)
-      : path_(std::move(path)), stored_(std::move(stored)), content_(std::move(content)) {}
+                   std::unique_ptr<Source> content, std::shared_ptr<Traffic> traffic)
+      : path_(std::move(path)),
+        stored_(std::move(stored)),
+        content_(std::move(content)),
+        traffic_(std::move(traffic)) {}
 
   rocksdb::IOStatus Read(uint64_t offset, size_t n, const rocksdb::IOOptions& options,
                          rocksdb::Slice* result, char* scratch,
@@ -36,6 +41,7 @@ class RandomAccessFile final : public rocksdb::FSRandomAccessFile {
   const std::string path_;
   const std::shared_ptr<StoredFile> stored_;
   const std::unique_ptr<Source> content_;
+  const std::shared_ptr<Traffic> traffic_;
 };
 
 class SequentialFile final : public rocksdb::FSSequentialFile {

@@ -24,7 +24,7 @@ StorageSink::StorageSink(std::unique_ptr<rocksdb::FSWritableFile> file, uint64_t
 Status StorageSink::Append(Bytes bytes) {
   if (run_.empty()) {
     SHIELD_RETURN_IF_ERROR(FromIoStatus(file_->Append(AsText(bytes), options_, nullptr)));
-    size_ += bytes.size();
+    size_.store(size() + bytes.size(), std::memory_order_relaxed);
     // The POSIX file has no buffer, but another file system's may.
     return FromIoStatus(file_->Flush(options_, nullptr));
   }

@@ -28,7 +28,7 @@ class StorageSink final : public Sink {
   // Later syncs include all of the file's metadata.
   void UseFsync() { use_fsync_.store(true); }
 
-  uint64_t size() const { return size_; }
+  uint64_t size() const { return size_.load(std::memory_order_relaxed); }
   rocksdb::FSWritableFile& file() const { return *file_; }
 
  private:
@@ -37,7 +37,8 @@ class StorageSink final : public Sink {
 
   const std::unique_ptr<rocksdb::FSWritableFile> file_;
   const rocksdb::IOOptions options_;
-  uint64_t size_;
+  // A buffered log's timer may append while the writer asks for the size.
+  std::atomic<uint64_t> size_;
   std::atomic<bool> use_fsync_ = false;
 
   // Empty unless the file uses direct I/O. It holds the last gathered_ bytes of the file.

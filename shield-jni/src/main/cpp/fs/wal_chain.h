@@ -5,7 +5,6 @@
 #include <string>
 
 #include "fs/file_opener.h"
-#include "fs/open_logs.h"
 
 // Keeps recovery a prefix of the writes when power loss takes the end of one write-ahead log and
 // spares the next.
@@ -14,6 +13,12 @@
 // find a clean end and replay the next log across the gap. Each log therefore starts with the
 // length of the one before it, and a reader of a log that fell short is shown a torn record.
 namespace shield {
+
+// A log, and how long it was when the next one received its first record.
+struct WalEnd {
+  uint64_t number;
+  uint64_t length;
+};
 
 using PredecessorRecord = std::array<uint8_t, 17>;
 

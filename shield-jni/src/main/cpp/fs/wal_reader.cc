@@ -58,8 +58,12 @@ Status WalReader::ReadMore(MutableBytes buffer, size_t* read) {
     }
     log_ = std::make_unique<LogReader>(file_.keys, file_.stored, opener_->on_damage());
   }
+  if (const std::shared_ptr<BufferedLog> open = opener_->settings().open_logs->Find(path_)) {
+    SHIELD_RETURN_IF_ERROR(open->Drain());
+  }
   size_t more = 0;
   SHIELD_RETURN_IF_ERROR(log_->ReadAt(offset_ + *read, buffer.subspan(*read), &more));
+  opener_->settings().traffic->bytes_decrypted.Add(more);
   *read += more;
   return {};
 }

@@ -7,7 +7,9 @@
 #include <string>
 #include <utility>
 
+#include "fs/io_status.h"
 #include "fs/storage_sink.h"
+#include "fs/traffic.h"
 
 namespace shield {
 
@@ -17,7 +19,24 @@ namespace shield {
 // supported". A checksum that is handed over with data covers plaintext, and is dropped.
 class WritableFile : public rocksdb::FSWritableFile {
  public:
-  // Appends reach the storage at once, but for the last chunk of a chunked file.
+  using FSWritableFile::Append;
+  rocksdb::IOStatus Append(const rocksdb::Slice& data, const rocksdb::IOOptions& /*options*/,
+                           rocksdb::IODebugContext* /*dbg*/) final {
+    traffic_->bytes_encrypted.Add(data.size());
+    return ToIoStatus(path_, AppendContent(AsBytes(data.ToStringView())));
+  }
+
+  rocksdb::IOStatus Close(const rocksdb::IOOptions& /*options*/,
+                          rocksdb::IODebugContext* /*dbg*/) final {
+    if (std::exchange(closed_, true)) {
+      return {};
+    }
+    const Status finished = Finish();
+    const Status closed = sink_->Close();
+    return ToIoStatus(path_, finished.ok() ? closed : finished);
+  }
+
+  // Appends reach the storage at once, but for a chunked file's last chunk and the WAL buffer.
   rocksdb::IOStatus Flush(const rocksdb::IOOptions& /*options*/,
                           rocksdb::IODebugContext* /*dbg*/) override {
     return {};
@@ -63,8 +82,14 @@ class WritableFile : public rocksdb::FSWritableFile {
   }
 
  protected:
-  WritableFile(std::string path, std::unique_ptr<StorageSink> sink)
-      : path_(std::move(path)), sink_(std::move(sink)) {}
+  WritableFile(std::string path, std::unique_ptr<StorageSink> sink,
+               std::shared_ptr<Traffic> traffic)
+      : path_(std::move(path)), sink_(std::move(sink)), traffic_(std::move(traffic)) {}
+
+  virtual Status AppendContent(Bytes data) = 0;
+  // Writes what ends the file. Called once, by Close, which subclasses call when they are
+  // destroyed.
+  virtual Status Finish() = 0;
 
   const std::string& path() const { return path_; }
   StorageSink& sink() const { return *sink_; }
@@ -74,7 +99,9 @@ class WritableFile : public rocksdb::FSWritableFile {
 
   const std::string path_;
   const std::unique_ptr<StorageSink> sink_;
+  const std::shared_ptr<Traffic> traffic_;
   uint64_t range_synced_ = 0;
+  bool closed_ = false;
 };
 
 }  // namespace shield

@@ -4,6 +4,7 @@
 #include "jni/java_call.h"
 #include "jni/java_key_source.h"
 #include "jni/natives.h"
+#include "jni/rocks_env.h"
 
 // The library's only exported symbol.
 extern "C" JNIEXPORT jint JNI_OnLoad(JavaVM* vm, void* /*reserved*/) {
@@ -13,7 +14,7 @@ extern "C" JNIEXPORT jint JNI_OnLoad(JavaVM* vm, void* /*reserved*/) {
   }
   auto* const env = static_cast<JNIEnv*>(attached);
   const bool ready = shield::InitPrivateOpenSsl().ok() && shield::JavaKeySource::Init(env) &&
-                     shield::RegisterNativeEngine(env) && shield::RegisterDatabaseLock(env) &&
-                     shield::JavaCall::Init(vm);
+                     shield::InitRocksEnv(env) && shield::RegisterNativeEngine(env) &&
+                     shield::RegisterDatabaseLock(env) && shield::JavaCall::Init(vm);
   return ready ? JNI_VERSION_10 : JNI_ERR;
 }

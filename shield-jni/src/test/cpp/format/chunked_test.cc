@@ -14,7 +14,7 @@ class Chunked : public testing::Test {
   void Start() {
     file = std::make_shared<MemoryFile>();
     ASSERT_OK(StartFile(Layout::kChunked, *file, &keys));
-    ASSERT_OK(ChunkedWriter::Create(keys, file.get(), &writer));
+    writer = std::make_unique<ChunkedWriter>(keys, file.get(), batching);
   }
 
   void Write(std::string_view content) {
@@ -39,6 +39,7 @@ class Chunked : public testing::Test {
   }
 
   Dice dice{1};
+  Batching batching;
   FileKeys keys;
   std::shared_ptr<MemoryFile> file;
   std::unique_ptr<ChunkedWriter> writer;
@@ -53,6 +54,19 @@ TEST_F(Chunked, EveryLengthAcrossTwoChunkBoundariesReadsBack) {
     std::string content;
     ASSERT_OK(Read(file->bytes, &content));
     ASSERT_TRUE(content == all.substr(0, length)) << length;
+  }
+}
+
+TEST_F(Chunked, AnyNumberOfThreadsAndAnyBatchSizeWriteTheSameContent) {
+  const std::string all = dice.Text(3000000);
+  for (const size_t helpers : {0, 1, 7}) {
+    for (const size_t bytes : {1, 5000, 1 << 16, 1 << 24}) {
+      batching = {.bytes = bytes, .helpers = std::make_shared<TaskPool>(helpers)};
+      Write(all);
+      std::string content;
+      ASSERT_OK(Read(file->bytes, &content));
+      ASSERT_TRUE(content == all) << helpers << " " << bytes;
+    }
   }
 }
 

@@ -78,8 +78,11 @@ class VectorWriter {
     SHIELD_RETURN_IF_ERROR(
         Header::Create({cipher, layout, "vectors", line[1]}, key, salts_, &header, &keys_));
     SHIELD_RETURN_IF_ERROR(file_.Append(header.bytes()));
-    SHIELD_RETURN_IF_ERROR(
-        layout == Layout::kLog ? Reopen() : ChunkedWriter::Create(keys_, &file_, &chunked_));
+    if (layout == Layout::kLog) {
+      SHIELD_RETURN_IF_ERROR(Reopen());
+    } else {
+      chunked_ = std::make_unique<ChunkedWriter>(keys_, &file_);
+    }
     for (size_t i = 4; i < line.size(); ++i) {
       const Words step = Split(line[i], ':');
       SHIELD_RETURN_IF_ERROR(Step(step[0], step.size() > 1 ? std::stoul(step[1]) : 0));
@@ -149,7 +152,10 @@ std::string Changed(std::string bytes, const Words& change) {
 Status Read(const std::string& bytes, std::string* content) {
   const auto disk = std::make_shared<Disk>();
   disk->Put("vector", bytes);
-  const FileOpener opener(disk, {.key_source = std::make_shared<VectorKey>(), .store = "vectors"});
+  EncryptionSettings settings;
+  settings.key_source = std::make_shared<VectorKey>();
+  settings.store = "vectors";
+  const FileOpener opener(disk, settings);
   OpenedFile file;
   SHIELD_RETURN_IF_ERROR(opener.Open("vector", {}, &file));
   std::unique_ptr<Source> source;

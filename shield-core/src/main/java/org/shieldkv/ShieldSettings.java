@@ -89,6 +89,26 @@ public final class ShieldSettings {
     return values.get(Setting.MAPS_WAL).orElse(true);
   }
 
+  /** How much of a write-ahead log may wait in memory, where a crash loses it. Zero by default. */
+  public int walBufferBytes() {
+    return values.get(Setting.WAL_BUFFER_BYTES).orElse(0);
+  }
+
+  /** How long a write may wait there. */
+  public Duration walBufferTime() {
+    return values.get(Setting.WAL_BUFFER_TIME).orElse(Duration.ofMillis(10));
+  }
+
+  /** How many threads, with the writer's own, encrypt one large write of a table or blob file. */
+  public int encryptThreads() {
+    return values.get(Setting.ENCRYPT_THREADS).orElse(1);
+  }
+
+  /** How much of such a write one thread takes at a time. */
+  public int encryptBatchBytes() {
+    return values.get(Setting.ENCRYPT_BATCH_BYTES).orElse(256 << 10);
+  }
+
   /** Whether a damaged log ends at the damage, and options that hide damage are accepted. */
   public boolean salvage() {
     return values.get(Setting.SALVAGE).orElse(false);
@@ -208,6 +228,26 @@ public final class ShieldSettings {
     /** Sets {@code shield.wal.writer} to {@code auto} or to {@code write}. */
     public Builder mapsWal(boolean maps) {
       return set(Setting.MAPS_WAL, maps);
+    }
+
+    /** Sets {@code shield.wal.buffer.bytes}. */
+    public Builder walBufferBytes(int bytes) {
+      return setText(Setting.WAL_BUFFER_BYTES, Integer.toString(bytes));
+    }
+
+    /** Sets {@code shield.wal.buffer.time}, rounded down to milliseconds. */
+    public Builder walBufferTime(Duration time) {
+      return setText(Setting.WAL_BUFFER_TIME, time.toMillis() + "ms");
+    }
+
+    /** Sets {@code shield.encrypt.threads}. */
+    public Builder encryptThreads(int threads) {
+      return setText(Setting.ENCRYPT_THREADS, Integer.toString(threads));
+    }
+
+    /** Sets {@code shield.encrypt.batch.bytes}. */
+    public Builder encryptBatchBytes(int bytes) {
+      return setText(Setting.ENCRYPT_BATCH_BYTES, Integer.toString(bytes));
     }
 
     /** Sets {@code shield.salvage}. */

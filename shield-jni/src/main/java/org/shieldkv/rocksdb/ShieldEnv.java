@@ -1,9 +1,12 @@
 package org.shieldkv.rocksdb;
 
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.Optional;
 import java.util.Properties;
+import java.util.function.LongConsumer;
 import org.jspecify.annotations.Nullable;
+import org.rocksdb.ColumnFamilyOptions;
 import org.rocksdb.DBOptions;
 import org.rocksdb.Env;
 import org.rocksdb.Options;
@@ -39,11 +42,13 @@ import org.shieldkv.rocksdb.internal.NativeLibrary;
  * {@link RocksDBException}, which {@link #reasonOf} classifies.
  */
 public final class ShieldEnv implements AutoCloseable {
+  private final ShieldSettings settings;
   private final KeySource keys;
   private final NativeEngine engine;
   private final Env sharedEnv;
 
   private ShieldEnv(ShieldSettings settings, KeySource keys) {
+    this.settings = settings;
     this.keys = keys;
     this.engine = new NativeEngine(settings, keys);
     this.sharedEnv = engine.newEnv();
@@ -102,6 +107,8 @@ public final class ShieldEnv implements AutoCloseable {
    * @return {@code options}
    */
   public Options applyTo(Options options) {
+    NativeEngine.requireOpen(options);
+    limitKeyAge(options.periodicCompactionSeconds(), options::setPeriodicCompactionSeconds);
     engine.check(options);
     return options.setEnv(engine.newEnv());
   }
@@ -110,6 +117,32 @@ public final class ShieldEnv implements AutoCloseable {
   public DBOptions applyTo(DBOptions options) {
     engine.check(options);
     return options.setEnv(engine.newEnv());
+  }
+
+  /**
+   * Has a column family's tables rewritten before they pass {@code shield.key.max.age}. It is
+   * needed only with that setting, and {@link #applyTo(Options)} includes it.
+   *
+   * @return {@code options}
+   */
+  public ColumnFamilyOptions applyTo(ColumnFamilyOptions options) {
+    engine.requireOpen();
+    NativeEngine.requireOpen(options);
+    limitKeyAge(options.periodicCompactionSeconds(), options::setPeriodicCompactionSeconds);
+    return options;
+  }
+
+  // RocksDB says "never" with 0, and "not set" with a number that is negative in Java.
+  private void limitKeyAge(long period, LongConsumer setPeriod) {
+    settings
+        .maxKeyAge()
+        .map(Duration::toSeconds)
+        .filter(age -> period <= 0 || period > age)
+        .ifPresent(setPeriod::accept);
+  }
+
+  public ShieldStatistics statistics() {
+    return new ShieldStatistics(engine.traffic(true), engine.traffic(false));
   }
 
   /**

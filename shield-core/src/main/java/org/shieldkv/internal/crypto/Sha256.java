@@ -2,11 +2,12 @@ package org.shieldkv.internal.crypto;
 
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
-import java.nio.ByteBuffer;
 import java.security.GeneralSecurityException;
 import java.security.MessageDigest;
-import java.util.Arrays;
 import javax.crypto.Mac;
+import org.bouncycastle.crypto.digests.SHA256Digest;
+import org.bouncycastle.crypto.generators.HKDFBytesGenerator;
+import org.bouncycastle.crypto.params.HKDFParameters;
 
 /** SHA-256 and what is built on it. */
 public final class Sha256 {
@@ -44,27 +45,12 @@ public final class Sha256 {
     }
   }
 
-  /**
-   * HKDF of RFC 5869. The caller wipes the result. JDK 17 has no HKDF, and Bouncy Castle's keeps
-   * copies of the key that cannot be wiped; the tests hold this one equal to it.
-   */
+  /** HKDF of RFC 5869. The caller wipes the result. */
   public static byte[] hkdf(byte[] key, byte[] salt, String info, int length) {
-    if (length > 255 * BYTES) {
-      throw new IllegalArgumentException("HKDF cannot give " + length + " bytes");
-    }
-    byte[] label = info.getBytes(US_ASCII);
-    byte[] extracted = hmac(salt.length == 0 ? new byte[BYTES] : salt, key, key.length);
+    HKDFBytesGenerator hkdf = new HKDFBytesGenerator(new SHA256Digest());
+    hkdf.init(new HKDFParameters(key, salt, info.getBytes(US_ASCII)));
     byte[] out = new byte[length];
-    ByteBuffer input = ByteBuffer.allocate(BYTES + label.length + 1);
-    for (int done = 0; done < length; done += BYTES) {
-      input.put(label).put((byte) (done / BYTES + 1));
-      byte[] block = hmac(extracted, input.array(), input.position());
-      System.arraycopy(block, 0, out, done, Math.min(BYTES, length - done));
-      input.clear().put(block);
-      Arrays.fill(block, (byte) 0);
-    }
-    Arrays.fill(input.array(), (byte) 0);
-    Arrays.fill(extracted, (byte) 0);
+    hkdf.generateBytes(out, 0, length);
     return out;
   }
 }

@@ -41,6 +41,14 @@ public final class Setting<T> {
       shown("shield.plaintext", Syntax.either("refuse", false, "read", true));
   public static final Setting<Boolean> MAPS_WAL =
       shown("shield.wal.writer", Syntax.either("auto", true, "write", false));
+  public static final Setting<Integer> WAL_BUFFER_BYTES =
+      shown("shield.wal.buffer.bytes", Syntax.bytes(0, 16 << 20));
+  public static final Setting<Duration> WAL_BUFFER_TIME =
+      shown("shield.wal.buffer.time", Syntax.DELAY);
+  public static final Setting<Integer> ENCRYPT_THREADS =
+      shown("shield.encrypt.threads", Syntax.count(1, 64));
+  public static final Setting<Integer> ENCRYPT_BATCH_BYTES =
+      shown("shield.encrypt.batch.bytes", Syntax.bytes(2 << 10, 16 << 20));
   public static final Setting<Boolean> SALVAGE =
       shown("shield.salvage", Syntax.either("true", true, "false", false));
   public static final Setting<Path> NATIVE_DIR = shown("shield.native.dir", Syntax.PATH);

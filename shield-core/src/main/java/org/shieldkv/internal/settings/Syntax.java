@@ -6,6 +6,7 @@ import java.text.Normalizer;
 import java.time.Duration;
 import java.util.Collections;
 import java.util.Locale;
+import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.regex.Matcher;
@@ -17,12 +18,28 @@ import org.shieldkv.internal.text.Text;
 @FunctionalInterface
 interface Syntax<T> {
   int MAX_STORE_BYTES = 128;
-  int MAX_AGE_DAYS = 36_500;
 
   Syntax<Path> PATH = Syntax::path;
   Syntax<String> VARIABLE = (text, folder) -> variable(text);
   Syntax<Set<String>> FINGERPRINTS = (text, folder) -> fingerprints(text);
-  Syntax<Duration> AGE = (text, folder) -> age(text);
+  Syntax<Duration> AGE =
+      (text, folder) ->
+          Duration.ofSeconds(
+              amount(
+                  text,
+                  Map.of("d", 86_400L, "h", 3600L, "m", 60L, "s", 1L),
+                  1,
+                  36_500 * 86_400L,
+                  "a whole number and a unit, like 90d, 12h, 30m or 45s, from 1s to 36500d"));
+  Syntax<Duration> DELAY =
+      (text, folder) ->
+          Duration.ofMillis(
+              amount(
+                  text,
+                  Map.of("s", 1000L, "ms", 1L),
+                  1,
+                  60_000,
+                  "a whole number and a unit, like 10ms or 1s, from 1ms to 60s"));
   Syntax<String> STORE = (text, folder) -> store(text);
 
   /** Parses stripped {@code text}, in which paths are relative to {@code folder}. */
@@ -47,6 +64,39 @@ interface Syntax<T> {
       }
       throw new Malformed("must be " + firstWord + " or " + secondWord);
     };
+  }
+
+  static Syntax<Integer> count(int min, int max) {
+    return (text, folder) ->
+        (int) amount(text, Map.of("", 1L), min, max, "a whole number from " + min + " to " + max);
+  }
+
+  static Syntax<Integer> bytes(int min, int max) {
+    Map<String, Long> units =
+        Map.of(
+            "", 1L, "b", 1L, "k", 1L << 10, "kb", 1L << 10, "kib", 1L << 10, "m", 1L << 20, "mb",
+            1L << 20, "mib", 1L << 20);
+    return (text, folder) ->
+        (int)
+            amount(
+                text,
+                units,
+                min,
+                max,
+                "a number of bytes, like 4096, 64k or 1m, from " + min + " to " + max);
+  }
+
+  /** A whole number times the factor of the unit that follows it. */
+  private static long amount(String text, Map<String, Long> units, long min, long max, String form)
+      throws Malformed {
+    Matcher parts =
+        Pattern.compile("(\\d{1,10})\\h*([a-z]*)").matcher(text.toLowerCase(Locale.ROOT));
+    Long factor = parts.matches() ? units.get(parts.group(2)) : null;
+    long amount = factor == null ? -1 : Long.parseLong(parts.group(1)) * factor;
+    if (amount < min || amount > max) {
+      throw new Malformed("must be " + form);
+    }
+    return amount;
   }
 
   private static Path path(String text, Path folder) throws Malformed {
@@ -94,27 +144,6 @@ interface Syntax<T> {
       }
     }
     return Collections.unmodifiableSet(fingerprints);
-  }
-
-  private static Duration age(String text) throws Malformed {
-    Matcher age = Pattern.compile("(\\d{1,10})\\h*([dhms])").matcher(text.toLowerCase(Locale.ROOT));
-    if (age.matches()) {
-      long count = Long.parseLong(age.group(1));
-      Duration duration =
-          switch (age.group(2)) {
-            case "d" -> Duration.ofDays(count);
-            case "h" -> Duration.ofHours(count);
-            case "m" -> Duration.ofMinutes(count);
-            default -> Duration.ofSeconds(count);
-          };
-      if (count > 0 && duration.compareTo(Duration.ofDays(MAX_AGE_DAYS)) <= 0) {
-        return duration;
-      }
-    }
-    throw new Malformed(
-        "must be a whole number and a unit, like 90d, 12h, 30m or 45s, from 1s to "
-            + MAX_AGE_DAYS
-            + "d");
   }
 
   private static String store(String text) throws Malformed {

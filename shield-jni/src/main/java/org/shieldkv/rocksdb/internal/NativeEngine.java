@@ -2,6 +2,7 @@ package org.shieldkv.rocksdb.internal;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 import org.rocksdb.DBOptions;
 import org.rocksdb.Env;
@@ -28,13 +29,31 @@ public final class NativeEngine {
             settings.cipher() == Cipher.CHACHA20_POLY1305,
             settings.readsPlaintext(),
             settings.salvage(),
-            settings.mapsWal());
+            settings.maxKeyAge().map(Duration::toSeconds).orElse(0L),
+            settings.mapsWal(),
+            settings.walBufferBytes(),
+            settings.walBufferTime().toMillis(),
+            settings.encryptThreads(),
+            settings.encryptBatchBytes());
   }
 
   public synchronized void requireOpen() {
     if (handle == 0) {
       throw new ShieldException(Reason.CLOSED, "This ShieldEnv is closed; open another");
     }
+  }
+
+  /** Any use of closed options would crash the JVM. */
+  public static void requireOpen(RocksObject options) {
+    if (!options.isOwningHandle()) {
+      throw new ShieldException(Reason.CLOSED, "These RocksDB options are closed; make new ones");
+    }
+  }
+
+  /** The bytes that were encrypted, or else those that were decrypted. */
+  public synchronized long traffic(boolean encrypted) {
+    requireOpen();
+    return traffic(handle, encrypted);
   }
 
   /** An Env over a new encrypting file system. */
@@ -54,9 +73,7 @@ public final class NativeEngine {
 
   private synchronized void check(RocksObject options, boolean withFamilyOptions) {
     requireOpen();
-    if (!options.isOwningHandle()) {
-      throw new ShieldException(Reason.CLOSED, "These RocksDB options are closed; make new ones");
-    }
+    requireOpen(options);
     byte[] refusal = refusal(handle, options.getNativeHandle(), withFamilyOptions);
     if (refusal != null) {
       throw new ShieldException(Reason.UNSUPPORTED, new String(refusal, UTF_8));
@@ -84,7 +101,14 @@ public final class NativeEngine {
       boolean chacha,
       boolean readPlaintext,
       boolean salvage,
-      boolean mapWals);
+      long maxKeyAgeSeconds,
+      boolean mapWals,
+      int walBufferBytes,
+      long walBufferMillis,
+      int threads,
+      int batchBytes);
+
+  private static native long traffic(long handle, boolean encrypted);
 
   private static native Env newEnv(long handle);
 

@@ -27,6 +27,11 @@ public final class NativeLibrary {
   private static final String ROCKSJAVA = "rocksdbjni";
   private static final String FILE = "libshieldjni.so";
 
+  /** The bytes of a library. */
+  interface Content {
+    InputStream open() throws IOException;
+  }
+
   private static boolean loaded;
 
   private NativeLibrary() {}
@@ -34,7 +39,7 @@ public final class NativeLibrary {
   /** Does nothing after the first success. With a null {@code folder}, uses RocksJava's own. */
   public static synchronized void load(@Nullable Path folder) {
     if (!loaded) {
-      loadFrom(folder != null ? folder.toString() : defaultFolder());
+      loadPlugIn(() -> findResource().openStream(), folder);
       loaded = true;
     }
     if (NativeEngine.defaultEnv() != Env.getDefault().getNativeHandle()) {
@@ -45,9 +50,11 @@ public final class NativeLibrary {
     }
   }
 
-  private static void loadFrom(String parent) {
-    try {
-      unpackAndLoad(Path.of(parent));
+  /** Loads a library that is linked as {@code add_plug_in} in CMakeLists.txt links it. */
+  static synchronized void loadPlugIn(Content content, @Nullable Path folder) {
+    String parent = folder != null ? folder.toString() : defaultFolder();
+    try (InputStream bytes = content.open()) {
+      unpackAndLoad(bytes, Path.of(parent));
     } catch (IOException | InvalidPathException e) {
       throw new ShieldException(
           Reason.SETTINGS,
@@ -75,16 +82,13 @@ public final class NativeLibrary {
         System.getenv("ROCKSDB_SHAREDLIB_DIR"), System.getProperty("java.io.tmpdir", "/tmp"));
   }
 
-  private static void unpackAndLoad(Path parent) throws IOException {
-    URL resource = findResource();
+  private static void unpackAndLoad(InputStream bytes, Path parent) throws IOException {
     Path folder = newPrivateFolder(parent);
     Path library = folder.resolve(FILE);
     // The name that the library asks the dynamic loader for; see CMakeLists.txt.
     Path link = folder.resolve("librocksdbjni.so");
     try {
-      try (InputStream bytes = resource.openStream()) {
-        Files.copy(bytes, library);
-      }
+      Files.copy(bytes, library);
       requireExecutable(library, parent);
       loadRocksJava(parent);
       Files.createSymbolicLink(link, locateRocksJava());
