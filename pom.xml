@@ -22,6 +22,7 @@
     <module>shield-core</module>
     <module>shield-jni</module>
     <module>ycsb-binding</module>
+    <module>shield-cli</module>
   </modules>
 
   <properties>

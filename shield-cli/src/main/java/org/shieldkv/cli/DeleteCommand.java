@@ -1,0 +1,28 @@
+package org.shieldkv.cli;
+
+import java.io.IOException;
+import org.rocksdb.RocksDBException;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Parameters;
+
+@Command(
+    name = "delete",
+    description = {"Deletes a key, and syncs that.", "A key that is absent is no error."},
+    footer = {"  shield delete db greeting", "  shield delete db --hex 00ff"})
+@SuppressWarnings("NullAway.Init") // picocli sets the fields.
+final class DeleteCommand extends Subcommand {
+  @Mixin private RecordOptions target;
+
+  @Parameters(index = "1", paramLabel = "KEY", description = "The key.")
+  private String key;
+
+  @Override
+  Exit run() throws IOException, RocksDBException {
+    byte[] keyBytes = target.parse("KEY", key);
+    try (Database database = Database.forWriting(settings(), target, false)) {
+      database.delete(keyBytes);
+    }
+    return Exit.OK;
+  }
+}

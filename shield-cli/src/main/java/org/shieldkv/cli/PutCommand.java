@@ -1,0 +1,55 @@
+package org.shieldkv.cli;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
+import java.io.IOException;
+import org.jspecify.annotations.Nullable;
+import org.rocksdb.RocksDBException;
+import org.shieldkv.ShieldSettings;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Parameters;
+
+@Command(
+    name = "put",
+    description = {
+      "Stores a value, and syncs it.",
+      "Creates the database if its folder is missing or empty."
+    },
+    footer = {"  shield put db greeting hello", "  shield put db photo < photo.jpg"})
+@SuppressWarnings("NullAway.Init") // picocli sets the fields.
+final class PutCommand extends Subcommand {
+  static final int MAX_INPUT_BYTES = 64 << 20;
+
+  @Mixin private RecordOptions target;
+
+  @Parameters(index = "1", paramLabel = "KEY", description = "The key.")
+  private String key;
+
+  @Parameters(
+      index = "2",
+      arity = "0..1",
+      paramLabel = "VALUE",
+      description = "Default: all of standard input, which other users cannot see.")
+  private @Nullable String value;
+
+  @Override
+  Exit run() throws IOException, RocksDBException {
+    ShieldSettings settings = settings();
+    byte[] keyBytes = target.parse("KEY", key);
+    byte[] valueBytes = value != null ? target.parse("VALUE", value) : readValue();
+    try (Database database = Database.forWriting(settings, target, true)) {
+      database.put(keyBytes, valueBytes);
+    }
+    return Exit.OK;
+  }
+
+  private byte[] readValue() throws IOException {
+    byte[] input = console().in().readNBytes(MAX_INPUT_BYTES + 1);
+    if (input.length > MAX_INPUT_BYTES) {
+      throw new Failure(
+          Exit.USAGE, "Standard input is over the limit of 64 MiB; store such values from Java");
+    }
+    return target.hex ? target.parse("VALUE", new String(input, ISO_8859_1)) : input;
+  }
+}

@@ -1,0 +1,112 @@
+package org.shieldkv.cli;
+
+import java.io.PrintWriter;
+import java.io.StringWriter;
+import java.nio.file.Path;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.ScopeType;
+
+/** The root of the command line. A new command is a {@link Subcommand} that is listed here. */
+@Command(
+    name = "shield",
+    description = "Works on RocksDB databases that SHIELD encrypts.",
+    synopsisSubcommandLabel = "COMMAND",
+    subcommands = {
+      KeysCommand.class,
+      PutCommand.class,
+      GetCommand.class,
+      DeleteCommand.class,
+      ScanCommand.class,
+      StatusCommand.class,
+      CatCommand.class,
+      ClasspathCommand.class
+    },
+    footerHeading = "%nExample:%n",
+    footer = {
+      "  (umask 077; openssl rand -base64 32 > passphrase)",
+      "  printf 'shield.keyring=keyring\\nshield.passphrase.file=passphrase\\n' > config",
+      "  export SHIELD_CONFIG=config",
+      "  shield keys init",
+      "  shield put db greeting hello",
+      "  shield get db greeting"
+    },
+    exitCodeListHeading = "%nExit codes:%n")
+public final class Shield {
+  @Option(
+      names = "--config",
+      paramLabel = "FILE",
+      scope = ScopeType.INHERIT,
+      description = "The settings file. Default: $SHIELD_CONFIG.")
+  private @Nullable Path config;
+
+  @Option(
+      names = {"-h", "--help"},
+      usageHelp = true,
+      scope = ScopeType.INHERIT,
+      description = "Shows this help.")
+  boolean help;
+
+  @Option(
+      names = {"-V", "--version"},
+      versionHelp = true,
+      description = "Shows the version.")
+  boolean version;
+
+  private final Console console;
+
+  private Shield(Console console) {
+    this.console = console;
+  }
+
+  public static void main(String[] arguments) {
+    System.exit(run(Console.ofThisProcess(), arguments));
+  }
+
+  /** Returns the exit code. */
+  static int run(Console console, String... arguments) {
+    StringWriter help = new StringWriter();
+    CommandLine command =
+        new CommandLine(new Shield(console))
+            // A key or value may start with @.
+            .setExpandAtFiles(false)
+            .setOut(new PrintWriter(help))
+            .setErr(console.err())
+            .setColorScheme(CommandLine.Help.defaultColorScheme(CommandLine.Help.Ansi.OFF))
+            .setParameterExceptionHandler((e, all) -> Failures.report(e, console))
+            .setExecutionExceptionHandler((e, line, parsed) -> Failures.report(e, console));
+    String version = Shield.class.getPackage().getImplementationVersion();
+    command.getCommandSpec().version("shield " + Objects.requireNonNullElse(version, "unpackaged"));
+    command.getCommandSpec().usageMessage().exitCodeList(Exit.meanings());
+    try {
+      requireDecoded(arguments);
+      int code = command.execute(arguments);
+      console.print(help.toString());
+      console.flush();
+      return code;
+    } catch (Failure | OutOfMemoryError e) {
+      return Failures.report(e, console);
+    }
+  }
+
+  /** The JVM has replaced whatever it could not decode, so two different keys would become one. */
+  private static void requireDecoded(String[] arguments) {
+    if (Stream.of(arguments).anyMatch(argument -> argument.indexOf(0xFFFD) >= 0)) {
+      throw new Failure(
+          Exit.USAGE, "An argument is not UTF-8; give binary keys and values with --hex");
+    }
+  }
+
+  Console console() {
+    return console;
+  }
+
+  Optional<Path> config() {
+    return Optional.ofNullable(config).or(console::defaultConfig);
+  }
+}

@@ -1,0 +1,94 @@
+package org.shieldkv.cli;
+
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import org.shieldkv.ShieldException;
+import org.shieldkv.ShieldException.Reason;
+import org.shieldkv.ShieldSettings;
+import org.shieldkv.internal.rewrite.Contents;
+import org.shieldkv.keys.DataKey;
+import org.shieldkv.keys.KeyId;
+import org.shieldkv.keys.KeySource;
+import org.shieldkv.rocksdb.Location;
+import org.shieldkv.rocksdb.internal.folder.FileKind;
+import org.shieldkv.rocksdb.internal.folder.Folders;
+import org.shieldkv.rocksdb.internal.folder.Survey;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+@Command(
+    name = "status",
+    description = {
+      "Lists each file with its key, and what is still plaintext.",
+      "It needs no secret, so it shows what headers claim; 'shield verify' checks them."
+    },
+    footer = {"  shield status db", "  shield status db --json | jq .totals"})
+@SuppressWarnings("NullAway.Init") // picocli sets the fields.
+final class StatusCommand extends Subcommand {
+  @Parameters(paramLabel = "DB", description = "A database, or a BackupEngine's folder.")
+  private Path database;
+
+  @Option(names = "--json", description = "Prints one JSON object.")
+  private boolean json;
+
+  @Mixin private FolderOptions folderOptions;
+
+  @Override
+  Exit run() throws IOException {
+    Location location = folderOptions.locate(database);
+    List<String> warnings = new ArrayList<>();
+    Survey survey = Survey.of(findFolders(location, warnings));
+    StatusView view = new StatusView(database, survey, warnings);
+    if (json) {
+      console().println(view.toJson());
+    } else {
+      view.print(console());
+    }
+    return Exit.OK;
+  }
+
+  /** The saved options may name more folders. A key is tried only if the logs are not here. */
+  private Folders findFolders(Location location, List<String> warnings) throws IOException {
+    Folders named = Folders.named(location);
+    try {
+      return Folders.find(location, new Contents("default", new NoKeys(), true));
+    } catch (ShieldException withoutKey) {
+      if (!named.list().members(FileKind.WAL).isEmpty()) {
+        return named;
+      }
+      String cause = withoutKey.reason() == Reason.KEY ? null : withoutKey.getMessage();
+      if (cause == null && config().isPresent()) {
+        try {
+          ShieldSettings settings = settings();
+          try (KeySource keys = settings.openKeySource()) {
+            return Folders.find(location, new Contents(settings.store(), keys, true));
+          }
+        } catch (ShieldException e) {
+          cause = e.getMessage();
+        }
+      }
+      warnings.add(
+          "No write-ahead log is listed. "
+              + Objects.requireNonNullElse(
+                  cause, "If they have a folder of their own, give --wal-dir or --config"));
+      return named;
+    }
+  }
+
+  private static final class NoKeys implements KeySource {
+    @Override
+    public DataKey issue(String store) {
+      throw new ShieldException(Reason.KEY, "no key source is open");
+    }
+
+    @Override
+    public DataKey resolve(String store, KeyId id) {
+      return issue(store);
+    }
+  }
+}

@@ -1,0 +1,27 @@
+package org.shieldkv.internal.text;
+
+import java.io.IOException;
+import java.nio.file.AccessDeniedException;
+import java.nio.file.FileAlreadyExistsException;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.NotDirectoryException;
+import java.util.Objects;
+
+/** Puts I/O failures in words. The JDK leaves the commonest causes to the exception's class. */
+public final class IoErrors {
+  private IoErrors() {}
+
+  public static String describe(IOException failure) {
+    String message = Printable.of(Objects.requireNonNullElse(failure.getMessage(), failure));
+    if (failure instanceof NoSuchFileException) {
+      return message + ": no such file or folder";
+    }
+    if (failure instanceof AccessDeniedException) {
+      return message + ": permission denied";
+    }
+    if (failure instanceof FileAlreadyExistsException) {
+      return message + ": it exists already";
+    }
+    return failure instanceof NotDirectoryException ? message + ": not a folder" : message;
+  }
+}

@@ -1,0 +1,62 @@
+package org.shieldkv.rocksdb;
+
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import org.shieldkv.internal.text.Printable;
+
+/**
+ * Where the files of one database, or of one {@code BackupEngine}, are. It is immutable.
+ *
+ * <p>The folders for write-ahead logs and info logs are found in the database's saved options.
+ * RocksDB does not save {@code db_paths} or {@code cf_paths}, so those must be named.
+ */
+public final class Location {
+  private final Path path;
+  private final @Nullable Path walFolder;
+  private final List<Path> otherFolders;
+
+  private Location(Path path, @Nullable Path walFolder, List<Path> otherFolders) {
+    this.path = path;
+    this.walFolder = walFolder;
+    this.otherFolders = otherFolders;
+  }
+
+  public static Location of(Path path) {
+    return new Location(Objects.requireNonNull(path), null, List.of());
+  }
+
+  /**
+   * Overrides the saved {@code wal_dir}. A checkpoint or a copy still has the original's among its
+   * options, so this is required unless the info log shows that the database was last opened here.
+   */
+  public Location withWalFolder(Path folder) {
+    return new Location(path, Objects.requireNonNull(folder), otherFolders);
+  }
+
+  /** Adds a folder that holds tables, blob files or info logs of this database. */
+  public Location withFolder(Path folder) {
+    return new Location(
+        path, walFolder, Stream.concat(otherFolders.stream(), Stream.of(folder)).toList());
+  }
+
+  public Path path() {
+    return path;
+  }
+
+  public Optional<Path> walFolder() {
+    return Optional.ofNullable(walFolder);
+  }
+
+  public List<Path> otherFolders() {
+    return otherFolders;
+  }
+
+  @Override
+  public String toString() {
+    return Printable.of(path);
+  }
+}

@@ -1,0 +1,51 @@
+package org.shieldkv.rocksdb.internal.folder;
+
+import java.nio.file.Path;
+import java.util.Optional;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/** What RocksDB keeps under a name. Files are listed, and so rewritten, in this order. */
+public enum FileKind {
+  /** First: once it is encrypted, stock RocksDB refuses the database. */
+  CURRENT("CURRENT"),
+  /** Second: best-efforts recovery does without {@code CURRENT}, and drops unreadable tables. */
+  MANIFEST("MANIFEST-(\\d{1,18})"),
+  WAL("(\\d{1,18})\\.log"),
+  ARCHIVED_WAL("(\\d{1,18})\\.log"),
+  /** A backup adds a checksum or a session to the number. */
+  TABLE("(\\d{1,18})(?:_\\w+)?\\.(?:sst|ldb)"),
+  BLOB("(\\d{1,18})(?:_\\w+)?\\.blob"),
+  OPTIONS("OPTIONS-(\\d{1,18})"),
+  IDENTITY("IDENTITY"),
+  INFO_LOG("LOG"),
+  OLD_INFO_LOG("LOG\\.old(?:\\.\\d+)?"),
+  BACKUP_META("(\\d{1,18})"),
+  /** On its way in or out. No open depends on it. */
+  SCRAP(
+      "(?:OPTIONS-)?\\d+\\.dbtmp|COMPACTION_PROGRESS-\\d+(?:\\.dbtmp)?|\\d+\\.\\w+\\.trash|\\.\\d[\\w.]*\\.tmp");
+
+  private final Pattern name;
+
+  FileKind(String name) {
+    this.name = Pattern.compile(name);
+  }
+
+  /** The file at {@code path}, if {@code baseName} is of this kind. */
+  Optional<Member> match(Path path, String baseName) {
+    Matcher match = name.matcher(baseName);
+    if (!match.matches()) {
+      return Optional.empty();
+    }
+    long number = match.groupCount() == 0 ? 0 : Long.parseLong(match.group(1));
+    return Optional.of(new Member(path, this, number));
+  }
+
+  public boolean holdsRecords() {
+    return this == TABLE || this == BLOB || this == WAL || this == ARCHIVED_WAL;
+  }
+
+  public boolean isInfoLog() {
+    return this == INFO_LOG || this == OLD_INFO_LOG;
+  }
+}

@@ -1,0 +1,25 @@
+package org.shieldkv.rocksdb.internal.folder;
+
+import java.nio.file.Path;
+import java.util.Comparator;
+import org.shieldkv.internal.text.Printable;
+
+/**
+ * One of RocksDB's files.
+ *
+ * @param number the number in its name, or 0
+ */
+public record Member(Path path, FileKind kind, long number) {
+  static final Comparator<Member> ORDER =
+      Comparator.comparing(Member::kind).thenComparing(Member::number).thenComparing(Member::path);
+
+  public String name() {
+    return String.valueOf(path.getFileName());
+  }
+
+  /** The path, safe to show. */
+  @Override
+  public String toString() {
+    return Printable.of(path);
+  }
+}

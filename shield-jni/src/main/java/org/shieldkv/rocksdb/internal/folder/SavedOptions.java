@@ -1,0 +1,90 @@
+package org.shieldkv.rocksdb.internal.folder;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.shieldkv.ShieldException;
+import org.shieldkv.ShieldException.Reason;
+import org.shieldkv.internal.rewrite.Contents;
+import org.shieldkv.internal.text.Printable;
+
+/**
+ * The text of a database's newest {@code OPTIONS} file. RocksDB's own loader will not do for
+ * inspection: it drops, in silence, every merge operator or filter that it cannot build.
+ */
+public final class SavedOptions {
+  private static final int MAX_BYTES = 256 << 20;
+  private static final String DATABASE = "[DBOptions]";
+
+  private final Path file;
+  private final Map<String, Map<String, String>> sections = new HashMap<>();
+
+  private SavedOptions(Path file, String text) {
+    this.file = file;
+    Map<String, String> section = new HashMap<>();
+    for (String line : text.lines().map(String::strip).toList()) {
+      int equals = line.indexOf('=');
+      if (line.startsWith("[")) {
+        section = new HashMap<>();
+        sections.put(unescape(line), section);
+      } else if (equals > 0) {
+        section.put(line.substring(0, equals), unescape(line.substring(equals + 1)));
+      }
+    }
+  }
+
+  /** Empty if the database has no such file. */
+  public static Optional<SavedOptions> of(Path database, Contents contents) throws IOException {
+    List<Member> files = Listing.of(database).members(FileKind.OPTIONS);
+    if (files.isEmpty()) {
+      return Optional.empty();
+    }
+    Path newest = files.get(files.size() - 1).path();
+    return Optional.of(new SavedOptions(newest, new String(read(newest, contents), UTF_8)));
+  }
+
+  /** The content of an options file, without the folders that it names. */
+  public static byte[] withoutFolders(Path file, Contents contents) throws IOException {
+    return new String(read(file, contents), ISO_8859_1)
+        .replaceAll("(?md)^( *(?:wal_dir|db_log_dir)=).*$", "$1")
+        .getBytes(ISO_8859_1);
+  }
+
+  public Path file() {
+    return file;
+  }
+
+  /** The value of a database option, unless it is unset. */
+  public Optional<String> get(String option) {
+    return find(DATABASE, option);
+  }
+
+  /** The value of a column family's option, unless it is unset. */
+  public Optional<String> get(String family, String option) {
+    return find("[CFOptions \"" + family + "\"]", option);
+  }
+
+  private Optional<String> find(String section, String option) {
+    return Optional.ofNullable(sections.getOrDefault(section, Map.of()).get(option))
+        .filter(value -> !value.isEmpty() && !value.equals("nullptr"));
+  }
+
+  private static byte[] read(Path file, Contents contents) throws IOException {
+    byte[] text = contents.readStart(file, MAX_BYTES + 1);
+    if (text.length > MAX_BYTES) {
+      throw new ShieldException(
+          Reason.UNSUPPORTED, Printable.of(file) + " is over the limit of 256 MiB for options");
+    }
+    return text;
+  }
+
+  private static String unescape(String text) {
+    return text.replaceAll("\\\\(.)", "$1");
+  }
+}

@@ -1,0 +1,81 @@
+package org.shieldkv.rocksdb.internal.folder;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.attribute.BasicFileAttributes;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import org.shieldkv.ShieldException;
+import org.shieldkv.ShieldException.Reason;
+import org.shieldkv.internal.format.Classification;
+import org.shieldkv.internal.format.FileHeader;
+import org.shieldkv.internal.keys.KeyOrigin;
+import org.shieldkv.keys.KeyId;
+
+/** The header of each file in some folders. Taking it needs no key, and so it proves nothing. */
+public record Survey(List<Entry> entries, Listing listing) {
+  private static final int MAX_LISTINGS = 20;
+
+  /**
+   * One file.
+   *
+   * @param bytes its size on the storage
+   */
+  public record Entry(Member member, long bytes, Instant modified, Classification header) {
+    public Optional<KeyId> keyId() {
+      return header.header().map(FileHeader::keyId);
+    }
+
+    public Optional<KeyOrigin> origin() {
+      return keyId().map(KeyOrigin::of);
+    }
+
+    public boolean is(Classification.Kind kind) {
+      return header.kind() == kind;
+    }
+  }
+
+  /** The database may be open: a file that is renamed meanwhile is found under its new name. */
+  public static Survey of(Folders folders) throws IOException {
+    Map<Member, Entry> entries = new TreeMap<>(Member.ORDER);
+    for (int round = 1; ; round++) {
+      Listing listing = folders.list();
+      boolean vanished = false;
+      for (Member member : listing.members()) {
+        try {
+          if (!entries.containsKey(member)) {
+            entries.put(member, inspect(member));
+          }
+        } catch (NoSuchFileException e) {
+          vanished = true;
+        }
+      }
+      if (!vanished || round == MAX_LISTINGS) {
+        return new Survey(List.copyOf(entries.values()), listing);
+      }
+    }
+  }
+
+  public List<Member> members() {
+    return entries.stream().map(Entry::member).toList();
+  }
+
+  private static Entry inspect(Member member) throws IOException {
+    BasicFileAttributes file = Files.readAttributes(member.path(), BasicFileAttributes.class);
+    Classification header;
+    if (file.isRegularFile()) {
+      header = Classification.of(member.path());
+    } else {
+      ShieldException refusal =
+          new ShieldException(
+              Reason.DAMAGED, member + " is not a regular file; restore it from a backup");
+      header =
+          new Classification(Classification.Kind.DAMAGED, Optional.empty(), Optional.of(refusal));
+    }
+    return new Entry(member, file.size(), file.lastModifiedTime().toInstant(), header);
+  }
+}
