@@ -23,6 +23,7 @@
     <module>shield-jni</module>
     <module>ycsb-binding</module>
     <module>shield-cli</module>
+    <module>examples</module>
   </modules>
 
   <properties>

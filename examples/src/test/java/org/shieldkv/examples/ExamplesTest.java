@@ -1,0 +1,52 @@
+package org.shieldkv.examples;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+class ExamplesTest {
+  @TempDir Path temp;
+
+  @Test
+  void quickstartPassesItsChecksAndLeavesNothingBehind() throws Exception {
+    assertThat(run(0, "quickstart"))
+        .contains("ok: The record survives", "ok: No file shows", "ok: A wrong passphrase");
+    assertThat(temp).isEmptyDirectory();
+  }
+
+  @Test
+  void aMissingOrWrongNameGetsTheList() throws Exception {
+    assertThat(run(2)).contains("  quickstart\n").doesNotContain("package-info");
+    assertThat(run(2, "quick")).contains("  quickstart\n");
+  }
+
+  @Test
+  void examplesUseThePublicApiOnly() throws Exception {
+    try (Stream<Path> sources = Files.list(Path.of("src/main/java/org/shieldkv/examples"))) {
+      assertThat(sources)
+          .isNotEmpty()
+          .allSatisfy(source -> assertThat(source).content(UTF_8).doesNotContain(".internal."));
+    }
+  }
+
+  private String run(int expectedExitCode, String... arguments) throws Exception {
+    List<String> command = new ArrayList<>(List.of("./run"));
+    command.addAll(List.of(arguments));
+    ProcessBuilder builder = new ProcessBuilder(command).redirectErrorStream(true);
+    // The launcher would start a second build inside this one.
+    builder.environment().put("SHIELD_CLASSPATH", System.getProperty("java.class.path"));
+    builder.environment().put("JAVA_HOME", System.getProperty("java.home"));
+    builder.environment().put("TMPDIR", temp.toString());
+    Process process = builder.start();
+    String output = new String(process.getInputStream().readAllBytes(), UTF_8);
+    assertThat(process.waitFor()).as(output).isEqualTo(expectedExitCode);
+    return output;
+  }
+}
