@@ -6,6 +6,8 @@ import java.util.Optional;
 import java.util.Properties;
 import java.util.function.LongConsumer;
 import org.jspecify.annotations.Nullable;
+import org.rocksdb.BackupEngine;
+import org.rocksdb.BackupEngineOptions;
 import org.rocksdb.ColumnFamilyOptions;
 import org.rocksdb.DBOptions;
 import org.rocksdb.Env;
@@ -141,13 +143,32 @@ public final class ShieldEnv implements AutoCloseable {
         .ifPresent(setPeriod::accept);
   }
 
+  /**
+   * Opens a backup engine that reads encrypted databases and writes encrypted backups, each file
+   * under a new key. Use it in place of {@link BackupEngine#open}: on the default Env that reports
+   * success for a backup that cannot be restored, and a plain backup Env receives plaintext.
+   *
+   * @param options their backup Env is set to {@link #env()}; any other is refused
+   */
+  public BackupEngine openBackupEngine(BackupEngineOptions options) throws RocksDBException {
+    Env env = env();
+    NativeEngine.requireOpen(options);
+    if (options.backupEnv() != null && !env.equals(options.backupEnv())) {
+      throw new ShieldException(
+          Reason.UNSUPPORTED,
+          "These BackupEngineOptions have another backup Env, which could receive plaintext; leave"
+              + " it unset");
+    }
+    return BackupEngine.open(env, options.setBackupEnv(env));
+  }
+
   public ShieldStatistics statistics() {
     return new ShieldStatistics(engine.traffic(true), engine.traffic(false));
   }
 
   /**
    * The encrypting Env, for classes that take one, such as {@code SstFileManager} and {@code
-   * BackupEngine}. Closing it does nothing.
+   * ConfigOptions}. Closing it does nothing.
    */
   public Env env() {
     engine.requireOpen();

@@ -3,52 +3,60 @@ package org.shieldkv.rocksdb.internal;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.io.IOException;
+import java.io.RandomAccessFile;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
 
 /** The files that are mapped into this process. */
 final class LoadedLibraries {
-  private record Mapping(long start, String path) {}
-
-  private final List<Mapping> mappings;
-
-  /** Parses the text of {@code /proc/PID/maps}. */
-  LoadedLibraries(String maps) {
-    mappings =
-        maps.lines()
-            .filter(line -> line.contains("/"))
-            .map(
-                line ->
-                    new Mapping(
-                        Long.parseUnsignedLong(line, 0, line.indexOf('-'), 16),
-                        line.substring(line.indexOf('/'))))
-            .toList();
+  private record Mapping(long start, long end, String path) {
+    /** Parses a line of {@code /proc/self/maps} that names a file. */
+    static Mapping parse(String line) {
+      int dash = line.indexOf('-');
+      return new Mapping(
+          Long.parseUnsignedLong(line, 0, dash, 16),
+          Long.parseUnsignedLong(line, dash + 1, line.indexOf(' '), 16),
+          line.substring(line.indexOf('/')));
+    }
   }
 
-  static LoadedLibraries ofThisProcess() throws IOException {
-    return new LoadedLibraries(new String(Files.readAllBytes(Path.of("/proc/self/maps")), UTF_8));
-  }
+  private LoadedLibraries() {}
 
-  boolean has(String namePart) {
-    return nearest(namePart, 0).isPresent();
+  /** Whether a library with {@code namePart} in its name is loaded. */
+  static boolean has(String namePart) throws IOException {
+    return !mappings(namePart).isEmpty();
   }
 
   /**
-   * The path of the library with {@code namePart} in its name that lies nearest to {@code address}.
-   * Several class loaders may each have loaded a copy.
+   * The path of the library with {@code namePart} in its name that made the C++ object at {@code
+   * address}. Several class loaders may each have loaded a copy.
    */
-  Optional<String> nearest(String namePart, long address) {
-    return mappings.stream()
-        .filter(mapping -> mapping.path().indexOf(namePart, mapping.path().lastIndexOf('/')) >= 0)
-        .min(Comparator.comparingLong(mapping -> distance(mapping.start(), address)))
-        .map(Mapping::path);
+  static Optional<String> makerOf(long address, String namePart) throws IOException {
+    List<Mapping> mappings = mappings(namePart);
+    if (mappings.stream().map(Mapping::path).distinct().count() > 1) {
+      long virtualTable = pointerAt(address);
+      mappings =
+          mappings.stream()
+              .filter(m -> m.start() <= virtualTable && virtualTable < m.end())
+              .toList();
+    }
+    return mappings.stream().map(Mapping::path).findFirst();
   }
 
-  // A library's variables lie above its file's mappings, so one that starts higher is not it.
-  private static long distance(long start, long address) {
-    return start <= address ? address - start : Long.MAX_VALUE;
+  private static List<Mapping> mappings(String namePart) throws IOException {
+    return new String(Files.readAllBytes(Path.of("/proc/self/maps")), UTF_8)
+        .lines()
+        .filter(line -> line.contains("/") && line.indexOf(namePart, line.lastIndexOf('/')) >= 0)
+        .map(Mapping::parse)
+        .toList();
+  }
+
+  private static long pointerAt(long address) throws IOException {
+    try (RandomAccessFile memory = new RandomAccessFile("/proc/self/mem", "r")) {
+      memory.seek(address);
+      return Long.reverseBytes(memory.readLong());
+    }
   }
 }

@@ -116,7 +116,7 @@ public final class NativeLibrary {
               + "; run it on Linux, in a container if need be, and build it on that processor",
           null);
     }
-    if (LoadedLibraries.ofThisProcess().has("ld-musl")) {
+    if (LoadedLibraries.has("ld-musl")) {
       throw unsupported("SHIELD needs glibc, not musl; use a Debian or Red Hat base image", null);
     }
     return resource;
@@ -143,7 +143,7 @@ public final class NativeLibrary {
   }
 
   private static void loadRocksJava(Path parent) throws IOException {
-    if (!LoadedLibraries.ofThisProcess().has(ROCKSJAVA)) {
+    if (!LoadedLibraries.has(ROCKSJAVA)) {
       // This copy stays until exit, as RocksJava's own does: other class loaders may link to it.
       Path folder = newPrivateFolder(parent);
       folder.toFile().deleteOnExit();
@@ -163,10 +163,8 @@ public final class NativeLibrary {
     }
   }
 
-  // The address of the default Env tells this class loader's copy from those of others.
   private static Path locateRocksJava() throws IOException {
-    return LoadedLibraries.ofThisProcess()
-        .nearest(ROCKSJAVA, Env.getDefault().getNativeHandle())
+    return LoadedLibraries.makerOf(Env.getDefault().getNativeHandle(), ROCKSJAVA)
         .map(Path::of)
         .filter(Files::exists)
         .orElseThrow(

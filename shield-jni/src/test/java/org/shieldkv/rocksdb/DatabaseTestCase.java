@@ -1,0 +1,163 @@
+package org.shieldkv.rocksdb;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.io.IOException;
+import java.io.StringReader;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayDeque;
+import java.util.Comparator;
+import java.util.Deque;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.Map;
+import java.util.Properties;
+import java.util.TreeMap;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.io.TempDir;
+import org.rocksdb.ColumnFamilyOptions;
+import org.rocksdb.ConfigOptions;
+import org.rocksdb.DBOptions;
+import org.rocksdb.FlushOptions;
+import org.rocksdb.Options;
+import org.rocksdb.RocksDB;
+import org.rocksdb.RocksDBException;
+import org.shieldkv.ShieldSettings;
+import org.shieldkv.internal.format.ShieldFile;
+import org.shieldkv.keys.KeySource;
+
+/** A folder, a ShieldEnv, and native objects that are closed in reverse order after each test. */
+abstract class DatabaseTestCase {
+  static final ShieldSettings SETTINGS =
+      ShieldSettings.builder().key(HexFormat.of().parseHex("5e".repeat(32))).build();
+
+  @TempDir Path folder;
+  private final Deque<AutoCloseable> owned = new ArrayDeque<>();
+  final ShieldEnv shield = own(ShieldEnv.open(SETTINGS));
+
+  static int quickOrLong(int quick, int full) {
+    return "long".equals(System.getProperty("shield.test.mode")) ? full : quick;
+  }
+
+  final <T extends AutoCloseable> T own(T resource) {
+    owned.push(resource);
+    return resource;
+  }
+
+  @AfterEach
+  final void closeAll() throws Exception {
+    while (!owned.isEmpty()) {
+      owned.pop().close();
+    }
+  }
+
+  final String path(String name) {
+    return folder.resolve(name).toString();
+  }
+
+  /** Without compression, which would hide plaintext from a search. */
+  final Options plainOptions() {
+    return plainOptions("", "");
+  }
+
+  /** Takes RocksDB's own option names, as {@code name=value} with spaces between them. */
+  final Options plainOptions(String database, String family) {
+    ConfigOptions strict = own(new ConfigOptions().setIgnoreUnknownOptions(false));
+    DBOptions dbOptions =
+        DBOptions.getDBOptionsFromProps(strict, parse("create_if_missing=true " + database));
+    ColumnFamilyOptions familyOptions =
+        ColumnFamilyOptions.getColumnFamilyOptionsFromProps(
+            strict, parse("compression=kNoCompression write_buffer_size=65536 " + family));
+    assertThat(dbOptions).as(database).isNotNull();
+    assertThat(familyOptions).as(family).isNotNull();
+    return own(new Options(own(dbOptions), own(familyOptions)));
+  }
+
+  private static Properties parse(String options) {
+    Properties properties = new Properties();
+    try {
+      properties.load(new StringReader(options.replace(' ', '\n')));
+    } catch (IOException e) {
+      throw new AssertionError(e);
+    }
+    return properties;
+  }
+
+  final Options options() {
+    return options("", "");
+  }
+
+  final Options options(String database, String family) {
+    return shield.applyTo(plainOptions(database, family));
+  }
+
+  final RocksDB open(Options options) throws RocksDBException {
+    return open(options, "db");
+  }
+
+  final RocksDB open(Options options, String name) throws RocksDBException {
+    return own(RocksDB.open(options, path(name)));
+  }
+
+  /** Makes "db", with records in tables and in the write-ahead log, and closes it. */
+  final void fill(Options options, int records) throws RocksDBException {
+    try (RocksDB db = open(options)) {
+      Records.put(db, 0, records - 10);
+      flush(db);
+      Records.put(db, records - 10, records);
+    }
+  }
+
+  final void flush(RocksDB db) throws RocksDBException {
+    db.flush(own(new FlushOptions().setWaitForFlush(true)));
+  }
+
+  /** All files with content. LOCK has none, and opening it would drop the lock. */
+  final List<Path> files() throws IOException {
+    try (Stream<Path> paths = Files.walk(folder)) {
+      return paths.filter(Files::isRegularFile).filter(p -> !p.endsWith("LOCK")).sorted().toList();
+    }
+  }
+
+  final List<Path> files(String suffix) throws IOException {
+    return files().stream().filter(file -> file.toString().endsWith(suffix)).toList();
+  }
+
+  static void deleteTree(Path root) throws IOException {
+    try (Stream<Path> paths = Files.walk(root)) {
+      for (Path path : paths.sorted(Comparator.reverseOrder()).toList()) {
+        Files.delete(path);
+      }
+    }
+  }
+
+  final Map<Path, String> snapshot() throws IOException {
+    Map<Path, String> contents = new TreeMap<>();
+    for (Path file : files()) {
+      contents.put(file, Files.readString(file, ISO_8859_1));
+    }
+    return contents;
+  }
+
+  /** Reads with the Java implementation of the format. */
+  static byte[] decrypt(Path file) throws IOException {
+    try (KeySource keys = SETTINGS.openKeySource();
+        ShieldFile content = ShieldFile.open(file, SETTINGS.store(), keys)) {
+      return content.newInputStream().readAllBytes();
+    }
+  }
+
+  /** No file shows a record, and the Java reader authenticates them all. */
+  final void assertAllEncrypted() throws IOException {
+    assertThat(files()).isNotEmpty();
+    for (Path file : files()) {
+      assertThat(Files.readString(file, ISO_8859_1).contains(Records.MARKER))
+          .as("%s", file)
+          .isFalse();
+      assertThat(decrypt(file).length).as("%s", file).isLessThan((int) Files.size(file));
+    }
+  }
+}
