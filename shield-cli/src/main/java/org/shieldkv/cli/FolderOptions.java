@@ -28,6 +28,13 @@ final class FolderOptions {
     return walFolder == null ? location : location.withWalFolder(requireNamed(walFolder));
   }
 
+  List<Location> locate(List<Path> databases) {
+    if (databases.size() != 1 && (walFolder != null || !others.isEmpty())) {
+      throw new Failure(Exit.USAGE, "--wal-dir and --folder describe one database; name just one");
+    }
+    return databases.stream().map(this::locate).toList();
+  }
+
   /** An unset shell variable must not stand for the working folder. */
   static Path requireNamed(Path path) {
     if (path.toString().isEmpty()) {

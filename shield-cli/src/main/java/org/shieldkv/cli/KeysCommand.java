@@ -1,16 +1,57 @@
 package org.shieldkv.cli;
 
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.Set;
+import java.util.TreeSet;
 import org.shieldkv.ShieldSettings;
+import org.shieldkv.internal.keys.Fingerprints;
 import org.shieldkv.internal.text.Printable;
 import org.shieldkv.keys.Keyring;
+import org.shieldkv.rocksdb.Maintenance;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
 
 @Command(
     name = "keys",
     description = "Creates and changes the keyring.",
     synopsisSubcommandLabel = "COMMAND",
-    subcommands = {KeysCommand.Init.class})
+    subcommands = {
+      KeysCommand.Init.class,
+      KeysCommand.ListVersions.class,
+      KeysCommand.Rotate.class,
+      KeysCommand.Activate.class,
+      KeysCommand.Retire.class,
+      KeysCommand.Revoke.class,
+      KeysCommand.Passwd.class
+    })
+@SuppressWarnings("NullAway.Init") // picocli sets the fields.
 final class KeysCommand {
+  static String requireFingerprint(String text) {
+    if (!Fingerprints.isValid(text.strip())) {
+      throw new Failure(
+          Exit.USAGE, "A key fingerprint has 32 hexadecimal digits, as 'shield status' shows");
+    }
+    return text.strip();
+  }
+
+  /** A command on the keyring that the settings name. */
+  abstract static class OnKeyring extends Subcommand {
+    abstract void use(Keyring keyring);
+
+    @Override
+    final Exit run() {
+      try (Keyring keyring = Keyring.open(settings())) {
+        use(keyring);
+      }
+      return Exit.OK;
+    }
+  }
+
   @Command(
       name = "init",
       description = {"Creates the keyring that the settings name.", "It never overwrites one."},
@@ -27,6 +68,143 @@ final class KeysCommand {
         console().println("Back it up, and its passphrase: without both, the data is lost.");
       }
       return Exit.OK;
+    }
+  }
+
+  @Command(
+      name = "list",
+      description = "Shows the master versions and the revoked keys.",
+      footer = "  shield keys list")
+  static final class ListVersions extends OnKeyring {
+    @Override
+    void use(Keyring keyring) {
+      console().println("Keyring " + keyring.id());
+      Table table = new Table(List.of("VERSION", "STATE", "CREATED"), Set.of());
+      for (Keyring.Version version : keyring.versions()) {
+        table.add(
+            version.number(), version.state().name().toLowerCase(Locale.ROOT), version.created());
+      }
+      table.print(console());
+      new TreeSet<>(keyring.revoked()).forEach(key -> console().println("Revoked: " + key));
+    }
+  }
+
+  @Command(
+      name = "rotate",
+      description = {
+        "Adds a master version, and uses it for new files.",
+        "Running processes follow. 'shield rekey' moves the existing files to it."
+      },
+      footer = {"  shield keys rotate", "  shield keys rotate --standby"})
+  static final class Rotate extends OnKeyring {
+    @Option(
+        names = "--standby",
+        description = "Only adds it, so that the keyring can be copied before it is activated.")
+    private boolean standby;
+
+    @Override
+    void use(Keyring keyring) {
+      Keyring.Version version = standby ? keyring.addVersion() : keyring.rotate();
+      console()
+          .println(
+              "Master version %s is %s. Back up the keyring."
+                  .formatted(version.number(), standby ? "on standby" : "active"));
+    }
+  }
+
+  @Command(
+      name = "activate",
+      description = "Uses a standby master version for new files.",
+      footer = "  shield keys activate 2")
+  static final class Activate extends OnKeyring {
+    @Parameters(paramLabel = "VERSION", description = "The master version.")
+    private int version;
+
+    @Override
+    void use(Keyring keyring) {
+      keyring.activate(version);
+      console().println("Master version " + version + " is active.");
+    }
+  }
+
+  @Command(
+      name = "retire",
+      description = {
+        "Destroys the key of a master version.",
+        "It refuses while a file of a DB needs it. Name every database, checkpoint and backup"
+            + " folder: files under this version elsewhere become unreadable."
+      },
+      footer = "  shield keys retire 1 db backups")
+  static final class Retire extends Subcommand {
+    @Parameters(index = "0", paramLabel = "VERSION", description = "The master version.")
+    private int version;
+
+    @Parameters(index = "1..*", paramLabel = "DB", description = "Databases or backup folders.")
+    private List<Path> databases = new ArrayList<>();
+
+    @Option(names = "--unchecked", description = "Goes ahead with no DB to check.")
+    private boolean unchecked;
+
+    @Mixin private FolderOptions folderOptions;
+
+    @Override
+    Exit run() {
+      if (databases.isEmpty() != unchecked) {
+        throw new Failure(
+            Exit.USAGE, "Either name the databases that use this keyring, or give --unchecked");
+      }
+      try (Maintenance maintenance = Maintenance.open(settings())) {
+        maintenance.retire(version, folderOptions.locate(databases));
+      }
+      console().println("Master version " + version + " is retired.");
+      console()
+          .warn(
+              "Backups and checkpoints that are still under it now need an older copy of the"
+                  + " keyring; keep one for as long as you keep them");
+      return Exit.OK;
+    }
+  }
+
+  @Command(
+      name = "revoke",
+      description = {
+        "Refuses one data key for good.",
+        "A file under it becomes unreadable; 'shield rekey --key-id' rewrites that file first."
+      },
+      footer = "  shield keys revoke 84e0b69e0b3bde0e84764f18031b5a0d")
+  static final class Revoke extends OnKeyring {
+    @Parameters(paramLabel = "FINGERPRINT", description = "As 'shield status' shows it.")
+    private String fingerprint;
+
+    @Override
+    void use(Keyring keyring) {
+      keyring.revoke(requireFingerprint(fingerprint));
+      console().println("Key " + fingerprint.strip() + " is revoked.");
+    }
+  }
+
+  @Command(
+      name = "passwd",
+      description = {
+        "Changes the keyring's passphrase.",
+        "The master keys stay, so an old copy and the old passphrase still give them."
+      },
+      footer = "  shield keys passwd --new-passphrase-file new && mv new passphrase")
+  static final class Passwd extends OnKeyring {
+    @Option(
+        names = "--new-passphrase-file",
+        required = true,
+        paramLabel = "FILE",
+        description = "Holds the new passphrase. It may be a pipe, such as /dev/stdin.")
+    private Path passphraseFile;
+
+    @Override
+    void use(Keyring keyring) {
+      keyring.changePassphrase(passphraseFile);
+      console()
+          .println(
+              "The passphrase is changed. Put it where the settings look for it now: running"
+                  + " processes cannot create files until then.");
     }
   }
 }

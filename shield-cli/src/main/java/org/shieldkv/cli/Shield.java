@@ -25,6 +25,10 @@ import picocli.CommandLine.ScopeType;
       ScanCommand.class,
       StatusCommand.class,
       CatCommand.class,
+      VerifyCommand.class,
+      EncryptCommand.class,
+      RekeyCommand.class,
+      DecryptCommand.class,
       ClasspathCommand.class
     },
     footerHeading = "%nExample:%n",

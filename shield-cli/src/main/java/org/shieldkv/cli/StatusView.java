@@ -36,12 +36,8 @@ record StatusView(Path root, Survey survey, List<String> warnings) {
 
     @Override
     public String toString() {
-      return count(files, "file") + ", " + count(bytes, "byte");
+      return Table.count(files, "file") + ", " + Table.count(bytes, "byte");
     }
-  }
-
-  static String count(long number, String noun) {
-    return String.format(Locale.ROOT, "%,d %s%s", number, noun, number == 1 ? "" : "s");
   }
 
   void print(Console console) {

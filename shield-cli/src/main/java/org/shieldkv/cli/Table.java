@@ -2,6 +2,7 @@ package org.shieldkv.cli;
 
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Locale;
 import java.util.Set;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -15,6 +16,11 @@ final class Table {
   Table(List<String> headings, Set<String> rightAligned) {
     this.rightAligned = rightAligned;
     rows.add(headings);
+  }
+
+  /** As in "1 file" and "1,024 bytes". */
+  static String count(long number, String noun) {
+    return String.format(Locale.ROOT, "%,d %s%s", number, noun, number == 1 ? "" : "s");
   }
 
   void add(Object... cells) {

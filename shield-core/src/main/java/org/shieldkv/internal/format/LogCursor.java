@@ -1,6 +1,7 @@
 package org.shieldkv.internal.format;
 
 import java.io.IOException;
+import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
 /** Walks a log frame by frame, and tells a torn end from damage. */
@@ -17,6 +18,7 @@ final class LogCursor {
 
   private final byte[] body = new byte[Frames.BLOCK_BYTES];
   private int dataLength;
+  private int metadataLength;
   private LogPoint point;
   private byte[] salt = {};
   private long synced;
@@ -62,6 +64,11 @@ final class LogCursor {
     int count = (int) Math.min(length, point.offset() - offset);
     System.arraycopy(body, (int) (offset - dataOffset()), buffer, from, count);
     return count;
+  }
+
+  /** The body of the frame that {@link #next} just passed, if that was metadata; else empty. */
+  byte[] metadata() {
+    return Arrays.copyOf(body, metadataLength);
   }
 
   /** Moves to just before an authentic mark, or to the start of the log if there is none. */
@@ -123,6 +130,7 @@ final class LogCursor {
 
   private boolean passFrame() {
     dataLength = 0;
+    metadataLength = 0;
     long position = point.position();
     if (position < windowStart || position + Frames.HEAD_BYTES > windowStart + windowLength) {
       return false;
@@ -141,6 +149,7 @@ final class LogCursor {
         return false;
       }
       dataLength = Frames.type(head) == Frames.DATA ? length : 0;
+      metadataLength = length - dataLength;
       sealed = false;
     } else {
       Mark mark = Mark.parse(position, window, at, end);

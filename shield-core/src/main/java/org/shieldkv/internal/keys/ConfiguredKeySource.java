@@ -33,7 +33,7 @@ public final class ConfiguredKeySource implements KeySource {
     this.issuer = chooseIssuer(values.get(Setting.ISSUER).orElse(null));
   }
 
-  public static KeySource open(ShieldSettings settings) {
+  public static ConfiguredKeySource open(ShieldSettings settings) {
     SettingValues values = SettingValues.of(settings);
     InstanceKey instanceKey = null;
     Keyring keyring = null;
@@ -51,6 +51,11 @@ public final class ConfiguredKeySource implements KeySource {
       close(keyring, instanceKey);
       throw e;
     }
+  }
+
+  /** The keyring among these sources. It is closed with them. */
+  public Optional<Keyring> keyring() {
+    return Optional.ofNullable(keyring);
   }
 
   @Override

@@ -6,6 +6,7 @@ import java.io.InputStream;
 import java.nio.file.Path;
 import org.shieldkv.internal.format.ChannelFile;
 import org.shieldkv.internal.format.Classification;
+import org.shieldkv.internal.format.PositionedInput;
 import org.shieldkv.internal.format.ShieldFile;
 import org.shieldkv.keys.KeySource;
 
@@ -18,7 +19,7 @@ public record Contents(String store, KeySource keys, boolean readsPlaintext) {
   public InputStream open(Path file) throws IOException {
     ChannelFile input = ChannelFile.forReading(file);
     try {
-      return open(input, file);
+      return open(input, file, input);
     } catch (IOException | RuntimeException e) {
       input.close();
       throw e;
@@ -33,16 +34,16 @@ public record Contents(String store, KeySource keys, boolean readsPlaintext) {
   }
 
   // One descriptor serves throughout, because the name may be given to another file at any time.
-  private InputStream open(ChannelFile input, Path file) throws IOException {
+  InputStream open(PositionedInput input, Path file, Closeable owned) throws IOException {
     if (readsPlaintext
         && Classification.of(input, file.toString()).kind() == Classification.Kind.PLAINTEXT) {
-      return new Sequence(input::read, input);
+      return new Sequence(input::read, owned);
     }
     ShieldFile content = ShieldFile.open(input, file.toString(), store, keys);
     return new Sequence(
         content::read,
         () -> {
-          try (input) {
+          try (owned) {
             content.close();
           }
         });

@@ -1,6 +1,5 @@
 package org.shieldkv.internal.rewrite;
 
-import java.nio.file.Path;
 import java.util.HexFormat;
 import java.util.regex.Pattern;
 import org.shieldkv.internal.crypto.Entropy;
@@ -14,8 +13,8 @@ public final class Temporaries {
 
   private Temporaries() {}
 
-  public static Path beside(Path file) {
-    return file.resolveSibling(".shield-" + HexFormat.of().formatHex(Entropy.bytes(16)) + ".tmp");
+  public static String newName() {
+    return ".shield-" + HexFormat.of().formatHex(Entropy.bytes(16)) + ".tmp";
   }
 
   public static boolean isOne(String name) {

@@ -37,7 +37,9 @@ public final class Folders {
     if (!Files.readAttributes(root, BasicFileAttributes.class).isDirectory()) {
       throw new NotDirectoryException(root.toString());
     }
-    backups = !isDatabase(root) && Files.isDirectory(root.resolve("meta"));
+    backups =
+        !isDatabase(root)
+            && Stream.of("meta", "private").map(root::resolve).allMatch(Files::isDirectory);
     if (!backups && !isDatabase(root)) {
       throw new ShieldException(
           Listing.of(root).members(FileKind.MANIFEST).isEmpty()

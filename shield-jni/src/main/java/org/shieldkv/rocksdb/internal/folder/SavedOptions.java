@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.io.IOException;
+import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.List;
@@ -20,6 +21,7 @@ import org.shieldkv.internal.text.Printable;
  */
 public final class SavedOptions {
   private static final int MAX_BYTES = 256 << 20;
+  private static final int ATTEMPTS = 5;
   private static final String DATABASE = "[DBOptions]";
 
   private final Path file;
@@ -41,12 +43,20 @@ public final class SavedOptions {
 
   /** Empty if the database has no such file. */
   public static Optional<SavedOptions> of(Path database, Contents contents) throws IOException {
-    List<Member> files = Listing.of(database).members(FileKind.OPTIONS);
-    if (files.isEmpty()) {
-      return Optional.empty();
+    for (int attempt = 1; ; attempt++) {
+      List<Member> files = Listing.of(database).members(FileKind.OPTIONS);
+      if (files.isEmpty()) {
+        return Optional.empty();
+      }
+      Path newest = files.get(files.size() - 1).path();
+      try {
+        return Optional.of(new SavedOptions(newest, new String(read(newest, contents), UTF_8)));
+      } catch (NoSuchFileException replacedMeanwhile) {
+        if (attempt == ATTEMPTS) {
+          throw replacedMeanwhile;
+        }
+      }
     }
-    Path newest = files.get(files.size() - 1).path();
-    return Optional.of(new SavedOptions(newest, new String(read(newest, contents), UTF_8)));
   }
 
   /** The content of an options file, without the folders that it names. */

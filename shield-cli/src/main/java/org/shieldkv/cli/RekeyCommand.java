@@ -1,0 +1,91 @@
+package org.shieldkv.cli;
+
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import org.shieldkv.ShieldException;
+import org.shieldkv.internal.settings.Setting;
+import org.shieldkv.internal.settings.SettingValues;
+import org.shieldkv.rocksdb.Maintenance;
+import org.shieldkv.rocksdb.Progress;
+import org.shieldkv.rocksdb.Report;
+import org.shieldkv.rocksdb.Selection;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+@Command(
+    name = "rekey",
+    description = {
+      "Rewrites files under fresh keys.",
+      "By default it takes every file that is not under the active master version or key source."
+          + " It may be interrupted, and the databases may be open."
+    },
+    footer = {
+      "  shield keys rotate && shield rekey db backups",
+      "  shield rekey db --older-than 90d",
+      "  shield rekey db checkpoint --key-id 84e0b69e0b3bde0e84764f18031b5a0d"
+    })
+final class RekeyCommand extends MaintenanceCommand {
+  @Parameters(arity = "1..*", paramLabel = "DB", description = "Databases or backup folders.")
+  private List<Path> databases = new ArrayList<>();
+
+  @Option(
+      names = "--master-version",
+      paramLabel = "N",
+      description = "Only files under this master version.")
+  private @Nullable Integer masterVersion;
+
+  @Option(
+      names = "--older-than",
+      paramLabel = "AGE",
+      description = "Files last written longer ago than this: 90d, 12h, 30m or 45s.")
+  private @Nullable String age;
+
+  @Option(
+      names = "--key-id",
+      paramLabel = "FINGERPRINT",
+      description = "Files under this leaked key. It is revoked for good once no DB uses it.")
+  private @Nullable String fingerprint;
+
+  RekeyCommand() {
+    super("Rekeyed");
+  }
+
+  @Override
+  Report perform(Maintenance maintenance, Progress progress) {
+    return maintenance.rekey(folderOptions.locate(databases), selection(), progress);
+  }
+
+  private Selection selection() {
+    if (Stream.of(masterVersion, age, fingerprint).filter(Objects::nonNull).count() > 1) {
+      throw new Failure(Exit.USAGE, "Give only one of --master-version, --older-than and --key-id");
+    }
+    if (masterVersion != null) {
+      return Selection.masterVersion(masterVersion);
+    }
+    if (age != null) {
+      return Selection.olderThan(parseAge(age));
+    }
+    return fingerprint != null
+        ? Selection.leakedKey(KeysCommand.requireFingerprint(fingerprint))
+        : Selection.outdated();
+  }
+
+  /** Ages are written as in the settings. */
+  private static Duration parseAge(String text) {
+    try {
+      return SettingValues.NONE
+          .withText(Setting.MAX_KEY_AGE, text)
+          .get(Setting.MAX_KEY_AGE)
+          .orElseThrow();
+    } catch (ShieldException e) {
+      throw new Failure(
+          Exit.USAGE, "--older-than takes a whole number and a unit, like 90d, 12h, 30m or 45s");
+    }
+  }
+}

@@ -1,0 +1,42 @@
+package org.shieldkv.cli;
+
+import java.nio.file.Path;
+import org.shieldkv.rocksdb.Maintenance;
+import org.shieldkv.rocksdb.Progress;
+import org.shieldkv.rocksdb.Report;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+@Command(
+    name = "verify",
+    description = {
+      "Authenticates every byte, and names each bad file and position.",
+      "It changes nothing, and the database may be open. It cannot tell an older genuine copy"
+          + " from the newest."
+    },
+    footer = {"  shield verify db", "  shield verify backups --strict"})
+@SuppressWarnings("NullAway.Init") // picocli sets the fields.
+final class VerifyCommand extends MaintenanceCommand {
+  @Parameters(paramLabel = "PATH", description = "A database, a backup folder or one file.")
+  private Path path;
+
+  @Option(
+      names = "--strict",
+      description = "Also fails on what a crash leaves. For data that was closed cleanly.")
+  private boolean strict;
+
+  VerifyCommand() {
+    super("Checked");
+  }
+
+  @Override
+  Report perform(Maintenance maintenance, Progress progress) {
+    return maintenance.verify(folderOptions.locate(path), progress);
+  }
+
+  @Override
+  Exit exitOf(Report report) {
+    return strict && !report.tolerated().isEmpty() ? Exit.DAMAGED : super.exitOf(report);
+  }
+}

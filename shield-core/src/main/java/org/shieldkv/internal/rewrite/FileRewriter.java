@@ -1,0 +1,212 @@
+package org.shieldkv.internal.rewrite;
+
+import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
+import static java.nio.file.StandardCopyOption.ATOMIC_MOVE;
+import static java.nio.file.StandardOpenOption.CREATE_NEW;
+import static java.nio.file.StandardOpenOption.READ;
+import static java.nio.file.StandardOpenOption.WRITE;
+
+import java.io.IOException;
+import java.nio.channels.FileChannel;
+import java.nio.file.FileSystemException;
+import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.nio.file.attribute.PosixFileAttributeView;
+import java.nio.file.attribute.PosixFileAttributes;
+import java.nio.file.attribute.PosixFilePermissions;
+import java.util.Locale;
+import java.util.Objects;
+import java.util.Set;
+import java.util.function.LongConsumer;
+import org.jspecify.annotations.Nullable;
+import org.shieldkv.Cipher;
+import org.shieldkv.ShieldException;
+import org.shieldkv.ShieldException.Reason;
+import org.shieldkv.internal.format.ChannelFile;
+import org.shieldkv.internal.format.ChunkedWriter;
+import org.shieldkv.internal.format.Layout;
+import org.shieldkv.internal.format.LogWriter;
+import org.shieldkv.internal.format.NewFile;
+import org.shieldkv.internal.format.PositionedInput;
+import org.shieldkv.internal.text.Printable;
+
+/**
+ * Replaces a file that nobody writes by one with the same content under a fresh key.
+ *
+ * <p>Whenever the process dies, the name holds the whole old file or the whole new one, and at most
+ * a {@link Temporaries temporary file} of ciphertext is left. Damage fails the rewrite. A log keeps
+ * its metadata, and is sealed or said to be synced only if it was before: readers draw conclusions
+ * about other files from both.
+ */
+public final class FileRewriter {
+  private final Contents contents;
+  private final Cipher cipher;
+  private final boolean keepsTime;
+
+  /**
+   * Reads by {@code contents}, and writes with its store and keys.
+   *
+   * @param keepsTime whether new files get the modification times of the old
+   */
+  public FileRewriter(Contents contents, Cipher cipher, boolean keepsTime) {
+    this.contents = contents;
+    this.cipher = cipher;
+    this.keepsTime = keepsTime;
+  }
+
+  /**
+   * Returns false if the file was deleted first. One that is deleted in the instant before the
+   * rename comes back.
+   *
+   * @param progress is told the position in the old file, and may throw to leave that in place
+   */
+  public boolean rewrite(Path file, Layout layout, LongConsumer progress) throws IOException {
+    Path temporary = file.resolveSibling(Temporaries.newName());
+    try {
+      PosixFileAttributes old = attributes(file);
+      if (!old.isRegularFile()) {
+        throw new ShieldException(
+            Reason.UNSUPPORTED,
+            Printable.of(file) + " is a link or a device; put the file itself in its place");
+      }
+      try (ChannelFile source = ChannelFile.forReading(file);
+          FileChannel target = createPrivate(temporary)) {
+        Replay.Summary read = copy(new ObservedInput(source, progress), file, layout, target);
+        progress.accept(old.size());
+        copyAttributes(old, temporary);
+        target.force(true);
+        requireSame(read, target, file);
+      }
+      progress.accept(old.size());
+      requireUnchanged(old, file);
+      Files.move(temporary, file, ATOMIC_MOVE);
+    } catch (NoSuchFileException e) {
+      if (Files.notExists(file, NOFOLLOW_LINKS)) {
+        return false;
+      }
+      throw conflict(file, e);
+    } finally {
+      Files.deleteIfExists(temporary);
+    }
+    syncFolder(Objects.requireNonNull(file.toAbsolutePath().getParent()));
+    return true;
+  }
+
+  /** Makes the names in a folder durable. */
+  public static void syncFolder(Path folder) throws IOException {
+    try (FileChannel channel = FileChannel.open(folder, READ)) {
+      channel.force(true);
+    }
+  }
+
+  private Replay.Summary copy(PositionedInput source, Path file, Layout layout, FileChannel target)
+      throws IOException {
+    NewFile newFile = new NewFile(file.toString(), contents.store(), cipher);
+    BufferedOutput output = new BufferedOutput(target);
+    if (layout == Layout.CHUNKED) {
+      try (ChunkedWriter writer = ChunkedWriter.create(output, newFile, contents.keys())) {
+        Replay.Summary read =
+            Replay.of(source, file, contents, (bytes, length) -> writer.append(bytes, 0, length));
+        writer.finish();
+        return read;
+      }
+    }
+    try (LogWriter writer = LogWriter.create(output, newFile, contents.keys())) {
+      Replay.Summary read = Replay.of(source, file, contents, sinkOf(writer));
+      if (read.sealed() && read.claimsSync()) {
+        writer.finish();
+      } else if (read.sealed()) {
+        writer.sealWithoutSync();
+      } else if (read.claimsSync()) {
+        writer.syncAndMark();
+      }
+      output.flush();
+      return read;
+    }
+  }
+
+  private static Replay.Sink sinkOf(LogWriter writer) {
+    return new Replay.Sink() {
+      @Override
+      public void data(byte[] bytes, int length) throws IOException {
+        writer.append(bytes, 0, length);
+      }
+
+      @Override
+      public void metadata(byte[] record) throws IOException {
+        writer.appendMetadata(record);
+      }
+    };
+  }
+
+  /** This also proves that the new key resolves, before the only other copy is given up. */
+  private void requireSame(Replay.Summary read, FileChannel target, Path file) throws IOException {
+    Contents encrypted = new Contents(contents.store(), contents.keys(), false);
+    try {
+      if (!Replay.of(new ChannelFile(target), file, encrypted, (bytes, length) -> {})
+          .digest()
+          .equals(read.digest())) {
+        throw new ShieldException(Reason.DAMAGED, "its content differs");
+      }
+    } catch (ShieldException e) {
+      throw new IOException(
+          "The new copy of %s does not read back (%s), so the old one stays; check the key source and the disk"
+              .formatted(file, e.reason().name().toLowerCase(Locale.ROOT)),
+          e);
+    }
+  }
+
+  private static void requireUnchanged(PosixFileAttributes old, Path file) throws IOException {
+    PosixFileAttributes now = attributes(file);
+    if (!Objects.equals(old.fileKey(), now.fileKey())
+        || old.size() != now.size()
+        || !old.lastModifiedTime().equals(now.lastModifiedTime())) {
+      throw conflict(file, null);
+    }
+  }
+
+  private void copyAttributes(PosixFileAttributes old, Path temporary) throws IOException {
+    PosixFileAttributeView view =
+        Files.getFileAttributeView(temporary, PosixFileAttributeView.class, NOFOLLOW_LINKS);
+    if (keepsTime) {
+      view.setTimes(old.lastModifiedTime(), null, null);
+    }
+    PosixFileAttributes now = view.readAttributes();
+    try {
+      if (!now.group().equals(old.group())) {
+        view.setGroup(old.group());
+      }
+      view.setPermissions(old.permissions());
+      if (!now.owner().equals(old.owner())) {
+        view.setOwner(old.owner());
+      }
+    } catch (NoSuchFileException e) {
+      throw e;
+    } catch (FileSystemException e) {
+      throw new IOException(
+          "A new file cannot be given to %s:%s; run this as that user, or as root"
+              .formatted(old.owner().getName(), old.group().getName()),
+          e);
+    }
+  }
+
+  private static FileChannel createPrivate(Path file) throws IOException {
+    return FileChannel.open(
+        file,
+        Set.of(CREATE_NEW, READ, WRITE),
+        PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rw-------")));
+  }
+
+  private static PosixFileAttributes attributes(Path file) throws IOException {
+    return Files.readAttributes(file, PosixFileAttributes.class, NOFOLLOW_LINKS);
+  }
+
+  private static ShieldException conflict(Path file, @Nullable Throwable cause) {
+    return new ShieldException(
+        Reason.CONFLICT,
+        "Something else is working on %s, so it stays as it is; try again when that has ended"
+            .formatted(Printable.of(file)),
+        cause);
+  }
+}

@@ -1,0 +1,186 @@
+package org.shieldkv.rocksdb;
+
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import org.shieldkv.ShieldException;
+import org.shieldkv.ShieldException.Reason;
+import org.shieldkv.ShieldSettings;
+import org.shieldkv.internal.format.Classification;
+import org.shieldkv.internal.keys.ConfiguredKeySource;
+import org.shieldkv.internal.keys.KeyOrigin;
+import org.shieldkv.internal.text.IoErrors;
+import org.shieldkv.keys.Keyring;
+import org.shieldkv.rocksdb.internal.folder.Folders;
+import org.shieldkv.rocksdb.internal.folder.Inventory;
+import org.shieldkv.rocksdb.internal.folder.Member;
+import org.shieldkv.rocksdb.internal.folder.Survey;
+
+/**
+ * Encrypts, rekeys, verifies and decrypts whole databases; {@code docs/operations.md} has the
+ * procedures.
+ *
+ * <p>The work is done on files and keeps their content, so it needs none of the application's
+ * comparators or merge operators. An operation may be interrupted at any point, also by power loss;
+ * running it again finishes it. Run one at a time on a database: a second cannot damage it, but may
+ * fail the first.
+ *
+ * <pre>{@code
+ * try (Maintenance maintenance = Maintenance.open(settings)) {
+ *   Report report = maintenance.encrypt(Location.of(path), Progress.NONE);
+ * }
+ * }</pre>
+ *
+ * <p>What stops an operation is a {@link ShieldException}. What concerns one file is in the {@link
+ * Report}, so check {@link Report#isComplete}.
+ */
+public final class Maintenance implements AutoCloseable {
+  private final ConfiguredKeySource keys;
+  private final Workbench bench;
+
+  private interface Operation<T> {
+    T run() throws IOException;
+  }
+
+  private Maintenance(ShieldSettings settings) {
+    keys = ConfiguredKeySource.open(settings);
+    bench = new Workbench(settings, keys);
+  }
+
+  /** Opens the key sources that the settings name. */
+  public static Maintenance open(ShieldSettings settings) {
+    return new Maintenance(settings);
+  }
+
+  /**
+   * Encrypts the plaintext files of a database in place. It vouches for whatever they hold, so use
+   * it only on storage that has been trusted so far.
+   *
+   * <p>If the database is open, here or in another process, it must be so with the same key source
+   * and {@code shield.plaintext=read}. Files that RocksDB still writes are then {@link
+   * Report#remaining}.
+   */
+  public Report encrypt(Location database, Progress progress) {
+    return run(() -> rewrite(Rewriting.toEncrypt(bench, progress), List.of(database)));
+  }
+
+  /**
+   * Rewrites the selected files under fresh keys. Each location is a database, which may be open as
+   * for {@link #encrypt}, or a backup folder.
+   */
+  public Report rekey(List<Location> databases, Selection selection, Progress progress) {
+    if (databases.isEmpty()) {
+      throw new IllegalArgumentException("Name at least one database");
+    }
+    return run(
+        () -> {
+          Rewriting rewriting = Rewriting.toRekey(bench, selection, progress);
+          Report report = rewrite(rewriting, databases);
+          selection.keyToRevoke().ifPresent(key -> revoke(key, rewriting));
+          return report;
+        });
+  }
+
+  /**
+   * Authenticates every byte of a database, which may be open, of a backup folder, or of one file.
+   * It goes on after a bad file, and changes nothing.
+   */
+  public Report verify(Location location, Progress progress) {
+    return run(() -> new Verifying(bench, progress).run(location));
+  }
+
+  /**
+   * Writes a plaintext copy of a closed database, with all its files in {@code target}, which must
+   * not exist. The target appears only when the copy is whole and durable.
+   */
+  public Report decrypt(Location database, Path target, Progress progress) {
+    return run(() -> new Decrypting(bench, target).run(database, progress));
+  }
+
+  /**
+   * Destroys a master version's key, or fails with {@link Reason#CONFLICT} if a file in {@code
+   * databases} may need it. Databases, checkpoints and backups that are not named are not checked.
+   */
+  public void retire(int version, List<Location> databases) {
+    Keyring keyring =
+        keys.keyring()
+            .orElseThrow(
+                () ->
+                    new ShieldException(
+                        Reason.SETTINGS, "Only a keyring has master versions; set shield.keyring"));
+    if (keyring.versions().stream()
+        .anyMatch(known -> known.number() == version && known.state() == Keyring.State.ACTIVE)) {
+      throw new ShieldException(
+          Reason.CONFLICT,
+          "Master version " + version + " is the active one; rotate and rekey first");
+    }
+    for (Location database : databases) {
+      List<Member> users = run(() -> usersOf(KeyOrigin.keyring(keyring.id(), version), database));
+      if (!users.isEmpty()) {
+        throw new ShieldException(
+            Reason.CONFLICT,
+            "%s still needs master version %s for %s of its files, such as %s; rekey it first"
+                .formatted(database, version, users.size(), users.get(0).name()));
+      }
+    }
+    keyring.retire(version);
+  }
+
+  /** Wipes the master keys. */
+  @Override
+  public void close() {
+    keys.close();
+  }
+
+  private static Report rewrite(Rewriting rewriting, List<Location> databases) throws IOException {
+    for (Location database : databases) {
+      rewriting.run(database);
+    }
+    return rewriting.report();
+  }
+
+  private void revoke(String fingerprint, Rewriting rewriting) {
+    Report report = rewriting.report();
+    Keyring keyring = keys.keyring().orElse(null);
+    if (!report.isComplete()) {
+      report.note("Key " + fingerprint + " is not revoked yet, because a file may still need it");
+    } else if (keyring == null
+        || rewriting.formerOrigins().stream()
+            .anyMatch(origin -> !origin.isFrom(KeyOrigin.KEYRING, keyring.id()))) {
+      report.note(
+          "Key %s is unused, but not revoked: no keyring issued it. Add it to shield.key.revoked"
+              .formatted(fingerprint));
+    } else {
+      keyring.revoke(fingerprint);
+      report.note("Key " + fingerprint + " is revoked; copies of its file can no longer be read");
+    }
+  }
+
+  private List<Member> usersOf(KeyOrigin origin, Location database) throws IOException {
+    Folders folders = Folders.find(database, bench.contents(true));
+    Inventory inventory = Inventory.take(folders, bench.contents(true)).requireWhole();
+    List<Member> users = new ArrayList<>();
+    for (Survey.Entry entry : Survey.of(folders).entries()) {
+      // A header that cannot be read may name this version, and may yet be mended.
+      if (entry.header().refusal().isPresent()
+          && !entry.is(Classification.Kind.PLAINTEXT)
+          && !inventory.disowns(entry.member())) {
+        throw entry.header().refusal().get();
+      }
+      if (entry.origin().equals(Optional.of(origin))) {
+        users.add(entry.member());
+      }
+    }
+    return users;
+  }
+
+  private static <T> T run(Operation<T> operation) {
+    try {
+      return operation.run();
+    } catch (IOException e) {
+      throw new ShieldException(Reason.IO, IoErrors.describe(e), e);
+    }
+  }
+}

@@ -1,0 +1,225 @@
+package org.shieldkv.rocksdb;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.time.Instant;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.function.LongConsumer;
+import java.util.function.Predicate;
+import org.shieldkv.ShieldException;
+import org.shieldkv.ShieldException.Reason;
+import org.shieldkv.internal.format.Classification.Kind;
+import org.shieldkv.internal.format.FileHeader;
+import org.shieldkv.internal.format.Layout;
+import org.shieldkv.internal.keys.KeyOrigin;
+import org.shieldkv.internal.rewrite.FileRewriter;
+import org.shieldkv.internal.text.Printable;
+import org.shieldkv.rocksdb.internal.DatabaseLock;
+import org.shieldkv.rocksdb.internal.folder.FileKind;
+import org.shieldkv.rocksdb.internal.folder.Folders;
+import org.shieldkv.rocksdb.internal.folder.Inventory;
+import org.shieldkv.rocksdb.internal.folder.Member;
+import org.shieldkv.rocksdb.internal.folder.Survey;
+
+/** Encrypts or rekeys the chosen files of a database, one by one. */
+final class Rewriting {
+  private final Workbench bench;
+  private final Predicate<Survey.Entry> chosen;
+  private final boolean encrypts;
+  private final boolean renewsTimes;
+  private final Progress progress;
+  private final Report report;
+  private final Set<Path> rewritten = new HashSet<>();
+  private final Set<KeyOrigin> formerOrigins = new HashSet<>();
+
+  private Rewriting(
+      Workbench bench,
+      Predicate<Survey.Entry> chosen,
+      boolean encrypts,
+      boolean renewsTimes,
+      Progress progress) {
+    this.bench = bench;
+    this.chosen = chosen;
+    this.encrypts = encrypts;
+    this.renewsTimes = renewsTimes;
+    this.progress = progress;
+    this.report = new Report();
+  }
+
+  static Rewriting toEncrypt(Workbench bench, Progress progress) {
+    return new Rewriting(bench, entry -> entry.is(Kind.PLAINTEXT), true, false, progress);
+  }
+
+  static Rewriting toRekey(Workbench bench, Selection selection, Progress progress) {
+    Predicate<Survey.Entry> chosen = selection.resolve(bench.activeOrigin(), Instant.now());
+    return new Rewriting(bench, chosen, false, selection.isByAge(), progress);
+  }
+
+  /** Of all runs so far. */
+  Report report() {
+    return report;
+  }
+
+  /** Where the keys that were replaced came from. */
+  Set<KeyOrigin> formerOrigins() {
+    return formerOrigins;
+  }
+
+  void run(Location location) throws IOException {
+    Folders folders = Folders.find(location, bench.contents(true));
+    if (folders.areBackups()) {
+      if (encrypts) {
+        throw new ShieldException(
+            Reason.UNSUPPORTED,
+            location + " holds backups; encrypt the database, and back it up into a new folder");
+      }
+      run(folders, false);
+      return;
+    }
+    try (DatabaseLock lock = bench.tryLock(folders.root()).orElse(null)) {
+      run(folders, lock == null);
+    }
+  }
+
+  private void run(Folders folders, boolean online) throws IOException {
+    Inventory inventory = Inventory.take(folders, bench.contents(true)).requireWhole();
+    Survey survey = Survey.of(folders);
+    if (online) {
+      requireWriterCanFollow(folders, survey);
+    }
+    for (Path leftover : survey.listing().leftovers()) {
+      Files.deleteIfExists(leftover);
+    }
+    // An earlier run may have died between renaming CURRENT and making that durable.
+    FileRewriter.syncFolder(folders.root());
+    boolean othersWrite = online || folders.areBackups();
+    List<Survey.Entry> work =
+        survey.entries().stream()
+            .filter(chosen)
+            .filter(entry -> !rewritten.contains(entry.member().path()))
+            .filter(entry -> !othersWrite || !inventory.disowns(entry.member()))
+            .filter(entry -> !online || isFinal(entry.member().kind()))
+            .toList();
+    Meter meter = new Meter(work.stream().map(Survey.Entry::member).toList(), progress);
+    for (Survey.Entry entry : work) {
+      rewrite(entry, inventory, meter);
+      meter.finish(entry.member());
+    }
+    account(Survey.of(folders), inventory, online);
+  }
+
+  /** Whether a running RocksDB never writes to, or replaces, a file of this kind that it needs. */
+  private static boolean isFinal(FileKind kind) {
+    return switch (kind) {
+      case TABLE, BLOB, OPTIONS, IDENTITY, OLD_INFO_LOG, ARCHIVED_WAL -> true;
+      // Our CURRENT could land on top of a newer one, and name a manifest that is gone.
+      case CURRENT, MANIFEST, WAL, INFO_LOG, BACKUP_META, SCRAP -> false;
+    };
+  }
+
+  /** The newest log is the running process's own work, and shows which keys it can resolve. */
+  private void requireWriterCanFollow(Folders folders, Survey survey) {
+    KeyOrigin ours = bench.activeOrigin();
+    boolean follows =
+        survey.entries().stream()
+            .filter(entry -> entry.member().kind() == FileKind.WAL && !entry.is(Kind.UNFINISHED))
+            .reduce((older, newer) -> newer)
+            .flatMap(Survey.Entry::origin)
+            .filter(origin -> origin.isFrom(ours.type(), ours.instance()))
+            .isPresent();
+    if (!follows || !survey.entries().get(0).is(Kind.ENCRYPTED)) {
+      throw new ShieldException(
+          Reason.CONFLICT,
+          ("%s is open in a process that does not encrypt with %s, and could not read the new"
+                  + " files; stop it, or restart it with these keys%s")
+              .formatted(
+                  Printable.of(folders.root()),
+                  ours,
+                  encrypts ? " and shield.plaintext=read" : ""));
+    }
+  }
+
+  private void rewrite(Survey.Entry entry, Inventory inventory, Meter meter) throws IOException {
+    Member member = entry.member();
+    FileKind kind = member.kind();
+    // RocksDB expires archived logs by their modification time.
+    boolean keepsTime = !renewsTimes || kind == FileKind.ARCHIVED_WAL;
+    FileRewriter rewriter =
+        new FileRewriter(bench.contents(encrypts), bench.settings().cipher(), keepsTime);
+    Layout layout =
+        entry
+            .header()
+            .header()
+            .map(FileHeader::layout)
+            .orElse(kind == FileKind.TABLE || kind == FileKind.BLOB ? Layout.CHUNKED : Layout.LOG);
+    LongConsumer observer = meter.start(member);
+    try {
+      boolean linked = hasOtherNames(member.path());
+      if (rewriter.rewrite(member.path(), layout, observer)) {
+        rewritten.add(member.path());
+        entry.origin().ifPresent(formerOrigins::add);
+        report.count(entry.bytes());
+        noteOldBytes(linked);
+      }
+    } catch (ShieldException e) {
+      // Until these two are encrypted, stock RocksDB could open what follows with data missing.
+      if (encrypts && (kind == FileKind.CURRENT || kind == FileKind.MANIFEST)) {
+        throw e;
+      }
+      if (e.reason() != Reason.DAMAGED || !inventory.disowns(member)) {
+        report.addProblem(member.path(), e);
+      }
+    }
+  }
+
+  private static boolean hasOtherNames(Path file) throws IOException {
+    try {
+      return !Files.getAttribute(file, "unix:nlink").equals(1);
+    } catch (NoSuchFileException deleted) {
+      return false;
+    }
+  }
+
+  private void noteOldBytes(boolean linked) {
+    String old = encrypts ? "the plaintext" : "the files under their old keys";
+    report.note("Checkpoints, backups, snapshots and freed disk blocks still hold " + old);
+    if (linked) {
+      report.note("Some files had hard links, as from a checkpoint; those names still hold " + old);
+    }
+  }
+
+  /** Goes by a fresh survey, so that the report tells what is there and not what was intended. */
+  private void account(Survey survey, Inventory inventory, boolean online) {
+    int before = report.remaining().size();
+    for (Survey.Entry entry : survey.entries()) {
+      Path path = entry.member().path();
+      boolean unreadable = entry.is(Kind.DAMAGED) || entry.is(Kind.UNSUPPORTED);
+      if (unreadable && !inventory.disowns(entry.member())) {
+        report.addProblem(path, entry.header().refusal().orElseThrow());
+      } else if (isLeft(entry) && !rewritten.contains(path) && !report.hasProblemWith(path)) {
+        report.addRemaining(path);
+      } else if (entry.is(Kind.PLAINTEXT) && !encrypts) {
+        report.note(entry.member() + " is not encrypted; 'shield encrypt' does that");
+      }
+    }
+    report.noteForeign(survey.listing());
+    if (report.remaining().size() > before) {
+      report.note(
+          online
+              ? "The database is open. A flush retires its write-ahead logs, and a reopen the rest;"
+                  + " then run this again"
+              : "What is left is unfinished; let RocksDB delete it, by opening the database or"
+                  + " collecting the backups' garbage, and run this again");
+    }
+  }
+
+  /** A crash can blank the start of a plaintext file, and spare the rest. */
+  private boolean isLeft(Survey.Entry entry) {
+    return chosen.test(entry)
+        || (encrypts && !entry.is(Kind.ENCRYPTED) && entry.bytes() > FileHeader.BYTES);
+  }
+}
