@@ -19,6 +19,10 @@
       <artifactId>shield-jni</artifactId>
     </dependency>
     <dependency>
+      <groupId>org.shieldkv</groupId>
+      <artifactId>ycsb-binding</artifactId>
+    </dependency>
+    <dependency>
       <groupId>info.picocli</groupId>
       <artifactId>picocli</artifactId>
       <version>4.7.7</version>

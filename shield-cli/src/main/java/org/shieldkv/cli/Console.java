@@ -100,6 +100,12 @@ final class Console {
     print(line + "\n");
   }
 
+  /** For commands that take a while. */
+  void printNow(String line) {
+    println(line);
+    flush();
+  }
+
   void flush() {
     try {
       if (!broken) {

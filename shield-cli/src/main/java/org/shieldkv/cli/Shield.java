@@ -29,6 +29,9 @@ import picocli.CommandLine.ScopeType;
       EncryptCommand.class,
       RekeyCommand.class,
       DecryptCommand.class,
+      DemoCommand.class,
+      YcsbCommand.class,
+      BenchCommand.class,
       ClasspathCommand.class
     },
     footerHeading = "%nExample:%n",

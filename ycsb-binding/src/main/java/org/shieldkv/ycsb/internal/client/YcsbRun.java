@@ -2,6 +2,7 @@ package org.shieldkv.ycsb.internal.client;
 
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Locale;
 import java.util.Properties;
 import java.util.function.Consumer;
 import org.shieldkv.ShieldException;
@@ -20,7 +21,12 @@ public final class YcsbRun {
   /** The two phases of a workload. */
   public enum Phase {
     LOAD,
-    RUN
+    RUN;
+
+    @Override
+    public String toString() {
+      return name().toLowerCase(Locale.ROOT);
+    }
   }
 
   /** A phase in which every operation succeeded. */

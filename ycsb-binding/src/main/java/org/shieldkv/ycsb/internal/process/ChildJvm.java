@@ -10,7 +10,10 @@ import java.io.OutputStream;
 import java.io.Writer;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
+import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import org.shieldkv.ShieldException;
 import org.shieldkv.ShieldException.Reason;
@@ -24,6 +27,13 @@ import org.shieldkv.internal.text.SmallFiles;
 public final class ChildJvm {
   private static final int ORPHANED = 1;
   private static final Gson GSON = new Gson();
+
+  private static final long STOP_SECONDS = 5;
+
+  /** Guarded, like {@link #exiting}, by the class. */
+  private static final Set<Process> RUNNING = new HashSet<>();
+
+  private static boolean exiting;
 
   private ChildJvm() {}
 
@@ -41,7 +51,7 @@ public final class ChildJvm {
     command.addAll(jvmOptions);
     command.addAll(List.of("-cp", System.getProperty("java.class.path"), main.getName()));
     try {
-      Process child = new ProcessBuilder(command).redirectErrorStream(true).start();
+      Process child = start(command);
       try (OutputStream lifeline = child.getOutputStream();
           BufferedReader lines = child.inputReader(UTF_8)) {
         lifeline.write((GSON.toJson(request) + "\n").getBytes(UTF_8));
@@ -51,8 +61,7 @@ public final class ChildJvm {
         }
         return child.waitFor();
       } finally {
-        // The caller may be about to remove the folder that the child works in.
-        child.destroyForcibly().onExit().join();
+        stop(child);
       }
     } catch (IOException e) {
       throw new ShieldException(Reason.IO, "A child JVM cannot be run: " + SmallFiles.cause(e), e);
@@ -60,6 +69,29 @@ public final class ChildJvm {
       Thread.currentThread().interrupt();
       throw new ShieldException(Reason.IO, "Interrupted while waiting for a child JVM", e);
     }
+  }
+
+  /** Ends all children and starts no more, so that the folders they work in can be removed. */
+  static synchronized void stopAll() {
+    exiting = true;
+    List.copyOf(RUNNING).forEach(ChildJvm::stop);
+  }
+
+  private static synchronized Process start(List<String> command) throws IOException {
+    if (exiting) {
+      throw new IOException("this process is exiting");
+    }
+    Process child = new ProcessBuilder(command).redirectErrorStream(true).start();
+    RUNNING.add(child);
+    return child;
+  }
+
+  /** Asks first: a JVM that is killed leaves RocksJava's unpacked library behind. */
+  private static synchronized void stop(Process child) {
+    child.destroy();
+    child.onExit().completeOnTimeout(child, STOP_SECONDS, TimeUnit.SECONDS).join();
+    child.destroyForcibly().onExit().join();
+    RUNNING.remove(child);
   }
 
   /** In the child: returns the request, and from then on exits as soon as the parent is gone. */

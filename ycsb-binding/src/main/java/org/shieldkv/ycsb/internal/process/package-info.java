@@ -1,4 +1,4 @@
-/** Child JVMs that end with their parent. */
+/** Child JVMs and scratch folders, which end with this process. */
 @NullMarked
 package org.shieldkv.ycsb.internal.process;
 

@@ -41,12 +41,9 @@ public record BindingSettings(
   /** Fails with {@link Reason#SETTINGS}. It opens no key source and no database. */
   public static BindingSettings of(Properties properties) {
     Map<String, String> own = new TreeMap<>();
-    boolean hasShieldSettings = false;
     for (String key : properties.stringPropertyNames()) {
       String name = key.replace(MARK_AS_LATIN_1, "");
-      String lowerCase = name.toLowerCase(Locale.ROOT);
-      hasShieldSettings |= lowerCase.startsWith("shield.");
-      if (lowerCase.startsWith("rocksdb.")) {
+      if (hasPrefix(name, "rocksdb.")) {
         own.put(name, Text.strip(properties.getProperty(key, "")).toString());
       }
     }
@@ -68,10 +65,10 @@ public record BindingSettings(
                   DATABASE_OPTION,
                   FAMILY_OPTION));
     }
-    if (config != null && hasShieldSettings) {
+    if (config != null && hasShieldProperties(properties)) {
       throw refusal("Both a settings file and shield.* properties are given; keep one of them");
     }
-    if (encrypt && config == null && !hasShieldSettings) {
+    if (encrypt && config == null && !hasShieldProperties(properties)) {
       throw refusal(
           "No key is set; give %s=FILE or shield.* properties, or %s=false to run unencrypted"
               .formatted(CONFIG, ENCRYPT));
@@ -89,6 +86,11 @@ public record BindingSettings(
         familyOptions);
   }
 
+  /** Whether SHIELD's settings are given, in either way. */
+  public static boolean namesSettings(Properties properties) {
+    return properties.containsKey(CONFIG) || hasShieldProperties(properties);
+  }
+
   /** Parses {@code true} or {@code false}. YCSB itself takes every typing error for false. */
   public static boolean flag(String name, @Nullable String text, boolean unset) {
     if (text == null) {
@@ -99,6 +101,14 @@ public record BindingSettings(
       case "false" -> false;
       default -> throw refusal(name + " must be true or false");
     };
+  }
+
+  private static boolean hasShieldProperties(Properties properties) {
+    return properties.stringPropertyNames().stream().anyMatch(name -> hasPrefix(name, "shield."));
+  }
+
+  private static boolean hasPrefix(String name, String prefix) {
+    return name.replace(MARK_AS_LATIN_1, "").toLowerCase(Locale.ROOT).startsWith(prefix);
   }
 
   private static Path path(String name, @Nullable String text) {

@@ -1,0 +1,37 @@
+package org.shieldkv.ycsb.internal.bench;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Map;
+import org.shieldkv.ShieldSettings;
+import org.shieldkv.keys.Keyring;
+import org.shieldkv.ycsb.internal.process.ScratchFolder;
+import org.shieldkv.ycsb.internal.trial.Workload;
+
+/** Throw-away key sources, as the settings that name them. */
+final class BenchKeys {
+  private final Path secret;
+  private final Path keyring;
+
+  BenchKeys(ScratchFolder scratch) throws IOException {
+    this.secret = scratch.newSecret("secret");
+    this.keyring = scratch.path().resolve("keyring");
+  }
+
+  /**
+   * A key source is asked once for each file, so it matters only where files are opened in bulk.
+   * That workload gets a keyring, and the others are spared its passphrase derivation.
+   */
+  Map<String, String> settingsFor(Workload workload) {
+    if (workload != Workload.OPEN_FILES) {
+      return Map.of("shield.key.file", secret.toString());
+    }
+    if (!Files.exists(keyring)) {
+      Keyring.create(ShieldSettings.builder().keyring(keyring).passphraseFile(secret).build())
+          .close();
+    }
+    return Map.of(
+        "shield.keyring", keyring.toString(), "shield.passphrase.file", secret.toString());
+  }
+}

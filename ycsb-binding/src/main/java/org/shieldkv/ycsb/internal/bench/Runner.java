@@ -1,0 +1,104 @@
+package org.shieldkv.ycsb.internal.bench;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.EnumMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+import org.shieldkv.ShieldException;
+import org.shieldkv.ShieldException.Reason;
+import org.shieldkv.internal.text.Printable;
+import org.shieldkv.ycsb.internal.process.ScratchFolder;
+import org.shieldkv.ycsb.internal.trial.Contender;
+import org.shieldkv.ycsb.internal.trial.Measurement;
+import org.shieldkv.ycsb.internal.trial.Trial;
+
+/** Runs a plan's trials one at a time: for each case, each round, each contender. */
+public final class Runner implements AutoCloseable {
+  /** Three formats of a data set, and a trial's compaction, with room to spare. */
+  private static final int DATA_SIZES_ON_DISK = 6;
+
+  /** Keeps the keys of one round's fill apart from the next round's. */
+  private static final int SEED_SHIFT = 40;
+
+  private final Plan plan;
+  private final @Nullable Path baseline;
+  private final Consumer<String> progress;
+  private final ScratchFolder scratch;
+  private final DataSets dataSets;
+  private final BenchKeys keys;
+
+  /**
+   * @param parent where to make the folder that holds all data until {@link #close}
+   * @param baseline the library of {@link Contender#ENCRYPTED_ENV}, if that takes part
+   */
+  public Runner(Plan plan, Path parent, @Nullable Path baseline, Consumer<String> progress)
+      throws IOException {
+    requireSpace(parent, DATA_SIZES_ON_DISK * plan.sizes().dataBytes());
+    this.plan = plan;
+    this.baseline = baseline;
+    this.progress = progress;
+    this.scratch = new ScratchFolder(parent, "shield-bench-");
+    this.dataSets = new DataSets(scratch);
+    this.keys = new BenchKeys(scratch);
+  }
+
+  /** Measures one of the plan's cases. Going through them in order loads each data set once. */
+  public Comparison compare(int caseIndex) throws IOException {
+    Case subject = plan.cases().get(caseIndex);
+    dataSets.switchTo(subject);
+    for (Contender contender : plan.order(caseIndex, 0)) {
+      dataSets.loadIfMissing(
+          contender,
+          folder -> {
+            progress.accept("%s: loading data for %s".formatted(subject, contender));
+            trial(subject, contender, 0, folder).load();
+          });
+    }
+    Map<Contender, List<Measurement>> rounds = new EnumMap<>(Contender.class);
+    for (int round = 0; round < plan.rounds(); round++) {
+      List<Contender> order = plan.order(caseIndex, round);
+      progress.accept("%s: round %s of %s, %s".formatted(subject, round + 1, plan.rounds(), order));
+      for (Contender contender : order) {
+        Path folder = Files.createDirectory(scratch.path().resolve("trial"));
+        dataSets.copyTo(folder, contender);
+        Measurement result = trial(subject, contender, round, folder).measure();
+        rounds.computeIfAbsent(contender, first -> new ArrayList<>()).add(result);
+        // This also drops its dirty pages, which the next contender would otherwise wait behind.
+        scratch.remove(folder);
+      }
+    }
+    return new Comparison(subject, rounds);
+  }
+
+  @Override
+  public void close() throws IOException {
+    scratch.close();
+  }
+
+  private Trial trial(Case subject, Contender contender, long round, Path folder) {
+    return new Trial(
+        subject.workload(),
+        subject.variant(),
+        plan.sizes(),
+        contender,
+        round << SEED_SHIFT,
+        folder.toString(),
+        contender.isShield() ? keys.settingsFor(subject.workload()) : Map.of(),
+        Objects.toString(baseline, null));
+  }
+
+  private static void requireSpace(Path folder, long bytes) throws IOException {
+    if (Files.isDirectory(folder) && Files.getFileStore(folder).getUsableSpace() < bytes) {
+      throw new ShieldException(
+          Reason.IO,
+          "The benchmark needs %s MiB free in %s; name another folder, or a smaller scale"
+              .formatted(bytes >> 20, Printable.of(folder)));
+    }
+  }
+}

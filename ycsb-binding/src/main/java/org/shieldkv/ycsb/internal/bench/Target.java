@@ -1,0 +1,101 @@
+package org.shieldkv.ycsb.internal.bench;
+
+import static org.shieldkv.ycsb.internal.trial.Contender.ENCRYPTED_ENV;
+import static org.shieldkv.ycsb.internal.trial.Contender.SHIELD;
+import static org.shieldkv.ycsb.internal.trial.Contender.STOCK;
+
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+import org.shieldkv.ycsb.internal.trial.Contender;
+import org.shieldkv.ycsb.internal.trial.Workload;
+
+/** What SHIELD, with its default settings, should reach against another contender. */
+public record Target(Metric metric, Contender against, Kind kind, double bound) {
+  /** How the bound is meant. */
+  public enum Kind {
+    RATIO_AT_LEAST,
+    RATIO_ABOVE,
+    RATIO_AT_MOST,
+    /** A difference in bytes. */
+    EXTRA_AT_MOST
+  }
+
+  /** How a target came out, judged by the median. */
+  public enum Verdict {
+    MET,
+    MISSED,
+    NOT_MEASURED;
+
+    @Override
+    public String toString() {
+      return name().toLowerCase(Locale.ROOT).replace('_', ' ');
+    }
+  }
+
+  private static final Target MEMORY = extra(Metric.PEAK_BYTES, 32_000_000);
+  private static final Target P99 = atMost(Metric.P99_NANOS, 1.2);
+  private static final Target DEVICE = atMost(Metric.DEVICE_BYTES_PER_OPERATION, 1.3);
+  private static final Target AHEAD =
+      new Target(Metric.OPERATIONS_PER_SECOND, ENCRYPTED_ENV, Kind.RATIO_ABOVE, 1);
+  private static final Target CLOSE =
+      new Target(Metric.OPERATIONS_PER_SECOND, ENCRYPTED_ENV, Kind.RATIO_AT_LEAST, 0.95);
+
+  static List<Target> of(Workload workload) {
+    return switch (workload) {
+      case FILLRANDOM -> List.of(speed(1.25), P99, MEMORY, AHEAD);
+      case FILLRANDOM_1K -> List.of(speed(0.97), P99, MEMORY, AHEAD);
+      case FILLSYNC -> List.of(speed(0.97), DEVICE, MEMORY, AHEAD);
+      case FILLSLOW -> List.of(DEVICE, MEMORY);
+      case READRANDOM -> List.of(speed(0.90), P99, MEMORY, CLOSE);
+      case READ90_WRITE10, READ50_WRITE50, READ10_WRITE90, MIXGRAPH -> List.of(MEMORY, CLOSE);
+      case COMPACTION -> List.of(speed(0.90), atMost(Metric.DISK_BYTES, 1.02), MEMORY, AHEAD);
+      case YCSB_A, YCSB_B, YCSB_C, YCSB_D, YCSB_E, YCSB_F -> List.of(speed(0.97), MEMORY, CLOSE);
+      case OPEN_FILES -> List.of(atMost(Metric.SECONDS, 1.5), MEMORY);
+      case IDLE_DATABASES ->
+          List.of(
+              extra(Metric.MEMORY_BYTES_PER_OPERATION, 64 << 10),
+              extra(Metric.DEVICE_BYTES_PER_OPERATION, 64 << 10));
+    };
+  }
+
+  /** The ratio or the difference that the bound applies to. */
+  public Optional<Spread> measured(Comparison comparison) {
+    return kind == Kind.EXTRA_AT_MOST
+        ? comparison.difference(SHIELD, against, metric)
+        : comparison.ratio(SHIELD, against, metric);
+  }
+
+  public Verdict verdict(Comparison comparison) {
+    return measured(comparison)
+        .map(spread -> isMetBy(spread.median()) ? Verdict.MET : Verdict.MISSED)
+        .orElse(Verdict.NOT_MEASURED);
+  }
+
+  /**
+   * Whether some rounds met it and others did not, so that more rounds could change the verdict.
+   */
+  public boolean isWithinSpread(Comparison comparison) {
+    return measured(comparison).filter(s -> isMetBy(s.min()) != isMetBy(s.max())).isPresent();
+  }
+
+  private boolean isMetBy(double value) {
+    return switch (kind) {
+      case RATIO_AT_LEAST -> value >= bound;
+      case RATIO_ABOVE -> value > bound;
+      case RATIO_AT_MOST, EXTRA_AT_MOST -> value <= bound;
+    };
+  }
+
+  private static Target speed(double ratio) {
+    return new Target(Metric.OPERATIONS_PER_SECOND, STOCK, Kind.RATIO_AT_LEAST, ratio);
+  }
+
+  private static Target atMost(Metric metric, double ratio) {
+    return new Target(metric, STOCK, Kind.RATIO_AT_MOST, ratio);
+  }
+
+  private static Target extra(Metric metric, int bytes) {
+    return new Target(metric, STOCK, Kind.EXTRA_AT_MOST, bytes);
+  }
+}

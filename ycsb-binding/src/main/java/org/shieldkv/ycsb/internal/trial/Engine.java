@@ -1,0 +1,106 @@
+package org.shieldkv.ycsb.internal.trial;
+
+import java.nio.file.Path;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.Objects;
+import java.util.Properties;
+import org.jspecify.annotations.Nullable;
+import org.rocksdb.AbstractNativeReference;
+import org.rocksdb.BlockBasedTableConfig;
+import org.rocksdb.BloomFilter;
+import org.rocksdb.CompactionOptionsFIFO;
+import org.rocksdb.CompressionType;
+import org.rocksdb.Env;
+import org.rocksdb.LRUCache;
+import org.rocksdb.Options;
+import org.rocksdb.RocksDB;
+import org.rocksdb.RocksDBException;
+import org.shieldkv.rocksdb.ShieldEnv;
+import org.shieldkv.rocksdb.internal.CtrBaseline;
+
+/** Opens a contender's databases. The options are set here, once, for all contenders. */
+final class Engine implements AutoCloseable {
+  private static final int BLOOM_BITS_PER_KEY = 10;
+
+  private final Trial trial;
+  private final @Nullable ShieldEnv shield;
+  private final @Nullable Env baseline;
+  private final Deque<AbstractNativeReference> owned = new ArrayDeque<>();
+  private final BlockBasedTableConfig tables;
+
+  Engine(Trial trial) {
+    this.trial = trial;
+    this.shield = trial.contender().isShield() ? ShieldEnv.open(settings(trial)) : null;
+    RocksDB.loadLibrary();
+    this.baseline =
+        trial.contender() == Contender.ENCRYPTED_ENV
+            ? CtrBaseline.env(Path.of(Objects.requireNonNull(trial.baseline())))
+            : null;
+    this.tables =
+        new BlockBasedTableConfig()
+            .setBlockCache(own(new LRUCache(trial.sizes().cacheBytes())))
+            .setFilterPolicy(own(new BloomFilter(BLOOM_BITS_PER_KEY)));
+  }
+
+  /** Options for one database, which last as long as this engine. */
+  Options options() {
+    long cacheBytes = trial.sizes().cacheBytes();
+    Variant variant = trial.variant();
+    Options options =
+        own(new Options())
+            .setCreateIfMissing(true)
+            // Compression would hide the cipher's cost behind its own.
+            .setCompressionType(CompressionType.NO_COMPRESSION)
+            .setTableFormatConfig(tables)
+            .setWriteBufferSize(cacheBytes)
+            .setTargetFileSizeBase(2 * cacheBytes)
+            .setMaxBytesForLevelBase(8 * cacheBytes)
+            .setCompactionStyle(variant.compactionStyle())
+            // FIFO must drop nothing, or the results could not be checked.
+            .setCompactionOptionsFIFO(
+                own(new CompactionOptionsFIFO()).setMaxTableFilesSize(Long.MAX_VALUE))
+            .setUseDirectReads(variant.directIo())
+            .setUseDirectIoForFlushAndCompaction(variant.directIo());
+    if (shield != null) {
+      return shield.applyTo(options);
+    }
+    return baseline == null ? options : options.setEnv(baseline);
+  }
+
+  RocksDB open(Path folder) throws RocksDBException {
+    return RocksDB.open(options(), folder.toString());
+  }
+
+  /** The bytes that SHIELD has encrypted so far; 0 for other contenders. */
+  long bytesEncrypted() {
+    return shield == null ? 0 : shield.statistics().bytesEncrypted();
+  }
+
+  long bytesDecrypted() {
+    return shield == null ? 0 : shield.statistics().bytesDecrypted();
+  }
+
+  @Override
+  public void close() {
+    owned.forEach(AbstractNativeReference::close);
+    if (shield != null) {
+      shield.close();
+    }
+  }
+
+  private <T extends AbstractNativeReference> T own(T reference) {
+    owned.push(reference);
+    return reference;
+  }
+
+  private static Properties settings(Trial trial) {
+    Properties settings = new Properties();
+    settings.putAll(trial.keys());
+    settings.putAll(trial.variant().settings());
+    if (trial.contender() == Contender.SHIELD_WRITE) {
+      settings.setProperty("shield.wal.writer", "write");
+    }
+    return settings;
+  }
+}

@@ -1,0 +1,144 @@
+package org.shieldkv.ycsb.internal.trial;
+
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.atomic.AtomicReference;
+import org.HdrHistogram.Histogram;
+import org.jspecify.annotations.Nullable;
+import org.rocksdb.RocksDBException;
+
+/** Times operations. A warm-up goes through the same calls, and drops their result. */
+final class Meter {
+  /** One operation. Indexes count from 0, and none is skipped or repeated. */
+  interface Operation {
+    void run(long index) throws RocksDBException, IOException;
+  }
+
+  /** Work that is timed as a whole. */
+  interface Batch {
+    void run() throws RocksDBException, IOException;
+  }
+
+  static final long NO_COUNT = Long.MAX_VALUE / 2;
+  static final double NO_DEADLINE = 1e9;
+
+  private static final int SIGNIFICANT_DIGITS = 3;
+
+  private final Engine engine;
+
+  Meter(Engine engine) {
+    this.engine = engine;
+  }
+
+  /** Repeats {@code operation} until it has run {@code count} times or {@code seconds} are over. */
+  Measurement repeat(int threads, long count, double seconds, Operation operation)
+      throws RocksDBException, IOException {
+    Histogram all = new Histogram(SIGNIFICANT_DIGITS);
+    Window window = new Window();
+    Loop loop = new Loop(operation, count, System.nanoTime() + (long) (seconds * 1e9));
+    List<CompletableFuture<Histogram>> running = new ArrayList<>();
+    for (int i = 0; i < threads; i++) {
+      running.add(CompletableFuture.supplyAsync(loop::run, task -> new Thread(task).start()));
+    }
+    // Every thread must have ended before a failure lets the caller close the database.
+    CompletableFuture.allOf(running.toArray(CompletableFuture<?>[]::new)).join();
+    loop.throwIfFailed();
+    running.forEach(thread -> all.add(thread.join()));
+    return window.close(all.getTotalCount(), all.getValueAtPercentile(99));
+  }
+
+  /** Runs {@code pause} after each operation, and keeps it out of the latencies. */
+  Measurement paced(long count, Operation operation, Operation pause)
+      throws RocksDBException, IOException {
+    Histogram latencies = new Histogram(SIGNIFICANT_DIGITS);
+    Window window = new Window();
+    for (long index = 0; index < count; index++) {
+      long start = System.nanoTime();
+      operation.run(index);
+      latencies.recordValue(System.nanoTime() - start);
+      pause.run(index);
+    }
+    return window.close(count, latencies.getValueAtPercentile(99));
+  }
+
+  Measurement once(long operations, Batch batch) throws RocksDBException, IOException {
+    Window window = new Window();
+    batch.run();
+    return window.close(operations, 0);
+  }
+
+  /** The state that the threads of one {@link #repeat} share. */
+  private static final class Loop {
+    private final Operation operation;
+    private final long count;
+    private final long deadline;
+    private final AtomicLong next = new AtomicLong();
+    private final AtomicReference<@Nullable Exception> failure = new AtomicReference<>();
+
+    Loop(Operation operation, long count, long deadline) {
+      this.operation = operation;
+      this.count = count;
+      this.deadline = deadline;
+    }
+
+    /** Reads the clock once for each operation: a second reading would flatter the slower side. */
+    Histogram run() {
+      Histogram latencies = new Histogram(SIGNIFICANT_DIGITS);
+      try {
+        long now = System.nanoTime();
+        do {
+          long index = next.getAndIncrement();
+          if (index >= count) {
+            break;
+          }
+          long start = now;
+          operation.run(index);
+          now = System.nanoTime();
+          latencies.recordValue(now - start);
+        } while (now - deadline < 0);
+      } catch (RocksDBException | IOException e) {
+        failure.compareAndSet(null, e);
+        next.set(count);
+      }
+      return latencies;
+    }
+
+    void throwIfFailed() throws RocksDBException, IOException {
+      if (failure.get() instanceof RocksDBException e) {
+        throw e;
+      }
+      if (failure.get() instanceof IOException e) {
+        throw e;
+      }
+    }
+  }
+
+  /** The counters at the start of a timed part. */
+  private final class Window {
+    private final ProcessCounters before = ProcessCounters.now();
+    private final long encrypted = engine.bytesEncrypted();
+    private final long decrypted = engine.bytesDecrypted();
+    private final long start = System.nanoTime();
+
+    Window() throws IOException {}
+
+    Measurement close(long operations, long p99Nanos) throws IOException {
+      long nanos = System.nanoTime() - start;
+      ProcessCounters after = ProcessCounters.now();
+      return new Measurement(
+          operations,
+          nanos / 1e9,
+          p99Nanos,
+          (after.cpuNanos() - before.cpuNanos()) / 1e9,
+          after.peakBytes(),
+          after.residentBytes() - before.residentBytes(),
+          Math.max(0, after.deviceBytes() - before.deviceBytes()),
+          0,
+          engine.bytesEncrypted() - encrypted,
+          engine.bytesDecrypted() - decrypted);
+    }
+  }
+}

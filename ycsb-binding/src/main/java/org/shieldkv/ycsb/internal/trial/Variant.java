@@ -1,0 +1,43 @@
+package org.shieldkv.ycsb.internal.trial;
+
+import java.util.Map;
+import org.rocksdb.CompactionStyle;
+
+/**
+ * The parameters of a workload that a sweep can change.
+ *
+ * @param settings {@code shield.*} settings, which only SHIELD's contenders see
+ */
+public record Variant(
+    int valueBytes,
+    int threads,
+    CompactionStyle compactionStyle,
+    boolean directIo,
+    Map<String, String> settings) {
+
+  /** The parameters for which the targets are stated. */
+  public static Variant standard(Workload workload) {
+    int valueBytes = workload == Workload.FILLRANDOM_1K ? 1024 : 100;
+    return new Variant(valueBytes, 1, CompactionStyle.LEVEL, false, Map.of());
+  }
+
+  public Variant withValueBytes(int bytes) {
+    return new Variant(bytes, threads, compactionStyle, directIo, settings);
+  }
+
+  public Variant withThreads(int count) {
+    return new Variant(valueBytes, count, compactionStyle, directIo, settings);
+  }
+
+  public Variant withCompactionStyle(CompactionStyle style) {
+    return new Variant(valueBytes, threads, style, directIo, settings);
+  }
+
+  public Variant withDirectIo(boolean direct) {
+    return new Variant(valueBytes, threads, compactionStyle, direct, settings);
+  }
+
+  public Variant withSettings(Map<String, String> shieldSettings) {
+    return new Variant(valueBytes, threads, compactionStyle, directIo, shieldSettings);
+  }
+}

@@ -1,0 +1,53 @@
+package org.shieldkv.ycsb.internal.trial;
+
+import java.util.Locale;
+
+/** The workloads of {@code docs/benchmarks.md}. Those that share a data set stand together. */
+public enum Workload {
+  FILLRANDOM(DataSet.NONE),
+  FILLRANDOM_1K(DataSet.NONE),
+  FILLSYNC(DataSet.NONE),
+  FILLSLOW(DataSet.NONE),
+  READRANDOM(DataSet.RECORDS),
+  READ90_WRITE10(DataSet.RECORDS),
+  READ50_WRITE50(DataSet.RECORDS),
+  READ10_WRITE90(DataSet.RECORDS),
+  MIXGRAPH(DataSet.RECORDS),
+  COMPACTION(DataSet.RECORDS),
+  YCSB_A(DataSet.YCSB),
+  YCSB_B(DataSet.YCSB),
+  YCSB_C(DataSet.YCSB),
+  YCSB_D(DataSet.YCSB),
+  YCSB_E(DataSet.YCSB),
+  YCSB_F(DataSet.YCSB),
+  OPEN_FILES(DataSet.SMALL_FILES),
+  IDLE_DATABASES(DataSet.NONE);
+
+  private final DataSet dataSet;
+
+  Workload(DataSet dataSet) {
+    this.dataSet = dataSet;
+  }
+
+  public DataSet dataSet() {
+    return dataSet;
+  }
+
+  /** Whether the timed part appends to a write-ahead log, so that the log's writer matters. */
+  public boolean writesLog() {
+    return switch (this) {
+      case READRANDOM, COMPACTION, YCSB_C, OPEN_FILES -> false;
+      default -> true;
+    };
+  }
+
+  /** Whether it runs as fast as it can. The others are there for their bytes. */
+  public boolean measuresSpeed() {
+    return this != FILLSLOW && this != IDLE_DATABASES;
+  }
+
+  @Override
+  public String toString() {
+    return name().toLowerCase(Locale.ROOT).replace('_', '-');
+  }
+}

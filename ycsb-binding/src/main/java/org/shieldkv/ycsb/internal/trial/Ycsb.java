@@ -1,0 +1,67 @@
+package org.shieldkv.ycsb.internal.trial;
+
+import java.io.IOException;
+import java.util.Properties;
+import org.rocksdb.RocksDB;
+import org.rocksdb.RocksDBException;
+import org.rocksdb.WriteOptions;
+import org.shieldkv.ycsb.internal.client.WorkloadFiles;
+import site.ycsb.Client;
+import site.ycsb.WorkloadException;
+import site.ycsb.measurements.Measurements;
+import site.ycsb.workloads.CoreWorkload;
+
+/** Drives YCSB's own {@link CoreWorkload} through the binding, from one thread. */
+final class Ycsb {
+  private static final int RECORD_BYTES = CheckedStore.FIELDS * CheckedStore.FIELD_BYTES;
+  private static final long WARM_UP_OPERATIONS = 50_000;
+
+  /** A scan reads fifty records on average. */
+  private static final long WARM_UP_SCANS = 5_000;
+
+  private Ycsb() {}
+
+  static void load(RocksDB db, WriteOptions options, Sizes sizes)
+      throws RocksDBException, WrongResultException {
+    CoreWorkload workload = workload("a", sizes);
+    CheckedStore store = new CheckedStore(db, options);
+    for (long left = sizes.records(RECORD_BYTES); left > 0; left--) {
+      workload.doInsert(store, null);
+      store.throwIfFailed();
+    }
+  }
+
+  static Measurement run(Engine engine, Trial trial, String letter)
+      throws RocksDBException, IOException {
+    Sizes sizes = trial.sizes();
+    CoreWorkload workload = workload(letter, sizes);
+    try (RocksDB db = engine.open(trial.database());
+        WriteOptions options = new WriteOptions()) {
+      CheckedStore store = new CheckedStore(db, options);
+      Meter.Operation transaction =
+          index -> {
+            workload.doTransaction(store, null);
+            store.throwIfFailed();
+          };
+      long warmUp = trial.workload() == Workload.YCSB_E ? WARM_UP_SCANS : WARM_UP_OPERATIONS;
+      Meter meter = new Meter(engine);
+      meter.repeat(1, sizes.warmUp(warmUp), Meter.NO_DEADLINE, transaction);
+      return meter.repeat(1, Meter.NO_COUNT, sizes.seconds(), transaction);
+    }
+  }
+
+  private static CoreWorkload workload(String letter, Sizes sizes) {
+    Properties properties = WorkloadFiles.load(letter);
+    properties.setProperty(Client.RECORD_COUNT_PROPERTY, "" + sizes.records(RECORD_BYTES));
+    properties.setProperty(CoreWorkload.FIELD_COUNT_PROPERTY, "" + CheckedStore.FIELDS);
+    properties.setProperty(CoreWorkload.FIELD_LENGTH_PROPERTY, "" + CheckedStore.FIELD_BYTES);
+    Measurements.setProperties(properties);
+    CoreWorkload workload = new CoreWorkload();
+    try {
+      workload.init(properties);
+    } catch (WorkloadException e) {
+      throw new IllegalStateException("YCSB refuses built-in workload " + letter, e);
+    }
+    return workload;
+  }
+}

@@ -1,0 +1,45 @@
+package org.shieldkv.ycsb.internal.bench;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.shieldkv.ycsb.internal.trial.Contender.SHIELD;
+import static org.shieldkv.ycsb.internal.trial.Contender.STOCK;
+
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.shieldkv.ycsb.internal.trial.Measurement;
+import org.shieldkv.ycsb.internal.trial.Sizes;
+import org.shieldkv.ycsb.internal.trial.Workload;
+
+class RunnerTest {
+  @TempDir Path temp;
+
+  /** The compaction checks every record, and would find what the mix wrote had that leaked. */
+  @Test
+  void aDataSetIsLoadedOnceAndEachTrialGetsItUnchanged() throws Exception {
+    Path bystander = Files.createFile(temp.resolve("bystander"));
+    Sizes sizes = new Sizes(1.0 / 512, 0.05);
+    List<Case> cases = Plan.cases(List.of(Workload.READ10_WRITE90, Workload.COMPACTION), List.of());
+    List<String> progress = new ArrayList<>();
+    Comparison compaction;
+    try (Runner runner =
+        new Runner(new Plan(cases, Set.of(SHIELD), 1, sizes), temp, null, progress::add)) {
+      assertThat(runner.compare(0).rounds().get(SHIELD).get(0).bytesEncrypted()).isPositive();
+      compaction = runner.compare(1);
+    }
+
+    assertThat(progress).filteredOn(line -> line.contains("loading")).hasSize(2);
+    Measurement shield = compaction.rounds().get(SHIELD).get(0);
+    Measurement stock = compaction.rounds().get(STOCK).get(0);
+    assertThat(shield.operations()).isEqualTo(stock.operations());
+    assertThat(shield.bytesDecrypted()).isGreaterThan(sizes.dataBytes() * 9 / 10);
+    assertThat(shield.diskBytes()).isGreaterThan(stock.diskBytes());
+    assertThat(stock.bytesDecrypted()).isZero();
+    assertThat(stock.peakBytes()).isGreaterThan(192 << 20);
+    assertThat(temp.toFile().list()).containsExactly(bystander.getFileName().toString());
+  }
+}
