@@ -71,3 +71,7 @@ endif()
 if(SHIELD_TESTS)
   add_subdirectory(src/test/cpp EXCLUDE_FROM_ALL)
 endif()
+
+add_executable(stored_file_fuzzer EXCLUDE_FROM_ALL src/fuzz/cpp/stored_file_fuzzer.cc ${main}/fs/file_names.cc)
+target_include_directories(stored_file_fuzzer PRIVATE src/test/cpp)
+target_link_libraries(stored_file_fuzzer PRIVATE shield_format -fsanitize=fuzzer)

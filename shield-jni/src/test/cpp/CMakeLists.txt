@@ -9,7 +9,7 @@ target_include_directories(shield_tests PRIVATE .)
 target_compile_options(shield_tests PRIVATE -O1)
 target_compile_definitions(shield_tests PRIVATE
   "SHIELD_VECTORS=\"${PROJECT_SOURCE_DIR}/../shield-core/src/test/vectors\"")
-target_link_libraries(shield_tests PRIVATE shield_fs "${ROCKSDB_LIBRARY}" GTest::gtest GTest::gtest_main)
+target_link_libraries(shield_tests PRIVATE shield_fs "${ROCKSDB_LIBRARY}" GTest::gtest)
 if(PREFIX_CXX_RUNTIME)
   target_link_libraries(shield_tests PRIVATE "${PREFIX_CXX_RUNTIME}")
 endif()

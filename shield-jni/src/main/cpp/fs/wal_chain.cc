@@ -22,6 +22,12 @@ bool IsGone(const Status& status) {
   return cause != nullptr && (cause->IsNotFound() || cause->IsPathNotFound());
 }
 
+// RocksDB meets a lasting failure when it opens the log itself, but might not meet one of these.
+bool MayPass(const Status& failure) {
+  return failure.code() == Status::Code::kKey || failure.code() == Status::Code::kClosed ||
+         (failure.code() == Status::Code::kIo && !IsGone(failure));
+}
+
 Status ListWals(rocksdb::FileSystem& storage, const std::string& path, Wals* wals) {
   const std::string folder(Folder(path));
   std::vector<std::string> names;
@@ -85,8 +91,11 @@ Status HasLostRecords(const FileOpener& opener, const std::string& path, uint64_
   for (auto later = wals.upper_bound(number); later != wals.end(); ++later) {
     OpenedFile file;
     LogStart start;
-    if (const Status opened = opener.Open(later->second, Buffered(), &file); opened.ok()) {
+    const Status opened = opener.Open(later->second, Buffered(), &file);
+    if (opened.ok()) {
       SHIELD_RETURN_IF_ERROR(ReadStart(file, &start));
+    } else if (MayPass(opened)) {
+      return opened;
     }
     if (!start.has_frames) {
       continue;

@@ -32,9 +32,10 @@ Status WalReader::ReadToEnd(MutableBytes buffer, size_t* read) {
     // A live writer may have finished this log, and started the next, since the last read.
     SHIELD_RETURN_IF_ERROR(ReadMore(buffer, read));
     if (*read == checked) {
-      // One byte is less than any record's header.
+      // One byte is less than any record's header. RocksDB takes the last byte of a block for
+      // padding, so the next read then gives another.
       buffer[(*read)++] = 0xff;
-      torn_ = verdict.ok();
+      torn_ = verdict.ok() && *read < buffer.size();
       return verdict;
     }
   }

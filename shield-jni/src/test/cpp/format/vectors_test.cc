@@ -1,7 +1,8 @@
 // Holds the C++ format equal to the Java one, through the files and cases of vectors.txt.
 
+#include "fixtures/vectors.h"
+
 #include <fstream>
-#include <numeric>
 #include <sstream>
 #include <vector>
 
@@ -45,28 +46,6 @@ std::vector<Words> Lines(const std::string& kind) {
   return lines;
 }
 
-std::string Content(uint64_t offset, size_t size) {
-  std::string content;
-  for (uint64_t i = offset; i < offset + size; ++i) {
-    content += static_cast<char>((31 * i) + (i / 251));
-  }
-  return content;
-}
-
-class VectorKey final : public KeySource {
- public:
-  Status Issue(std::string* id, Key* key) override {
-    *id = "vector-key";
-    return Resolve(*id, key);
-  }
-
-  Status Resolve(std::string_view id, Key* key) override {
-    const MutableBytes bytes = key->ExposeForWriting();
-    std::iota(bytes.begin(), bytes.end(), 0);
-    return id == "vector-key" ? Status() : Status(Status::Code::kKey, "unknown id");
-  }
-};
-
 // Follows the steps of a "file" line.
 class VectorWriter {
  public:
@@ -96,7 +75,7 @@ class VectorWriter {
  private:
   Status Step(const std::string& name, size_t size) {
     if (name == "append") {
-      const std::string data = Content(length(), size);
+      const std::string data = VectorContent(length(), size);
       return log_ ? log_->Append(AsBytes(data)) : chunked_->Append(AsBytes(data));
     }
     if (log_ == nullptr) {
@@ -167,7 +146,8 @@ std::string Outcome(const std::string& bytes) {
   std::string content;
   const Status status = Read(bytes, &content);
   if (status.ok()) {
-    return content == Content(0, content.size()) ? std::to_string(content.size()) : "wrong bytes";
+    return content == VectorContent(0, content.size()) ? std::to_string(content.size())
+                                                       : "wrong bytes";
   }
   const std::map<Status::Code, std::string> names = {{Status::Code::kDamaged, "damaged"},
                                                      {Status::Code::kPlaintext, "plaintext"},

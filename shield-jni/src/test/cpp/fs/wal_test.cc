@@ -88,6 +88,30 @@ TEST_F(Wal, OneThatLostItsEndWhileTheNextSurvivedEndsInATornRecord) {
   EXPECT_EQ(Read(kOlder), "kept\xff");
 }
 
+TEST_F(Wal, TheTornRecordIsNotLostInTheLastByteOfABlock) {
+  const std::string kept(32767, 'k');
+  const File older = Create(kOlder, kept);
+  const std::string without_end = Stored(kOlder);
+  ASSERT_OK(older->Append("a lost record", {}, nullptr));
+  const File newer = Create(kNewer, "new");
+  CrashWith(kOlder, without_end);
+  EXPECT_EQ(Read(kOlder), kept + "\xff\xff");
+}
+
+TEST_F(Wal, AKeySourceThatFailsAtTheNextLogDoesNotHideTheGap) {
+  const File older = Create(kOlder, "kept");
+  const std::string without_end = Stored(kOlder);
+  ASSERT_OK(older->Append("lost", {}, nullptr));
+  const File newer = Create(kNewer, "new");
+  CrashWith(kOlder, without_end);
+  std::unique_ptr<rocksdb::FSSequentialFile> reader;
+  ASSERT_OK(files->NewSequentialFile(kOlder, {}, &reader, nullptr));
+  static_cast<TestKeys&>(*settings.key_source).down = true;
+  std::array<char, 100> scratch{};
+  rocksdb::Slice result;
+  EXPECT_TRUE(Says(reader->Read(scratch.size(), {}, &result, scratch.data(), nullptr), "down"));
+}
+
 TEST_F(Wal, OneThatIsCutThoughTheNextWasSyncedIsAnError) {
   const File older = Create(kOlder, "kept");
   const std::string without_end = Stored(kOlder);

@@ -74,6 +74,10 @@ class ShieldSettingsTest {
             shield.cipher=chacha20-poly1305
             shield.plaintext=read
             shield.wal.writer=write
+            shield.wal.buffer.bytes=64K
+            shield.wal.buffer.time=2s
+            shield.encrypt.threads=4
+            shield.encrypt.batch.bytes=1m
             shield.salvage=true
             shield.native.dir=/opt/lib
             recordcount=1000
@@ -91,6 +95,10 @@ class ShieldSettingsTest {
             .cipher(Cipher.CHACHA20_POLY1305)
             .readsPlaintext(true)
             .mapsWal(false)
+            .walBufferBytes(65_536)
+            .walBufferTime(Duration.ofSeconds(2))
+            .encryptThreads(4)
+            .encryptBatchBytes(1 << 20)
             .salvage(true)
             .nativeDir(Path.of("/opt/lib"))
             .build();
@@ -102,6 +110,22 @@ class ShieldSettingsTest {
     assertThat(loaded.nativeDir()).contains(Path.of("/opt/lib"));
     assertThat(loaded.toBuilder().store("other").build().keyring()).isEqualTo(loaded.keyring());
     assertThat(loaded.store()).isEqualTo("Orders");
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "shield.wal.buffer.bytes, 17m",
+    "shield.wal.buffer.bytes, -1",
+    "shield.wal.buffer.bytes, 18014398509481984k",
+    "shield.wal.buffer.time, 0ms",
+    "shield.wal.buffer.time, 10",
+    "shield.wal.buffer.time, 61s",
+    "shield.encrypt.threads, 0",
+    "shield.encrypt.threads, 65",
+    "shield.encrypt.batch.bytes, 2047"
+  })
+  void aNumberOutsideItsRangeIsRefusedByName(String name, String value) {
+    assertRefused(Reason.SETTINGS, () -> of(name, value)).hasMessageContaining(name);
   }
 
   @Test

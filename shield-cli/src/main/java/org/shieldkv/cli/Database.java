@@ -177,7 +177,7 @@ final class Database implements AutoCloseable {
     requireDatabase();
     for (int attempt = 1; ; attempt++) {
       try {
-        requireFamily(Manifest.of(path, contents).families());
+        usableManifest();
         SavedOptions saved = savedOptions();
         List<String> families = Stream.of("default", family).distinct().toList();
         Compatibility compatibility = new Compatibility(saved);
@@ -207,8 +207,7 @@ final class Database implements AutoCloseable {
 
   private void openForWriting() throws IOException, RocksDBException {
     requireDatabase();
-    Manifest manifest = Manifest.of(path, contents);
-    requireFamily(manifest.families());
+    Manifest manifest = usableManifest();
     SavedOptions saved = savedOptions();
     manifest.families().forEach(new Compatibility(saved)::requireWritable);
     DBOptions options = own(new DBOptions());
@@ -288,6 +287,17 @@ final class Database implements AutoCloseable {
   private void adopt(List<ColumnFamilyHandle> handles, List<String> families) {
     resources.addAll(handles);
     handle = handles.get(families.indexOf(family));
+  }
+
+  private Manifest usableManifest() throws IOException {
+    Manifest manifest = Manifest.of(path, contents);
+    requireFamily(manifest.families());
+    // RocksDB does not save them, and crashes without them.
+    if (manifest.usesOtherPaths()) {
+      throw new Failure(
+          Exit.UNSUPPORTED, location + " has several db_paths or cf_paths; use its application");
+    }
+    return manifest;
   }
 
   private SavedOptions savedOptions() throws IOException {

@@ -58,7 +58,7 @@ final class YcsbCommand extends Subcommand {
               String.format(
                   Locale.ROOT,
                   "%s, all OK, %,.0f a second, %s",
-                  StatusView.count(result.operations(), "operation"),
+                  Table.count(result.operations(), "operation"),
                   result.operationsPerSecond(),
                   plaintext ? "unencrypted" : "encrypted"));
       return Exit.OK;

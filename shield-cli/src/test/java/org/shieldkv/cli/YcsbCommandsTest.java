@@ -1,24 +1,14 @@
 package org.shieldkv.cli;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import java.io.ByteArrayOutputStream;
 import java.io.IOException;
-import java.io.InputStream;
 import java.nio.file.Files;
-import java.nio.file.Path;
-import java.util.Map;
-import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.io.TempDir;
 
 /** The commands that stand on the YCSB module: ycsb, demo and bench. */
-class YcsbCommandsTest {
+class YcsbCommandsTest extends CommandTestCase {
   private static final String SMALL = " -p recordcount=300 -p operationcount=400";
-
-  @TempDir Path temp;
-  private String errors;
 
   @Test
   void ycsbLoadsAndRunsAndFailsOnRecordsThatAreMissing() throws IOException {
@@ -87,20 +77,5 @@ class YcsbCommandsTest {
   private void writeConfig() throws IOException {
     Files.writeString(temp.resolve("key"), "0123456789abcdef".repeat(4));
     Files.writeString(temp.resolve("config"), "shield.key.file=key\n");
-  }
-
-  /** Returns standard output. In the arguments, ~ stands for the test's folder. */
-  private String shield(Exit expected, String arguments) {
-    ByteArrayOutputStream out = new ByteArrayOutputStream();
-    ByteArrayOutputStream err = new ByteArrayOutputStream();
-    int code =
-        Shield.run(
-            new Console(InputStream.nullInputStream(), out, err, false, Map.of()),
-            Stream.of(arguments.split(" "))
-                .map(word -> word.replace("~", temp.toString()))
-                .toArray(String[]::new));
-    errors = err.toString(UTF_8);
-    assertThat(code).as(errors).isEqualTo(expected.code());
-    return out.toString(UTF_8);
   }
 }

@@ -31,6 +31,7 @@ import org.shieldkv.rocksdb.internal.folder.FileKind;
 import org.shieldkv.rocksdb.internal.folder.Folders;
 import org.shieldkv.rocksdb.internal.folder.Inventory;
 import org.shieldkv.rocksdb.internal.folder.Member;
+import org.shieldkv.rocksdb.internal.folder.OnePathManifest;
 import org.shieldkv.rocksdb.internal.folder.SavedOptions;
 import org.shieldkv.rocksdb.internal.folder.WalChain;
 
@@ -136,10 +137,14 @@ final class Decrypting {
     try (InputStream content = open(member);
         FileChannel output = FileChannel.open(copy, CREATE_NEW, WRITE)) {
       OutputStream stream = Channels.newOutputStream(output);
-      byte[] buffer = new byte[BUFFER_BYTES];
-      for (int count; (count = content.readNBytes(buffer, 0, buffer.length)) > 0; ) {
-        stream.write(buffer, 0, count);
-        observer.accept(output.position());
+      if (member.kind() == FileKind.MANIFEST && !inventory.disowns(member)) {
+        OnePathManifest.copy(content, stream);
+      } else {
+        byte[] buffer = new byte[BUFFER_BYTES];
+        for (int count; (count = content.readNBytes(buffer, 0, buffer.length)) > 0; ) {
+          stream.write(buffer, 0, count);
+          observer.accept(output.position());
+        }
       }
       Files.setLastModifiedTime(copy, Files.getLastModifiedTime(member.path()));
       output.force(true);

@@ -162,7 +162,9 @@ public final class Maintenance implements AutoCloseable {
     Folders folders = Folders.find(database, bench.contents(true));
     Inventory inventory = Inventory.take(folders, bench.contents(true)).requireWhole();
     List<Member> users = new ArrayList<>();
-    for (Survey.Entry entry : Survey.of(folders).entries()) {
+    Survey survey = Survey.of(folders);
+    survey.syncFolders();
+    for (Survey.Entry entry : survey.entries()) {
       // A header that cannot be read may name this version, and may yet be mended.
       if (entry.header().refusal().isPresent()
           && !entry.is(Classification.Kind.PLAINTEXT)

@@ -5,6 +5,9 @@ import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.time.Instant;
+import java.util.HashMap;
+import java.util.Map;
+import java.nio.file.FileStore;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
@@ -94,8 +97,7 @@ final class Rewriting {
     for (Path leftover : survey.listing().leftovers()) {
       Files.deleteIfExists(leftover);
     }
-    // An earlier run may have died between renaming CURRENT and making that durable.
-    FileRewriter.syncFolder(folders.root());
+    survey.syncFolders();
     boolean othersWrite = online || folders.areBackups();
     List<Survey.Entry> work =
         survey.entries().stream()
@@ -104,6 +106,10 @@ final class Rewriting {
             .filter(entry -> !othersWrite || !inventory.disowns(entry.member()))
             .filter(entry -> !online || isFinal(entry.member().kind()))
             .toList();
+    if (online && !work.isEmpty()) {
+      requireRoomForAll(work);
+      report.note("The open database holds on to the space of the old files until it is reopened");
+    }
     Meter meter = new Meter(work.stream().map(Survey.Entry::member).toList(), progress);
     for (Survey.Entry entry : work) {
       rewrite(entry, inventory, meter);
@@ -119,6 +125,27 @@ final class Rewriting {
       // Our CURRENT could land on top of a newer one, and name a manifest that is gone.
       case CURRENT, MANIFEST, WAL, INFO_LOG, BACKUP_META, SCRAP -> false;
     };
+  }
+
+  /** RocksDB keeps its tables open, so replacing them frees nothing, and a full disk stops it. */
+  private static void requireRoomForAll(List<Survey.Entry> work) throws IOException {
+    Map<Path, Long> byFolder = new HashMap<>();
+    for (Survey.Entry entry : work) {
+      byFolder.merge(entry.member().path().toAbsolutePath().getParent(), entry.bytes(), Long::sum);
+    }
+    Map<FileStore, Long> byStore = new HashMap<>();
+    for (Map.Entry<Path, Long> folder : byFolder.entrySet()) {
+      FileStore store = Files.getFileStore(folder.getKey());
+      long bytes = byStore.merge(store, folder.getValue(), Long::sum);
+      long needed = bytes + bytes / 10;
+      if (store.getUsableSpace() < needed) {
+        throw new ShieldException(
+            Reason.CONFLICT,
+            ("An open database needs %s MiB free in %s for this, since it holds on to the old"
+                    + " files; free that much, or close the database")
+                .formatted((needed >> 20) + 1, Printable.of(folder.getKey())));
+      }
+    }
   }
 
   /** The newest log is the running process's own work, and shows which keys it can resolve. */

@@ -38,7 +38,7 @@ import org.shieldkv.rocksdb.internal.NativeLibrary;
  *
  * <p>One instance serves any number of databases and threads. Close it after them. A database that
  * outlives it can use the files that it has open, and fails with {@link Reason#CLOSED} when it
- * needs another; nothing that it acknowledged is lost.
+ * needs another. Nothing in its write-ahead log is lost, but it cannot flush what bypassed the log.
  *
  * <p>Methods here throw {@link ShieldException}. Inside RocksDB the same failures arrive as a
  * {@link RocksDBException}, which {@link #reasonOf} classifies.

@@ -133,9 +133,8 @@ final class Verifying {
         .ifPresent(
             name ->
                 report.note(
-                    "%s was created as %s. Unless it was ingested or imported, it was moved, and"
-                            .formatted(member, name)
-                        + " RocksDB will refuse it"));
+                    "%s was created as %s. Unless it was ingested or imported, it was moved"
+                            .formatted(member, name)));
   }
 
   private void judge(Member member, Verification found) {

@@ -75,7 +75,9 @@ final class ChildJvm {
     Path output = Files.createTempFile(scratch, "output", ".txt");
     Process child = command(mainClass, arguments).redirectOutput(output.toFile()).start();
     try {
-      assertThat(child.waitFor(2, TimeUnit.MINUTES)).as("the child ended").isTrue();
+      assertThat(child.waitFor(DatabaseTestCase.quickOrLong(2, 30), TimeUnit.MINUTES))
+          .as("the child ended")
+          .isTrue();
     } finally {
       child.destroyForcibly().waitFor();
     }

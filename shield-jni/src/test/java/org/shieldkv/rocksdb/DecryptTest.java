@@ -19,6 +19,8 @@ import org.rocksdb.Checkpoint;
 import org.rocksdb.CompactRangeOptions;
 import org.rocksdb.DbPath;
 import org.shieldkv.ShieldException.Reason;
+import org.shieldkv.internal.format.ShieldFile;
+import org.shieldkv.keys.KeySource;
 
 class DecryptTest extends MaintenanceCase {
   private Path target() {
@@ -62,6 +64,28 @@ class DecryptTest extends MaintenanceCase {
 
     assertThat(contents(target()).values()).noneMatch(text -> text.contains(wals.toString()));
     assertThat(read(target(), STOCK)).isEqualTo(records);
+  }
+
+  @Test
+  void aManifestWhoseRecordsSpanBlocksIsCopiedByteForByte() throws Exception {
+    try (SampleDatabase live =
+        new SampleDatabase(db, settings, o -> o.setMaxManifestFileSize(1 << 30))) {
+      for (int keyBytes : new int[] {10, 16_000, 50_000, 3}) {
+        live.db.put(new byte[keyBytes], new byte[1]);
+        live.flush();
+      }
+    }
+
+    decrypt(db);
+
+    Path manifest = named(target(), "MANIFEST-").get(0);
+    try (KeySource keys = settings.openKeySource();
+        ShieldFile original =
+            ShieldFile.open(db.resolve(manifest.getFileName()), "default", keys)) {
+      byte[] expected = original.newInputStream().readAllBytes();
+      assertThat(expected).hasSizeGreaterThan(100_000);
+      assertThat(manifest).hasBinaryContent(expected);
+    }
   }
 
   @Test

@@ -114,7 +114,7 @@ class EncryptTest extends MaintenanceCase {
   }
 
   @Test
-  void modeTimeAndOwnerAreKept() throws Exception {
+  void modeAndOwnerAreKeptAndTheTimeMovesJustEnoughForAMirrorToNotice() throws Exception {
     populate(db, STOCK);
     Path table = first(db, ".sst");
     Files.setPosixFilePermissions(table, PosixFilePermissions.fromString("r--r-----"));
@@ -123,12 +123,13 @@ class EncryptTest extends MaintenanceCase {
       Files.setAttribute(table, "unix:uid", 1234);
       Files.setAttribute(table, "unix:gid", 4321);
     }
-    String kept = "unix:mode,uid,gid,lastModifiedTime";
+    String kept = "unix:mode,uid,gid";
     Map<String, Object> before = Files.readAttributes(table, kept);
 
     assertComplete(encrypt(db));
 
     assertThat(Files.readAttributes(table, kept)).isEqualTo(before);
+    assertThat(Files.getLastModifiedTime(table).toMillis()).isEqualTo(1_000_000_003_000L);
   }
 
   @Test

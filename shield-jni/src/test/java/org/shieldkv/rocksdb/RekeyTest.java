@@ -20,6 +20,8 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.io.RandomAccessFile;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.Set;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -184,6 +186,41 @@ class RekeyTest extends MaintenanceCase {
       records = live.write(50).written;
     }
     assertThat(read(db, settings)).isEqualTo(records);
+  }
+
+  @Test
+  void anOpenDatabaseIsRefusedIfItsDiskCouldFill() throws Exception {
+    try (SampleDatabase live = new SampleDatabase(db, settings)) {
+      live.write(50).flush();
+      rotate();
+      String key = keyOf(first(db, ".blob"));
+      try (RandomAccessFile sparse = new RandomAccessFile(first(db, ".sst").toFile(), "rw")) {
+        sparse.setLength(Files.getFileStore(db).getTotalSpace());
+      }
+
+      assertRefused(Reason.CONFLICT, "MiB free", () -> rekey(Selection.outdated(), db));
+
+      assertThat(keyOf(first(db, ".blob"))).isEqualTo(key);
+    }
+  }
+
+  @Test
+  void thisProcessCannotOpenADatabaseUnderAnotherNameWhileItIsRekeyed() throws Exception {
+    populate(db, settings);
+    rotate();
+    Path alias = Files.createSymbolicLink(dir.resolve("alias"), db);
+    AtomicBoolean tried = new AtomicBoolean();
+
+    maintenance.rekey(
+        List.of(Location.of(db)),
+        Selection.outdated(),
+        (file, done, total) -> {
+          if (!tried.getAndSet(true)) {
+            assertThatThrownBy(() -> read(alias, settings)).hasMessageContaining("lock");
+          }
+        });
+
+    assertThat(tried).isTrue();
   }
 
   @Test

@@ -41,7 +41,7 @@ class SalvageProcedureTest extends MaintenanceCase {
   }
 
   @Test
-  void withoutADamagedTableBestEffortsRecoveryFindsAnEarlierState() throws Exception {
+  void withoutADamagedTableBestEffortsRecoveryKeepsTheOtherTablesAndTheLog() throws Exception {
     Map<String, String> records = populate(db, settings);
     Path newest = named(db, ".sst").get(1);
     flip(newest, 2000);
@@ -53,11 +53,13 @@ class SalvageProcedureTest extends MaintenanceCase {
         ColumnFamilyOptions family = new ColumnFamilyOptions();
         Options options = new Options(database, family);
         ShieldEnv shield = ShieldEnv.open(salvaging())) {
-      RocksDB.open(shield.applyTo(options), db.toString()).close();
+      try (RocksDB earlier = RocksDB.open(shield.applyTo(options), db.toString())) {
+        assertThat(earlier.getLongProperty("rocksdb.estimate-num-keys")).isEqualTo(60);
+      }
     }
     Map<String, String> saved = read(db, settings);
 
-    assertThat(saved).hasSize(60);
+    assertThat(saved).hasSize(120);
     assertThat(records).containsAllEntriesOf(saved);
     assertComplete(verify(db));
   }

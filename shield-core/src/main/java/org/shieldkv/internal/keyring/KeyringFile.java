@@ -169,7 +169,13 @@ public final class KeyringFile implements AutoCloseable {
     try {
       whileLocked(target -> write(target, key, KeyringContents::id));
     } catch (RuntimeException e) {
-      key.close();
+      // It may be the current key by now, if only releasing the lock failed.
+      fileLock.lock();
+      try {
+        discard(key, null);
+      } finally {
+        fileLock.unlock();
+      }
       throw e;
     }
   }

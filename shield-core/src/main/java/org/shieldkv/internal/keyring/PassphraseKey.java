@@ -14,6 +14,7 @@ final class PassphraseKey implements AutoCloseable {
   private final Argon2Cost cost;
   private final byte[] salt;
   private final byte[] key;
+  private volatile boolean wiped;
 
   PassphraseKey(byte[] passphrase, Argon2Cost cost, byte[] salt) {
     this.cost = cost;
@@ -43,11 +44,15 @@ final class PassphraseKey implements AutoCloseable {
   }
 
   Aead newCipher() {
+    if (wiped) {
+      throw new IllegalStateException("The keyring's key was used after it was wiped");
+    }
     return new Aead(Cipher.AES_256_GCM, key);
   }
 
   @Override
   public void close() {
+    wiped = true;
     Arrays.fill(key, (byte) 0);
   }
 }

@@ -15,6 +15,8 @@ import java.nio.file.Path;
 import java.nio.file.attribute.PosixFileAttributeView;
 import java.nio.file.attribute.PosixFileAttributes;
 import java.nio.file.attribute.PosixFilePermissions;
+import java.nio.file.attribute.FileTime;
+import java.time.Duration;
 import java.util.Locale;
 import java.util.Objects;
 import java.util.Set;
@@ -40,6 +42,9 @@ import org.shieldkv.internal.text.Printable;
  * about other files from both.
  */
 public final class FileRewriter {
+  /** A rekeyed table keeps its size, so rsync and its kind notice it only by its time. */
+  private static final Duration NUDGE = Duration.ofSeconds(3);
+
   private final Contents contents;
   private final Cipher cipher;
   private final boolean keepsTime;
@@ -47,7 +52,7 @@ public final class FileRewriter {
   /**
    * Reads by {@code contents}, and writes with its store and keys.
    *
-   * @param keepsTime whether new files get the modification times of the old
+   * @param keepsTime whether new files get, within seconds, the modification times of the old
    */
   public FileRewriter(Contents contents, Cipher cipher, boolean keepsTime) {
     this.contents = contents;
@@ -170,7 +175,7 @@ public final class FileRewriter {
     PosixFileAttributeView view =
         Files.getFileAttributeView(temporary, PosixFileAttributeView.class, NOFOLLOW_LINKS);
     if (keepsTime) {
-      view.setTimes(old.lastModifiedTime(), null, null);
+      view.setTimes(FileTime.from(old.lastModifiedTime().toInstant().plus(NUDGE)), null, null);
     }
     PosixFileAttributes now = view.readAttributes();
     try {

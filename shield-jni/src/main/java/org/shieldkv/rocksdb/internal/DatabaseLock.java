@@ -13,35 +13,34 @@ import org.shieldkv.ShieldException.Reason;
 import org.shieldkv.internal.text.Printable;
 
 /**
- * RocksDB's own lock on a database, which keeps writers out while files are worked on.
+ * A lock on a database's {@code LOCK} file, which keeps writers out while files are worked on.
  *
  * <p>Java's file locks will not do: closing any descriptor of {@code LOCK} drops the lock of a
  * database that this process has open. For the same reason nothing else may open that file.
  */
 public final class DatabaseLock implements AutoCloseable {
-  private long handle;
+  private static final int NONE = -1;
 
-  private DatabaseLock(long handle) {
-    this.handle = handle;
+  private int descriptor;
+
+  private DatabaseLock(int descriptor) {
+    this.descriptor = descriptor;
   }
 
   /** Empty if the database is open for writing, here or elsewhere. Needs the native library. */
   public static Optional<DatabaseLock> tryAcquire(Path database) throws IOException {
     Path file = database.resolve("LOCK");
-    // RocksDB knows this process's locks by their spelling, which may differ from ours.
+    // Trying would mean closing a descriptor of the file.
     if (isOpenInThisProcess(file)) {
       return Optional.empty();
     }
-    long[] handle = new long[1];
-    byte[] failure = lock(file.toString().getBytes(UTF_8), handle);
-    if (failure == null) {
-      return Optional.of(new DatabaseLock(handle[0]));
+    int[] descriptor = {NONE};
+    byte[] failure = lock(file.toString().getBytes(UTF_8), descriptor);
+    if (failure != null) {
+      throw new ShieldException(
+          Reason.IO, "The database cannot be locked: " + Printable.of(new String(failure, UTF_8)));
     }
-    String message = new String(failure, UTF_8);
-    if (message.contains("While lock file") || message.contains("lock hold by current process")) {
-      return Optional.empty();
-    }
-    throw new ShieldException(Reason.IO, "The database cannot be locked: " + Printable.of(message));
+    return descriptor[0] == NONE ? Optional.empty() : Optional.of(new DatabaseLock(descriptor[0]));
   }
 
   private static boolean isOpenInThisProcess(Path file) throws IOException {
@@ -65,13 +64,13 @@ public final class DatabaseLock implements AutoCloseable {
 
   @Override
   public synchronized void close() {
-    if (handle != 0) {
-      unlock(handle);
-      handle = 0;
+    if (descriptor != NONE) {
+      unlock(descriptor);
+      descriptor = NONE;
     }
   }
 
-  private static native byte @Nullable [] lock(byte[] path, long[] handle);
+  private static native byte @Nullable [] lock(byte[] path, int[] descriptor);
 
-  private static native void unlock(long handle);
+  private static native void unlock(int descriptor);
 }

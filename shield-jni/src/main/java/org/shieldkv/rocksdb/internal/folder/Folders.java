@@ -149,7 +149,9 @@ public final class Folders {
         continue;
       }
       Matcher tables = Pattern.compile("SST files in (.*) dir, Total Num").matcher(start);
-      if (start.contains("Write Ahead Log file in " + savedWals + ": ")
+      if ((start.contains("Write Ahead Log file in " + savedWals + ": ")
+              || start.contains(
+                  "Write Ahead Log directory does not yet exist: " + savedWals + "\n"))
           && tables.find()
           && isFolder(tables.group(1))
           && Files.isSameFile(Path.of(tables.group(1)), root)) {

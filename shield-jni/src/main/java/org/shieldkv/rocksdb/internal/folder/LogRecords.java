@@ -5,11 +5,12 @@ import static java.nio.ByteOrder.LITTLE_ENDIAN;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
+import java.io.OutputStream;
 import java.nio.ByteBuffer;
 import java.util.zip.CRC32C;
 import org.jspecify.annotations.Nullable;
 
-/** Reads the records of RocksDB's log format, as a manifest uses it. */
+/** Reads and writes the records of RocksDB's log format, as a manifest uses it. */
 final class LogRecords {
   private static final int MAX_RECORD_BYTES = 256 << 20;
   private static final int BLOCK_BYTES = 32_768;
@@ -18,6 +19,7 @@ final class LogRecords {
   private static final int CRC_MASK_DELTA = 0xa282ead8;
   private static final int FULL = 1;
   private static final int FIRST = 2;
+  private static final int MIDDLE = 3;
   private static final int LAST = 4;
 
   private final InputStream input;
@@ -48,7 +50,7 @@ final class LogRecords {
       if (length > block.remaining() && lastBlock) {
         return null;
       }
-      if (length > block.remaining() || checksum != checksum(at + TYPE_AT, length + 1)) {
+      if (length > block.remaining() || checksum != checksum(block, at, length)) {
         throw new IllegalArgumentException("a record's checksum does not hold");
       }
       if (type < FULL || type > LAST || started == (type == FULL || type == FIRST)) {
@@ -75,9 +77,33 @@ final class LogRecords {
     return block.remaining() >= HEAD_BYTES;
   }
 
-  private int checksum(int from, int length) {
+  /** Appends a record to a log of {@code position} bytes, and returns the log's new length. */
+  static long write(ByteBuffer record, OutputStream log, long position) throws IOException {
+    boolean first = true;
+    do {
+      int room = (int) (BLOCK_BYTES - position % BLOCK_BYTES);
+      if (room < HEAD_BYTES) {
+        log.write(new byte[room]);
+        position += room;
+        room = BLOCK_BYTES;
+      }
+      int length = Math.min(record.remaining(), room - HEAD_BYTES);
+      boolean last = length == record.remaining();
+      ByteBuffer fragment = ByteBuffer.allocate(HEAD_BYTES + length).order(LITTLE_ENDIAN);
+      fragment.putInt(0).putShort((short) length);
+      fragment.put((byte) (first ? (last ? FULL : FIRST) : (last ? LAST : MIDDLE)));
+      record.get(fragment.array(), HEAD_BYTES, length);
+      log.write(fragment.putInt(0, checksum(fragment, 0, length)).array());
+      position += fragment.capacity();
+      first = false;
+    } while (record.hasRemaining());
+    return position;
+  }
+
+  /** Of the fragment that starts at {@code at}, and has {@code length} bytes after its head. */
+  private static int checksum(ByteBuffer bytes, int at, int length) {
     CRC32C crc = new CRC32C();
-    crc.update(block.array(), from, length);
+    crc.update(bytes.slice(at + TYPE_AT, length + 1));
     return Integer.rotateRight((int) crc.getValue(), 15) + CRC_MASK_DELTA;
   }
 }

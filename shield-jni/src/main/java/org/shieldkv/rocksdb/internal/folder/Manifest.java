@@ -143,6 +143,13 @@ public final class Manifest {
     return families.values().stream().anyMatch(family -> family.tables.isEmpty());
   }
 
+  /** Whether the database can be opened only with its {@code db_paths} or {@code cf_paths}. */
+  public boolean usesOtherPaths() {
+    return families.values().stream()
+        .flatMap(family -> family.tables.values().stream())
+        .anyMatch(VersionEdit.Table::inOtherPath);
+  }
+
   /** Recovery ignores write-ahead logs below this number. */
   public long minLogNumber() {
     return minLogNumber;

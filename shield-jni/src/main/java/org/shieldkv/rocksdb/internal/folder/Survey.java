@@ -14,6 +14,8 @@ import org.shieldkv.ShieldException.Reason;
 import org.shieldkv.internal.format.Classification;
 import org.shieldkv.internal.format.FileHeader;
 import org.shieldkv.internal.keys.KeyOrigin;
+import org.shieldkv.internal.rewrite.FileRewriter;
+import java.nio.file.Path;
 import org.shieldkv.keys.KeyId;
 
 /** The header of each file in some folders. Taking it needs no key, and so it proves nothing. */
@@ -62,6 +64,18 @@ public record Survey(List<Entry> entries, Listing listing) {
 
   public List<Member> members() {
     return entries.stream().map(Entry::member).toList();
+  }
+
+  /** Makes what it saw durable: a rewrite may have died between a rename and its folder's sync. */
+  public void syncFolders() throws IOException {
+    for (Path folder :
+        members().stream().map(member -> member.path().toAbsolutePath().getParent()).distinct().toList()) {
+      try {
+        FileRewriter.syncFolder(folder);
+      } catch (NoSuchFileException purgedBackup) {
+        // Its files are gone with it.
+      }
+    }
   }
 
   private static Entry inspect(Member member) throws IOException {

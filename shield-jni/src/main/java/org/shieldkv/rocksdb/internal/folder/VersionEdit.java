@@ -36,13 +36,15 @@ final class VersionEdit {
   private static final int END_OF_BLOB_FIELDS = 0;
   private static final int END_OF_TABLE_FIELDS = 1;
   private static final int OLDEST_BLOB_FIELD = 4;
+  private static final int PATH_FIELD = 65;
 
   /**
    * A table.
    *
    * @param oldestBlob the lowest blob file that it refers to, or 0
+   * @param inOtherPath whether it is in one of the {@code db_paths} after the first
    */
-  record Table(long number, long bytes, long oldestBlob) {}
+  record Table(long number, long bytes, long oldestBlob, boolean inOtherPath) {}
 
   final List<Long> deletedTables = new ArrayList<>();
   final List<Table> newTables = new ArrayList<>();
@@ -51,6 +53,10 @@ final class VersionEdit {
   final Map<Long, Long> newBlobs = new HashMap<>();
 
   final Map<Long, Long> garbage = new HashMap<>();
+
+  /** Where the record has a path number above 0. Each is one byte. */
+  final List<Integer> otherPathsAt = new ArrayList<>();
+
   long family;
   @Nullable String addedFamily;
   boolean dropsFamily;
@@ -101,8 +107,9 @@ final class VersionEdit {
   private void readTable(int tag) {
     varint(in); // level
     long number = varint(in);
+    int pathsBefore = otherPathsAt.size();
     if (tag == NEW_FILE_3) {
-      varint(in); // path
+      notePath(in.get());
     }
     long bytes = varint(in);
     slice(); // smallest key
@@ -116,9 +123,18 @@ final class VersionEdit {
       for (long field = varint(in); field != END_OF_TABLE_FIELDS; field = varint(in)) {
         ByteBuffer value = slice();
         oldestBlob = field == OLDEST_BLOB_FIELD ? varint(value) : oldestBlob;
+        if (field == PATH_FIELD) {
+          notePath(value.get());
+        }
       }
     }
-    newTables.add(new Table(number, bytes, oldestBlob));
+    newTables.add(new Table(number, bytes, oldestBlob, otherPathsAt.size() > pathsBefore));
+  }
+
+  private void notePath(byte justRead) {
+    if (justRead != 0) {
+      otherPathsAt.add(in.position() - 1);
+    }
   }
 
   private void readBlobFile(boolean added) {

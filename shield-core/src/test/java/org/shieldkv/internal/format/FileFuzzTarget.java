@@ -1,0 +1,32 @@
+package org.shieldkv.internal.format;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.io.IOException;
+import java.util.Arrays;
+import org.shieldkv.ShieldException;
+import org.shieldkv.internal.keys.KeyOrigin;
+import org.shieldkv.keys.KeyId;
+
+/** Whatever is made of the vectors is refused, or reads as the start of their content. */
+public final class FileFuzzTarget {
+  private FileFuzzTarget() {}
+
+  public static void fuzzerTestOneInput(byte[] input) throws IOException {
+    MemoryFile file = new MemoryFile("LOG");
+    file.bytes = input;
+    if (input.length > 0) {
+      KeyId id = KeyId.of(Arrays.copyOf(input, Math.min(input.length, KeyId.MAX_BYTES)));
+      assertThat(KeyOrigin.of(id).toString()).isNotEmpty();
+    }
+    try {
+      Verification verification = file.verify();
+      byte[] content = file.readAll();
+      assertThat(content).isEqualTo(Samples.content(0, content.length));
+      assertThat(verification.contentBytes()).isEqualTo(content.length);
+      assertThat(file.length()).isGreaterThanOrEqualTo(content.length);
+    } catch (ShieldException refusal) {
+      assertThat(refusal).hasMessageContaining("LOG");
+    }
+  }
+}

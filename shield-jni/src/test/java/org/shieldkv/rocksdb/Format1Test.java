@@ -1,0 +1,54 @@
+package org.shieldkv.rocksdb;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.rocksdb.BackupEngineOptions;
+import org.rocksdb.RestoreOptions;
+import org.rocksdb.RocksDB;
+
+/**
+ * Every later build must open {@code src/test/fixtures/format-1}, which is never written again.
+ *
+ * <p>It holds a keyring with two master versions, a backup with 200 records, and the image of a
+ * running database with 320: tables and blob files under both ciphers and both versions, a reopened
+ * manifest, and two unsealed write-ahead logs, the second of which names the first.
+ */
+class Format1Test extends DatabaseTestCase {
+  private ShieldEnv openCopy() throws IOException {
+    Path fixture = Path.of("src/test/fixtures/format-1");
+    try (Stream<Path> paths = Files.walk(fixture)) {
+      for (Path file : paths.filter(Files::isRegularFile).toList()) {
+        Path copy = folder.resolve(fixture.relativize(file));
+        Files.createDirectories(copy.getParent());
+        Files.copy(file, copy);
+      }
+    }
+    return own(ShieldEnv.open(folder.resolve("shield.properties")));
+  }
+
+  @Test
+  void theDatabaseOpensWholeAndTakesWrites() throws Exception {
+    RocksDB db = open(openCopy().applyTo(plainOptions("create_if_missing=false", "")));
+
+    assertThat(Records.count(db)).isEqualTo(320);
+    Records.put(db, 320, 330);
+    db.compactRange();
+    assertThat(Records.count(db)).isEqualTo(330);
+  }
+
+  @Test
+  void theBackupRestores() throws Exception {
+    ShieldEnv env = openCopy();
+
+    own(env.openBackupEngine(own(new BackupEngineOptions(path("backup")))))
+        .restoreDbFromLatestBackup(
+            path("restored"), path("restored"), own(new RestoreOptions(false)));
+
+    assertThat(Records.count(open(env.applyTo(plainOptions()), "restored"))).isEqualTo(200);
+  }
+}
