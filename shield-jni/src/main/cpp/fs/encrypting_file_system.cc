@@ -134,6 +134,17 @@ IOStatus EncryptingFileSystem::ReopenWritableFile(const std::string& path,
   if (target()->FileExists(path, options.io_options, dbg).IsNotFound()) {
     return NewWritableFile(path, options, result, dbg);
   }
+  // RocksDB then starts a new one. In a reused one, a crash between the records that recovery
+  // appends would drop the logs of column families whose tables are not listed yet.
+  if (KindOf(path) == FileKind::kManifest) {
+    return NotSupported(path, "a manifest is never reused");
+  }
+  // Recovery reopens the last log that it replayed, whatever state that is in. New logs cannot name
+  // those of an earlier process as predecessors, so these must not be able to lose their ends.
+  if (KindOf(path) == FileKind::kWal) {
+    SHIELD_RETURN_IF_ERROR(ToIoStatus(path, SyncOlderWals(*target(), path)));
+    SHIELD_RETURN_IF_ERROR(target()->SyncFile(path, Buffered(), {}, false, dbg));
+  }
   OpenedFile file;
   SHIELD_RETURN_IF_ERROR(ToIoStatus(path, opener_->Open(path, Buffered(options), &file)));
   if (!file.header.Has(Layout::kLog)) {
@@ -154,12 +165,6 @@ Status EncryptingFileSystem::ReopenLog(const std::string& path, const OpenedFile
   SHIELD_RETURN_IF_ERROR(
       FromIoStatus(target()->ReopenWritableFile(path, Buffered(options), &stored, nullptr)));
   auto sink = std::make_unique<StorageSink>(std::move(stored), size);
-  // Recovery reopens the last log that it replayed. New logs cannot name those of an earlier
-  // process as predecessors, so these must not be able to lose their ends any more.
-  if (KindOf(path) == FileKind::kWal) {
-    SHIELD_RETURN_IF_ERROR(SyncOlderWals(*target(), path));
-    SHIELD_RETURN_IF_ERROR(sink->Sync());
-  }
   *result = std::make_unique<LogFile>(path, std::move(sink), file.keys, cursor.position(), opener_,
                                       broken_copies_);
   return {};

@@ -23,6 +23,10 @@ std::string_view BaseName(std::string_view path) { return path.substr(Folder(pat
 
 std::string_view Folder(std::string_view path) { return path.substr(0, path.rfind('/') + 1); }
 
+std::string FolderOrDot(std::string_view path) {
+  return std::string(Folder(path).empty() ? "." : Folder(path));
+}
+
 std::optional<uint64_t> WalNumber(std::string_view path) {
   return NumberIn(BaseName(path), "", ".log");
 }

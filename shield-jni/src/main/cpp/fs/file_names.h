@@ -13,6 +13,8 @@ enum class FileKind : uint8_t { kWal, kManifest, kTable, kBlob, kInfoLog, kOther
 std::string_view BaseName(std::string_view path);
 // With its final slash, so that a base name can be appended. Empty for a bare name.
 std::string_view Folder(std::string_view path);
+// The same for a system call, which takes no empty path.
+std::string FolderOrDot(std::string_view path);
 
 // A backup's temporary ".NAME.tmp" has the kind of NAME if that is a table or a blob file.
 FileKind KindOf(std::string_view path);

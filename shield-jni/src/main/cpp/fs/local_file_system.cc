@@ -18,9 +18,8 @@ namespace {
 // These keep the space that fallocate reserves. A copy-on-write file system such as btrfs does not,
 // and raises SIGBUS when it is full.
 bool IsSafeToMap(const std::string& path) {
-  const std::string folder(Folder(path));
   struct statfs info{};
-  return statfs(folder.empty() ? "." : folder.c_str(), &info) == 0 &&
+  return statfs(FolderOrDot(path).c_str(), &info) == 0 &&
          (info.f_type == EXT4_SUPER_MAGIC || info.f_type == XFS_SUPER_MAGIC ||
           info.f_type == TMPFS_MAGIC);
 }

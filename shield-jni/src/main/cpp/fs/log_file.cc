@@ -79,7 +79,9 @@ Status LogFile::Finish() {
   const bool replaced = is_wal && open_logs().IsReplaced(path());
   const Status status = log_->WithWriter([&](LogWriter& writer) -> Status {
     if (writer.has_unsynced_frames() && !replaced) {
-      SHIELD_RETURN_IF_ERROR(is_wal ? SyncOlderWals(opener_->storage(), path()) : Status());
+      if (is_wal) {
+        SHIELD_RETURN_IF_ERROR(SyncOlderWals(opener_->storage(), path()));
+      }
       SHIELD_RETURN_IF_ERROR(writer.Sync());
     }
     return writer.Seal();

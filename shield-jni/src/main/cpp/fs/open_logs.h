@@ -27,17 +27,24 @@ class OpenLogs {
   std::shared_ptr<BufferedLog> Find(const std::string& path) const;
   // Whether a newer log is open in the same folder.
   bool IsReplaced(const std::string& path) const;
-  // The newest of the older open logs in the same folder that hold anything, or an empty entry.
+  // The newest of the older logs in the same folder that hold anything, and were open at some time
+  // since this one was. An empty entry if there is none.
   Entry Predecessor(const std::string& path) const;
 
  private:
   // A folder and a log's number.
   using Name = std::pair<std::string, uint64_t>;
 
+  struct Open {
+    std::shared_ptr<BufferedLog> log;
+    // The newest of the older logs that were closed with content while this one was open.
+    Entry last_closed;
+  };
+
   static Name NameOf(const std::string& path);
 
   mutable std::mutex mutex_;
-  std::map<Name, std::shared_ptr<BufferedLog>> logs_;
+  std::map<Name, Open> logs_;
 };
 
 }  // namespace shield

@@ -31,8 +31,7 @@ bool MayPass(const Status& failure) {
 Status ListWals(rocksdb::FileSystem& storage, const std::string& path, Wals* wals) {
   const std::string folder(Folder(path));
   std::vector<std::string> names;
-  const Status status =
-      FromIoStatus(storage.GetChildren(folder.empty() ? "." : folder, {}, &names, nullptr));
+  const Status status = FromIoStatus(storage.GetChildren(FolderOrDot(path), {}, &names, nullptr));
   for (const std::string& name : names) {
     if (const auto number = WalNumber(name)) {
       (*wals)[*number] = folder + name;
@@ -130,7 +129,12 @@ Status SyncOlderWals(rocksdb::FileSystem& storage, const std::string& path) {
       return status;
     }
   }
-  return {};
+  std::unique_ptr<rocksdb::FSDirectory> folder;
+  Status status = FromIoStatus(storage.NewDirectory(FolderOrDot(path), {}, &folder, nullptr));
+  if (status.ok()) {
+    status = FromIoStatus(folder->Fsync({}, nullptr));
+  }
+  return IsGone(status) ? Status() : status;
 }
 
 }  // namespace shield

@@ -30,8 +30,9 @@ PredecessorRecord EncodePredecessor(const WalEnd& predecessor);
 Status HasLostRecords(const FileOpener& opener, const std::string& path, uint64_t length,
                       bool* lost);
 
-// Syncs the older logs in the folder of `path`. RocksDB syncs logs oldest first; whoever syncs one
-// on their own calls this before, so that a synced log always vouches for its predecessors.
+// Syncs the older logs in the folder of `path`, and the folder. RocksDB syncs logs oldest first;
+// whoever syncs one on their own calls this before, so that a synced log always vouches for its
+// predecessors.
 Status SyncOlderWals(rocksdb::FileSystem& storage, const std::string& path);
 
 }  // namespace shield

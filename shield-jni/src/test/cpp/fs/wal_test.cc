@@ -78,6 +78,15 @@ TEST_F(Wal, OnlyTheNewestIsSyncedAtCloseAndItTakesTheOthersWithIt) {
   EXPECT_TRUE(disk->IsSynced(kOlder));
 }
 
+TEST_F(Wal, TheNewestOutlivesAPowerCutAfterItsClose) {
+  ASSERT_OK(Create(kNewer, "never synced")->Close({}, nullptr));
+  for (int cut = 0; cut < 20; ++cut) {
+    storage = disk->AfterPowerCut(dice);
+    Restart();
+    ASSERT_EQ(Read(kNewer), "never synced");
+  }
+}
+
 TEST_F(Wal, OneThatLostItsEndWhileTheNextSurvivedEndsInATornRecord) {
   const File older = Create(kOlder, "kept");
   const std::string without_end = Stored(kOlder);
@@ -86,6 +95,26 @@ TEST_F(Wal, OneThatLostItsEndWhileTheNextSurvivedEndsInATornRecord) {
   EXPECT_EQ(Survives(kOlder), "keptlost");
   CrashWith(kOlder, without_end);
   EXPECT_EQ(Read(kOlder), "kept\xff");
+}
+
+TEST_F(Wal, OneThatWasClosedBeforeTheNextGotARecordIsStillItsPredecessor) {
+  const File older = Create(kOlder, "kept");
+  const std::string without_end = Stored(kOlder);
+  ASSERT_OK(older->Append("lost", {}, nullptr));
+  const File newer = Create(kNewer, "");
+  ASSERT_OK(older->Close({}, nullptr));
+  ASSERT_OK(newer->Append("new", {}, nullptr));
+  CrashWith(kOlder, without_end);
+  EXPECT_EQ(Read(kOlder), "kept\xff");
+}
+
+TEST_F(Wal, RecoverySyncsTheOlderOnesEvenIfTheLastHasNoHeader) {
+  const File older = Create(kOlder, "unsynced");
+  disk->Put(kNewer, "");
+  Restart();
+  File reopened;
+  EXPECT_TRUE(files->ReopenWritableFile(kNewer, {}, &reopened, nullptr).IsNotSupported());
+  EXPECT_TRUE(disk->IsSynced(kOlder));
 }
 
 TEST_F(Wal, TheTornRecordIsNotLostInTheLastByteOfABlock) {

@@ -134,7 +134,7 @@ final class Verifying {
             name ->
                 report.note(
                     "%s was created as %s. Unless it was ingested or imported, it was moved"
-                            .formatted(member, name)));
+                        .formatted(member, name)));
   }
 
   private void judge(Member member, Verification found) {

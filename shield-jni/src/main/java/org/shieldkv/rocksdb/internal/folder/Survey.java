@@ -3,6 +3,7 @@ package org.shieldkv.rocksdb.internal.folder;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
 import java.nio.file.attribute.BasicFileAttributes;
 import java.time.Instant;
 import java.util.List;
@@ -15,7 +16,6 @@ import org.shieldkv.internal.format.Classification;
 import org.shieldkv.internal.format.FileHeader;
 import org.shieldkv.internal.keys.KeyOrigin;
 import org.shieldkv.internal.rewrite.FileRewriter;
-import java.nio.file.Path;
 import org.shieldkv.keys.KeyId;
 
 /** The header of each file in some folders. Taking it needs no key, and so it proves nothing. */
@@ -69,7 +69,10 @@ public record Survey(List<Entry> entries, Listing listing) {
   /** Makes what it saw durable: a rewrite may have died between a rename and its folder's sync. */
   public void syncFolders() throws IOException {
     for (Path folder :
-        members().stream().map(member -> member.path().toAbsolutePath().getParent()).distinct().toList()) {
+        members().stream()
+            .map(member -> member.path().toAbsolutePath().getParent())
+            .distinct()
+            .toList()) {
       try {
         FileRewriter.syncFolder(folder);
       } catch (NoSuchFileException purgedBackup) {
