@@ -39,7 +39,7 @@ class AeadPool {
   void Return(std::unique_ptr<Aead> aead) {
     Aead* const returned = aead.release();
     for (auto& slot : idle_) {
-      Aead* empty = nullptr;
+      Aead* empty = nullptr;  // NOLINT(misc-const-correctness): it must have the slot's type.
       if (slot.load(std::memory_order_relaxed) == nullptr &&
           slot.compare_exchange_strong(empty, returned, std::memory_order_release)) {
         return;
