@@ -110,7 +110,7 @@ Status FileOpener::Length(const std::string& path, uint64_t* length) const {
     return {};
   }
   OpenedFile file;
-  if (Status status = ReadHeader(path, Buffered(), &file); !status.ok()) {
+  if (const Status status = ReadHeader(path, Buffered(), &file); !status.ok()) {
     bool folder = false;
     return storage_->IsDirectory(path, {}, &folder, nullptr).ok() && folder ? Status() : status;
   }

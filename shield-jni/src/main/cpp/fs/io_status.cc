@@ -60,8 +60,10 @@ rocksdb::IOStatus SystemError(int error, std::string_view operation, std::string
     status.SetRetryable(true);
     return status;
   }
-  return error == ENOENT ? rocksdb::IOStatus::PathNotFound(context, cause)
-                         : rocksdb::IOStatus::IOError(context, cause);
+  if (error == ENOENT) {
+    return rocksdb::IOStatus::PathNotFound(context, cause);
+  }
+  return rocksdb::IOStatus::IOError(context, cause);
 }
 
 }  // namespace shield

@@ -90,7 +90,7 @@ Status HasLostRecords(const FileOpener& opener, const std::string& path, uint64_
   for (auto later = wals.upper_bound(number); later != wals.end(); ++later) {
     OpenedFile file;
     LogStart start;
-    const Status opened = opener.Open(later->second, Buffered(), &file);
+    Status opened = opener.Open(later->second, Buffered(), &file);
     if (opened.ok()) {
       SHIELD_RETURN_IF_ERROR(ReadStart(file, &start));
     } else if (MayPass(opened)) {

@@ -25,7 +25,7 @@ Status WalReader::ReadToEnd(MutableBytes buffer, size_t* read) {
   while (*read < buffer.size() && (log_ == nullptr || !log_->EndedInSeal())) {
     const size_t checked = *read;
     bool lost = false;
-    const Status verdict = HasLostRecords(*opener_, path_, offset_ + checked, &lost);
+    Status verdict = HasLostRecords(*opener_, path_, offset_ + checked, &lost);
     if (!lost) {
       return verdict;
     }

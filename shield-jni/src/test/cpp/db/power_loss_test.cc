@@ -140,7 +140,7 @@ TEST(PowerLoss, ADiskThatFillsAndIsFreedLosesNoAcknowledgedWrite) {
     const auto disk = std::make_shared<Disk>();
     Ledger ledger(disk, Ledger::SmallOptions());
     ASSERT_OK(ledger.Open());
-    disk->SetHook([room = dice.Below(400)](Operation operation, auto) mutable {
+    disk->SetHook([room = dice.Below(400)](Operation operation, const auto&) mutable {
       if (operation != Operation::kAppend || room-- > 0) {
         return rocksdb::IOStatus();
       }

@@ -111,7 +111,7 @@ TEST_F(Encrypting, ACopyWhoseCloseFailedFailsFolderAndManifestSyncsUntilItIsDele
   ASSERT_OK(files->NewDirectory("/db", {}, &folder, nullptr));
   File copy = Create("/db/000003.sst", "content");
   ASSERT_OK(copy->Sync({}, nullptr));
-  disk->SetHook([](auto, auto) { return IOStatus::NoSpace(); });
+  disk->SetHook([](auto, const auto&) { return IOStatus::NoSpace(); });
   copy.reset();
   disk->SetHook(nullptr);
 
@@ -126,7 +126,7 @@ TEST_F(Encrypting, ACopyWhoseCloseFailedFailsFolderAndManifestSyncsUntilItIsDele
 TEST_F(Encrypting, AFullDiskStillReadsAsAFullDisk) {
   const File table = Create("/db/000003.sst", "");
   const File log = Create("/db/000004.log", "");
-  disk->SetHook([](auto, auto) { return IOStatus::NoSpace(); });
+  disk->SetHook([](auto, const auto&) { return IOStatus::NoSpace(); });
   EXPECT_TRUE(table->Append(std::string(kChunkBytes, 'x'), {}, nullptr).IsNoSpace());
   EXPECT_TRUE(log->Append("x", {}, nullptr).IsNoSpace());
 }

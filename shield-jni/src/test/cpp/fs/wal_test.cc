@@ -199,7 +199,7 @@ TEST_F(Wal, TheBufferIsDrainedByASyncACloseAReaderAndTheNextLog) {
 TEST_F(Wal, TheBufferIsDrainedInTimeEvenAfterAFailure) {
   Buffer(1000, 2ms);
   const File log = Create(kNewer, "");
-  disk->SetHook([failures = 3](auto, auto) mutable {
+  disk->SetHook([failures = 3](auto, const auto&) mutable {
     return failures-- > 0 ? rocksdb::IOStatus::NoSpace() : rocksdb::IOStatus();
   });
   ASSERT_OK(log->Append("idle from here on", {}, nullptr));

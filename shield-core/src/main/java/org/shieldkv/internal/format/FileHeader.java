@@ -83,7 +83,8 @@ public final class FileHeader {
       throw new ShieldException(
           Reason.PLAINTEXT,
           name
-              + " is not encrypted; to migrate an unencrypted database, set shield.plaintext=read");
+              + " is not encrypted; to migrate an unencrypted database, run 'shield encrypt' on it"
+ + " or set shield.plaintext=read");
     }
     if (!checksumHolds) {
       throw new DamageException(name, 0, "its header's checksum does not hold");
