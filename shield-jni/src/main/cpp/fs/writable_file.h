@@ -86,16 +86,16 @@ class WritableFile : public rocksdb::FSWritableFile {
                std::shared_ptr<Traffic> traffic)
       : path_(std::move(path)), sink_(std::move(sink)), traffic_(std::move(traffic)) {}
 
-  virtual Status AppendContent(Bytes data) = 0;
-  // Writes what ends the file. Called once, by Close, which subclasses call when they are
-  // destroyed.
-  virtual Status Finish() = 0;
-
   const std::string& path() const { return path_; }
   StorageSink& sink() const { return *sink_; }
 
  private:
   static constexpr uint64_t kPageBytes = 4096;
+
+  virtual Status AppendContent(Bytes data) = 0;
+  // Writes what ends the file. Called once, by Close, which subclasses call when they are
+  // destroyed.
+  virtual Status Finish() = 0;
 
   const std::string path_;
   const std::unique_ptr<StorageSink> sink_;

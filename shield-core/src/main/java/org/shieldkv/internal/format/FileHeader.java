@@ -84,7 +84,7 @@ public final class FileHeader {
           Reason.PLAINTEXT,
           name
               + " is not encrypted; to migrate an unencrypted database, run 'shield encrypt' on it"
- + " or set shield.plaintext=read");
+              + " or set shield.plaintext=read");
     }
     if (!checksumHolds) {
       throw new DamageException(name, 0, "its header's checksum does not hold");
