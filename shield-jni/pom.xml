@@ -43,7 +43,6 @@
     <dependency>
       <groupId>org.openjdk.jmh</groupId>
       <artifactId>jmh-core</artifactId>
-      <version>${jmh.version}</version>
       <scope>test</scope>
     </dependency>
   </dependencies>

@@ -17,6 +17,11 @@ class KeySource {
   virtual Status Issue(std::string* id, Key* key) = 0;
   // `id` comes from untrusted storage.
   virtual Status Resolve(std::string_view id, Key* key) = 0;
+
+  // Whether the source keeps something for each file, and so wants Release.
+  virtual bool TracksFiles() const { return false; }
+  // The last name of the file under `id` is durably gone. Nothing has authenticated `id`.
+  virtual void Release(std::string_view /*id*/) {}
 };
 
 }  // namespace shield

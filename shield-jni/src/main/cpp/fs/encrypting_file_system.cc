@@ -2,6 +2,7 @@
 
 #include "fs/chunked_file.h"
 #include "fs/io_status.h"
+#include "fs/key_release.h"
 #include "fs/log_file.h"
 #include "fs/option_checks.h"
 #include "fs/readable_files.h"
@@ -260,14 +261,17 @@ IOStatus EncryptingFileSystem::RenameFile(const std::string& from, const std::st
   if (KindOf(from) == FileKind::kInfoLog) {
     SHIELD_RETURN_IF_ERROR(CheckDatabaseBeside(from));
   }
-  SHIELD_RETURN_IF_ERROR(target()->RenameFile(from, to, options, dbg));
+  const auto rename = [&] { return target()->RenameFile(from, to, options, dbg); };
+  // RocksDB replaces no other file, and a file that is renamed to itself must keep its key.
+  SHIELD_RETURN_IF_ERROR(BaseName(to) == "CURRENT" && BaseName(from) != "CURRENT"
+      ? RemoveAndRelease(*target(), *opener_->settings().key_source, to, rename) : rename());
   open_logs().Remove(from);
   return {};
 }
 
 IOStatus EncryptingFileSystem::DeleteFile(const std::string& path, const IOOptions& options,
                                           IODebugContext* dbg) {
-  SHIELD_RETURN_IF_ERROR(target()->DeleteFile(path, options, dbg));
+  SHIELD_RETURN_IF_ERROR(RemoveAndRelease(*target(), *opener_->settings().key_source, path, [&] { return target()->DeleteFile(path, options, dbg); }));
   open_logs().Remove(path);
   return {};
 }

@@ -19,6 +19,8 @@ std::string_view ReasonName(Status::Code code) {
       return "unsupported";
     case Status::Code::kClosed:
       return "closed";
+    case Status::Code::kUnavailable:
+      return "unavailable";
     default:
       return "io";
   }
@@ -44,7 +46,7 @@ rocksdb::IOStatus ToIoStatus(std::string_view subject, const Status& status) {
   }
   auto result = rocksdb::IOStatus::IOError(Describe(status.code(), subject, status.message()));
   // RocksDB gives up for good on other errors, and a key source can come back.
-  result.SetRetryable(status.code() == Status::Code::kKey);
+  result.SetRetryable(status.code() == Status::Code::kKey || status.code() == Status::Code::kUnavailable);
   return result;
 }
 

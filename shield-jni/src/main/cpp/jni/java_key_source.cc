@@ -1,6 +1,7 @@
 #include "jni/java_key_source.h"
 
 #include <array>
+#include <tuple>
 #include <utility>
 
 #include "jni/java_call.h"
@@ -10,6 +11,7 @@ namespace {
 
 jmethodID issue_method = nullptr;
 jmethodID resolve_method = nullptr;
+jmethodID release_method = nullptr;
 jmethodID describe_method = nullptr;
 
 Status JvmUnavailable() {
@@ -25,7 +27,8 @@ Status TakeException(JNIEnv* env, jobject bridge) {
     env->ExceptionClear();
     return JvmUnavailable();
   }
-  return {Status::Code::kKey, FromJava(env, message)};
+  const std::string text = FromJava(env, message);
+  return {text.starts_with('\1') ? Status::Code::kUnavailable : Status::Code::kKey, text.empty() ? text : text.substr(1)};
 }
 
 }  // namespace
@@ -38,6 +41,7 @@ bool JavaKeySource::Init(JNIEnv* env) {
   };
   return type != nullptr && find(&issue_method, "issue", "([B)[B") &&
          find(&resolve_method, "resolve", "([B[B)V") &&
+         find(&release_method, "release", "([B)V") &&
          find(&describe_method, "describe", "(Ljava/lang/Throwable;)[B");
 }
 
@@ -85,6 +89,16 @@ Status JavaKeySource::Resolve(std::string_view id, Key* key) {
   return Ask(key, [id](JNIEnv* env, jobject bridge, jbyteArray secret) {
     if (jbyteArray java_id = ToJava(env, AsBytes(id))) {
       env->CallVoidMethod(bridge, resolve_method, java_id, secret);
+    }
+  });
+}
+
+void JavaKeySource::Release(std::string_view id) {
+  Key unused;
+  // A key that stays in a cache does no harm.
+  std::ignore = Ask(&unused, [id](JNIEnv* env, jobject bridge, jbyteArray /*secret*/) {
+    if (jbyteArray java_id = ToJava(env, AsBytes(id))) {
+      env->CallVoidMethod(bridge, release_method, java_id);
     }
   });
 }

@@ -17,10 +17,12 @@ class JavaKeySource final : public KeySource {
   static bool Init(JNIEnv* env);
 
   // Takes over a global reference, which Close gives up.
-  explicit JavaKeySource(jobject bridge) : bridge_(bridge) {}
+  JavaKeySource(jobject bridge, bool tracks_files) : tracks_files_(tracks_files), bridge_(bridge) {}
 
   Status Issue(std::string* id, Key* key) override;
   Status Resolve(std::string_view id, Key* key) override;
+  bool TracksFiles() const override { return tracks_files_; }
+  void Release(std::string_view id) override;
 
   // Later requests fail. Files that are open keep their keys.
   void Close(JNIEnv* env);
@@ -29,6 +31,7 @@ class JavaKeySource final : public KeySource {
   template <typename Request>
   Status Ask(Key* key, Request request);
 
+  const bool tracks_files_;
   std::mutex mutex_;
   jobject bridge_;
 };

@@ -23,10 +23,10 @@ jlong DefaultEnv(JNIEnv* /*env*/, jclass /*type*/) {
   return reinterpret_cast<jlong>(rocksdb::Env::Default());
 }
 
-jlong Open(JNIEnv* env, jclass /*type*/, jobject key_bridge, jbyteArray store, jboolean chacha,
+jlong Open(JNIEnv* env, jclass /*type*/, jobject key_bridge, jboolean tracks_files, jbyteArray store, jboolean chacha,
            jboolean read_plaintext, jboolean salvage, jlong max_key_age_seconds, jboolean map_wals,
            jint wal_buffer_bytes, jlong wal_buffer_millis, jint threads, jint batch_bytes) {
-  auto key_source = std::make_shared<JavaKeySource>(env->NewGlobalRef(key_bridge));
+  auto key_source = std::make_shared<JavaKeySource>(env->NewGlobalRef(key_bridge), tracks_files == JNI_TRUE);
   return reinterpret_cast<jlong>(new Engine{
       .key_source = key_source,
       .settings = {.key_source = key_source,
@@ -76,7 +76,7 @@ void Close(JNIEnv* env, jclass /*type*/, jlong handle) {
 bool RegisterNativeEngine(JNIEnv* env) {
   const std::array methods{
       Method("defaultEnv", "()J", DefaultEnv),
-      Method("open", "(Lorg/shieldkv/rocksdb/internal/KeyBridge;[BZZZJZIJII)J", Open),
+      Method("open", "(Lorg/shieldkv/rocksdb/internal/KeyBridge;Z[BZZZJZIJII)J", Open),
       Method("newEnv", "(J)Lorg/rocksdb/Env;", NewEnv),
       Method("refusal", "(JJZ)[B", Refusal),
       Method("traffic", "(JZ)J", TrafficBytes),

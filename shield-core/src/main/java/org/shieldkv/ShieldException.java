@@ -27,7 +27,9 @@ public class ShieldException extends RuntimeException {
     /** The operation would destroy or overwrite something that is still needed. */
     CONFLICT,
     /** The storage failed. */
-    IO
+    IO,
+    /** A key service or a KMS cannot be reached. Trying again later may work. */
+    UNAVAILABLE
   }
 
   private final Reason reason;

@@ -31,7 +31,11 @@ public final class ShieldSettings {
   public enum Issuer {
     KEYRING,
     /** The instance key. */
-    KEY
+    KEY,
+    /** The key service. */
+    SERVICE,
+    /** Hadoop KMS or Ranger KMS. */
+    KMS
   }
 
   private final SettingValues values;
@@ -189,7 +193,7 @@ public final class ShieldSettings {
 
     /**
      * Sets the application's own source, which the application closes. It issues keys unless {@link
-     * #issuer} names another; a keyring or an instance key beside it still resolves its own ids.
+     * #issuer} names another; the sources beside it still resolve their own ids.
      */
     public Builder keySource(KeySource source) {
       return set(Setting.KEY_SOURCE, source);
@@ -258,6 +262,40 @@ public final class ShieldSettings {
     /** Sets {@code shield.native.dir}. */
     public Builder nativeDir(Path folder) {
       return setPath(Setting.NATIVE_DIR, folder);
+    }
+
+    /** Sets {@code shield.service} to the key service's replicas, each like {@code host:port}. */
+    public Builder service(String... addresses) {
+      return setText(Setting.SERVICE, String.join(",", addresses));
+    }
+
+    /** Sets {@code shield.tls.certificate}, {@code shield.tls.key.file} and {@code shield.tls.ca}. */
+    public Builder tls(Path certificate, Path key, Path authorities) {
+      return setPath(Setting.TLS_CERTIFICATE, certificate)
+          .setPath(Setting.TLS_KEY_FILE, key)
+          .setPath(Setting.TLS_CA, authorities);
+    }
+
+    /** Sets {@code shield.kms} and {@code shield.kms.key}. */
+    public Builder kms(String provider, String keyName) {
+      return setText(Setting.KMS, provider).setText(Setting.KMS_KEY, keyName);
+    }
+
+    /** Sets {@code shield.cache.dir}. */
+    public Builder cacheDir(Path folder) {
+      return setPath(Setting.CACHE_DIR, folder);
+    }
+
+    /** Copies the key cache's passphrase, in place of a file or a variable. The caller wipes its array. */
+    public Builder cachePassphrase(char[] passphrase) {
+      return set(Setting.CACHE_PASSPHRASE, Passphrases.inCode(passphrase))
+          .unset(Setting.CACHE_PASSPHRASE_FILE, Setting.CACHE_PASSPHRASE_ENV);
+    }
+
+    /** Sets any setting by its name, to a value as it would stand in a settings file. */
+    public Builder set(String name, String value) {
+      values = values.withText(name, value);
+      return this;
     }
 
     public ShieldSettings build() {

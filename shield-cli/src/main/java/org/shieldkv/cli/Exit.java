@@ -11,13 +11,14 @@ enum Exit {
   USAGE(2, "The command line is wrong"),
   NOT_FOUND(3, "No such key, column family, database or file"),
   SETTINGS(4, "The settings, or a file that they name, are missing or wrong"),
-  KEY(5, "Wrong passphrase, keyring or store, or a retired or revoked key"),
+  KEY(5, "Wrong passphrase, keyring or store, no grant, or a retired or revoked key"),
   DAMAGED(6, "Stored bytes are damaged or were tampered with"),
   PLAINTEXT(7, "A file is not encrypted"),
   UNSUPPORTED(8, "A format, platform or database option is not supported"),
   CONFLICT(9, "The database is in use, or something would be lost"),
   IO(10, "The storage or the output failed"),
   UNFINISHED(11, "Some files are still to be rewritten"),
+  UNAVAILABLE(12, "The key service, ZooKeeper or the KMS cannot be reached"),
   /** What a shell reports for a program that SIGPIPE ended. */
   CLOSED_PIPE(141, "The reader of the output went away");
 
@@ -38,6 +39,7 @@ enum Exit {
       case UNSUPPORTED -> UNSUPPORTED;
       case CONFLICT -> CONFLICT;
       case IO -> IO;
+      case UNAVAILABLE -> UNAVAILABLE;
       case CLOSED -> FAILED;
     };
   }

@@ -108,11 +108,7 @@ public final class Keyring implements KeySource {
 
   /** Refuses, from now on and for good, the key with this {@link KeyId#fingerprint}. */
   public void revoke(String fingerprint) {
-    String digits = fingerprint.strip().toLowerCase(Locale.ROOT);
-    if (!Fingerprints.isValid(digits)) {
-      throw new ShieldException(
-          Reason.SETTINGS, "A key fingerprint has 32 hexadecimal digits, as `shield status` shows");
-    }
+    String digits = Fingerprints.parse(fingerprint);
     file.update(contents -> contents.revoke(digits));
   }
 

@@ -45,7 +45,7 @@ public final class Maintenance implements AutoCloseable {
   }
 
   private Maintenance(ShieldSettings settings) {
-    keys = ConfiguredKeySource.open(settings);
+    keys = ConfiguredKeySource.openWithoutSpares(settings);
     bench = new Workbench(settings, keys);
   }
 
@@ -109,7 +109,7 @@ public final class Maintenance implements AutoCloseable {
             .orElseThrow(
                 () ->
                     new ShieldException(
-                        Reason.SETTINGS, "Only a keyring has master versions; set shield.keyring"));
+                        Reason.SETTINGS, "No keyring is set; set shield.keyring, or for the key service use 'shield service retire'"));
     if (keyring.versions().stream()
         .anyMatch(known -> known.number() == version && known.state() == Keyring.State.ACTIVE)) {
       throw new ShieldException(
@@ -146,6 +146,10 @@ public final class Maintenance implements AutoCloseable {
     Keyring keyring = keys.keyring().orElse(null);
     if (!report.isComplete()) {
       report.note("Key " + fingerprint + " is not revoked yet, because a file may still need it");
+    } else if (rewriting.formerOrigins().stream().anyMatch(origin -> origin.type() == KeyOrigin.SERVICE)) {
+      report.note(
+          "Key %1$s is unused. As an administrator, now run: shield service revoke-key %1$s"
+              .formatted(fingerprint));
     } else if (keyring == null
         || rewriting.formerOrigins().stream()
             .anyMatch(origin -> !origin.isFrom(KeyOrigin.KEYRING, keyring.id()))) {

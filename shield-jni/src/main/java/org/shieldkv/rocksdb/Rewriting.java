@@ -189,6 +189,9 @@ final class Rewriting {
       if (rewriter.rewrite(member.path(), layout, observer)) {
         rewritten.add(member.path());
         entry.origin().ifPresent(formerOrigins::add);
+        if (!linked) {
+          entry.keyId().ifPresent(id -> bench.keys().release(bench.settings().store(), id));
+        }
         report.count(entry.bytes());
         noteOldBytes(linked);
       }

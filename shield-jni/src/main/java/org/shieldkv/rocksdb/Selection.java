@@ -35,7 +35,7 @@ public final class Selection {
         (key, modified, active, start) -> !KeyOrigin.of(key).equals(active), false, null);
   }
 
-  /** Files under one version of the keyring, which should no longer be the active one. */
+  /** Files under one master version, which should no longer be the active one. */
   public static Selection masterVersion(int version) {
     return new Selection(
         (key, modified, active, start) ->

@@ -16,7 +16,7 @@ import org.rocksdb.RocksDBException;
 import org.shieldkv.ShieldException;
 import org.shieldkv.ShieldException.Reason;
 import org.shieldkv.ShieldSettings;
-import org.shieldkv.keys.KeySource;
+import org.shieldkv.internal.keys.ConfiguredKeySource;
 import org.shieldkv.rocksdb.internal.NativeEngine;
 import org.shieldkv.rocksdb.internal.NativeErrors;
 import org.shieldkv.rocksdb.internal.NativeLibrary;
@@ -45,11 +45,11 @@ import org.shieldkv.rocksdb.internal.NativeLibrary;
  */
 public final class ShieldEnv implements AutoCloseable {
   private final ShieldSettings settings;
-  private final KeySource keys;
+  private final ConfiguredKeySource keys;
   private final NativeEngine engine;
   private final Env sharedEnv;
 
-  private ShieldEnv(ShieldSettings settings, KeySource keys) {
+  private ShieldEnv(ShieldSettings settings, ConfiguredKeySource keys) {
     this.settings = settings;
     this.keys = keys;
     this.engine = new NativeEngine(settings, keys);
@@ -69,7 +69,7 @@ public final class ShieldEnv implements AutoCloseable {
   /** Loads the native library, RocksJava's too, and opens the key source. It writes no key. */
   public static ShieldEnv open(ShieldSettings settings) {
     NativeLibrary.load(settings.nativeDir().orElse(null));
-    return new ShieldEnv(settings, settings.openKeySource());
+    return new ShieldEnv(settings, ConfiguredKeySource.open(settings));
   }
 
   /**

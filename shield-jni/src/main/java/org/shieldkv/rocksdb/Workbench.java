@@ -10,12 +10,12 @@ import org.shieldkv.ShieldSettings;
 import org.shieldkv.internal.keys.KeyOrigin;
 import org.shieldkv.internal.rewrite.Contents;
 import org.shieldkv.keys.DataKey;
-import org.shieldkv.keys.KeySource;
+import org.shieldkv.internal.keys.ConfiguredKeySource;
 import org.shieldkv.rocksdb.internal.DatabaseLock;
 import org.shieldkv.rocksdb.internal.NativeLibrary;
 
 /** What every maintenance operation works with. */
-record Workbench(ShieldSettings settings, KeySource keys) {
+record Workbench(ShieldSettings settings, ConfiguredKeySource keys) {
   Contents contents(boolean readsPlaintext) {
     return new Contents(settings.store(), keys, readsPlaintext);
   }
@@ -23,6 +23,7 @@ record Workbench(ShieldSettings settings, KeySource keys) {
   /** The source and master version that new files get. */
   KeyOrigin activeOrigin() {
     try (DataKey probe = keys.issue(settings.store())) {
+      keys.release(settings.store(), probe.id());
       return KeyOrigin.of(probe.id());
     }
   }

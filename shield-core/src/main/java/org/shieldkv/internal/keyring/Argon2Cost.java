@@ -25,7 +25,7 @@ public record Argon2Cost(int memoryKib, int passes, int lanes) {
   private static final Object ONE_AT_A_TIME = new Object();
 
   /** The parameters come from a file before it is authenticated, so they must be bounded. */
-  boolean isWithinLimits() {
+  public boolean isWithinLimits() {
     return lanes >= 1
         && lanes <= MAX_LANES
         && passes >= 1
@@ -35,7 +35,7 @@ public record Argon2Cost(int memoryKib, int passes, int lanes) {
   }
 
   /** The caller wipes the result. */
-  byte[] derive(byte[] passphrase, byte[] salt) {
+  public byte[] derive(byte[] passphrase, byte[] salt) {
     // Asking first spares a JVM that is set to exit, or to dump its heap, when memory runs out.
     if (Runtime.getRuntime().maxMemory() >> 20 < memoryKib / 1024 + HEAP_MARGIN_MIB) {
       throw heapTooSmall(null);
@@ -67,7 +67,7 @@ public record Argon2Cost(int memoryKib, int passes, int lanes) {
   private ShieldException heapTooSmall(@Nullable OutOfMemoryError cause) {
     return new ShieldException(
         Reason.UNSUPPORTED,
-        "The keyring's passphrase needs %s MiB of free heap for Argon2id, which this JVM lacks; raise -Xmx"
+        "A passphrase needs %s MiB of free heap for Argon2id, which this JVM lacks; raise -Xmx"
             .formatted(memoryKib / 1024),
         cause);
   }

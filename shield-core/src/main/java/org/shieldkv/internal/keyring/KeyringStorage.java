@@ -6,6 +6,11 @@ import static java.nio.file.StandardOpenOption.READ;
 import static java.nio.file.StandardOpenOption.WRITE;
 import static java.nio.file.attribute.PosixFilePermission.GROUP_READ;
 import static java.nio.file.attribute.PosixFilePermission.GROUP_WRITE;
+import static org.shieldkv.internal.files.PrivateFiles.OWNER_ONLY;
+import static org.shieldkv.internal.files.PrivateFiles.createFolders;
+import static org.shieldkv.internal.files.PrivateFiles.folderOf;
+import static org.shieldkv.internal.files.PrivateFiles.sync;
+import static org.shieldkv.internal.files.PrivateFiles.temporaryFor;
 
 import java.io.IOException;
 import java.io.InterruptedIOException;
@@ -49,8 +54,6 @@ final class KeyringStorage {
   private static final Duration LOCK_PATIENCE = Duration.ofSeconds(60);
   private static final Duration LOCK_POLL = Duration.ofMillis(5);
   private static final int MAX_LINKS = 40;
-  private static final FileAttribute<Set<PosixFilePermission>> OWNER_ONLY =
-      PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rw-------"));
 
   /** What {@code stat} shows of the file. */
   record Stamp(@Nullable Object inode, FileTime modified, long size) {}
@@ -233,8 +236,7 @@ final class KeyringStorage {
 
   private static Path writeTemporary(Path target, byte[] text, @Nullable PosixFileAttributes like)
       throws IOException {
-    String suffix = HexFormat.of().formatHex(Entropy.bytes(8));
-    Path temporary = target.resolveSibling("." + target.getFileName() + "." + suffix + ".tmp");
+    Path temporary = temporaryFor(target);
     FileChannel channel = FileChannel.open(temporary, Set.of(CREATE_NEW, WRITE), OWNER_ONLY);
     try (channel) {
       for (ByteBuffer rest = ByteBuffer.wrap(text); rest.hasRemaining(); ) {
@@ -294,33 +296,6 @@ final class KeyringStorage {
       path = path.resolveSibling(Files.readSymbolicLink(path));
     }
     return path;
-  }
-
-  private static void createFolders(Path folder) throws IOException {
-    if (Files.isDirectory(folder)) {
-      return;
-    }
-    createFolders(folderOf(folder));
-    try {
-      Files.createDirectory(
-          folder,
-          PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rwx------")));
-    } catch (FileAlreadyExistsException e) {
-      if (!Files.isDirectory(folder)) {
-        throw e;
-      }
-    }
-    sync(folderOf(folder));
-  }
-
-  private static void sync(Path path) throws IOException {
-    try (FileChannel channel = FileChannel.open(path, READ)) {
-      channel.force(true);
-    }
-  }
-
-  private static Path folderOf(Path path) {
-    return Objects.requireNonNull(path.getParent());
   }
 
   private ShieldException alreadyExists() {

@@ -1,12 +1,20 @@
 package org.shieldkv.internal.keys;
 
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
 import org.shieldkv.ShieldException;
 import org.shieldkv.ShieldException.Reason;
 import org.shieldkv.ShieldSettings;
 import org.shieldkv.ShieldSettings.Issuer;
+import org.shieldkv.internal.cache.KeyCache;
+import org.shieldkv.internal.keyring.Argon2Cost;
+import org.shieldkv.internal.remote.RemoteKeySource;
 import org.shieldkv.internal.settings.Secret;
 import org.shieldkv.internal.settings.Setting;
 import org.shieldkv.internal.settings.SettingValues;
@@ -17,45 +25,53 @@ import org.shieldkv.keys.Keyring;
 
 /** The sources that settings name, as one: one of them issues, and each resolves its own ids. */
 public final class ConfiguredKeySource implements KeySource {
-  private final @Nullable Keyring keyring;
-  private final @Nullable InstanceKey instanceKey;
-  private final @Nullable KeySource application;
-  private final KeySource issuer;
-  private final Set<String> revoked;
-  private volatile boolean closed;
-
-  private ConfiguredKeySource(
-      SettingValues values, @Nullable Keyring keyring, @Nullable InstanceKey instanceKey) {
-    this.keyring = keyring;
-    this.instanceKey = instanceKey;
-    this.application = values.get(Setting.KEY_SOURCE).orElse(null);
-    this.revoked = values.revoked();
-    this.issuer = chooseIssuer(values.get(Setting.ISSUER).orElse(null));
+  /**
+   * One source.
+   *
+   * @param instance null if only the source itself can tell which ids of its type are its own
+   */
+  private record Part(Issuer kind, int type, @Nullable String instance, KeySource source) {
+    boolean mayOwn(KeyOrigin origin) {
+      return origin.type() == type && (instance == null || instance.equals(origin.instance()));
+    }
   }
 
-  public static ConfiguredKeySource open(ShieldSettings settings) {
+  private final List<Part> parts = new ArrayList<>();
+  private final Deque<Runnable> closers = new ArrayDeque<>();
+  private final Set<String> revoked = new TreeSet<>();
+  private final @Nullable KeySource application;
+  private final KeySource issuer;
+  private boolean cachesOnDisk;
+  private volatile boolean closed;
+
+  private ConfiguredKeySource(ShieldSettings settings) {
     SettingValues values = SettingValues.of(settings);
-    InstanceKey instanceKey = null;
-    Keyring keyring = null;
+    application = values.get(Setting.KEY_SOURCE).orElse(null);
     try {
-      instanceKey =
-          values
-              .get(Setting.KEY)
-              .map(Secret::read)
-              .or(() -> values.instanceKey().map(InstanceKeyEncoding::read))
-              .map(InstanceKey::new)
-              .orElse(null);
-      keyring = settings.keyring().isPresent() ? Keyring.open(settings) : null;
-      return new ConfiguredKeySource(values, keyring, instanceKey);
+      openAll(settings);
+      issuer = chooseIssuer(values.get(Setting.ISSUER).orElse(null), application, parts);
+      values.get(Setting.PREVIOUS).map(ShieldSettings::load).ifPresent(this::openPrevious);
     } catch (RuntimeException e) {
-      close(keyring, instanceKey);
+      closers.forEach(Runnable::run);
       throw e;
     }
   }
 
-  /** The keyring among these sources. It is closed with them. */
+  public static ConfiguredKeySource open(ShieldSettings settings) {
+    return new ConfiguredKeySource(settings);
+  }
+
+  /** For work that must see the active master version, and not that of a moment ago. */
+  public static ConfiguredKeySource openWithoutSpares(ShieldSettings settings) {
+    return open(settings.toBuilder().set(Setting.SPARES.name(), "0").build());
+  }
+
+  /** The first keyring among these sources. It is closed with them. */
   public Optional<Keyring> keyring() {
-    return Optional.ofNullable(keyring);
+    return parts.stream()
+        .filter(part -> part.kind() == Issuer.KEYRING)
+        .map(part -> (Keyring) part.source())
+        .findFirst();
   }
 
   @Override
@@ -68,56 +84,122 @@ public final class ConfiguredKeySource implements KeySource {
   public DataKey resolve(String store, KeyId id) {
     requireOpen();
     Fingerprints.refuseRevoked(id, revoked, Setting.REVOKED);
-    return resolverOf(KeyOrigin.of(id)).resolve(store, id);
+    KeyOrigin origin = KeyOrigin.of(id);
+    ShieldException failure = null;
+    for (Part part : parts) {
+      try {
+        if (part.mayOwn(origin)) {
+          return part.source().resolve(store, id);
+        }
+      } catch (ShieldException e) {
+        // An outage of one service matters more than that the other does not know the key.
+        failure = failure == null || e.reason() == Reason.UNAVAILABLE ? e : failure;
+      }
+    }
+    if (failure != null) {
+      throw failure;
+    }
+    return lastResort(origin).resolve(store, id);
+  }
+
+  /** Whether it is worth calling {@link #release}. */
+  public boolean cachesOnDisk() {
+    return cachesOnDisk;
+  }
+
+  /** Forgets the key of a file whose last name is durably gone. */
+  public void release(String store, KeyId id) {
+    for (Part part : parts) {
+      if (part.source() instanceof RemoteKeySource remote) {
+        remote.release(store, id);
+      }
+    }
   }
 
   @Override
   public void close() {
     closed = true;
-    close(keyring, instanceKey);
+    closers.forEach(Runnable::run);
   }
 
-  private static void close(@Nullable Keyring keyring, @Nullable InstanceKey instanceKey) {
-    if (keyring != null) {
-      keyring.close();
+  private void openAll(ShieldSettings settings) {
+    SettingValues values = SettingValues.of(settings);
+    revoked.addAll(values.revoked());
+    values
+        .get(Setting.KEY)
+        .map(Secret::read)
+        .or(() -> values.instanceKey().map(InstanceKeyEncoding::read))
+        .map(InstanceKey::new)
+        .ifPresent(key -> add(new Part(Issuer.KEY, KeyOrigin.INSTANCE_KEY, key.id(), key)));
+    if (settings.keyring().isPresent()) {
+      Keyring keyring = Keyring.open(settings);
+      add(new Part(Issuer.KEYRING, KeyOrigin.KEYRING, keyring.id(), keyring));
     }
-    if (instanceKey != null) {
-      instanceKey.close();
+    List<Issuer> remotes =
+        values.sources().stream().filter(kind -> kind == Issuer.SERVICE || kind == Issuer.KMS).toList();
+    KeyCache cache =
+        remotes.isEmpty() ? null : KeyCache.open(values, Argon2Cost.STANDARD).orElse(null);
+    if (cache != null) {
+      closers.push(cache::close);
+      cachesOnDisk = true;
+    }
+    for (Issuer kind : remotes) {
+      RemoteKeySource remote = RemoteKeySource.open(kind, settings, cache);
+      add(new Part(kind, remote.type(), null, remote));
     }
   }
 
-  private KeySource chooseIssuer(@Nullable Issuer named) {
-    if (named == Issuer.KEYRING) {
-      return require(keyring, "shield.key.source is keyring, but shield.keyring is not set");
+  private void openPrevious(ShieldSettings previous) {
+    SettingValues values = SettingValues.of(previous);
+    if (values.get(Setting.PREVIOUS).isPresent() || values.sources().isEmpty()) {
+      throw new ShieldException(
+          Reason.SETTINGS,
+          "The file that shield.key.previous names must set a key source, and no"
+              + " shield.key.previous of its own");
     }
-    if (named == Issuer.KEY) {
-      return require(
-          instanceKey,
-          "shield.key.source is key, but neither shield.key.file nor shield.key.env is set");
-    }
-    return require(
-        application != null ? application : keyring != null ? keyring : instanceKey,
-        "No key source is set; set shield.keyring and shield.passphrase.file, or shield.key.file");
+    openAll(previous);
   }
 
-  private static KeySource require(@Nullable KeySource source, String otherwise) {
-    return Optional.ofNullable(source)
-        .orElseThrow(() -> new ShieldException(Reason.SETTINGS, otherwise));
+  private void add(Part part) {
+    parts.add(part);
+    closers.push(part.source()::close);
   }
 
-  /** The source that issued an id or, failing that, the one that can best say what is wrong. */
-  private KeySource resolverOf(KeyOrigin origin) {
-    if (keyring != null
-        && origin.type() == KeyOrigin.KEYRING
-        && (application == null || origin.instance().equals(keyring.id()))) {
-      return keyring;
+  private static KeySource chooseIssuer(
+      @Nullable Issuer named, @Nullable KeySource application, List<Part> parts) {
+    if (named == null && application != null) {
+      return application;
     }
-    if (instanceKey != null
-        && origin.type() == KeyOrigin.INSTANCE_KEY
-        && (application == null || origin.instance().equals(instanceKey.id()))) {
-      return instanceKey;
+    return parts.stream()
+        .filter(part -> named == null || part.kind() == named)
+        .findFirst()
+        .orElseThrow(() -> new ShieldException(Reason.SETTINGS, whatIsMissing(named)))
+        .source();
+  }
+
+  private static String whatIsMissing(@Nullable Issuer named) {
+    if (named == null) {
+      return "No key source is set; set shield.keyring and shield.passphrase.file, shield.key.file,"
+          + " shield.service or shield.kms";
     }
-    return application != null ? application : issuer;
+    return switch (named) {
+      case KEYRING -> "shield.key.source is keyring, but shield.keyring is not set";
+      case KEY -> "shield.key.source is key, but neither shield.key.file nor shield.key.env is set";
+      case SERVICE -> "shield.key.source is service, but shield.service is not set";
+      case KMS -> "shield.key.source is kms, but shield.kms is not set";
+    };
+  }
+
+  /** The application's source or, failing that, the one that can best say what is wrong. */
+  private KeySource lastResort(KeyOrigin origin) {
+    if (application != null) {
+      return application;
+    }
+    return parts.stream()
+        .filter(part -> part.type() == origin.type())
+        .findFirst()
+        .map(Part::source)
+        .orElse(issuer);
   }
 
   private void requireOpen() {

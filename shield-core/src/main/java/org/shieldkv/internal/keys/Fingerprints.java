@@ -1,5 +1,6 @@
 package org.shieldkv.internal.keys;
 
+import java.util.Locale;
 import java.util.Set;
 import java.util.regex.Pattern;
 import org.shieldkv.ShieldException;
@@ -16,6 +17,16 @@ public final class Fingerprints {
 
   public static boolean isValid(String text) {
     return FORM.matcher(text).matches();
+  }
+
+  /** Returns a fingerprint that a user typed, in lower case. */
+  public static String parse(String text) {
+    String digits = text.strip().toLowerCase(Locale.ROOT);
+    if (!isValid(digits)) {
+      throw new ShieldException(
+          Reason.SETTINGS, "A key fingerprint has 32 hexadecimal digits, as `shield status` shows");
+    }
+    return digits;
   }
 
   /** Refuses {@code id} if it is among the lower-case fingerprints that {@code list} holds. */

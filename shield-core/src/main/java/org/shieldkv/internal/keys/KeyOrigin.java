@@ -12,23 +12,25 @@ import org.shieldkv.keys.KeyId;
  *
  * @param type the id's first byte
  * @param instance the next 16 bytes in hexadecimal, or as many as there are
- * @param masterVersion present in a well-formed id from a keyring
+ * @param masterVersion present in an id from a keyring, the key service or a KMS, unless it is cut
  */
 public record KeyOrigin(int type, String instance, OptionalLong masterVersion) {
   public static final int KEYRING = 1;
   public static final int INSTANCE_KEY = 2;
+  public static final int SERVICE = 3;
+  public static final int KMS = 4;
   public static final int INSTANCE_BYTES = 16;
+  public static final int VERSIONED_PREFIX_BYTES = 1 + INSTANCE_BYTES + Integer.BYTES;
 
   private static final int FIRST_APPLICATION_TYPE = 128;
   private static final int VERSION_AT = 1 + INSTANCE_BYTES;
-  private static final int KEYRING_PREFIX_BYTES = VERSION_AT + Integer.BYTES;
 
   /** Describes any id, however malformed. */
   public static KeyOrigin of(KeyId id) {
     byte[] bytes = id.toBytes();
     int type = Byte.toUnsignedInt(bytes[0]);
     OptionalLong version = OptionalLong.empty();
-    if (type == KEYRING && bytes.length == KEYRING_PREFIX_BYTES + KeyWrap.SUFFIX_BYTES) {
+    if ((type == KEYRING || type == SERVICE || type == KMS) && bytes.length >= VERSIONED_PREFIX_BYTES) {
       int number = ByteBuffer.wrap(bytes).order(LITTLE_ENDIAN).getInt(VERSION_AT);
       version = OptionalLong.of(Integer.toUnsignedLong(number));
     }
@@ -40,11 +42,21 @@ public record KeyOrigin(int type, String instance, OptionalLong masterVersion) {
     return new KeyOrigin(KEYRING, instance, OptionalLong.of(masterVersion));
   }
 
+  public static KeyOrigin service(String instance, long masterVersion) {
+    return new KeyOrigin(SERVICE, instance, OptionalLong.of(masterVersion));
+  }
+
   /** The kind of source, in words. */
   public String typeName() {
+    return nameOf(type);
+  }
+
+  static String nameOf(int type) {
     return switch (type) {
       case KEYRING -> "keyring";
       case INSTANCE_KEY -> "instance key";
+      case SERVICE -> "key service";
+      case KMS -> "KMS key";
       default -> (type >= FIRST_APPLICATION_TYPE ? "application" : "unknown") + " source " + type;
     };
   }
@@ -54,8 +66,8 @@ public record KeyOrigin(int type, String instance, OptionalLong masterVersion) {
   }
 
   /** The bytes with which ids of this origin start. */
-  byte[] prefix() {
-    byte[] prefix = new byte[masterVersion.isPresent() ? KEYRING_PREFIX_BYTES : VERSION_AT];
+  public byte[] prefix() {
+    byte[] prefix = new byte[masterVersion.isPresent() ? VERSIONED_PREFIX_BYTES : VERSION_AT];
     ByteBuffer out = ByteBuffer.wrap(prefix).order(LITTLE_ENDIAN);
     out.put((byte) type).put(HexFormat.of().parseHex(instance));
     masterVersion.ifPresent(version -> out.putInt((int) version));

@@ -2,6 +2,7 @@ package org.shieldkv.internal.keys;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import java.nio.ByteBuffer;
 import java.util.Arrays;
 import org.shieldkv.Cipher;
 import org.shieldkv.ShieldException;
@@ -17,40 +18,55 @@ import org.shieldkv.keys.KeyId;
  * length is fixed, so a revoked key cannot come back under another fingerprint.
  */
 public final class KeyWrap {
-  static final int SUFFIX_BYTES = Aead.NONCE_BYTES + DataKey.BYTES + Aead.TAG_BYTES;
+  private static final byte[] NO_NOTE = {};
 
   private KeyWrap() {}
 
   public static DataKey issue(KeyOrigin origin, byte[] wrappingKey, String store) {
+    return issue(origin, wrappingKey, store, NO_NOTE);
+  }
+
+  /** Wraps {@code note} after the key. All ids of one type have notes of one length. */
+  public static DataKey issue(KeyOrigin origin, byte[] wrappingKey, String store, byte[] note) {
     byte[] prefix = origin.prefix();
     byte[] nonce = Entropy.bytes(Aead.NONCE_BYTES);
-    byte[] id = Arrays.copyOf(prefix, prefix.length + SUFFIX_BYTES);
+    byte[] id = Arrays.copyOf(prefix, idLength(prefix, note));
     System.arraycopy(nonce, 0, id, prefix.length, nonce.length);
     byte[] secret = Entropy.bytes(DataKey.BYTES);
+    byte[] body = Arrays.copyOf(secret, secret.length + note.length);
+    System.arraycopy(note, 0, body, secret.length, note.length);
     try (Aead aead = new Aead(Cipher.AES_256_GCM, wrappingKey)) {
       int wrappedAt = prefix.length + nonce.length;
-      aead.seal(nonce, associated(prefix, store), secret, 0, secret.length, id, wrappedAt);
+      aead.seal(nonce, associated(prefix, store), body, 0, body.length, id, wrappedAt);
       return new DataKey(KeyId.of(id), secret);
     } finally {
       Arrays.fill(secret, (byte) 0);
+      Arrays.fill(body, (byte) 0);
     }
   }
 
   /** Unwraps an id that the caller has found to be of {@code origin}. */
   public static DataKey resolve(KeyOrigin origin, byte[] wrappingKey, String store, KeyId id) {
+    return resolve(origin, wrappingKey, store, id, NO_NOTE);
+  }
+
+  /** Also fills {@code note}. */
+  public static DataKey resolve(
+      KeyOrigin origin, byte[] wrappingKey, String store, KeyId id, byte[] note) {
     byte[] prefix = origin.prefix();
     byte[] bytes = id.toBytes();
-    if (bytes.length != prefix.length + SUFFIX_BYTES) {
+    if (bytes.length != idLength(prefix, note)) {
       throw malformed(id);
     }
     int wrappedAt = prefix.length + Aead.NONCE_BYTES;
     byte[] nonce = Arrays.copyOfRange(bytes, prefix.length, wrappedAt);
     byte[] associated = associated(Arrays.copyOf(bytes, prefix.length), store);
+    byte[] body = new byte[DataKey.BYTES + note.length];
     byte[] secret = new byte[DataKey.BYTES];
     try (Aead aead = new Aead(Cipher.AES_256_GCM, wrappingKey)) {
-      if (!aead.open(nonce, associated, bytes, wrappedAt, secret.length, secret)) {
+      if (!aead.open(nonce, associated, bytes, wrappedAt, body.length, body)) {
         String fork =
-            origin.masterVersion().isPresent()
+            origin.type() == KeyOrigin.KEYRING
                 ? ", and that copies of the keyring were not rotated separately"
                 : "";
         throw new ShieldException(
@@ -58,9 +74,11 @@ public final class KeyWrap {
             "Key %s was not issued for store \"%s\", or its id was altered; check shield.store%s"
                 .formatted(id, Printable.of(store), fork));
       }
+      ByteBuffer.wrap(body).get(secret).get(note);
       return new DataKey(id, secret);
     } finally {
       Arrays.fill(secret, (byte) 0);
+      Arrays.fill(body, (byte) 0);
     }
   }
 
@@ -70,8 +88,7 @@ public final class KeyWrap {
     if (origin.isFrom(type, instance)) {
       return origin;
     }
-    boolean keyring = type == KeyOrigin.KEYRING;
-    String name = keyring ? "keyring" : "instance key";
+    String name = KeyOrigin.nameOf(type);
     throw new ShieldException(
         Reason.KEY,
         "Key %s was issued by another %s (%s), not by %s %s; configure the source that issued it"
@@ -82,6 +99,10 @@ public final class KeyWrap {
   public static ShieldException malformed(KeyId id) {
     return new ShieldException(
         Reason.KEY, "The id of key " + id + " was altered: it has the wrong length");
+  }
+
+  private static int idLength(byte[] prefix, byte[] note) {
+    return prefix.length + Aead.NONCE_BYTES + DataKey.BYTES + note.length + Aead.TAG_BYTES;
   }
 
   private static byte[] associated(byte[] prefix, String store) {

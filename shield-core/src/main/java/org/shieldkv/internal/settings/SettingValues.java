@@ -5,6 +5,11 @@ import static java.util.stream.Collectors.joining;
 import java.nio.file.Path;
 import java.util.LinkedHashMap;
 import java.util.Map;
+import java.util.List;
+import java.util.Locale;
+import java.time.Duration;
+import java.util.stream.Stream;
+import org.shieldkv.ShieldSettings.Issuer;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
@@ -56,6 +61,17 @@ public final class SettingValues {
     return with(setting, setting.parse(text, WORKING_FOLDER));
   }
 
+  /** Sets the setting that has this name. */
+  public SettingValues withText(String name, String text) {
+    return withText(SettingNames.find(SettingNames.canonical(name), true), text);
+  }
+
+  /** The value of a setting that {@code user} cannot do without. */
+  public <T> T require(Setting<T> setting, String user) {
+    return get(setting)
+        .orElseThrow(() -> new ShieldException(Reason.SETTINGS, user + " needs " + setting + "; set it"));
+  }
+
   public SettingValues without(Setting<?>... settings) {
     Map<Setting<?>, Object> copy = new LinkedHashMap<>(values);
     copy.keySet().removeAll(Set.of(settings));
@@ -70,6 +86,32 @@ public final class SettingValues {
     return secret(Setting.KEY, Setting.KEY_FILE, Setting.KEY_ENV);
   }
 
+  public Optional<Secret> cachePassphrase() {
+    return secret(Setting.CACHE_PASSPHRASE, Setting.CACHE_PASSPHRASE_FILE, Setting.CACHE_PASSPHRASE_ENV);
+  }
+
+  public Optional<Secret> secretIn(Setting<Path> file) {
+    return get(file).map(path -> Secret.inFile("the file that " + file + " names", path));
+  }
+
+  /** The kinds of key source that are set. */
+  public List<Issuer> sources() {
+    return Stream.of(Issuer.values())
+        .filter(
+            kind ->
+                switch (kind) {
+                  case KEYRING -> values.containsKey(Setting.KEYRING);
+                  case KEY -> instanceKey().isPresent();
+                  case SERVICE -> values.containsKey(Setting.SERVICE);
+                  case KMS -> values.containsKey(Setting.KMS);
+                })
+        .toList();
+  }
+
+  public Duration serviceTimeout() {
+    return get(Setting.SERVICE_TIMEOUT).orElse(Duration.ofSeconds(10));
+  }
+
   public Set<String> revoked() {
     return get(Setting.REVOKED).orElse(Set.of());
   }
@@ -78,13 +120,14 @@ public final class SettingValues {
   public void requireConsistent() {
     requireNotBoth(Setting.PASSPHRASE_FILE, Setting.PASSPHRASE_ENV);
     requireNotBoth(Setting.KEY_FILE, Setting.KEY_ENV);
-    if (values.containsKey(Setting.KEYRING)
-        && instanceKey().isPresent()
-        && !values.containsKey(Setting.ISSUER)) {
+    requireNotBoth(Setting.CACHE_PASSPHRASE_FILE, Setting.CACHE_PASSPHRASE_ENV);
+    requireNotBoth(Setting.SERVER_DIR, Setting.ZOOKEEPER);
+    List<String> sources = sources().stream().map(kind -> kind.name().toLowerCase(Locale.ROOT)).toList();
+    if (sources.size() > 1 && !values.containsKey(Setting.ISSUER)) {
       throw new ShieldException(
           Reason.SETTINGS,
-          "Both a keyring and an instance key are set; set shield.key.source to keyring or key, to"
-              + " say which one issues the keys of new files");
+          "Several key sources are set; set shield.key.source to %s, to say which one issues the keys of new files"
+              .formatted(String.join(" or ", sources)));
     }
   }
 
@@ -104,7 +147,7 @@ public final class SettingValues {
 
   private Optional<Secret> secret(Setting<Secret> inCode, Setting<Path> file, Setting<String> env) {
     return get(inCode)
-        .or(() -> get(file).map(path -> Secret.inFile("the file that " + file + " names", path)))
+        .or(() -> secretIn(file))
         .or(() -> get(env).map(name -> Secret.inVariable(env, name)));
   }
 }

@@ -1,5 +1,10 @@
 package org.shieldkv.internal.settings;
 
+import java.net.URI;
+import java.net.URISyntaxException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.Stream;
 import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
 import java.text.Normalizer;
@@ -41,6 +46,12 @@ interface Syntax<T> {
                   60_000,
                   "a whole number and a unit, like 10ms or 1s, from 1ms to 60s"));
   Syntax<String> STORE = (text, folder) -> store(text);
+  Syntax<List<Address>> SERVICES = (text, folder) -> Address.list(text, Address.SERVICE_PORT);
+  Syntax<Address> LISTENER = (text, folder) -> Address.toListenOn(text);
+  Syntax<ZooKeeperPath> ZOOKEEPER = (text, folder) -> ZooKeeperPath.parse(text);
+  Syntax<Set<String>> HOSTS = (text, folder) -> hosts(text);
+  Syntax<URI> KEY_PROVIDER = (text, folder) -> keyProvider(text);
+  Syntax<String> KMS_KEY = (text, folder) -> kmsKey(text);
 
   /** Parses stripped {@code text}, in which paths are relative to {@code folder}. */
   T parse(String text, Path folder) throws Malformed;
@@ -64,6 +75,25 @@ interface Syntax<T> {
       }
       throw new Malformed("must be " + firstWord + " or " + secondWord);
     };
+  }
+
+  /** One of the constants of {@code type}, in any letter case. */
+  static <T extends Enum<T>> Syntax<T> oneOf(Class<T> type) {
+    return (text, folder) -> {
+      List<String> words = new ArrayList<>();
+      for (T constant : type.getEnumConstants()) {
+        if (text.equalsIgnoreCase(constant.name())) {
+          return constant;
+        }
+        words.add(constant.name().toLowerCase(Locale.ROOT));
+      }
+      throw new Malformed("must be one of " + String.join(", ", words));
+    };
+  }
+
+  /** The parts of a list, which commas or spaces separate. */
+  static List<String> items(String text) {
+    return Stream.of(text.split("[,\\s\\h]+", -1)).filter(item -> !item.isEmpty()).toList();
   }
 
   static Syntax<Integer> count(int min, int max) {
@@ -135,15 +165,42 @@ interface Syntax<T> {
 
   private static Set<String> fingerprints(String text) throws Malformed {
     Set<String> fingerprints = new TreeSet<>();
-    for (String item : text.split("[,\\s\\h]+", -1)) {
+    for (String item : items(text)) {
       if (Fingerprints.isValid(item)) {
         fingerprints.add(item.toLowerCase(Locale.ROOT));
-      } else if (!item.isEmpty()) {
+      } else {
         throw new Malformed(
             "must list key fingerprints of 32 hexadecimal digits, separated by commas");
       }
     }
     return Collections.unmodifiableSet(fingerprints);
+  }
+
+  /** Only commas separate them, since a person's name has spaces. */
+  private static Set<String> hosts(String text) throws Malformed {
+    Set<String> hosts = new TreeSet<>();
+    for (String item : text.replaceFirst(",$", "").split(",", -1)) {
+      hosts.add(Names.parseHost(item));
+    }
+    return Collections.unmodifiableSet(hosts);
+  }
+
+  private static URI keyProvider(String text) throws Malformed {
+    if (text.matches("[A-Za-z]+://[\\w@;:/.\\[\\]%~-]{1,2000}")) {
+      try {
+        return new URI(text);
+      } catch (URISyntaxException e) {
+        // Reported below, without the value.
+      }
+    }
+    throw new Malformed("must be a Hadoop key provider, like kms://https@host:9600/kms");
+  }
+
+  private static String kmsKey(String text) throws Malformed {
+    if (!text.matches("\\w[\\w.-]{0,254}")) {
+      throw new Malformed("must be a name of up to 255 letters, digits, dots, dashes and underscores");
+    }
+    return text;
   }
 
   private static String store(String text) throws Malformed {

@@ -7,14 +7,15 @@ import org.shieldkv.ShieldException;
 import org.shieldkv.internal.text.Printable;
 import org.shieldkv.keys.DataKey;
 import org.shieldkv.keys.KeyId;
-import org.shieldkv.keys.KeySource;
+import org.shieldkv.ShieldException.Reason;
+import org.shieldkv.internal.keys.ConfiguredKeySource;
 
 /** What {@code jni/java_key_source.cc} calls. It owns, and wipes, each {@code secret} array. */
 final class KeyBridge {
-  private final KeySource source;
+  private final ConfiguredKeySource source;
   private final String store;
 
-  KeyBridge(KeySource source, String store) {
+  KeyBridge(ConfiguredKeySource source, String store) {
     this.source = source;
     this.store = store;
   }
@@ -33,12 +34,17 @@ final class KeyBridge {
     }
   }
 
-  /** The message, in UTF-8, for whatever one of the above threw. */
+  void release(byte[] id) {
+    source.release(store, KeyId.of(id));
+  }
+
+  /** For whatever one of the above threw: a byte that is 1 for an outage, and the message in UTF-8. */
   byte[] describe(Throwable failure) {
     String message =
         failure instanceof ShieldException
             ? String.valueOf(failure.getMessage())
             : "the key source threw " + Printable.of(failure) + "; mend it, and try again";
-    return message.getBytes(UTF_8);
+    boolean outage = failure instanceof ShieldException e && e.reason() == Reason.UNAVAILABLE;
+    return ((outage ? "\1" : "\0") + message).getBytes(UTF_8);
   }
 }

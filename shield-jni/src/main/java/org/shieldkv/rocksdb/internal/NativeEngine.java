@@ -12,7 +12,7 @@ import org.shieldkv.Cipher;
 import org.shieldkv.ShieldException;
 import org.shieldkv.ShieldException.Reason;
 import org.shieldkv.ShieldSettings;
-import org.shieldkv.keys.KeySource;
+import org.shieldkv.internal.keys.ConfiguredKeySource;
 
 /**
  * The handle of {@code jni/native_engine.cc}, which no order of calls can use after it is freed.
@@ -21,10 +21,11 @@ public final class NativeEngine {
   private long handle;
 
   /** The native library must be loaded. */
-  public NativeEngine(ShieldSettings settings, KeySource keys) {
+  public NativeEngine(ShieldSettings settings, ConfiguredKeySource keys) {
     handle =
         open(
             new KeyBridge(keys, settings.store()),
+ keys.cachesOnDisk(),
             settings.store().getBytes(UTF_8),
             settings.cipher() == Cipher.CHACHA20_POLY1305,
             settings.readsPlaintext(),
@@ -97,6 +98,7 @@ public final class NativeEngine {
 
   private static native long open(
       KeyBridge keys,
+ boolean tracksFiles,
       byte[] store,
       boolean chacha,
       boolean readPlaintext,

@@ -10,7 +10,7 @@ import org.shieldkv.ShieldException.Reason;
 /** Reads the errors that {@code fs/io_status.cc} writes. RocksDB may put its own words first. */
 public final class NativeErrors {
   private static final Pattern TAG =
-      Pattern.compile("SHIELD\\[(key|damaged|plaintext|unsupported|closed|io)] ");
+      Pattern.compile("SHIELD\\[(key|damaged|plaintext|unsupported|closed|io|unavailable)] ");
 
   private NativeErrors() {}
 

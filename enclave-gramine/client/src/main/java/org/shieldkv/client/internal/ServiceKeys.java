@@ -1,0 +1,126 @@
+package org.shieldkv.client.internal;
+
+import static java.util.stream.Collectors.toUnmodifiableSet;
+
+import com.google.protobuf.ByteString;
+import java.time.Instant;
+import java.util.Arrays;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.Optional;
+import org.shieldkv.ShieldException;
+import org.shieldkv.ShieldException.Reason;
+import org.shieldkv.client.internal.rpc.IssueReply;
+import org.shieldkv.client.internal.rpc.IssueRequest;
+import org.shieldkv.client.internal.rpc.KeysGrpc;
+import org.shieldkv.client.internal.rpc.ResolveReply;
+import org.shieldkv.client.internal.rpc.ResolveRequest;
+import org.shieldkv.client.internal.rpc.StandingReply;
+import org.shieldkv.client.internal.rpc.StandingRequest;
+import org.shieldkv.internal.keys.KeyOrigin;
+import org.shieldkv.internal.remote.HeldKey;
+import org.shieldkv.internal.remote.RemoteKeys;
+import org.shieldkv.internal.remote.Standing;
+import org.shieldkv.internal.text.Printable;
+import org.shieldkv.keys.DataKey;
+import org.shieldkv.keys.KeyId;
+
+/** The calls of {@code keys.proto}. */
+final class ServiceKeys implements RemoteKeys {
+  private final Replicas replicas;
+
+  ServiceKeys(Replicas replicas) {
+    this.replicas = replicas;
+  }
+
+  @Override
+  public String address() {
+    return replicas.addresses();
+  }
+
+  @Override
+  public List<HeldKey> issue(String store, int count, boolean keeps) {
+    // A spare's lease must not start later than the service thinks.
+    Instant asked = Instant.now();
+    IssueReply reply =
+        replicas.call(
+            KeysGrpc.getIssueMethod(),
+            IssueRequest.newBuilder().setStore(store).setCount(count).setKeepsKeys(keeps).build());
+    requireWellFormed(reply.getKeysCount() == count);
+    return reply.getKeysList().stream()
+        .map(
+            key -> {
+              requireWellFormed(!key.getId().isEmpty() && key.getId().size() <= KeyId.MAX_BYTES);
+              DataKey dataKey = toKey(KeyId.of(key.getId().toByteArray()), key.getSecret());
+              return new HeldKey(dataKey, reply.getOnce(), reply.getRevision(), asked);
+            })
+        .toList();
+  }
+
+  @Override
+  public HeldKey resolve(String store, KeyId id, Optional<byte[]> receipt) {
+    ResolveRequest.Item.Builder item =
+        ResolveRequest.Item.newBuilder().setId(ByteString.copyFrom(id.toBytes()));
+    receipt.map(ByteString::copyFrom).ifPresent(item::setReceipt);
+    ResolveReply reply =
+        replicas.call(
+            KeysGrpc.getResolveMethod(),
+            ResolveRequest.newBuilder().setStore(store).addItems(item).build());
+    requireWellFormed(reply.getResultsCount() == 1);
+    ResolveReply.Result result = reply.getResults(0);
+    if (result.hasRefusal()) {
+      throw new ShieldException(Reason.KEY, Printable.of(result.getRefusal()));
+    }
+    return new HeldKey(
+        toKey(id, result.getSecret()), reply.getOnce(), reply.getRevision(), Instant.now());
+  }
+
+  @Override
+  public Standing standing(String store, Standing known) {
+    StandingReply reply =
+        replicas.callOnce(
+            KeysGrpc.getGetStandingMethod(),
+            StandingRequest.newBuilder().setStore(store).setKnownRevision(known.revision()).build());
+    boolean same = reply.getRevision() == known.revision();
+    String instance = hex(reply.getInstance());
+    return new Standing(
+        reply.getRevision(),
+        reply.getMayCreate(),
+        reply.getMayRead(),
+        same
+            ? known.revoked()
+            : reply.getRevokedFingerprintsList().stream()
+                .map(ServiceKeys::hex)
+                .collect(toUnmodifiableSet()),
+        same
+            ? known.retired()
+            : reply.getRetiredVersionsList().stream()
+                .map(version -> KeyOrigin.service(instance, version))
+                .collect(toUnmodifiableSet()));
+  }
+
+  @Override
+  public void close() {
+    replicas.close();
+  }
+
+  private static DataKey toKey(KeyId id, ByteString secret) {
+    requireWellFormed(secret.size() == DataKey.BYTES);
+    byte[] bytes = secret.toByteArray();
+    try {
+      return new DataKey(id, bytes);
+    } finally {
+      Arrays.fill(bytes, (byte) 0);
+    }
+  }
+
+  private static String hex(ByteString bytes) {
+    return HexFormat.of().formatHex(bytes.toByteArray());
+  }
+
+  private static void requireWellFormed(boolean wellFormed) {
+    if (!wellFormed) {
+      throw new ShieldException(Reason.KEY, "The key service gave a malformed reply; check shield.service");
+    }
+  }
+}

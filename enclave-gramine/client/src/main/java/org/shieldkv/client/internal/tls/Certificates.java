@@ -1,0 +1,88 @@
+package org.shieldkv.client.internal.tls;
+
+import java.security.GeneralSecurityException;
+import java.security.PrivateKey;
+import java.security.Signature;
+import java.security.cert.CertificateException;
+import java.security.cert.X509Certificate;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.List;
+import org.bouncycastle.asn1.ASN1String;
+import org.bouncycastle.asn1.x500.AttributeTypeAndValue;
+import org.bouncycastle.asn1.x500.RDN;
+import org.bouncycastle.asn1.x500.X500Name;
+import org.bouncycastle.asn1.x500.style.BCStyle;
+import org.bouncycastle.asn1.x509.GeneralName;
+import org.shieldkv.ShieldException;
+import org.shieldkv.internal.settings.Names;
+
+/** What SHIELD reads from a certificate. */
+public final class Certificates {
+  private Certificates() {}
+
+  /** The common name or, without one, the first DNS or URI name. */
+  public static String hostOf(X509Certificate certificate) throws CertificateException {
+    List<String> names = new ArrayList<>();
+    X500Name subject = X500Name.getInstance(certificate.getSubjectX500Principal().getEncoded());
+    for (RDN part : subject.getRDNs()) {
+      for (AttributeTypeAndValue attribute : part.getTypesAndValues()) {
+        if (attribute.getType().equals(BCStyle.CN)) {
+          names.add(attribute.getValue() instanceof ASN1String text ? text.getString() : "");
+        }
+      }
+    }
+    if (names.size() > 1) {
+      throw new CertificateException("it has more than one common name");
+    }
+    Collection<List<?>> alternatives = certificate.getSubjectAlternativeNames();
+    for (List<?> name : alternatives == null ? List.<List<?>>of() : alternatives) {
+      if (name.get(0).equals(GeneralName.dNSName)
+          || name.get(0).equals(GeneralName.uniformResourceIdentifier)) {
+        names.add(String.valueOf(name.get(1)));
+      }
+    }
+    try {
+      return Names.host(names.isEmpty() ? "" : names.get(0));
+    } catch (ShieldException e) {
+      throw new CertificateException("it has no usable common name, DNS name or URI", e);
+    }
+  }
+
+  public static Instant endOf(X509Certificate certificate) {
+    return certificate.getNotAfter().toInstant();
+  }
+
+  public static void requireCurrent(X509Certificate certificate, Instant now)
+      throws CertificateException {
+    Instant start = certificate.getNotBefore().toInstant();
+    if (now.isBefore(start)) {
+      throw new CertificateException("it is not valid before " + start + "; check the clocks");
+    }
+    if (now.isAfter(endOf(certificate))) {
+      throw new CertificateException("it expired at " + endOf(certificate) + "; renew it");
+    }
+  }
+
+  /** The name of a signature that {@code key} can make. */
+  public static String signatureFor(PrivateKey key) {
+    return switch (key.getAlgorithm()) {
+      case "EC" -> "SHA256withECDSA";
+      case "RSA" -> "SHA256withRSA";
+      default -> "Ed25519";
+    };
+  }
+
+  public static boolean isKeyOf(X509Certificate certificate, PrivateKey key) {
+    try {
+      Signature signature = Signature.getInstance(signatureFor(key));
+      signature.initSign(key);
+      byte[] signed = signature.sign();
+      signature.initVerify(certificate.getPublicKey());
+      return signature.verify(signed);
+    } catch (GeneralSecurityException e) {
+      return false;
+    }
+  }
+}

@@ -1,0 +1,193 @@
+package org.shieldkv.client.internal.tls;
+
+import io.grpc.netty.shaded.io.grpc.netty.GrpcSslContexts;
+import io.grpc.netty.shaded.io.netty.buffer.ByteBufAllocator;
+import io.grpc.netty.shaded.io.netty.handler.ssl.ClientAuth;
+import io.grpc.netty.shaded.io.netty.handler.ssl.SslContext;
+import io.grpc.netty.shaded.io.netty.handler.ssl.SslContextBuilder;
+import io.grpc.netty.shaded.io.netty.handler.ssl.SslProvider;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.attribute.BasicFileAttributes;
+import java.security.GeneralSecurityException;
+import java.security.PrivateKey;
+import java.security.cert.CertificateException;
+import java.security.cert.X509Certificate;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.BiConsumer;
+import javax.net.ssl.SSLEngine;
+import javax.net.ssl.SSLSessionContext;
+import org.jspecify.annotations.Nullable;
+import org.shieldkv.ShieldException;
+import org.shieldkv.ShieldException.Reason;
+import org.shieldkv.internal.settings.Secret;
+import org.shieldkv.internal.settings.Setting;
+import org.shieldkv.internal.settings.SettingValues;
+import org.shieldkv.internal.text.Printable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * The files of the {@code shield.tls.*} settings, read again when they change. Files that do not
+ * load, as in the middle of a renewal, leave the last good ones in force. Thread-safe.
+ */
+public final class Credentials {
+  private static final Logger LOG = LoggerFactory.getLogger(Credentials.class);
+  private static final Duration CHECK_INTERVAL = Duration.ofSeconds(1);
+
+  /** One reading of the files. */
+  public record Loaded(X509Certificate own, Trust trust, SslContext context) {}
+
+  private final boolean server;
+  private final BiConsumer<X509Certificate, CertificateException> onRefusedClient;
+  private final Path certificateFile;
+  private final Secret keyFile;
+  private final Path authoritiesFile;
+  private final Optional<Path> revocationsFile;
+  private final List<Path> files = new ArrayList<>();
+
+  private volatile Loaded loaded;
+  private volatile long checkedAtNanos = System.nanoTime();
+  private volatile @Nullable String problem;
+  private List<?> stamps;
+
+  private Credentials(
+      SettingValues values,
+      boolean server,
+      BiConsumer<X509Certificate, CertificateException> onRefusedClient) {
+    String user = server ? "The server" : "shield.service";
+    this.server = server;
+    this.onRefusedClient = onRefusedClient;
+    this.certificateFile = values.require(Setting.TLS_CERTIFICATE, user);
+    files.add(values.require(Setting.TLS_KEY_FILE, user));
+    this.keyFile = values.secretIn(Setting.TLS_KEY_FILE).orElseThrow();
+    this.authoritiesFile = values.require(Setting.TLS_CA, user);
+    this.revocationsFile = values.get(Setting.TLS_CRL);
+    files.addAll(List.of(certificateFile, authoritiesFile));
+    revocationsFile.ifPresent(files::add);
+    this.stamps = stamp();
+    this.loaded = load();
+  }
+
+  public static Credentials ofClient(SettingValues values) {
+    return new Credentials(values, false, (certificate, refusal) -> {});
+  }
+
+  /** {@code onRefusedClient} is told of each handshake that fails for its certificate. */
+  public static Credentials ofServer(
+      SettingValues values, BiConsumer<X509Certificate, CertificateException> onRefusedClient) {
+    return new Credentials(values, true, onRefusedClient);
+  }
+
+  /** Looks at the files at most once a second. */
+  public Loaded current() {
+    if (System.nanoTime() - checkedAtNanos >= CHECK_INTERVAL.toNanos()) {
+      refresh();
+    }
+    return loaded;
+  }
+
+  /** Why the files as they are now are not in force. */
+  public Optional<String> problem() {
+    current();
+    return Optional.ofNullable(problem);
+  }
+
+  /** Gives each new connection the files as they are then. */
+  public SslContext context() {
+    return new SslContext() {
+      @Override
+      public SSLEngine newEngine(ByteBufAllocator allocator) {
+        return refresh().context().newEngine(allocator);
+      }
+
+      @Override
+      public SSLEngine newEngine(ByteBufAllocator allocator, String host, int port) {
+        return refresh().context().newEngine(allocator, host, port);
+      }
+
+      @Override
+      public boolean isClient() {
+        return !server;
+      }
+
+      @Override
+      public List<String> cipherSuites() {
+        return loaded.context().cipherSuites();
+      }
+
+      @Override
+      @SuppressWarnings("deprecation") // Abstract, and gRPC calls it.
+      public io.grpc.netty.shaded.io.netty.handler.ssl.ApplicationProtocolNegotiator
+          applicationProtocolNegotiator() {
+        return loaded.context().applicationProtocolNegotiator();
+      }
+
+      @Override
+      public SSLSessionContext sessionContext() {
+        return loaded.context().sessionContext();
+      }
+    };
+  }
+
+  private synchronized Loaded refresh() {
+    checkedAtNanos = System.nanoTime();
+    List<?> now = stamp();
+    if (!now.equals(stamps)) {
+      stamps = now;
+      try {
+        loaded = load();
+        problem = null;
+      } catch (ShieldException e) {
+        problem = e.getMessage();
+        LOG.warn("The TLS files changed, but the earlier ones stay in force: {}", e.getMessage());
+      }
+    }
+    return loaded;
+  }
+
+  private List<?> stamp() {
+    List<Object> all = new ArrayList<>();
+    for (Path file : files) {
+      try {
+        BasicFileAttributes stat = Files.readAttributes(file, BasicFileAttributes.class);
+        all.add(Arrays.asList(stat.fileKey(), stat.lastModifiedTime(), stat.size()));
+      } catch (IOException e) {
+        all.add("unreadable");
+      }
+    }
+    return all;
+  }
+
+  private Loaded load() {
+    List<X509Certificate> chain = Pem.certificates(certificateFile);
+    PrivateKey key = Pem.privateKey(keyFile);
+    if (!Certificates.isKeyOf(chain.get(0), key)) {
+      throw new ShieldException(
+          Reason.SETTINGS,
+          "The private key in %s does not belong to the first certificate in %s"
+              .formatted(keyFile, Printable.of(certificateFile)));
+    }
+    try {
+      Trust trust =
+          new Trust(
+              Pem.certificates(authoritiesFile),
+              revocationsFile.map(Pem::revocationLists).orElse(List.of()),
+              onRefusedClient);
+      SslContextBuilder builder =
+          server
+              ? SslContextBuilder.forServer(key, chain).clientAuth(ClientAuth.REQUIRE)
+              : SslContextBuilder.forClient().keyManager(key, chain);
+      GrpcSslContexts.configure(builder, SslProvider.JDK).protocols("TLSv1.3").trustManager(trust);
+      return new Loaded(chain.get(0), trust, builder.build());
+    } catch (GeneralSecurityException | IOException e) {
+      throw new ShieldException(
+          Reason.SETTINGS, "TLS cannot be set up from the shield.tls files: " + Printable.of(e), e);
+    }
+  }
+}

@@ -1,0 +1,68 @@
+package org.shieldkv.internal.cache;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Predicate;
+import org.shieldkv.internal.files.PrivateFiles;
+import org.shieldkv.internal.remote.HeldKey;
+
+/** Spare keys on disk, for an outage: even opening a database for writing creates files. */
+public final class Reserve {
+  private final Shelf shelf;
+  private final Mishaps mishaps;
+
+  Reserve(Shelf shelf, Mishaps mishaps) {
+    this.shelf = shelf;
+    this.mishaps = mishaps;
+  }
+
+  /** The keys stay the caller's to close, and must be given to no file. */
+  public void addAll(List<HeldKey> keys) {
+    try {
+      for (HeldKey key : keys) {
+        shelf.write(key, false);
+      }
+    } catch (IOException e) {
+      mishaps.note(e);
+    }
+  }
+
+  /** Returns a key that no other process gets. */
+  public Optional<HeldKey> take(Predicate<HeldKey> usable) {
+    try {
+      for (Shelf.Entry entry : shelf.list()) {
+        try (HeldKey key = shelf.read(entry.file()).orElse(null)) {
+          // Of racing processes, one succeeds in deleting.
+          if (key != null && usable.test(key) && Files.deleteIfExists(entry.file())) {
+            PrivateFiles.sync(shelf.folder());
+            return Optional.of(key.copy());
+          }
+        }
+      }
+    } catch (IOException e) {
+      mishaps.note(e);
+    }
+    return Optional.empty();
+  }
+
+  /** Removes the other keys, and counts those that stay. */
+  public int retain(Predicate<HeldKey> wanted) {
+    int count = 0;
+    try {
+      for (Shelf.Entry entry : shelf.list()) {
+        try (HeldKey key = shelf.read(entry.file()).orElse(null)) {
+          if (key != null && wanted.test(key)) {
+            count++;
+          } else {
+            Files.deleteIfExists(entry.file());
+          }
+        }
+      }
+    } catch (IOException e) {
+      mishaps.note(e);
+    }
+    return count;
+  }
+}

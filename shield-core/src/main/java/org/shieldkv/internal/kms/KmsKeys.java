@@ -1,0 +1,173 @@
+package org.shieldkv.internal.kms;
+
+import java.io.IOException;
+import java.io.InterruptedIOException;
+import java.net.SocketException;
+import java.net.URI;
+import java.net.UnknownHostException;
+import java.security.PrivilegedExceptionAction;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.crypto.key.KeyProvider;
+import org.apache.hadoop.crypto.key.KeyProviderCryptoExtension;
+import org.apache.hadoop.crypto.key.KeyProviderCryptoExtension.EncryptedKeyVersion;
+import org.apache.hadoop.crypto.key.KeyProviderFactory;
+import org.apache.hadoop.security.UserGroupInformation;
+import org.shieldkv.ShieldException;
+import org.shieldkv.ShieldException.Reason;
+import org.shieldkv.ShieldSettings;
+import org.shieldkv.internal.remote.HeldKey;
+import org.shieldkv.internal.remote.RemoteKeys;
+import org.shieldkv.internal.remote.Standing;
+import org.shieldkv.internal.settings.Setting;
+import org.shieldkv.internal.settings.SettingValues;
+import org.shieldkv.internal.text.Printable;
+import org.shieldkv.keys.DataKey;
+import org.shieldkv.keys.KeyId;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Asks a KMS to generate and to decrypt, and never for the master key. It calls as the Hadoop user
+ * who opened it, also from RocksDB's threads.
+ */
+final class KmsKeys implements RemoteKeys {
+  /** Each key takes a call of its own, and a file may be waiting for the first. */
+  private static final int MAX_BATCH = 4;
+
+  private final URI uri;
+  private final String keyName;
+  private final KeyProviderCryptoExtension provider;
+  private final UserGroupInformation user;
+
+  private KmsKeys(URI uri, String keyName, KeyProvider provider, UserGroupInformation user) {
+    this.uri = uri;
+    this.keyName = keyName;
+    this.provider = KeyProviderCryptoExtension.createKeyProviderCryptoExtension(provider);
+    this.user = user;
+  }
+
+  static RemoteKeys connect(ShieldSettings settings) {
+    SettingValues values = SettingValues.of(settings);
+    URI uri = values.require(Setting.KMS, "A KMS");
+    String keyName = values.require(Setting.KMS_KEY, "shield.kms");
+    Configuration configuration = new Configuration();
+    long seconds = Math.max(1, values.serviceTimeout().toSeconds());
+    configuration.setLong("hadoop.security.kms.client.timeout", seconds);
+    // Hadoop would fetch 500 seeds ahead, and so follow a rolled key only after 500 files.
+    configuration.setInt("hadoop.security.kms.client.encrypted.key.cache.size", MAX_BATCH);
+    try {
+      KeyProvider provider = KeyProviderFactory.get(uri, configuration);
+      if (provider == null) {
+        throw new IOException("no key provider has that scheme");
+      }
+      return new KmsKeys(uri, keyName, provider, UserGroupInformation.getCurrentUser());
+    } catch (IOException | IllegalArgumentException e) {
+      throw new ShieldException(
+          Reason.SETTINGS,
+          "Hadoop refuses shield.kms (%s); write it like kms://https@host:9600/kms"
+              .formatted(describe(e)),
+          e);
+    }
+  }
+
+  @Override
+  public String address() {
+    return uri + " " + keyName;
+  }
+
+  @Override
+  public List<HeldKey> issue(String store, int count, boolean keeps) {
+    List<HeldKey> keys = new ArrayList<>();
+    try {
+      while (keys.size() < Math.min(count, MAX_BATCH)) {
+        EncryptedKeyVersion sealed = call(() -> provider.generateEncryptedKey(keyName));
+        KmsKeyId id =
+            KmsKeyId.of(
+                keyName,
+                sealed.getEncryptionKeyVersionName(),
+                sealed.getEncryptedKeyIv(),
+                sealed.getEncryptedKeyVersion().getMaterial());
+        HeldKey key = held(id.derive(decrypt(id), store));
+        keys.add(key);
+        // An id that would be refused later must never reach a file.
+        KmsKeyId.parse(keyName, key.id());
+      }
+      return keys;
+    } catch (RuntimeException e) {
+      keys.forEach(HeldKey::close);
+      throw e;
+    }
+  }
+
+  @Override
+  public HeldKey resolve(String store, KeyId id, Optional<byte[]> receipt) {
+    KmsKeyId parsed = KmsKeyId.parse(keyName, id);
+    return held(parsed.confirm(decrypt(parsed), store, id));
+  }
+
+  @Override
+  public Standing standing(String store, Standing known) {
+    return Standing.UNKNOWN;
+  }
+
+  @Override
+  public void close() {
+    try {
+      provider.close();
+    } catch (IOException e) {
+      LoggerFactory.getLogger(KmsKeys.class).debug("The KMS client did not close", e);
+    }
+  }
+
+  private byte[] decrypt(KmsKeyId id) {
+    EncryptedKeyVersion sealed =
+        EncryptedKeyVersion.createForDecryption(
+            keyName, id.versionName(), id.iv(), id.encryptedSeed());
+    return call(() -> provider.decryptEncryptedKey(sealed).getMaterial());
+  }
+
+  private <T> T call(PrivilegedExceptionAction<T> action) {
+    try {
+      user.checkTGTAndReloginFromKeytab();
+      return user.doAs(action);
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+      throw failure(e);
+    } catch (IOException | RuntimeException e) {
+      // Hadoop throws again whatever class the server names, unchecked ones too.
+      throw failure(e);
+    }
+  }
+
+  private ShieldException failure(Exception thrown) {
+    Throwable root = thrown;
+    boolean outage = false;
+    for (Throwable cause = thrown; cause != null; cause = cause.getCause()) {
+      root = cause;
+      outage |=
+          cause instanceof SocketException
+              || cause instanceof InterruptedIOException
+              || cause instanceof UnknownHostException;
+    }
+    return new ShieldException(
+        outage ? Reason.UNAVAILABLE : Reason.KEY,
+        (outage
+                ? "The KMS at %s cannot be reached for key %s: %s"
+                : "The KMS at %s refused key %s: %s. Check shield.kms.key, and this user's"
+                    + " GENERATE_EEK and DECRYPT_EEK rights")
+            .formatted(Printable.of(uri), Printable.of(keyName), describe(root)),
+        thrown);
+  }
+
+  private static HeldKey held(DataKey key) {
+    return new HeldKey(key, false, Standing.UNKNOWN.revision(), Instant.now());
+  }
+
+  private static String describe(Throwable failure) {
+    return Printable.of(Objects.requireNonNullElse(failure.getMessage(), failure));
+  }
+}

@@ -1,0 +1,44 @@
+package org.shieldkv.internal.remote;
+
+import java.util.Iterator;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Predicate;
+import org.shieldkv.keys.KeyId;
+
+/** The keys that were used last, in memory. It holds copies of its own. Thread-safe. */
+final class RecentKeys {
+  static final int MAX_KEYS = 4096;
+
+  private final Map<KeyId, HeldKey> keys = new LinkedHashMap<>(16, 0.75f, true);
+
+  synchronized Optional<HeldKey> find(KeyId id) {
+    return Optional.ofNullable(keys.get(id)).map(HeldKey::copy);
+  }
+
+  synchronized void add(HeldKey key) {
+    remove(key.id());
+    keys.put(key.id(), key.copy());
+    if (keys.size() > MAX_KEYS) {
+      remove(keys.keySet().iterator().next());
+    }
+  }
+
+  synchronized void remove(KeyId id) {
+    HeldKey removed = keys.remove(id);
+    if (removed != null) {
+      removed.close();
+    }
+  }
+
+  synchronized void removeIf(Predicate<HeldKey> unwanted) {
+    for (Iterator<HeldKey> all = keys.values().iterator(); all.hasNext(); ) {
+      HeldKey key = all.next();
+      if (unwanted.test(key)) {
+        all.remove();
+        key.close();
+      }
+    }
+  }
+}

@@ -1,0 +1,181 @@
+package org.shieldkv.internal.remote;
+
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
+
+import java.time.Duration;
+import java.time.InstantSource;
+import java.util.Map;
+import java.util.ServiceLoader;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ScheduledThreadPoolExecutor;
+import java.util.concurrent.ThreadPoolExecutor;
+import java.util.concurrent.locks.Lock;
+import java.util.concurrent.locks.ReadWriteLock;
+import java.util.concurrent.locks.ReentrantReadWriteLock;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+import org.shieldkv.ShieldException;
+import org.shieldkv.ShieldException.Reason;
+import org.shieldkv.ShieldSettings;
+import org.shieldkv.ShieldSettings.Issuer;
+import org.shieldkv.internal.cache.KeyCache;
+import org.shieldkv.internal.keys.KeyOrigin;
+import org.shieldkv.internal.settings.Setting;
+import org.shieldkv.internal.settings.SettingValues;
+import org.shieldkv.keys.DataKey;
+import org.shieldkv.keys.KeyId;
+import org.shieldkv.keys.KeySource;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** The key service or a KMS, with keys kept in hand so that files seldom wait for the network. */
+public final class RemoteKeySource implements KeySource {
+  /** How long a host that is in reach may take to notice a rotation or a revocation. */
+  public static final Duration POLL_INTERVAL = Duration.ofSeconds(5);
+
+  private static final Logger LOG = LoggerFactory.getLogger(RemoteKeySource.class);
+  private static final int DEFAULT_SPARES = 16;
+
+  private final int type;
+  private final StoreKeys.Shared shared;
+  private final @Nullable KeyCache cache;
+  private final Map<String, StoreKeys> stores = new ConcurrentHashMap<>();
+  private final ScheduledThreadPoolExecutor background;
+
+  /** Held for writing by {@link #close}, so that no call adds a key after the wiping. */
+  private final ReadWriteLock use = new ReentrantReadWriteLock();
+
+  private volatile boolean closed;
+
+  /** Takes over {@code remote}. The cache stays the caller's. */
+  @SuppressWarnings("FutureReturnValueIgnored") // The task handles its own failures.
+  RemoteKeySource(
+      int type,
+      RemoteKeys remote,
+      @Nullable KeyCache cache,
+      SettingValues values,
+      InstantSource clock) {
+    this.type = type;
+    this.cache = cache;
+    this.background =
+        new ScheduledThreadPoolExecutor(
+            1, RemoteKeySource::newThread, new ThreadPoolExecutor.DiscardPolicy());
+    this.shared =
+        new StoreKeys.Shared(
+            remote,
+            values.get(Setting.SPARES).orElse(DEFAULT_SPARES),
+            values.get(Setting.CACHE_EXPIRY),
+            clock,
+            task -> background.execute(() -> inBackground(task)));
+    long interval = POLL_INTERVAL.toMillis();
+    background.scheduleWithFixedDelay(this::poll, interval, interval, MILLISECONDS);
+  }
+
+  /** Calls nobody, so it succeeds during an outage. */
+  public static RemoteKeySource open(Issuer kind, ShieldSettings settings, @Nullable KeyCache cache) {
+    for (RemoteKeys.Provider provider :
+        ServiceLoader.load(RemoteKeys.Provider.class, RemoteKeys.class.getClassLoader())) {
+      if (provider.kind() == kind) {
+        return new RemoteKeySource(
+            kind == Issuer.KMS ? KeyOrigin.KMS : KeyOrigin.SERVICE,
+            provider.connect(settings),
+            cache,
+            SettingValues.of(settings),
+            InstantSource.system());
+      }
+    }
+    throw new ShieldException(
+        Reason.UNSUPPORTED,
+        kind == Issuer.KMS
+            ? "shield.kms needs the META-INF/services files of shield-core; merge them when shading"
+            : "shield.service needs org.shieldkv:shield-client on the class path; add that dependency");
+  }
+
+  /** The first byte of this source's ids. */
+  public int type() {
+    return type;
+  }
+
+  @Override
+  public DataKey issue(String store) {
+    return with(store, StoreKeys::issue);
+  }
+
+  @Override
+  public DataKey resolve(String store, KeyId id) {
+    KeyOrigin origin = KeyOrigin.of(id);
+    if (origin.type() != type) {
+      throw new ShieldException(
+          Reason.KEY,
+          "Key %s was issued by another type of source (%s); configure the source that issued it"
+              .formatted(id, origin));
+    }
+    return with(store, keys -> keys.resolve(id));
+  }
+
+  /** Forgets the key of a file that is gone for good. */
+  public void release(String store, KeyId id) {
+    if (KeyOrigin.of(id).type() == type) {
+      with(
+          store,
+          keys -> {
+            keys.release(id);
+            return id;
+          });
+    }
+  }
+
+  @Override
+  public void close() {
+    closed = true;
+    background.shutdown();
+    // This ends the calls that are under way.
+    shared.remote().close();
+    use.writeLock().lock();
+    try {
+      stores.values().forEach(StoreKeys::close);
+      stores.clear();
+    } finally {
+      use.writeLock().unlock();
+    }
+  }
+
+  void poll() {
+    inBackground(() -> stores.values().forEach(StoreKeys::poll));
+  }
+
+  private void inBackground(Runnable task) {
+    Lock lock = use.readLock();
+    lock.lock();
+    try {
+      if (!closed) {
+        task.run();
+      }
+    } catch (RuntimeException e) {
+      LOG.warn("Keys could not be renewed in the background", e);
+    } finally {
+      lock.unlock();
+    }
+  }
+
+  private <T> T with(String store, Function<StoreKeys, T> action) {
+    Lock lock = use.readLock();
+    lock.lock();
+    try {
+      if (closed) {
+        throw new ShieldException(Reason.CLOSED, "The key source was used after it was closed");
+      }
+      return action.apply(
+          stores.computeIfAbsent(
+              store, name -> new StoreKeys(name, shared, cache == null ? null : cache.of(name))));
+    } finally {
+      lock.unlock();
+    }
+  }
+
+  private static Thread newThread(Runnable task) {
+    Thread thread = new Thread(task, "shield-keys");
+    thread.setDaemon(true);
+    return thread;
+  }
+}

@@ -1,0 +1,49 @@
+package org.shieldkv.internal.remote;
+
+import java.util.List;
+import java.util.Optional;
+import org.shieldkv.ShieldException;
+import org.shieldkv.ShieldException.Reason;
+import org.shieldkv.ShieldSettings;
+import org.shieldkv.ShieldSettings.Issuer;
+import org.shieldkv.keys.KeyId;
+
+/**
+ * The calls to a server that holds master keys. Thread-safe.
+ *
+ * <p>An outage is a {@link ShieldException} with {@link Reason#UNAVAILABLE}, and a refusal one with
+ * {@link Reason#KEY}.
+ */
+public interface RemoteKeys extends AutoCloseable {
+  /** Found by {@link java.util.ServiceLoader}. */
+  interface Provider {
+    Issuer kind();
+
+    /** Checks the settings, and calls nobody. */
+    RemoteKeys connect(ShieldSettings settings);
+  }
+
+  /** Names the server, and differs for another one. */
+  String address();
+
+  /**
+   * Returns 1 to {@code count} fresh keys.
+   *
+   * @param keeps whether this host can keep keys that it is given only once
+   */
+  List<HeldKey> issue(String store, int count, boolean keeps);
+
+  /**
+   * Returns the key of an id of this source's type.
+   *
+   * @param receipt present if this host can keep a key that it is given only once; with the same
+   *     receipt, it may ask again after a lost reply
+   */
+  HeldKey resolve(String store, KeyId id, Optional<byte[]> receipt);
+
+  /** Asks each server at most once, so that an outage costs little time. */
+  Standing standing(String store, Standing known);
+
+  @Override
+  void close();
+}

@@ -1,0 +1,34 @@
+package org.shieldkv.internal.remote;
+
+import java.util.Set;
+import org.shieldkv.internal.keys.KeyOrigin;
+
+/**
+ * What a host may do with one store's keys, as its key service last said.
+ *
+ * @param revision a random number that changes with every change to the service
+ * @param revoked the fingerprints of keys that must no longer be used
+ * @param retired the master versions whose keys must no longer be used
+ */
+public record Standing(
+    long revision,
+    boolean mayCreate,
+    boolean mayRead,
+    Set<String> revoked,
+    Set<KeyOrigin> retired) {
+  /** Until the service has answered, and for good with one that cannot be asked. */
+  public static final Standing UNKNOWN = new Standing(0, true, true, Set.of(), Set.of());
+
+  public boolean isCutOff() {
+    return !mayCreate && !mayRead;
+  }
+
+  public boolean refuses(String fingerprint, KeyOrigin origin) {
+    return revoked.contains(fingerprint) || retired.contains(origin);
+  }
+
+  /** Whether nothing is known to have changed since {@code spare} was issued. */
+  boolean allows(HeldKey spare) {
+    return mayCreate && (revision == UNKNOWN.revision || revision == spare.revision());
+  }
+}

@@ -1,0 +1,46 @@
+package org.shieldkv.internal.settings;
+
+import org.shieldkv.ShieldException;
+import org.shieldkv.ShieldException.Reason;
+import org.shieldkv.internal.text.Text;
+
+/** Brings the names of hosts and stores to the one form in which they are compared. */
+public final class Names {
+  private static final int MAX_HOST_BYTES = 253;
+
+  private Names() {}
+
+  /** As in DNS, letter case does not count. */
+  public static String host(String text) {
+    try {
+      return parseHost(text);
+    } catch (Syntax.Malformed e) {
+      throw new ShieldException(Reason.SETTINGS, "A host's name " + e.getMessage());
+    }
+  }
+
+  public static String store(String text) {
+    try {
+      return Syntax.STORE.parse(Text.strip(text).toString(), SettingValues.WORKING_FOLDER);
+    } catch (Syntax.Malformed e) {
+      throw new ShieldException(Reason.SETTINGS, "A store's name " + e.getMessage());
+    }
+  }
+
+  static String parseHost(String text) throws Syntax.Malformed {
+    StringBuilder name = new StringBuilder();
+    // Only ASCII is folded: Unicode would make a K of the Kelvin sign, and two names of one.
+    for (char c : Text.strip(text).toString().toCharArray()) {
+      name.append(c < 0x80 ? Character.toLowerCase(c) : c);
+    }
+    byte[] bytes = Text.encode(name);
+    if (bytes == null
+        || bytes.length == 0
+        || bytes.length > MAX_HOST_BYTES
+        || name.chars().anyMatch(c -> Character.isISOControl(c) || c == 0xFFFD)) {
+      throw new Syntax.Malformed(
+          "must have 1 to " + MAX_HOST_BYTES + " bytes of UTF-8, without control characters");
+    }
+    return name.toString();
+  }
+}
