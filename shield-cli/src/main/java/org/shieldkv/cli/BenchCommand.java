@@ -85,6 +85,12 @@ final class BenchCommand extends Subcommand {
   @Option(names = "--rounds", paramLabel = "N", description = "Default: 3.")
   private int rounds = 3;
 
+  @Option(
+      names = "--turn",
+      paramLabel = "MILLIS",
+      description = "How long a contender runs before the next. Default: 50. With 0, to its end.")
+  private int turnMillis = 50;
+
   @Option(names = "--quick", description = "Uses 64 MiB of data, too little to count, not 1 GiB.")
   private boolean quick;
 
@@ -137,7 +143,7 @@ final class BenchCommand extends Subcommand {
     try {
       List<Workload> named = workloads.stream().map(WorkloadNames::parse).toList();
       List<Case> cases = Plan.cases(all ? List.of(Workload.values()) : named, sweeps);
-      return new Plan(cases, chosen, rounds, sizes);
+      return new Plan(cases, chosen, rounds, sizes, turnMillis);
     } catch (ShieldException e) {
       throw new Failure(Exit.USAGE, String.valueOf(e.getMessage()));
     }

@@ -16,8 +16,9 @@ import org.shieldkv.ycsb.internal.trial.Workload;
  * What one run measures, checked.
  *
  * @param contenders always include {@link Contender#STOCK}, since every figure is a ratio to it
+ * @param turnMillis how long each contender runs before the next one's turn; 0 for its whole trial
  */
-public record Plan(List<Case> cases, Set<Contender> contenders, int rounds, Sizes sizes) {
+public record Plan(List<Case> cases, Set<Contender> contenders, int rounds, Sizes sizes, int turnMillis) {
   private static final double MIN_SCALE = 1.0 / 1024;
 
   /** Beyond it, the record of which keys a mix has rewritten outgrows a trial's heap. */
@@ -27,6 +28,7 @@ public record Plan(List<Case> cases, Set<Contender> contenders, int rounds, Size
       EnumSet.range(Workload.READ90_WRITE10, Workload.MIXGRAPH);
 
   public Plan {
+    require(turnMillis >= 0 && turnMillis <= 60_000, "A turn lasts between 0 and 60000 milliseconds");
     require(rounds >= 1, "A benchmark needs at least one round");
     require(
         sizes.scale() >= MIN_SCALE && sizes.scale() <= MAX_SCALE,
@@ -70,7 +72,7 @@ public record Plan(List<Case> cases, Set<Contender> contenders, int rounds, Size
   public Plan without(Contender absent) {
     Set<Contender> others = EnumSet.copyOf(contenders);
     others.remove(absent);
-    return new Plan(cases, others, rounds, sizes);
+    return new Plan(cases, others, rounds, sizes, turnMillis);
   }
 
   /** Whether the data is too small for the figures to count. */

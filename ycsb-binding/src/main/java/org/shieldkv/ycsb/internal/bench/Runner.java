@@ -18,10 +18,10 @@ import org.shieldkv.ycsb.internal.trial.Contender;
 import org.shieldkv.ycsb.internal.trial.Measurement;
 import org.shieldkv.ycsb.internal.trial.Trial;
 
-/** Runs a plan's trials one at a time: for each case, each round, each contender. */
+/** Runs a plan: for each case and each round, a trial of each contender. */
 public final class Runner implements AutoCloseable {
-  /** Three formats of a data set, and a trial's compaction, with room to spare. */
-  private static final int DATA_SIZES_ON_DISK = 6;
+  /** A contender's data set, and its compaction, with room to spare. */
+  private static final int DATA_SIZES_PER_CONTENDER = 3;
 
   /** Keeps the keys of one round's fill apart from the next round's. */
   private static final int SEED_SHIFT = 40;
@@ -39,7 +39,7 @@ public final class Runner implements AutoCloseable {
    */
   public Runner(Plan plan, Path parent, @Nullable Path baseline, Consumer<String> progress)
       throws IOException {
-    requireSpace(parent, DATA_SIZES_ON_DISK * plan.sizes().dataBytes());
+    requireSpace(parent, DATA_SIZES_PER_CONTENDER * plan.contenders().size() * plan.sizes().dataBytes());
     this.plan = plan;
     this.baseline = baseline;
     this.progress = progress;
@@ -64,16 +64,34 @@ public final class Runner implements AutoCloseable {
     for (int round = 0; round < plan.rounds(); round++) {
       List<Contender> order = plan.order(caseIndex, round);
       progress.accept("%s: round %s of %s, %s".formatted(subject, round + 1, plan.rounds(), order));
-      for (Contender contender : order) {
-        Path folder = Files.createDirectory(scratch.path().resolve("trial"));
-        dataSets.copyTo(folder, contender);
-        Measurement result = trial(subject, contender, round, folder).measure();
-        rounds.computeIfAbsent(contender, first -> new ArrayList<>()).add(result);
-        // This also drops its dirty pages, which the next contender would otherwise wait behind.
-        scratch.remove(folder);
+      boolean inTurns = plan.turnMillis() > 0 && subject.workload().measuresSpeed();
+      for (List<Contender> group : inTurns ? List.of(order) : order.stream().map(List::of).toList()) {
+        List<Measurement> results = measure(subject, group, round);
+        for (int i = 0; i < group.size(); i++) {
+          rounds.computeIfAbsent(group.get(i), first -> new ArrayList<>()).add(results.get(i));
+        }
       }
     }
     return new Comparison(subject, rounds);
+  }
+
+  private List<Measurement> measure(Case subject, List<Contender> group, int round)
+      throws IOException {
+    List<Trial> trials = new ArrayList<>();
+    for (Contender contender : group) {
+      Path folder = Files.createDirectory(scratch.path().resolve("trial-" + trials.size()));
+      dataSets.copyTo(folder, contender);
+      trials.add(trial(subject, contender, round, folder));
+    }
+    List<Measurement> results =
+        trials.size() == 1
+            ? List.of(trials.get(0).measure(line -> false))
+            : Round.inTurns(trials, plan.turnMillis());
+    for (Trial trial : trials) {
+      // This also drops its dirty pages, which the next trial would otherwise wait behind.
+      scratch.remove(Path.of(trial.folder()));
+    }
+    return results;
   }
 
   @Override

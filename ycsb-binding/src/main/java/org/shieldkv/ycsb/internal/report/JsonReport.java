@@ -36,6 +36,7 @@ public final class JsonReport {
       List<String> jvmOptions,
       long dataBytes,
       int rounds,
+ int turnMillis,
       List<CaseEntry> cases) {}
 
   private record CaseEntry(
@@ -68,6 +69,7 @@ public final class JsonReport {
             Trial.JVM_OPTIONS,
             report.plan().sizes().dataBytes(),
             report.plan().rounds(),
+ report.plan().turnMillis(),
             report.comparisons().stream().map(JsonReport::entry).toList());
     return GSON.toJson(run) + "\n";
   }

@@ -31,12 +31,12 @@ public record Report(Plan plan, Host host, List<String> notes, List<Comparison> 
     }
     lines.add(host.toString());
     lines.add(
-        "Data %s, block cache %2$s, memtables 2 x %2$s, timed parts %3$s s, rounds %4$s"
+        "Data %s, block cache %2$s, memtables 2 x %2$s, timed parts %3$s s, rounds %4$s, %5$s"
             .formatted(
                 Units.bytes((double) sizes.dataBytes()),
                 Units.bytes((double) sizes.cacheBytes()),
                 sizes.seconds(),
-                plan.rounds()));
+                plan.rounds(), plan.turnMillis() == 0 ? "one trial at a time" : "turns of " + plan.turnMillis() + " ms"));
     lines.addAll(notes);
     if (plan.cases().stream().anyMatch(c -> c.variant().settings().containsKey(WAL_BUFFER))) {
       lines.add("With a WAL buffer, a crash of the process loses writes that stock would keep.");

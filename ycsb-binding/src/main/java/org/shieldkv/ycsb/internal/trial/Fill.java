@@ -26,10 +26,10 @@ final class Fill {
   private final Meter meter;
   private final Records records;
 
-  Fill(Engine engine, Trial trial) {
+  Fill(Engine engine, Trial trial) throws IOException {
     this.engine = engine;
     this.trial = trial;
-    this.meter = new Meter(engine);
+    this.meter = new Meter(engine, trial);
     this.records = new Records(trial.variant().valueBytes(), 0);
   }
 
@@ -70,10 +70,17 @@ final class Fill {
   private Measurement run(boolean sync, TimedPart part) throws RocksDBException, IOException {
     Path scratch = Path.of(trial.folder(), "warm-up");
     long puts = Math.min(trial.sizes().warmUp(WARM_UP_PUTS), records.countIn(trial.sizes()));
-    fill(scratch, false, put -> meter.repeat(1, puts, Meter.NO_DEADLINE, put));
+    try (RocksDB db = engine.open(scratch);
+        WriteOptions options = new WriteOptions()) {
+      meter.warmUp(puts, put(db, options));
+    }
     RocksDB.destroyDB(scratch.toString(), engine.options());
 
-    Measurement result = fill(trial.database(), sync, part);
+    Measurement result;
+    try (RocksDB db = engine.open(trial.database());
+        WriteOptions options = new WriteOptions().setSync(sync)) {
+      result = part.run(put(db, options));
+    }
     // After reopening, so that the last records have come through the log.
     try (RocksDB db = engine.open(trial.database())) {
       records.checkSample(db, result.operations(), this::id);
@@ -81,12 +88,8 @@ final class Fill {
     return result;
   }
 
-  private Measurement fill(Path folder, boolean sync, TimedPart part)
-      throws RocksDBException, IOException {
-    try (RocksDB db = engine.open(folder);
-        WriteOptions options = new WriteOptions().setSync(sync)) {
-      return part.run(index -> records.put(db, options, id(index)));
-    }
+  private Operation put(RocksDB db, WriteOptions options) {
+    return index -> records.put(db, options, id(index));
   }
 
   private long id(long index) {

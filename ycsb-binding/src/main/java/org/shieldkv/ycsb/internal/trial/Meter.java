@@ -9,8 +9,11 @@ import java.util.concurrent.atomic.AtomicReference;
 import org.HdrHistogram.Histogram;
 import org.jspecify.annotations.Nullable;
 import org.rocksdb.RocksDBException;
+import java.nio.file.Files;
+import org.shieldkv.ycsb.internal.process.TurnClock;
+import org.shieldkv.ycsb.internal.process.Turns;
 
-/** Times operations. A warm-up goes through the same calls, and drops their result. */
+/** Times one part of a trial, after any warm-ups. */
 final class Meter {
   /** One operation. Indexes count from 0, and none is skipped or repeated. */
   interface Operation {
@@ -29,16 +32,32 @@ final class Meter {
 
   private final Engine engine;
 
-  Meter(Engine engine) {
+  private final boolean inTurns;
+  private final TurnClock clock;
+
+  Meter(Engine engine, Trial trial) throws IOException {
     this.engine = engine;
+    this.inTurns = Files.exists(trial.clockFile());
+    this.clock = inTurns ? TurnClock.in(trial.clockFile()) : TurnClock.running();
+  }
+
+  /** Goes through the code of {@link #repeat}, so that the JIT compiles that too. */
+  void warmUp(long count, Operation operation) throws RocksDBException, IOException {
+    runThreads(1, count, NO_DEADLINE, operation);
   }
 
   /** Repeats {@code operation} until it has run {@code count} times or {@code seconds} are over. */
   Measurement repeat(int threads, long count, double seconds, Operation operation)
       throws RocksDBException, IOException {
-    Histogram all = new Histogram(SIGNIFICANT_DIGITS);
     Window window = new Window();
-    Loop loop = new Loop(operation, count, System.nanoTime() + (long) (seconds * 1e9));
+    Histogram all = runThreads(threads, count, seconds, operation);
+    return window.close(all.getTotalCount(), all.getValueAtPercentile(99));
+  }
+
+  private Histogram runThreads(int threads, long count, double seconds, Operation operation)
+      throws RocksDBException, IOException {
+    Histogram all = new Histogram(SIGNIFICANT_DIGITS);
+    Loop loop = new Loop(operation, count, clock.nanoTime() + (long) (seconds * 1e9));
     List<CompletableFuture<Histogram>> running = new ArrayList<>();
     for (int i = 0; i < threads; i++) {
       running.add(CompletableFuture.supplyAsync(loop::run, task -> new Thread(task).start()));
@@ -47,7 +66,7 @@ final class Meter {
     CompletableFuture.allOf(running.toArray(CompletableFuture<?>[]::new)).join();
     loop.throwIfFailed();
     running.forEach(thread -> all.add(thread.join()));
-    return window.close(all.getTotalCount(), all.getValueAtPercentile(99));
+    return all;
   }
 
   /** Runs {@code pause} after each operation, and keeps it out of the latencies. */
@@ -56,9 +75,9 @@ final class Meter {
     Histogram latencies = new Histogram(SIGNIFICANT_DIGITS);
     Window window = new Window();
     for (long index = 0; index < count; index++) {
-      long start = System.nanoTime();
+      long start = clock.nanoTime();
       operation.run(index);
-      latencies.recordValue(System.nanoTime() - start);
+      latencies.recordValue(clock.nanoTime() - start);
       pause.run(index);
     }
     return window.close(count, latencies.getValueAtPercentile(99));
@@ -71,7 +90,7 @@ final class Meter {
   }
 
   /** The state that the threads of one {@link #repeat} share. */
-  private static final class Loop {
+  private final class Loop {
     private final Operation operation;
     private final long count;
     private final long deadline;
@@ -88,7 +107,7 @@ final class Meter {
     Histogram run() {
       Histogram latencies = new Histogram(SIGNIFICANT_DIGITS);
       try {
-        long now = System.nanoTime();
+        long now = clock.nanoTime();
         do {
           long index = next.getAndIncrement();
           if (index >= count) {
@@ -96,7 +115,7 @@ final class Meter {
           }
           long start = now;
           operation.run(index);
-          now = System.nanoTime();
+          now = clock.nanoTime();
           latencies.recordValue(now - start);
         } while (now - deadline < 0);
       } catch (RocksDBException | IOException e) {
@@ -118,17 +137,25 @@ final class Meter {
 
   /** The counters at the start of a timed part. */
   private final class Window {
-    private final ProcessCounters before = ProcessCounters.now();
-    private final long encrypted = engine.bytesEncrypted();
-    private final long decrypted = engine.bytesDecrypted();
-    private final long start = System.nanoTime();
+    private final ProcessCounters before;
+    private final long encrypted;
+    private final long decrypted;
+    private final long start;
 
-    Window() throws IOException {}
+    Window() throws IOException {
+      if (inTurns) {
+        Turns.begin(clock);
+      }
+      before = ProcessCounters.now();
+      encrypted = engine.bytesEncrypted();
+      decrypted = engine.bytesDecrypted();
+      start = clock.nanoTime();
+    }
 
     Measurement close(long operations, long p99Nanos) throws IOException {
-      long nanos = System.nanoTime() - start;
+      long nanos = clock.nanoTime() - start;
       ProcessCounters after = ProcessCounters.now();
-      return new Measurement(
+      Measurement result = new Measurement(
           operations,
           nanos / 1e9,
           p99Nanos,
@@ -139,6 +166,10 @@ final class Meter {
           0,
           engine.bytesEncrypted() - encrypted,
           engine.bytesDecrypted() - decrypted);
+      if (inTurns) {
+        Turns.end();
+      }
+      return result;
     }
   }
 }

@@ -27,9 +27,9 @@ final class Mix implements AutoCloseable {
   private final WriteOptions writeOptions = new WriteOptions();
 
   private Mix(Engine engine, Trial trial, int maxRewrittenBytes, LongToIntFunction rewrittenBytes)
-      throws RocksDBException {
+      throws RocksDBException, IOException {
     this.sizes = trial.sizes();
-    this.meter = new Meter(engine);
+    this.meter = new Meter(engine, trial);
     this.loaded = new Records(trial.variant().valueBytes(), 0);
     this.rewritten = new Records(maxRewrittenBytes, 1);
     this.rewrittenBytes = rewrittenBytes;
@@ -63,7 +63,7 @@ final class Mix implements AutoCloseable {
   }
 
   private Measurement measure(Operation step) throws RocksDBException, IOException {
-    meter.repeat(1, sizes.warmUp(WARM_UP_OPERATIONS), Meter.NO_DEADLINE, step);
+    meter.warmUp(sizes.warmUp(WARM_UP_OPERATIONS), step);
     return meter.repeat(1, Meter.NO_COUNT, sizes.seconds(), step);
   }
 

@@ -6,6 +6,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 import org.shieldkv.ShieldException;
 import org.shieldkv.ShieldException.Reason;
@@ -45,12 +46,21 @@ public record Trial(
   public void load() {
     List<String> options = new ArrayList<>(JVM_OPTIONS);
     options.add("-D" + LOAD + "=true");
-    runChild(options);
+    runChild(options, line -> false);
   }
 
-  /** Runs the workload on the data set, which the caller has put in the folder. */
-  public Measurement measure() {
-    return runChild(JVM_OPTIONS).stream()
+  /** If this file exists, the timed part runs in turns with other trials. */
+  public Path clockFile() {
+    return Path.of(folder, "clock");
+  }
+
+  /**
+   * Runs the workload on the data set, which the caller has put in the folder.
+   *
+   * @param listener is offered each line of output as it comes, and says whether it took it
+   */
+  public Measurement measure(Predicate<String> listener) {
+    return runChild(JVM_OPTIONS, listener).stream()
         .filter(line -> line.startsWith(RESULT))
         .map(line -> new Gson().fromJson(line.substring(RESULT.length()), Measurement.class))
         .findFirst()
@@ -61,9 +71,9 @@ public record Trial(
     return Path.of(folder, DATABASE);
   }
 
-  private List<String> runChild(List<String> jvmOptions) {
+  private List<String> runChild(List<String> jvmOptions, Predicate<String> listener) {
     List<String> output = new ArrayList<>();
-    int exitCode = ChildJvm.run(TrialMain.class, jvmOptions, this, output::add);
+    int exitCode = ChildJvm.run(TrialMain.class, jvmOptions, this, line -> { if (!listener.test(line)) { output.add(line); } });
     if (exitCode == 0) {
       return output;
     }

@@ -29,7 +29,7 @@ final class Upkeep {
     long count = records.countIn(trial.sizes());
     try (RocksDB db = engine.open(trial.database())) {
       List<String> before = tables(db);
-      Measurement result = new Meter(engine).once(count, () -> Loader.rewriteAll(db));
+      Measurement result = new Meter(engine, trial).once(count, () -> Loader.rewriteAll(db));
       if (!Collections.disjoint(before, tables(db))) {
         throw new WrongResultException("the compaction left a table as it was");
       }
@@ -46,7 +46,7 @@ final class Upkeep {
     }
     List<RocksDB> opened = new ArrayList<>();
     Measurement result =
-        new Meter(engine).once(tables, () -> opened.add(engine.open(trial.database())));
+        new Meter(engine, trial).once(tables, () -> opened.add(engine.open(trial.database())));
     try (RocksDB db = opened.get(0)) {
       Records records = new Records(trial.variant().valueBytes(), 0);
       records.checkSample(db, records.countIn(trial.sizes()), LongUnaryOperator.identity());
@@ -75,8 +75,8 @@ final class Upkeep {
             }
           };
       // The first databases pay for what a process needs once.
-      Meter meter = new Meter(engine);
-      meter.repeat(1, 1 + count / 20, Meter.NO_DEADLINE, create);
+      Meter meter = new Meter(engine, trial);
+      meter.warmUp(1 + count / 20, create);
       Measurement result = meter.repeat(1, count, Meter.NO_DEADLINE, create);
       for (RocksDB db : open) {
         records.checkSample(db, PUTS_BEFORE_IDLING, LongUnaryOperator.identity());

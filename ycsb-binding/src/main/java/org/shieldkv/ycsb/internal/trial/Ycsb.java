@@ -44,8 +44,8 @@ final class Ycsb {
             store.throwIfFailed();
           };
       long warmUp = trial.workload() == Workload.YCSB_E ? WARM_UP_SCANS : WARM_UP_OPERATIONS;
-      Meter meter = new Meter(engine);
-      meter.repeat(1, sizes.warmUp(warmUp), Meter.NO_DEADLINE, transaction);
+      Meter meter = new Meter(engine, trial);
+      meter.warmUp(sizes.warmUp(warmUp), transaction);
       return meter.repeat(1, Meter.NO_COUNT, sizes.seconds(), transaction);
     }
   }

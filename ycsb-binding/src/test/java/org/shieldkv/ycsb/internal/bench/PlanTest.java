@@ -24,7 +24,7 @@ class PlanTest {
 
   @Test
   void everyContenderGoesFirstInTurn() {
-    Plan plan = new Plan(CASES, EnumSet.allOf(Contender.class), 4, Sizes.FULL);
+    Plan plan = new Plan(CASES, EnumSet.allOf(Contender.class), 4, Sizes.FULL, 20);
 
     assertThat(IntStream.range(0, 4).mapToObj(round -> plan.order(0, round).get(0)))
         .containsExactlyInAnyOrder(Contender.values());
@@ -32,7 +32,7 @@ class PlanTest {
 
   @Test
   void stockAlwaysRunsAndTheLogsWriterOnlyWhereThereIsALog() {
-    Plan plan = new Plan(CASES, Set.of(SHIELD, SHIELD_WRITE), 1, Sizes.FULL);
+    Plan plan = new Plan(CASES, Set.of(SHIELD, SHIELD_WRITE), 1, Sizes.FULL, 20);
 
     assertThat(plan.order(0, 0)).containsExactlyInAnyOrder(STOCK, SHIELD, SHIELD_WRITE);
     assertThat(plan.order(1, 0)).containsExactlyInAnyOrder(STOCK, SHIELD);
@@ -84,11 +84,11 @@ class PlanTest {
 
   @Test
   void senselessSizesAreRefused() {
-    assertThatThrownBy(() -> new Plan(CASES, Set.of(), 0, Sizes.FULL))
+    assertThatThrownBy(() -> new Plan(CASES, Set.of(), 0, Sizes.FULL, 20))
         .hasMessageContaining("one round");
-    assertThatThrownBy(() -> new Plan(CASES, Set.of(), 1, new Sizes(Double.NaN, 1)))
+    assertThatThrownBy(() -> new Plan(CASES, Set.of(), 1, new Sizes(Double.NaN, 1), 20))
         .hasMessageContaining("scale");
-    assertThatThrownBy(() -> new Plan(CASES, Set.of(), 1, new Sizes(1, -1)))
+    assertThatThrownBy(() -> new Plan(CASES, Set.of(), 1, new Sizes(1, -1), 20))
         .hasMessageContaining("seconds");
   }
 }

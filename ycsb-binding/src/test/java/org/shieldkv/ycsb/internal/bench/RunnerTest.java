@@ -27,7 +27,7 @@ class RunnerTest {
     List<String> progress = new ArrayList<>();
     Comparison compaction;
     try (Runner runner =
-        new Runner(new Plan(cases, Set.of(SHIELD), 1, sizes), temp, null, progress::add)) {
+        new Runner(new Plan(cases, Set.of(SHIELD), 1, sizes, 20), temp, null, progress::add)) {
       assertThat(runner.compare(0).rounds().get(SHIELD).get(0).bytesEncrypted()).isPositive();
       compaction = runner.compare(1);
     }

@@ -99,7 +99,7 @@ class ReportsTest {
   }
 
   private static Report report(Sizes sizes) {
-    Plan plan = new Plan(Plan.cases(List.of(), List.of()), Set.of(SHIELD), 3, sizes);
+    Plan plan = new Plan(Plan.cases(List.of(), List.of()), Set.of(SHIELD), 3, sizes, 20);
     Host host = new Host("<AT&T>", 2, 1L << 33, "6.1", "ext4", "17");
     return new Report(plan, host, List.of(), List.of()).with(FILL);
   }
