@@ -39,6 +39,7 @@
     <grpc.version>1.85.1</grpc.version>
     <protobuf.version>4.36.2</protobuf.version>
     <curator.version>5.9.0</curator.version>
+    <prometheus.version>1.10.0</prometheus.version>
     <hadoop.version>3.4.2</hadoop.version>
     <jmh.version>1.37</jmh.version>
     <!-- The newest releases that run on JDK 17. -->

@@ -14,7 +14,16 @@ namespace shield {
 class [[nodiscard]] Status {
  public:
   // These mirror org.shieldkv.ShieldException.Reason.
-  enum class Code : uint8_t { kOk, kKey, kDamaged, kPlaintext, kUnsupported, kClosed, kIo, kUnavailable };
+  enum class Code : uint8_t {
+    kOk,
+    kKey,
+    kDamaged,
+    kPlaintext,
+    kUnsupported,
+    kClosed,
+    kIo,
+    kUnavailable
+  };
 
   Status() = default;
   // `cause` lets a caller carry its own error type through the layers below it.

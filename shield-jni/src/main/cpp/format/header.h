@@ -58,13 +58,13 @@ class Header {
   Bytes bytes() const { return bytes_; }
   Layout layout() const;
   std::string_view name() const;
+  std::string_view key_id() const;
 
  private:
   Status Parse(size_t size);
   Status CheckFields() const;
   Status Derive(const Key& data_key, FileKeys* keys, std::array<uint8_t, 32>* hmac) const;
   std::string_view store() const;
-  std::string_view key_id() const;
 
   State state_ = State::kUnfinished;
   std::array<uint8_t, kHeaderBytes> bytes_{};

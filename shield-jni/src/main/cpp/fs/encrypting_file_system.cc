@@ -263,15 +263,19 @@ IOStatus EncryptingFileSystem::RenameFile(const std::string& from, const std::st
   }
   const auto rename = [&] { return target()->RenameFile(from, to, options, dbg); };
   // RocksDB replaces no other file, and a file that is renamed to itself must keep its key.
-  SHIELD_RETURN_IF_ERROR(BaseName(to) == "CURRENT" && BaseName(from) != "CURRENT"
-      ? RemoveAndRelease(*target(), *opener_->settings().key_source, to, rename) : rename());
+  SHIELD_RETURN_IF_ERROR(
+      BaseName(to) == "CURRENT" && BaseName(from) != "CURRENT"
+          ? RemoveAndRelease(*target(), *opener_->settings().key_source, to, rename)
+          : rename());
   open_logs().Remove(from);
   return {};
 }
 
 IOStatus EncryptingFileSystem::DeleteFile(const std::string& path, const IOOptions& options,
                                           IODebugContext* dbg) {
-  SHIELD_RETURN_IF_ERROR(RemoveAndRelease(*target(), *opener_->settings().key_source, path, [&] { return target()->DeleteFile(path, options, dbg); }));
+  SHIELD_RETURN_IF_ERROR(RemoveAndRelease(*target(), *opener_->settings().key_source, path, [&] {
+    return target()->DeleteFile(path, options, dbg);
+  }));
   open_logs().Remove(path);
   return {};
 }

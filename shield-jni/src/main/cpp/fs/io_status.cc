@@ -46,7 +46,8 @@ rocksdb::IOStatus ToIoStatus(std::string_view subject, const Status& status) {
   }
   auto result = rocksdb::IOStatus::IOError(Describe(status.code(), subject, status.message()));
   // RocksDB gives up for good on other errors, and a key source can come back.
-  result.SetRetryable(status.code() == Status::Code::kKey || status.code() == Status::Code::kUnavailable);
+  result.SetRetryable(status.code() == Status::Code::kKey ||
+                      status.code() == Status::Code::kUnavailable);
   return result;
 }
 

@@ -24,7 +24,8 @@ bool IsGone(const Status& status) {
 
 // RocksDB meets a lasting failure when it opens the log itself, but might not meet one of these.
 bool MayPass(const Status& failure) {
-  return failure.code() == Status::Code::kKey || failure.code() == Status::Code::kClosed || failure.code() == Status::Code::kUnavailable ||
+  return failure.code() == Status::Code::kKey || failure.code() == Status::Code::kClosed ||
+         failure.code() == Status::Code::kUnavailable ||
          (failure.code() == Status::Code::kIo && !IsGone(failure));
 }
 

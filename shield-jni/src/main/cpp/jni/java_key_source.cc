@@ -28,7 +28,8 @@ Status TakeException(JNIEnv* env, jobject bridge) {
     return JvmUnavailable();
   }
   const std::string text = FromJava(env, message);
-  return {text.starts_with('\1') ? Status::Code::kUnavailable : Status::Code::kKey, text.empty() ? text : text.substr(1)};
+  return {text.starts_with('\1') ? Status::Code::kUnavailable : Status::Code::kKey,
+          text.empty() ? text : text.substr(1)};
 }
 
 }  // namespace
@@ -40,8 +41,7 @@ bool JavaKeySource::Init(JNIEnv* env) {
     return *method != nullptr;
   };
   return type != nullptr && find(&issue_method, "issue", "([B)[B") &&
-         find(&resolve_method, "resolve", "([B[B)V") &&
-         find(&release_method, "release", "([B)V") &&
+         find(&resolve_method, "resolve", "([B[B)V") && find(&release_method, "release", "([B)V") &&
          find(&describe_method, "describe", "(Ljava/lang/Throwable;)[B");
 }
 

@@ -23,10 +23,12 @@ jlong DefaultEnv(JNIEnv* /*env*/, jclass /*type*/) {
   return reinterpret_cast<jlong>(rocksdb::Env::Default());
 }
 
-jlong Open(JNIEnv* env, jclass /*type*/, jobject key_bridge, jboolean tracks_files, jbyteArray store, jboolean chacha,
-           jboolean read_plaintext, jboolean salvage, jlong max_key_age_seconds, jboolean map_wals,
-           jint wal_buffer_bytes, jlong wal_buffer_millis, jint threads, jint batch_bytes) {
-  auto key_source = std::make_shared<JavaKeySource>(env->NewGlobalRef(key_bridge), tracks_files == JNI_TRUE);
+jlong Open(JNIEnv* env, jclass /*type*/, jobject key_bridge, jboolean tracks_files,
+           jbyteArray store, jboolean chacha, jboolean read_plaintext, jboolean salvage,
+           jlong max_key_age_seconds, jboolean map_wals, jint wal_buffer_bytes,
+           jlong wal_buffer_millis, jint threads, jint batch_bytes) {
+  auto key_source =
+      std::make_shared<JavaKeySource>(env->NewGlobalRef(key_bridge), tracks_files == JNI_TRUE);
   return reinterpret_cast<jlong>(new Engine{
       .key_source = key_source,
       .settings = {.key_source = key_source,

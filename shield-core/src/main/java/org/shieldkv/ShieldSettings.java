@@ -269,7 +269,9 @@ public final class ShieldSettings {
       return setText(Setting.SERVICE, String.join(",", addresses));
     }
 
-    /** Sets {@code shield.tls.certificate}, {@code shield.tls.key.file} and {@code shield.tls.ca}. */
+    /**
+     * Sets {@code shield.tls.certificate}, {@code shield.tls.key.file} and {@code shield.tls.ca}.
+     */
     public Builder tls(Path certificate, Path key, Path authorities) {
       return setPath(Setting.TLS_CERTIFICATE, certificate)
           .setPath(Setting.TLS_KEY_FILE, key)
@@ -286,7 +288,10 @@ public final class ShieldSettings {
       return setPath(Setting.CACHE_DIR, folder);
     }
 
-    /** Copies the key cache's passphrase, in place of a file or a variable. The caller wipes its array. */
+    /**
+     * Copies the key cache's passphrase, in place of a file or a variable. The caller wipes its
+     * array.
+     */
     public Builder cachePassphrase(char[] passphrase) {
       return set(Setting.CACHE_PASSPHRASE, Passphrases.inCode(passphrase))
           .unset(Setting.CACHE_PASSPHRASE_FILE, Setting.CACHE_PASSPHRASE_ENV);

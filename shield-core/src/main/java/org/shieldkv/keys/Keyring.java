@@ -3,7 +3,6 @@ package org.shieldkv.keys;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.util.List;
-import java.util.Locale;
 import java.util.Set;
 import org.shieldkv.ShieldException;
 import org.shieldkv.ShieldException.Reason;

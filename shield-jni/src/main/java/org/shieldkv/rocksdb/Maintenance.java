@@ -109,7 +109,8 @@ public final class Maintenance implements AutoCloseable {
             .orElseThrow(
                 () ->
                     new ShieldException(
-                        Reason.SETTINGS, "No keyring is set; set shield.keyring, or for the key service use 'shield service retire'"));
+                        Reason.SETTINGS,
+                        "No keyring is set; set shield.keyring, or for the key service use 'shield service retire'"));
     if (keyring.versions().stream()
         .anyMatch(known -> known.number() == version && known.state() == Keyring.State.ACTIVE)) {
       throw new ShieldException(
@@ -146,7 +147,8 @@ public final class Maintenance implements AutoCloseable {
     Keyring keyring = keys.keyring().orElse(null);
     if (!report.isComplete()) {
       report.note("Key " + fingerprint + " is not revoked yet, because a file may still need it");
-    } else if (rewriting.formerOrigins().stream().anyMatch(origin -> origin.type() == KeyOrigin.SERVICE)) {
+    } else if (rewriting.formerOrigins().stream()
+        .anyMatch(origin -> origin.type() == KeyOrigin.SERVICE)) {
       report.note(
           "Key %1$s is unused. As an administrator, now run: shield service revoke-key %1$s"
               .formatted(fingerprint));

@@ -7,10 +7,10 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Optional;
 import org.shieldkv.ShieldSettings;
+import org.shieldkv.internal.keys.ConfiguredKeySource;
 import org.shieldkv.internal.keys.KeyOrigin;
 import org.shieldkv.internal.rewrite.Contents;
 import org.shieldkv.keys.DataKey;
-import org.shieldkv.internal.keys.ConfiguredKeySource;
 import org.shieldkv.rocksdb.internal.DatabaseLock;
 import org.shieldkv.rocksdb.internal.NativeLibrary;
 

@@ -40,7 +40,9 @@ public final class ServiceAdmin implements AutoCloseable {
     this.replicas = replicas;
   }
 
-  /** Takes {@code shield.service}, and a certificate whose name is in {@code shield.server.admins}. */
+  /**
+   * Takes {@code shield.service}, and a certificate whose name is in {@code shield.server.admins}.
+   */
   public static ServiceAdmin connect(ShieldSettings settings) {
     return new ServiceAdmin(new Replicas(SettingValues.of(settings)));
   }
@@ -67,7 +69,9 @@ public final class ServiceAdmin implements AutoCloseable {
     apply(Change.newBuilder().setReinstateHost(host));
   }
 
-  /** Refuses, for good, the key with this {@link KeyId#fingerprint}. Its file becomes unreadable. */
+  /**
+   * Refuses, for good, the key with this {@link KeyId#fingerprint}. Its file becomes unreadable.
+   */
   public void revokeKey(String fingerprint) {
     byte[] bytes = HexFormat.of().parseHex(Fingerprints.parse(fingerprint));
     apply(Change.newBuilder().setRevokeKey(ByteString.copyFrom(bytes)));
@@ -95,17 +99,21 @@ public final class ServiceAdmin implements AutoCloseable {
 
   /** Like {@link #retire}, without the wait. Every host must have seen the rotation. */
   public void retireNow(int version) {
-    apply(Change.newBuilder().setRetire(Change.Retire.newBuilder().setVersion(version).setNow(true)));
+    apply(
+        Change.newBuilder().setRetire(Change.Retire.newBuilder().setVersion(version).setNow(true)));
   }
 
   /** Sets whether each host gets each key of {@code store} only once. */
   public void setOneTime(String store, boolean enabled) {
-    apply(Change.newBuilder().setOneTime(Change.OneTime.newBuilder().setStore(store).setEnabled(enabled)));
+    apply(
+        Change.newBuilder()
+            .setOneTime(Change.OneTime.newBuilder().setStore(store).setEnabled(enabled)));
   }
 
   /** Lets a host that lost its cache get each key of a one-time store once more. */
   public void regrant(String host, String store) {
-    apply(Change.newBuilder().setRegrant(Change.Regrant.newBuilder().setHost(host).setStore(store)));
+    apply(
+        Change.newBuilder().setRegrant(Change.Regrant.newBuilder().setHost(host).setStore(store)));
   }
 
   /** Seals the state again, under the active version of the server's own key source. */
@@ -116,12 +124,15 @@ public final class ServiceAdmin implements AutoCloseable {
   /** Durably writes the state, sealed under the server's own key source, to a new file. */
   public void backup(Path file) {
     ByteString sealed =
-        replicas.call(AdminGrpc.getBackupMethod(), BackupRequest.getDefaultInstance()).getSealedState();
+        replicas
+            .call(AdminGrpc.getBackupMethod(), BackupRequest.getDefaultInstance())
+            .getSealedState();
     try {
       if (!PrivateFiles.create(file, sealed.toByteArray())) {
         throw new ShieldException(
             Reason.CONFLICT,
-            Printable.of(file) + " exists, and may hold master keys that are retired since; name a new file");
+            Printable.of(file)
+                + " exists, and may hold master keys that are retired since; name a new file");
       }
     } catch (IOException e) {
       throw new ShieldException(

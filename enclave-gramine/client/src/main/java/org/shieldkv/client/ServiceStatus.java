@@ -36,7 +36,12 @@ public final class ServiceStatus {
 
   public List<Grant> grants() {
     return description.getGrantsList().stream()
-        .map(grant -> new Grant(grant.getHost(), grant.getStore(), Right.of(grant.getMayCreate(), grant.getMayRead())))
+        .map(
+            grant ->
+                new Grant(
+                    grant.getHost(),
+                    grant.getStore(),
+                    Right.of(grant.getMayCreate(), grant.getMayRead())))
         .toList();
   }
 

@@ -121,7 +121,8 @@ public final class KeyCache implements AutoCloseable {
       PrivateFiles.replace(file, sealer.seal(MARKER, new byte[0]), true);
     } else if (!Sealer.isOfThisVersion(marker)) {
       throw new ShieldException(
-          Reason.UNSUPPORTED, this + " was made by a newer SHIELD; upgrade, or name another folder");
+          Reason.UNSUPPORTED,
+          this + " was made by a newer SHIELD; upgrade, or name another folder");
     } else if (sealer.open(MARKER, marker) == null) {
       throw new ShieldException(
           Reason.KEY,

@@ -51,7 +51,9 @@ final class Sealer implements AutoCloseable {
     out.put(Entropy.bytes(SALT_BYTES));
   }
 
-  /** Whether the checksum holds. Every later format keeps the version first and the checksum last. */
+  /**
+   * Whether the checksum holds. Every later format keeps the version first and the checksum last.
+   */
   static boolean isIntact(byte[] file) {
     int checked = file.length - CHECKSUM_BYTES;
     return checked >= Short.BYTES

@@ -122,7 +122,8 @@ final class FileKey implements AutoCloseable {
       return Objects.requireNonNull(source.get(), "the key source returned null");
     } catch (ShieldException e) {
       // A damaged keyring must not pass for a damaged file, which someone might then discard.
-      Reason reason = e.reason() == Reason.CLOSED || e.reason() == Reason.UNAVAILABLE ? e.reason() : Reason.KEY;
+      Reason reason =
+          e.reason() == Reason.CLOSED || e.reason() == Reason.UNAVAILABLE ? e.reason() : Reason.KEY;
       throw new ShieldException(reason, "No key for " + name + ": " + e.getMessage(), e);
     } catch (RuntimeException e) {
       throw new ShieldException(Reason.KEY, "No key for " + name + ": " + Printable.of(e), e);

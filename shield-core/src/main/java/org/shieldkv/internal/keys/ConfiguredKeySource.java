@@ -136,7 +136,9 @@ public final class ConfiguredKeySource implements KeySource {
       add(new Part(Issuer.KEYRING, KeyOrigin.KEYRING, keyring.id(), keyring));
     }
     List<Issuer> remotes =
-        values.sources().stream().filter(kind -> kind == Issuer.SERVICE || kind == Issuer.KMS).toList();
+        values.sources().stream()
+            .filter(kind -> kind == Issuer.SERVICE || kind == Issuer.KMS)
+            .toList();
     KeyCache cache =
         remotes.isEmpty() ? null : KeyCache.open(values, Argon2Cost.STANDARD).orElse(null);
     if (cache != null) {

@@ -30,7 +30,8 @@ public record KeyOrigin(int type, String instance, OptionalLong masterVersion) {
     byte[] bytes = id.toBytes();
     int type = Byte.toUnsignedInt(bytes[0]);
     OptionalLong version = OptionalLong.empty();
-    if ((type == KEYRING || type == SERVICE || type == KMS) && bytes.length >= VERSIONED_PREFIX_BYTES) {
+    if ((type == KEYRING || type == SERVICE || type == KMS)
+        && bytes.length >= VERSIONED_PREFIX_BYTES) {
       int number = ByteBuffer.wrap(bytes).order(LITTLE_ENDIAN).getInt(VERSION_AT);
       version = OptionalLong.of(Integer.toUnsignedLong(number));
     }

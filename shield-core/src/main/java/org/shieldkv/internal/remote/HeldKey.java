@@ -21,7 +21,8 @@ public record HeldKey(DataKey key, boolean once, long revision, Instant received
 
   /** One that is wiped separately. */
   public HeldKey copy() {
-    return new HeldKey(Secrets.use(key, secret -> new DataKey(id(), secret)), once, revision, received);
+    return new HeldKey(
+        Secrets.use(key, secret -> new DataKey(id(), secret)), once, revision, received);
   }
 
   /** A time in the future counts as old, since it shows that the clock cannot be trusted. */

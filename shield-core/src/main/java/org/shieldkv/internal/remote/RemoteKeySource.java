@@ -72,7 +72,8 @@ public final class RemoteKeySource implements KeySource {
   }
 
   /** Calls nobody, so it succeeds during an outage. */
-  public static RemoteKeySource open(Issuer kind, ShieldSettings settings, @Nullable KeyCache cache) {
+  public static RemoteKeySource open(
+      Issuer kind, ShieldSettings settings, @Nullable KeyCache cache) {
     for (RemoteKeys.Provider provider :
         ServiceLoader.load(RemoteKeys.Provider.class, RemoteKeys.class.getClassLoader())) {
       if (provider.kind() == kind) {

@@ -72,7 +72,10 @@ final class StoreKeys {
     if (held.isPresent()) {
       return held.get().key();
     }
-    Optional<byte[]> receipt = Optional.ofNullable(disk).filter(StoreCache::hasRoomForOneTimeKeys).map(cache -> cache.receipt(id));
+    Optional<byte[]> receipt =
+        Optional.ofNullable(disk)
+            .filter(StoreCache::hasRoomForOneTimeKeys)
+            .map(cache -> cache.receipt(id));
     try (HeldKey key = shared.remote().resolve(store, id, receipt)) {
       keep(key);
       return key.copy().key();
@@ -98,7 +101,10 @@ final class StoreKeys {
     }
   }
 
-  /** Wipes the keys in memory. Spares go to the reserve, since a short process fills it no other way. */
+  /**
+   * Wipes the keys in memory. Spares go to the reserve, since a short process fills it no other
+   * way.
+   */
   void close() {
     recent.removeIf(key -> true);
     List<HeldKey> left = spares.drain();
@@ -161,7 +167,10 @@ final class StoreKeys {
 
   private boolean isExpired(HeldKey key) {
     return !key.once()
-        && shared.expiry().filter(age -> key.isOlderThan(age, shared.clock().instant())).isPresent();
+        && shared
+            .expiry()
+            .filter(age -> key.isOlderThan(age, shared.clock().instant()))
+            .isPresent();
   }
 
   private void keep(HeldKey key) {
@@ -245,7 +254,8 @@ final class StoreKeys {
     }
     Duration half = Spares.LEASE.dividedBy(2);
     int held =
-        reserve.retain(key -> isUsableSpare(key) && !key.isOlderThan(half, shared.clock().instant()));
+        reserve.retain(
+            key -> isUsableSpare(key) && !key.isOlderThan(half, shared.clock().instant()));
     return Math.max(0, shared.spares() - held);
   }
 

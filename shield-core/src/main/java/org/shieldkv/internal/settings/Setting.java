@@ -15,7 +15,8 @@ import org.shieldkv.internal.text.Text;
 import org.shieldkv.keys.KeySource;
 
 /**
- * One setting, and the table of them all. A new one needs a line here and a row in {@code docs/settings.md}.
+ * One setting, and the table of them all. A new one needs a line here and a row in {@code
+ * docs/settings.md}.
  */
 public final class Setting<T> {
   private static final List<Setting<?>> TABLE = new ArrayList<>();
@@ -55,7 +56,8 @@ public final class Setting<T> {
   public static final Setting<Path> NATIVE_DIR = shown("shield.native.dir", Syntax.PATH);
 
   public static final Setting<List<Address>> SERVICE = shown("shield.service", Syntax.SERVICES);
-  public static final Setting<Duration> SERVICE_TIMEOUT = shown("shield.service.timeout", Syntax.DELAY);
+  public static final Setting<Duration> SERVICE_TIMEOUT =
+      shown("shield.service.timeout", Syntax.DELAY);
   public static final Setting<Path> TLS_CERTIFICATE = shown("shield.tls.certificate", Syntax.PATH);
   public static final Setting<Path> TLS_KEY_FILE = hidden("shield.tls.key.file", Syntax.PATH);
   public static final Setting<Path> TLS_CA = shown("shield.tls.ca", Syntax.PATH);
@@ -64,19 +66,25 @@ public final class Setting<T> {
   public static final Setting<String> KMS_KEY = shown("shield.kms.key", Syntax.KMS_KEY);
   public static final Setting<Integer> SPARES = shown("shield.key.spares", Syntax.count(0, 255));
   public static final Setting<Path> CACHE_DIR = shown("shield.cache.dir", Syntax.PATH);
-  public static final Setting<Path> CACHE_PASSPHRASE_FILE = hidden("shield.cache.passphrase.file", Syntax.PATH);
-  public static final Setting<String> CACHE_PASSPHRASE_ENV = hidden("shield.cache.passphrase.env", Syntax.VARIABLE);
-  public static final Setting<Integer> CACHE_KEYS = shown("shield.cache.keys", Syntax.count(16, 10_000_000));
+  public static final Setting<Path> CACHE_PASSPHRASE_FILE =
+      hidden("shield.cache.passphrase.file", Syntax.PATH);
+  public static final Setting<String> CACHE_PASSPHRASE_ENV =
+      hidden("shield.cache.passphrase.env", Syntax.VARIABLE);
+  public static final Setting<Integer> CACHE_KEYS =
+      shown("shield.cache.keys", Syntax.count(16, 10_000_000));
   public static final Setting<Duration> CACHE_EXPIRY = shown("shield.cache.expiry", Syntax.AGE);
 
   public static final Setting<Address> LISTEN = shown("shield.server.listen", Syntax.LISTENER);
   public static final Setting<Path> SERVER_DIR = shown("shield.server.dir", Syntax.PATH);
-  public static final Setting<ZooKeeperPath> ZOOKEEPER = shown("shield.server.zookeeper", Syntax.ZOOKEEPER);
-  public static final Setting<Path> ZOOKEEPER_PASSWORD_FILE = hidden("shield.server.zookeeper.password.file", Syntax.PATH);
+  public static final Setting<ZooKeeperPath> ZOOKEEPER =
+      shown("shield.server.zookeeper", Syntax.ZOOKEEPER);
+  public static final Setting<Path> ZOOKEEPER_PASSWORD_FILE =
+      hidden("shield.server.zookeeper.password.file", Syntax.PATH);
   public static final Setting<Set<String>> ADMINS = shown("shield.server.admins", Syntax.HOSTS);
   public static final Setting<Path> AUDIT_FILE = shown("shield.server.audit.file", Syntax.PATH);
   public static final Setting<Address> METRICS = shown("shield.server.metrics", Syntax.LISTENER);
-  public static final Setting<Integer> RATE = shown("shield.server.rate", Syntax.count(1, 10_000_000));
+  public static final Setting<Integer> RATE =
+      shown("shield.server.rate", Syntax.count(1, 10_000_000));
 
   public static final Setting<Secret> CACHE_PASSPHRASE = inCode("cachePassphrase(char[])");
   public static final Setting<Secret> PASSPHRASE = inCode("passphrase(char[])");

@@ -3,21 +3,21 @@ package org.shieldkv.internal.settings;
 import static java.util.stream.Collectors.joining;
 
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.LinkedHashMap;
-import java.util.Map;
 import java.util.List;
 import java.util.Locale;
-import java.time.Duration;
-import java.util.stream.Stream;
-import org.shieldkv.ShieldSettings.Issuer;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.shieldkv.ShieldException;
 import org.shieldkv.ShieldException.Reason;
 import org.shieldkv.ShieldSettings;
+import org.shieldkv.ShieldSettings.Issuer;
 import org.shieldkv.internal.text.Printable;
 
 /** The values behind a {@link ShieldSettings}, secrets included. Immutable. */
@@ -69,7 +69,8 @@ public final class SettingValues {
   /** The value of a setting that {@code user} cannot do without. */
   public <T> T require(Setting<T> setting, String user) {
     return get(setting)
-        .orElseThrow(() -> new ShieldException(Reason.SETTINGS, user + " needs " + setting + "; set it"));
+        .orElseThrow(
+            () -> new ShieldException(Reason.SETTINGS, user + " needs " + setting + "; set it"));
   }
 
   public SettingValues without(Setting<?>... settings) {
@@ -87,7 +88,8 @@ public final class SettingValues {
   }
 
   public Optional<Secret> cachePassphrase() {
-    return secret(Setting.CACHE_PASSPHRASE, Setting.CACHE_PASSPHRASE_FILE, Setting.CACHE_PASSPHRASE_ENV);
+    return secret(
+        Setting.CACHE_PASSPHRASE, Setting.CACHE_PASSPHRASE_FILE, Setting.CACHE_PASSPHRASE_ENV);
   }
 
   public Optional<Secret> secretIn(Setting<Path> file) {
@@ -122,7 +124,8 @@ public final class SettingValues {
     requireNotBoth(Setting.KEY_FILE, Setting.KEY_ENV);
     requireNotBoth(Setting.CACHE_PASSPHRASE_FILE, Setting.CACHE_PASSPHRASE_ENV);
     requireNotBoth(Setting.SERVER_DIR, Setting.ZOOKEEPER);
-    List<String> sources = sources().stream().map(kind -> kind.name().toLowerCase(Locale.ROOT)).toList();
+    List<String> sources =
+        sources().stream().map(kind -> kind.name().toLowerCase(Locale.ROOT)).toList();
     if (sources.size() > 1 && !values.containsKey(Setting.ISSUER)) {
       throw new ShieldException(
           Reason.SETTINGS,

@@ -2,20 +2,20 @@ package org.shieldkv.internal.settings;
 
 import java.net.URI;
 import java.net.URISyntaxException;
-import java.util.ArrayList;
-import java.util.List;
-import java.util.stream.Stream;
 import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
 import java.text.Normalizer;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.Collections;
+import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.shieldkv.internal.keys.Fingerprints;
 import org.shieldkv.internal.text.Text;
 
@@ -198,7 +198,8 @@ interface Syntax<T> {
 
   private static String kmsKey(String text) throws Malformed {
     if (!text.matches("\\w[\\w.-]{0,254}")) {
-      throw new Malformed("must be a name of up to 255 letters, digits, dots, dashes and underscores");
+      throw new Malformed(
+          "must be a name of up to 255 letters, digits, dots, dashes and underscores");
     }
     return text;
   }

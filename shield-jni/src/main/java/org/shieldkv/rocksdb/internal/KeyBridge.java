@@ -4,11 +4,11 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.util.Objects;
 import org.shieldkv.ShieldException;
+import org.shieldkv.ShieldException.Reason;
+import org.shieldkv.internal.keys.ConfiguredKeySource;
 import org.shieldkv.internal.text.Printable;
 import org.shieldkv.keys.DataKey;
 import org.shieldkv.keys.KeyId;
-import org.shieldkv.ShieldException.Reason;
-import org.shieldkv.internal.keys.ConfiguredKeySource;
 
 /** What {@code jni/java_key_source.cc} calls. It owns, and wipes, each {@code secret} array. */
 final class KeyBridge {
@@ -38,7 +38,9 @@ final class KeyBridge {
     source.release(store, KeyId.of(id));
   }
 
-  /** For whatever one of the above threw: a byte that is 1 for an outage, and the message in UTF-8. */
+  /**
+   * For whatever one of the above threw: a byte that is 1 for an outage, and the message in UTF-8.
+   */
   byte[] describe(Throwable failure) {
     String message =
         failure instanceof ShieldException

@@ -25,7 +25,7 @@ public final class NativeEngine {
     handle =
         open(
             new KeyBridge(keys, settings.store()),
- keys.cachesOnDisk(),
+            keys.cachesOnDisk(),
             settings.store().getBytes(UTF_8),
             settings.cipher() == Cipher.CHACHA20_POLY1305,
             settings.readsPlaintext(),
@@ -98,7 +98,7 @@ public final class NativeEngine {
 
   private static native long open(
       KeyBridge keys,
- boolean tracksFiles,
+      boolean tracksFiles,
       byte[] store,
       boolean chacha,
       boolean readPlaintext,

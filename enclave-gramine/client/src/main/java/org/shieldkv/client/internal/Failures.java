@@ -14,7 +14,9 @@ import org.shieldkv.internal.text.Printable;
 
 /** How the replicas failed one call, and what the user is told. */
 final class Failures {
-  /** @param ofTrust whether a certificate is at fault, which waiting does not mend */
+  /**
+   * @param ofTrust whether a certificate is at fault, which waiting does not mend
+   */
   private record Failure(String text, boolean ofTrust) {}
 
   private final Map<Address, Failure> latest = new LinkedHashMap<>();
@@ -22,7 +24,8 @@ final class Failures {
 
   /** Throws if {@code status} is the service's answer, which every replica would give. */
   void add(Address replica, Status status) {
-    String text = Printable.of(Objects.requireNonNullElse(status.getDescription(), status.getCode()));
+    String text =
+        Printable.of(Objects.requireNonNullElse(status.getDescription(), status.getCode()));
     switch (status.getCode()) {
       case PERMISSION_DENIED -> throw new ShieldException(Reason.KEY, text);
       case INVALID_ARGUMENT -> throw new ShieldException(Reason.SETTINGS, text);
@@ -30,7 +33,8 @@ final class Failures {
       case UNIMPLEMENTED ->
           throw new ShieldException(
               Reason.UNSUPPORTED,
-              "The server at %s does not know this request; upgrade it, or check shield.service".formatted(replica));
+              "The server at %s does not know this request; upgrade it, or check shield.service"
+                  .formatted(replica));
       default -> {
         Failure failure = describe(status, text);
         // One bad replica must not keep the client from waiting for a good one.
@@ -51,7 +55,8 @@ final class Failures {
     StringJoiner all = new StringJoiner("; ");
     latest.forEach((replica, failure) -> all.add(replica + ": " + failure.text()));
     return areOfTrust()
-        ? new ShieldException(Reason.KEY, "There is no trusted connection to the key service (" + all + ")")
+        ? new ShieldException(
+            Reason.KEY, "There is no trusted connection to the key service (" + all + ")")
         : new ShieldException(
             Reason.UNAVAILABLE,
             "The key service is unavailable (" + all + "); try again when it is back");
@@ -73,10 +78,12 @@ final class Failures {
       String message = Printable.of(Objects.requireNonNullElse(cause.getMessage(), cause));
       if (cause instanceof CertificateException) {
         return new Failure(
-            "its certificate is not trusted; check shield.tls.ca and the address: " + message, true);
+            "its certificate is not trusted; check shield.tls.ca and the address: " + message,
+            true);
       }
       failure =
-          cause instanceof SSLHandshakeException && message.matches(".*alert.*(certificate|unknown_ca).*")
+          cause instanceof SSLHandshakeException
+                  && message.matches(".*alert.*(certificate|unknown_ca).*")
               ? new Failure("it refused this host's certificate; its audit log says why", true)
               : new Failure(message, false);
     }

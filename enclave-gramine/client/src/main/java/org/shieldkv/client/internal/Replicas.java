@@ -90,7 +90,9 @@ public final class Replicas implements AutoCloseable {
   private <Q, A> A call(MethodDescriptor<Q, A> method, Q request, boolean persists) {
     long deadline = System.nanoTime() + timeout.toNanos();
     Failures failures = new Failures();
-    for (long pause = FIRST_PAUSE.toNanos(); ; pause = Math.min(2 * pause, LONGEST_PAUSE.toNanos())) {
+    for (long pause = FIRST_PAUSE.toNanos();
+        ;
+        pause = Math.min(2 * pause, LONGEST_PAUSE.toNanos())) {
       int first = preferred;
       for (int i = 0; i < replicas.size() && deadline - System.nanoTime() > 0; i++) {
         int index = (first + i) % replicas.size();
@@ -115,14 +117,18 @@ public final class Replicas implements AutoCloseable {
     }
   }
 
-  private <Q, A> A attempt(Replica replica, MethodDescriptor<Q, A> method, Q request, long deadline) {
+  private <Q, A> A attempt(
+      Replica replica, MethodDescriptor<Q, A> method, Q request, long deadline) {
     long share = timeout.toNanos() / Math.min(replicas.size(), ATTEMPTS_PER_TIMEOUT);
     long nanos = Math.min(share, deadline - System.nanoTime());
     // The application may itself be serving a gRPC call, whose deadline is not this one's.
     Context outer = Context.ROOT.attach();
     try {
       return ClientCalls.blockingUnaryCall(
-          replica.channel(), method, CallOptions.DEFAULT.withDeadlineAfter(nanos, NANOSECONDS), request);
+          replica.channel(),
+          method,
+          CallOptions.DEFAULT.withDeadlineAfter(nanos, NANOSECONDS),
+          request);
     } finally {
       Context.ROOT.detach(outer);
     }
@@ -143,7 +149,8 @@ public final class Replicas implements AutoCloseable {
 
   private void requireUsable() {
     if (closed.getCount() == 0) {
-      throw new ShieldException(Reason.CLOSED, "The key service's client was used after it was closed");
+      throw new ShieldException(
+          Reason.CLOSED, "The key service's client was used after it was closed");
     }
     if (Thread.currentThread().isInterrupted()) {
       throw new ShieldException(Reason.UNAVAILABLE, "The wait for the key service was interrupted");
@@ -152,7 +159,9 @@ public final class Replicas implements AutoCloseable {
       Certificates.requireCurrent(credentials.current().own(), Instant.now());
     } catch (CertificateException e) {
       throw new ShieldException(
-          Reason.KEY, "The certificate in shield.tls.certificate is of no use: " + e.getMessage(), e);
+          Reason.KEY,
+          "The certificate in shield.tls.certificate is of no use: " + e.getMessage(),
+          e);
     }
   }
 

@@ -80,7 +80,10 @@ final class ServiceKeys implements RemoteKeys {
     StandingReply reply =
         replicas.callOnce(
             KeysGrpc.getGetStandingMethod(),
-            StandingRequest.newBuilder().setStore(store).setKnownRevision(known.revision()).build());
+            StandingRequest.newBuilder()
+                .setStore(store)
+                .setKnownRevision(known.revision())
+                .build());
     boolean same = reply.getRevision() == known.revision();
     String instance = hex(reply.getInstance());
     return new Standing(
@@ -120,7 +123,8 @@ final class ServiceKeys implements RemoteKeys {
 
   private static void requireWellFormed(boolean wellFormed) {
     if (!wellFormed) {
-      throw new ShieldException(Reason.KEY, "The key service gave a malformed reply; check shield.service");
+      throw new ShieldException(
+          Reason.KEY, "The key service gave a malformed reply; check shield.service");
     }
   }
 }

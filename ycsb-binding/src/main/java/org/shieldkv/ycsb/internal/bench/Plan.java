@@ -18,7 +18,8 @@ import org.shieldkv.ycsb.internal.trial.Workload;
  * @param contenders always include {@link Contender#STOCK}, since every figure is a ratio to it
  * @param turnMillis how long each contender runs before the next one's turn; 0 for its whole trial
  */
-public record Plan(List<Case> cases, Set<Contender> contenders, int rounds, Sizes sizes, int turnMillis) {
+public record Plan(
+    List<Case> cases, Set<Contender> contenders, int rounds, Sizes sizes, int turnMillis) {
   private static final double MIN_SCALE = 1.0 / 1024;
 
   /** Beyond it, the record of which keys a mix has rewritten outgrows a trial's heap. */
@@ -28,7 +29,8 @@ public record Plan(List<Case> cases, Set<Contender> contenders, int rounds, Size
       EnumSet.range(Workload.READ90_WRITE10, Workload.MIXGRAPH);
 
   public Plan {
-    require(turnMillis >= 0 && turnMillis <= 60_000, "A turn lasts between 0 and 60000 milliseconds");
+    require(
+        turnMillis >= 0 && turnMillis <= 60_000, "A turn lasts between 0 and 60000 milliseconds");
     require(rounds >= 1, "A benchmark needs at least one round");
     require(
         sizes.scale() >= MIN_SCALE && sizes.scale() <= MAX_SCALE,

@@ -26,7 +26,8 @@ final class Round {
       Trial trial = trials.get(i);
       Turns.Player player = players.get(i);
       results.add(
-          CompletableFuture.supplyAsync(() -> trial.measure(player::hears), task -> new Thread(task).start())
+          CompletableFuture.supplyAsync(
+                  () -> trial.measure(player::hears), task -> new Thread(task).start())
               .whenComplete((result, failure) -> player.ended()));
     }
     try {

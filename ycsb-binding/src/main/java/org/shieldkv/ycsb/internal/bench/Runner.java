@@ -21,7 +21,7 @@ import org.shieldkv.ycsb.internal.trial.Trial;
 /** Runs a plan: for each case and each round, a trial of each contender. */
 public final class Runner implements AutoCloseable {
   /** A contender's data set, and its compaction, with room to spare. */
-  private static final int DATA_SIZES_PER_CONTENDER = 3;
+  private static final long DATA_SIZES_PER_CONTENDER = 3;
 
   /** Keeps the keys of one round's fill apart from the next round's. */
   private static final int SEED_SHIFT = 40;
@@ -39,7 +39,8 @@ public final class Runner implements AutoCloseable {
    */
   public Runner(Plan plan, Path parent, @Nullable Path baseline, Consumer<String> progress)
       throws IOException {
-    requireSpace(parent, DATA_SIZES_PER_CONTENDER * plan.contenders().size() * plan.sizes().dataBytes());
+    requireSpace(
+        parent, DATA_SIZES_PER_CONTENDER * plan.contenders().size() * plan.sizes().dataBytes());
     this.plan = plan;
     this.baseline = baseline;
     this.progress = progress;
@@ -65,7 +66,8 @@ public final class Runner implements AutoCloseable {
       List<Contender> order = plan.order(caseIndex, round);
       progress.accept("%s: round %s of %s, %s".formatted(subject, round + 1, plan.rounds(), order));
       boolean inTurns = plan.turnMillis() > 0 && subject.workload().measuresSpeed();
-      for (List<Contender> group : inTurns ? List.of(order) : order.stream().map(List::of).toList()) {
+      for (List<Contender> group :
+          inTurns ? List.of(order) : order.stream().map(List::of).toList()) {
         List<Measurement> results = measure(subject, group, round);
         for (int i = 0; i < group.size(); i++) {
           rounds.computeIfAbsent(group.get(i), first -> new ArrayList<>()).add(results.get(i));

@@ -89,9 +89,11 @@ public final class Turns {
     playing.removeIf(player -> player.done.getCount() == 0);
     List<String> command = new ArrayList<>(List.of("sh", "-c", SIGNALLER, "sh"));
     playing.forEach(player -> command.add(player.process.join()));
-    Process shell = new ProcessBuilder(command).redirectError(ProcessBuilder.Redirect.DISCARD).start();
+    Process shell =
+        new ProcessBuilder(command).redirectError(ProcessBuilder.Redirect.DISCARD).start();
     Turns turns = new Turns(shell);
-    try (turns.commands; turns.answers) {
+    try (turns.commands;
+        turns.answers) {
       turns.rotate(playing, turnMillis);
     } finally {
       shell.onExit().join();

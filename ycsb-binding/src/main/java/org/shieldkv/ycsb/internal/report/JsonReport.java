@@ -36,7 +36,7 @@ public final class JsonReport {
       List<String> jvmOptions,
       long dataBytes,
       int rounds,
- int turnMillis,
+      int turnMillis,
       List<CaseEntry> cases) {}
 
   private record CaseEntry(
@@ -69,7 +69,7 @@ public final class JsonReport {
             Trial.JVM_OPTIONS,
             report.plan().sizes().dataBytes(),
             report.plan().rounds(),
- report.plan().turnMillis(),
+            report.plan().turnMillis(),
             report.comparisons().stream().map(JsonReport::entry).toList());
     return GSON.toJson(run) + "\n";
   }

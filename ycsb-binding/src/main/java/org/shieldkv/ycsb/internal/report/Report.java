@@ -36,7 +36,10 @@ public record Report(Plan plan, Host host, List<String> notes, List<Comparison> 
                 Units.bytes((double) sizes.dataBytes()),
                 Units.bytes((double) sizes.cacheBytes()),
                 sizes.seconds(),
-                plan.rounds(), plan.turnMillis() == 0 ? "one trial at a time" : "turns of " + plan.turnMillis() + " ms"));
+                plan.rounds(),
+                plan.turnMillis() == 0
+                    ? "one trial at a time"
+                    : "turns of " + plan.turnMillis() + " ms"));
     lines.addAll(notes);
     if (plan.cases().stream().anyMatch(c -> c.variant().settings().containsKey(WAL_BUFFER))) {
       lines.add("With a WAL buffer, a crash of the process loses writes that stock would keep.");

@@ -1,6 +1,7 @@
 package org.shieldkv.ycsb.internal.trial;
 
 import java.io.IOException;
+import java.nio.file.Files;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -9,7 +10,6 @@ import java.util.concurrent.atomic.AtomicReference;
 import org.HdrHistogram.Histogram;
 import org.jspecify.annotations.Nullable;
 import org.rocksdb.RocksDBException;
-import java.nio.file.Files;
 import org.shieldkv.ycsb.internal.process.TurnClock;
 import org.shieldkv.ycsb.internal.process.Turns;
 
@@ -155,17 +155,18 @@ final class Meter {
     Measurement close(long operations, long p99Nanos) throws IOException {
       long nanos = clock.nanoTime() - start;
       ProcessCounters after = ProcessCounters.now();
-      Measurement result = new Measurement(
-          operations,
-          nanos / 1e9,
-          p99Nanos,
-          (after.cpuNanos() - before.cpuNanos()) / 1e9,
-          after.peakBytes(),
-          after.residentBytes() - before.residentBytes(),
-          Math.max(0, after.deviceBytes() - before.deviceBytes()),
-          0,
-          engine.bytesEncrypted() - encrypted,
-          engine.bytesDecrypted() - decrypted);
+      Measurement result =
+          new Measurement(
+              operations,
+              nanos / 1e9,
+              p99Nanos,
+              (after.cpuNanos() - before.cpuNanos()) / 1e9,
+              after.peakBytes(),
+              after.residentBytes() - before.residentBytes(),
+              Math.max(0, after.deviceBytes() - before.deviceBytes()),
+              0,
+              engine.bytesEncrypted() - encrypted,
+              engine.bytesDecrypted() - decrypted);
       if (inTurns) {
         Turns.end();
       }

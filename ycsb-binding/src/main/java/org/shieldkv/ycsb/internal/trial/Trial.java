@@ -73,7 +73,16 @@ public record Trial(
 
   private List<String> runChild(List<String> jvmOptions, Predicate<String> listener) {
     List<String> output = new ArrayList<>();
-    int exitCode = ChildJvm.run(TrialMain.class, jvmOptions, this, line -> { if (!listener.test(line)) { output.add(line); } });
+    int exitCode =
+        ChildJvm.run(
+            TrialMain.class,
+            jvmOptions,
+            this,
+            line -> {
+              if (!listener.test(line)) {
+                output.add(line);
+              }
+            });
     if (exitCode == 0) {
       return output;
     }

@@ -81,7 +81,11 @@ public final class Pem {
         }
       }
       throw keyRefusal(file, "is missing: no line says BEGIN PRIVATE KEY");
-    } catch (IOException | GeneralSecurityException | IllegalArgumentException | IllegalStateException | ClassCastException e) {
+    } catch (IOException
+        | GeneralSecurityException
+        | IllegalArgumentException
+        | IllegalStateException
+        | ClassCastException e) {
       throw keyRefusal(file, "is damaged, or is not an RSA, EC or Ed25519 key");
     } finally {
       Arrays.fill(text, '\0');
