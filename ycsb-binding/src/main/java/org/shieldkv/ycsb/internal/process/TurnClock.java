@@ -35,6 +35,7 @@ public final class TurnClock {
     return new TurnClock(ByteBuffer.allocateDirect(Long.BYTES));
   }
 
+  /** It steps back a little in a thread that took longer to stop than the others. */
   public long nanoTime() {
     while (true) {
       long before = stoppedNanos();

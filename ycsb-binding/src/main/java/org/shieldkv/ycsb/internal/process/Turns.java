@@ -6,6 +6,8 @@ import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.Writer;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -19,6 +21,7 @@ import java.util.concurrent.locks.LockSupport;
  */
 public final class Turns {
   private static final String READY = "ready for turns, as process ";
+  private static final long POLL_NANOS = 20_000;
   private static final String DONE = "done with turns";
 
   /**
@@ -118,7 +121,20 @@ public final class Turns {
 
   private void stop(Player player) throws IOException {
     signal("STOP", player);
+    // On a busy machine the signal can take milliseconds to arrive.
+    while (isRunning(player)) {
+      LockSupport.parkNanos(POLL_NANOS);
+    }
     player.stoppedAtNanos = System.nanoTime();
+  }
+
+  private static boolean isRunning(Player player) {
+    try {
+      String stat = Files.readString(Path.of("/proc", player.process.join(), "stat"));
+      return "RSD".indexOf(stat.charAt(stat.lastIndexOf(')') + 2)) >= 0;
+    } catch (IOException ended) {
+      return false;
+    }
   }
 
   private void signal(String name, Player player) throws IOException {

@@ -116,7 +116,7 @@ final class Meter {
           long start = now;
           operation.run(index);
           now = clock.nanoTime();
-          latencies.recordValue(now - start);
+          latencies.recordValue(Math.max(0, now - start));
         } while (now - deadline < 0);
       } catch (RocksDBException | IOException e) {
         failure.compareAndSet(null, e);

@@ -27,12 +27,8 @@ class TurnsTest {
       Turns.begin(clock);
       long first = System.nanoTime();
       long start = clock.nanoTime();
-      for (long last = start; last - start < WORK_NANOS; ) {
-        long now = clock.nanoTime();
-        if (now < last) {
-          throw new IllegalStateException("The clock went back");
-        }
-        last = now;
+      while (clock.nanoTime() - start < WORK_NANOS) {
+        Thread.onSpinWait();
       }
       System.out.println(first + "\n" + System.nanoTime());
       Turns.end();

@@ -83,7 +83,10 @@ class WorkloadsTest {
   void threadsThatRunOutOfTimeLeaveNoGapInTheIndexes() throws Exception {
     Set<Long> seen = ConcurrentHashMap.newKeySet();
     try (Engine engine = new Engine(trial(Workload.FILLSYNC))) {
-      long count = new Meter(engine).repeat(8, Meter.NO_COUNT, 0.02, seen::add).operations();
+      long count =
+          new Meter(engine, trial(Workload.FILLSYNC))
+              .repeat(8, Meter.NO_COUNT, 0.02, seen::add)
+              .operations();
 
       assertThat(seen.size()).isEqualTo(count);
       assertThat(seen.stream().max(Long::compare)).contains(count - 1);

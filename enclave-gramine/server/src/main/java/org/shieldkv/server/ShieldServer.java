@@ -1,0 +1,236 @@
+package org.shieldkv.server;
+
+import com.google.protobuf.ByteString;
+import java.io.IOException;
+import java.net.InetSocketAddress;
+import java.nio.file.Path;
+import java.security.cert.CertificateException;
+import java.time.Instant;
+import java.time.InstantSource;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.List;
+import java.util.OptionalInt;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import org.shieldkv.ShieldException;
+import org.shieldkv.ShieldException.Reason;
+import org.shieldkv.ShieldSettings;
+import org.shieldkv.client.ServiceAdmin;
+import org.shieldkv.client.internal.Limits;
+import org.shieldkv.client.internal.rpc.Change;
+import org.shieldkv.client.internal.tls.Certificates;
+import org.shieldkv.client.internal.tls.Credentials;
+import org.shieldkv.internal.keys.ConfiguredKeySource;
+import org.shieldkv.internal.settings.Address;
+import org.shieldkv.internal.settings.Setting;
+import org.shieldkv.internal.settings.SettingValues;
+import org.shieldkv.internal.text.Printable;
+import org.shieldkv.internal.text.SmallFiles;
+import org.shieldkv.keys.KeySource;
+import org.shieldkv.server.internal.calls.Gate;
+import org.shieldkv.server.internal.calls.Listener;
+import org.shieldkv.server.internal.keys.Administration;
+import org.shieldkv.server.internal.keys.GrantPolicy;
+import org.shieldkv.server.internal.keys.KeysRole;
+import org.shieldkv.server.internal.keys.OneTimeLedger;
+import org.shieldkv.server.internal.state.Changes;
+import org.shieldkv.server.internal.state.StateKeeper;
+import org.shieldkv.server.internal.state.StateSeal;
+import org.shieldkv.server.internal.state.stored.State;
+import org.shieldkv.server.internal.storage.Storage;
+import org.shieldkv.server.internal.watch.AuditLog;
+import org.shieldkv.server.internal.watch.Decision;
+import org.shieldkv.server.internal.watch.Metrics;
+import org.shieldkv.server.internal.watch.StatusPages;
+
+/**
+ * The server of {@code shield serve}, in its keys role; {@code docs/key-service.md} has the
+ * settings. Its own key source seals its state. Failures are a {@link ShieldException}.
+ */
+public final class ShieldServer implements AutoCloseable {
+  private static final int DEFAULT_RATE = 10_000;
+
+  private interface Binding<T> {
+    T bind(InetSocketAddress address) throws IOException;
+  }
+
+  /** In the order in which they are to run. */
+  private final Deque<Runnable> closers = new ArrayDeque<>();
+
+  private int port;
+  private OptionalInt metricsPort = OptionalInt.empty();
+
+  private ShieldServer() {}
+
+  /**
+   * Creates the state of a new service, once for all its replicas. Starting never does that, or a
+   * server that had lost its state would issue keys as if nothing had happened.
+   */
+  public static void initialize(ShieldSettings settings) {
+    create(settings, seal -> Changes.first(Instant.now()));
+  }
+
+  /** Creates the state from a {@link ServiceAdmin#backup}. It never replaces one. */
+  public static void restore(ShieldSettings settings, Path backup) {
+    String what = "Backup " + Printable.of(backup);
+    ByteString sealed;
+    try {
+      sealed = ByteString.copyFrom(SmallFiles.read(backup, Limits.MAX_REPLY_BYTES));
+    } catch (IOException e) {
+      throw new ShieldException(Reason.IO, what + " cannot be read: " + SmallFiles.cause(e), e);
+    }
+    Change reseal = Change.newBuilder().setReseal(true).build();
+    create(settings, seal -> Changes.apply(seal.open(sealed, what), reseal, Instant.now()));
+  }
+
+  /** Returns once the server listens. */
+  public static ShieldServer start(ShieldSettings settings) {
+    ShieldServer server = new ShieldServer();
+    try {
+      server.run(settings);
+      return server;
+    } catch (RuntimeException e) {
+      server.close();
+      throw e;
+    }
+  }
+
+  /** The port of {@code shield.server.listen}, or the one that was chosen for port 0. */
+  public int port() {
+    return port;
+  }
+
+  /** The same for {@code shield.server.metrics}. */
+  public OptionalInt metricsPort() {
+    return metricsPort;
+  }
+
+  /** Stops the server. It may be called more than once. */
+  @Override
+  public synchronized void close() {
+    while (!closers.isEmpty()) {
+      closers.pop().run();
+    }
+  }
+
+  private static void create(ShieldSettings settings, Function<StateSeal, State> state) {
+    try (KeySource keys = ConfiguredKeySource.openWithoutSpares(settings);
+        Storage storage = Storage.open(SettingValues.of(settings))) {
+      StateSeal seal = new StateSeal(keys);
+      if (!storage.create(seal.seal(state.apply(seal)))) {
+        throw new ShieldException(
+            Reason.CONFLICT,
+            storage
+                + " holds a service's state, and replacing it would lose its keys; use it, or name another place");
+      }
+    }
+  }
+
+  private void run(ShieldSettings settings) {
+    SettingValues values = SettingValues.of(settings);
+    var admins = values.require(Setting.ADMINS, "The server");
+    Metrics metrics = new Metrics();
+    AuditLog audit = new AuditLog(auditFile(values));
+    Credentials credentials = Credentials.ofServer(values, Gate.handshakeAuditor(audit, metrics));
+    requireCurrent(credentials);
+
+    KeySource keys = ConfiguredKeySource.openWithoutSpares(settings);
+    closers.push(keys::close);
+    Storage storage = Storage.open(values);
+    closers.push(storage::close);
+    StateKeeper keeper = new StateKeeper(storage, new StateSeal(keys));
+    closers.push(keeper::close);
+    OneTimeLedger ledger = new OneTimeLedger(storage, InstantSource.system());
+    closers.push(ledger::close);
+    audit.recordDurably(
+        new Decision().with("action", "start").with("generation", keeper.lastKnownGeneration()));
+    closers.push(audit::close);
+
+    Gate gate =
+        new Gate(
+            credentials, values.get(Setting.RATE).orElse(DEFAULT_RATE), keeper, audit, metrics);
+    var services =
+        List.of(
+            new KeysRole(new GrantPolicy(keeper), ledger).behind(gate),
+            new Administration(admins, keeper, ledger, audit).behind(gate));
+    Address address =
+        values.get(Setting.LISTEN).orElse(new Address(Address.LOOPBACK, Address.SERVICE_PORT));
+    Listener listener =
+        bind(Setting.LISTEN, address, socket -> new Listener(socket, credentials, services));
+    closers.push(listener::close);
+    port = listener.port();
+
+    Supplier<List<String>> sickParts = () -> sickParts(keeper, audit, credentials);
+    metrics.addGauge(
+        "shield_healthy", "1 if /health says ok", () -> sickParts.get().isEmpty() ? 1 : 0);
+    metrics.addGauge(
+        "shield_state_generation", "The changes made to the service", keeper::lastKnownGeneration);
+    metrics.addGauge(
+        "shield_certificate_expiry_timestamp_seconds",
+        "When the server's certificate expires",
+        () -> Certificates.endOf(credentials.current().own()).getEpochSecond());
+    if (values.get(Setting.METRICS).isPresent()) {
+      StatusPages pages =
+          bind(
+              Setting.METRICS,
+              values.get(Setting.METRICS).get(),
+              socket -> new StatusPages(socket, metrics, sickParts));
+      closers.push(pages::close);
+      metricsPort = OptionalInt.of(pages.port());
+    }
+  }
+
+  private static List<String> sickParts(
+      StateKeeper keeper, AuditLog audit, Credentials credentials) {
+    List<String> parts = new ArrayList<>();
+    keeper.problem().ifPresent(problem -> parts.add("state"));
+    audit.problem().ifPresent(problem -> parts.add("audit"));
+    if (credentials.problem().isPresent()
+        || Instant.now().isAfter(Certificates.endOf(credentials.current().own()))) {
+      parts.add("tls");
+    }
+    return parts;
+  }
+
+  private static Path auditFile(SettingValues values) {
+    return values.get(Setting.ZOOKEEPER).isPresent()
+        ? values.require(Setting.AUDIT_FILE, "A replica")
+        : values
+            .get(Setting.AUDIT_FILE)
+            .orElseGet(
+                () ->
+                    values
+                        .require(Setting.SERVER_DIR, "A server without shield.server.zookeeper")
+                        .resolve("audit.log"));
+  }
+
+  private static void requireCurrent(Credentials credentials) {
+    try {
+      Certificates.requireCurrent(credentials.current().own(), Instant.now());
+    } catch (CertificateException e) {
+      throw new ShieldException(
+          Reason.SETTINGS,
+          "The certificate in shield.tls.certificate is of no use: " + e.getMessage(),
+          e);
+    }
+  }
+
+  private static <T> T bind(Setting<Address> setting, Address address, Binding<T> binding) {
+    try {
+      InetSocketAddress socket = new InetSocketAddress(address.host(), address.port());
+      if (socket.isUnresolved()) {
+        throw new IOException("the name does not resolve");
+      }
+      return binding.bind(socket);
+    } catch (IOException e) {
+      Throwable cause = e.getCause() == null ? e : e.getCause();
+      throw new ShieldException(
+          Reason.IO,
+          "The server cannot listen on %s (%s); check %s"
+              .formatted(address, Printable.of(String.valueOf(cause.getMessage())), setting),
+          e);
+    }
+  }
+}

@@ -1,0 +1,214 @@
+package org.shieldkv.server.internal.calls;
+
+import io.grpc.Attributes;
+import io.grpc.Grpc;
+import io.grpc.MethodDescriptor;
+import io.grpc.ServerMethodDefinition;
+import io.grpc.Status;
+import io.grpc.StatusRuntimeException;
+import io.grpc.stub.ServerCalls;
+import io.grpc.stub.StreamObserver;
+import java.io.ByteArrayInputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.net.InetSocketAddress;
+import java.security.cert.CertificateException;
+import java.security.cert.X509Certificate;
+import java.util.function.BiConsumer;
+import java.util.function.BiFunction;
+import java.util.function.Function;
+import javax.net.ssl.SSLSession;
+import org.shieldkv.ShieldException;
+import org.shieldkv.client.internal.tls.Credentials;
+import org.shieldkv.internal.text.Printable;
+import org.shieldkv.server.internal.state.StateKeeper;
+import org.shieldkv.server.internal.watch.AuditLog;
+import org.shieldkv.server.internal.watch.Decision;
+import org.shieldkv.server.internal.watch.Decision.Outcome;
+import org.shieldkv.server.internal.watch.Metrics;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * The one way into a handler: identity, then rate, then parsing, and the audit log before any
+ * reply. All is judged when the request is whole, so a call that was begun before a revocation
+ * gains nothing by it.
+ */
+public final class Gate {
+  private static final Logger LOG = LoggerFactory.getLogger(Gate.class);
+
+  private final Identities identities;
+  private final RateLimit rate;
+  private final StateKeeper state;
+  private final AuditLog audit;
+  private final Metrics metrics;
+
+  public Gate(
+      Credentials credentials,
+      int keysPerSecond,
+      StateKeeper state,
+      AuditLog audit,
+      Metrics metrics) {
+    this.identities = new Identities(credentials);
+    this.rate = new RateLimit(keysPerSecond, System::nanoTime);
+    this.state = state;
+    this.audit = audit;
+    this.metrics = metrics;
+  }
+
+  /** What records the handshakes that fail for their certificates. */
+  public static BiConsumer<X509Certificate, CertificateException> handshakeAuditor(
+      AuditLog audit, Metrics metrics) {
+    return (certificate, refusal) -> {
+      metrics.countRequest("connect", Outcome.DENIED);
+      Decision decision = describe(new Decision().with("action", "connect"), certificate);
+      audit.recordNoise(decision.ended(Outcome.DENIED).with("reason", reasonOf(refusal)));
+    };
+  }
+
+  /**
+   * Serves {@code method}, which audit lines and metrics call {@code action}. The handler refuses
+   * by throwing a {@link StatusRuntimeException} or a {@link ShieldException}.
+   */
+  public <Q, A> ServerMethodDefinition<byte[], A> route(
+      MethodDescriptor<Q, A> method, String action, BiFunction<Call, Q, A> handler) {
+    return ServerMethodDefinition.create(
+        method.toBuilder(new Unparsed(), method.getResponseMarshaller()).build(),
+        (call, headers) -> {
+          ServerCalls.UnaryMethod<byte[], A> unary =
+              (request, reply) ->
+                  serve(
+                      action,
+                      call.getAttributes(),
+                      reply,
+                      admitted -> handler.apply(admitted, parse(method, request)));
+          return ServerCalls.asyncUnaryCall(unary).startCall(call, headers);
+        });
+  }
+
+  private <A> void serve(
+      String action, Attributes connection, StreamObserver<A> reply, Function<Call, A> handler) {
+    long start = System.nanoTime();
+    Decision subject = new Decision().with("action", action);
+    if (connection.get(Grpc.TRANSPORT_ATTR_REMOTE_ADDR) instanceof InetSocketAddress peer) {
+      subject.with("address", peer.getAddress().getHostAddress());
+    }
+    try {
+      String host = admit(action, connection, subject);
+      A answer = decide(action, host, subject, handler);
+      metrics.countRequest(action, Outcome.ALLOWED);
+      reply.onNext(answer);
+      reply.onCompleted();
+    } catch (StatusRuntimeException e) {
+      reply.onError(e);
+    }
+    metrics.time(action, System.nanoTime() - start);
+  }
+
+  private String admit(String action, Attributes connection, Decision subject) {
+    SSLSession session = connection.get(Grpc.TRANSPORT_ATTR_SSL_SESSION);
+    String host;
+    try {
+      host = identities.hostOn(session);
+    } catch (CertificateException e) {
+      Identities.ownCertificateOn(session).ifPresent(certificate -> describe(subject, certificate));
+      throw turnAway(
+          action, subject, Outcome.DENIED, Status.UNAUTHENTICATED.withDescription(reasonOf(e)));
+    }
+    subject.with("host", host);
+    if (!rate.admits(host)) {
+      throw turnAway(
+          action,
+          subject,
+          Outcome.THROTTLED,
+          Status.RESOURCE_EXHAUSTED.withDescription("This host is past shield.server.rate"));
+    }
+    return host;
+  }
+
+  private <A> A decide(String action, String host, Decision subject, Function<Call, A> handler) {
+    try {
+      Call call = new Call(host, state.current(), subject);
+      A answer = handler.apply(call);
+      if (!call.decisions().isEmpty()) {
+        audit.record(call.decisions());
+        rate.charge(host, Math.max(0, call.givenKeys() - 1), call.refusedKeys());
+        metrics.countKeys(action, Outcome.ALLOWED, call.givenKeys());
+        metrics.countKeys(action, Outcome.DENIED, call.refusedKeys());
+      }
+      return answer;
+    } catch (RuntimeException e) {
+      Status status = statusOf(e);
+      Outcome outcome =
+          status.getCode() == Status.Code.UNAVAILABLE ? Outcome.FAILED : Outcome.DENIED;
+      rate.charge(host, 0, 1);
+      metrics.countRequest(action, outcome);
+      audit.recordIfPossible(
+          subject.ended(outcome).with("reason", String.valueOf(status.getDescription())));
+      throw status.asRuntimeException();
+    }
+  }
+
+  private StatusRuntimeException turnAway(
+      String action, Decision subject, Outcome outcome, Status status) {
+    metrics.countRequest(action, outcome);
+    audit.recordNoise(
+        subject.ended(outcome).with("reason", String.valueOf(status.getDescription())));
+    return status.asRuntimeException();
+  }
+
+  private static Status statusOf(RuntimeException failure) {
+    if (failure instanceof StatusRuntimeException e) {
+      return e.getStatus();
+    }
+    if (failure instanceof ShieldException e) {
+      Status status =
+          switch (e.reason()) {
+            case SETTINGS -> Status.INVALID_ARGUMENT;
+            case CONFLICT -> Status.FAILED_PRECONDITION;
+            default -> Status.UNAVAILABLE;
+          };
+      return status.withDescription(e.getMessage());
+    }
+    LOG.error("This is a bug in SHIELD; please report it", failure);
+    return Status.UNAVAILABLE.withDescription("The server failed; its log says why");
+  }
+
+  private static <Q> Q parse(MethodDescriptor<Q, ?> method, byte[] request) {
+    try {
+      return method.parseRequest(new ByteArrayInputStream(request));
+    } catch (StatusRuntimeException e) {
+      throw Status.INVALID_ARGUMENT
+          .withDescription("The request is malformed")
+          .asRuntimeException();
+    }
+  }
+
+  private static Decision describe(Decision decision, X509Certificate unproven) {
+    return decision
+        .with("certificate", Printable.of(unproven.getSubjectX500Principal()))
+        .with("serial", Printable.of(unproven.getSerialNumber().toString(16)));
+  }
+
+  private static String reasonOf(CertificateException refusal) {
+    return "This host's certificate is refused: "
+        + Printable.of(String.valueOf(refusal.getMessage()));
+  }
+
+  /** gRPC would parse for anyone at any rate, and answer a malformed request with a stack trace. */
+  private static final class Unparsed implements MethodDescriptor.Marshaller<byte[]> {
+    @Override
+    public InputStream stream(byte[] bytes) {
+      return new ByteArrayInputStream(bytes);
+    }
+
+    @Override
+    public byte[] parse(InputStream stream) {
+      try {
+        return stream.readAllBytes();
+      } catch (IOException e) {
+        throw Status.INVALID_ARGUMENT.withCause(e).asRuntimeException();
+      }
+    }
+  }
+}

@@ -1,0 +1,219 @@
+package org.shieldkv.server.internal.state;
+
+import com.google.protobuf.ByteString;
+import java.nio.ByteBuffer;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.stream.Stream;
+import org.shieldkv.ShieldException;
+import org.shieldkv.ShieldException.Reason;
+import org.shieldkv.client.ServiceAdmin;
+import org.shieldkv.client.internal.rpc.Change;
+import org.shieldkv.client.internal.rpc.Grant;
+import org.shieldkv.internal.crypto.Aead;
+import org.shieldkv.internal.crypto.Entropy;
+import org.shieldkv.internal.keys.Fingerprints;
+import org.shieldkv.internal.keys.KeyOrigin;
+import org.shieldkv.internal.remote.Spares;
+import org.shieldkv.internal.settings.Names;
+import org.shieldkv.server.internal.state.stored.State;
+
+/**
+ * What each change does to the state. A malformed one is refused with {@link Reason#SETTINGS}, and
+ * one that does not fit the state with {@link Reason#CONFLICT}.
+ */
+public final class Changes {
+  /** A node of ZooKeeper holds 1 MiB. The room past the first limit is kept for emergencies. */
+  static final int MAX_BYTES = 640 << 10;
+
+  static final int MAX_BYTES_TO_REVOKE = 960 << 10;
+
+  /** The lease of spare keys, and an hour for clocks that differ. */
+  static final Duration WAIT_TO_RETIRE = Spares.LEASE.plusHours(1);
+
+  private final State.Builder next;
+  private final Instant now;
+
+  private Changes(State state, Instant now) {
+    this.now = now;
+    this.next = state.toBuilder().setGeneration(state.getGeneration() + 1);
+    next.setRevision(ByteBuffer.wrap(Entropy.bytes(Long.BYTES)).getLong() | 1);
+  }
+
+  /** The state of a new service: one master version, and no grant. */
+  public static State first(Instant now) {
+    Changes changes = new Changes(State.getDefaultInstance(), now);
+    changes.next.setFormat(StateSeal.FORMAT).setInstance(random(KeyOrigin.INSTANCE_BYTES));
+    changes.next.setLedgerKey(random(Aead.KEY_BYTES)).setActiveVersion(1);
+    changes.addVersion(1);
+    return changes.next.build();
+  }
+
+  /** The next generation. */
+  public static State apply(State state, Change change, Instant now) {
+    Changes changes = new Changes(state, now);
+    int limit = changes.make(change) ? MAX_BYTES_TO_REVOKE : MAX_BYTES;
+    State next = changes.next.build();
+    // The generation's own growth is no reason to refuse.
+    if (next.getSerializedSize() > Math.max(limit, state.getSerializedSize() + 1)) {
+      throw conflict(
+          "The key service's state has reached its limit of %s KiB; remove grants, or replace many by one for *"
+              .formatted(limit >> 10));
+    }
+    return next;
+  }
+
+  /** Returns whether the change is one that answers a breach. */
+  private boolean make(Change change) {
+    switch (change.getActionCase()) {
+      case GRANT -> grant(change.getGrant());
+      case REVOKE_HOST -> setRevoked(oneHost(change.getRevokeHost()), true);
+      case REINSTATE_HOST -> setRevoked(oneHost(change.getReinstateHost()), false);
+      case REVOKE_KEY -> revokeKey(change.getRevokeKey());
+      case ADD_VERSION -> addVersion(change.getAddVersion());
+      case ACTIVATE_VERSION -> activate(change.getActivateVersion());
+      case RETIRE -> retire(change.getRetire());
+      case ONE_TIME ->
+          setOneTime(oneStore(change.getOneTime().getStore()), change.getOneTime().getEnabled());
+      case REGRANT ->
+          regrant(oneHost(change.getRegrant().getHost()), oneStore(change.getRegrant().getStore()));
+      case RESEAL -> {}
+      case ACTION_NOT_SET ->
+          throw new ShieldException(
+              Reason.SETTINGS, "This server does not know that change; upgrade it");
+    }
+    return !change.hasGrant() && !change.hasOneTime();
+  }
+
+  private void grant(Grant grant) {
+    String host = Names.host(grant.getHost());
+    String store = Names.store(grant.getStore());
+    for (String name : List.of(host, store)) {
+      if (name.contains(ServiceAdmin.EVERY) && !name.equals(ServiceAdmin.EVERY)) {
+        throw new ShieldException(
+            Reason.SETTINGS, "A grant takes a whole name, or * alone; it knows no patterns");
+      }
+    }
+    List<State.Rights> others =
+        next.getGrantsList().stream()
+            .filter(other -> !(other.getHost().equals(host) && other.getStore().equals(store)))
+            .toList();
+    next.clearGrants().addAllGrants(others);
+    if (grant.getMayCreate() || grant.getMayRead()) {
+      next.addGrants(
+          State.Rights.newBuilder()
+              .setHost(host)
+              .setStore(store)
+              .setMayCreate(grant.getMayCreate())
+              .setMayRead(grant.getMayRead()));
+    }
+  }
+
+  private void setRevoked(String host, boolean revoked) {
+    List<String> hosts = with(next.getRevokedHostsList(), host, revoked);
+    next.clearRevokedHosts().addAllRevokedHosts(hosts);
+  }
+
+  private void setOneTime(String store, boolean enabled) {
+    List<String> stores = with(next.getOneTimeStoresList(), store, enabled);
+    next.clearOneTimeStores().addAllOneTimeStores(stores);
+  }
+
+  private void revokeKey(ByteString fingerprint) {
+    if (fingerprint.size() != Fingerprints.BYTES) {
+      throw new ShieldException(Reason.SETTINGS, "A key fingerprint has 16 bytes");
+    }
+    if (!next.getRevokedFingerprintsList().contains(fingerprint)) {
+      next.addRevokedFingerprints(fingerprint);
+    }
+  }
+
+  private void addVersion(int number) {
+    if (number == next.getMastersCount() + 1) {
+      next.addMasters(
+          State.Master.newBuilder()
+              .setCreatedEpochSecond(now.getEpochSecond())
+              .setKey(random(Aead.KEY_BYTES)));
+    }
+    master(number);
+  }
+
+  private void activate(int number) {
+    if (master(number).getKey().isEmpty()) {
+      throw conflict("Master version " + number + " was retired, and its key is gone");
+    }
+    master(next.getActiveVersion()).setDeactivatedEpochSecond(now.getEpochSecond());
+    next.setActiveVersion(number);
+  }
+
+  private void retire(Change.Retire retire) {
+    State.Master.Builder master = master(retire.getVersion());
+    if (retire.getVersion() == next.getActiveVersion()) {
+      throw conflict(
+          "Master version " + retire.getVersion() + " is the active one; rotate and rekey first");
+    }
+    Instant safe = Instant.ofEpochSecond(master.getDeactivatedEpochSecond()).plus(WAIT_TO_RETIRE);
+    if (!retire.getNow() && !master.getKey().isEmpty() && now.isBefore(safe)) {
+      throw conflict(
+          ("A host that is out of reach may create files under master version %s until %s; retire it"
+                  + " then, or with --now if every host has seen the rotation")
+              .formatted(retire.getVersion(), safe));
+    }
+    master.clearKey();
+  }
+
+  private void regrant(String host, String store) {
+    if (!next.getOneTimeStoresList().contains(store)) {
+      throw conflict(
+          "That store is not a one-time store, so its hosts can fetch keys again as it is");
+    }
+    for (State.Round.Builder round : next.getRoundsBuilderList()) {
+      if (round.getHost().equals(host) && round.getStore().equals(store)) {
+        round.setNumber(round.getNumber() + 1);
+        return;
+      }
+    }
+    next.addRounds(State.Round.newBuilder().setHost(host).setStore(store).setNumber(1));
+  }
+
+  private State.Master.Builder master(int number) {
+    if (number < 1 || number > next.getMastersCount()) {
+      throw conflict(
+          "The key service has no master version %s; it has 1 to %s"
+              .formatted(number, next.getMastersCount()));
+    }
+    return next.getMastersBuilder(number - 1);
+  }
+
+  private static String oneHost(String name) {
+    return requireOne(Names.host(name));
+  }
+
+  private static String oneStore(String name) {
+    return requireOne(Names.store(name));
+  }
+
+  /** A revocation of "*" would otherwise report success, and cut nobody off. */
+  private static String requireOne(String name) {
+    if (name.equals(ServiceAdmin.EVERY)) {
+      throw new ShieldException(Reason.SETTINGS, "Only a grant takes *; name one host or store");
+    }
+    return name;
+  }
+
+  private static List<String> with(List<String> names, String name, boolean included) {
+    return Stream.concat(
+            names.stream().filter(other -> !other.equals(name)),
+            included ? Stream.of(name) : Stream.empty())
+        .toList();
+  }
+
+  private static ByteString random(int bytes) {
+    return ByteString.copyFrom(Entropy.bytes(bytes));
+  }
+
+  private static ShieldException conflict(String message) {
+    return new ShieldException(Reason.CONFLICT, message);
+  }
+}

@@ -1,0 +1,120 @@
+package org.shieldkv.server.internal.state;
+
+import com.google.protobuf.ByteString;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.stream.IntStream;
+import org.shieldkv.ShieldException;
+import org.shieldkv.ShieldException.Reason;
+import org.shieldkv.internal.keys.Fingerprints;
+import org.shieldkv.internal.keys.KeyOrigin;
+import org.shieldkv.internal.keys.KeyWrap;
+import org.shieldkv.keys.DataKey;
+import org.shieldkv.keys.KeyId;
+import org.shieldkv.server.internal.state.stored.State;
+
+/** One generation of the state, indexed for requests. Immutable. */
+public final class Snapshot {
+  private record Holder(String host, String store) {}
+
+  private final State state;
+  private final String instance;
+  private final Map<Holder, State.Rights> grants = new HashMap<>();
+  private final Map<Holder, Integer> rounds = new HashMap<>();
+  private final Set<String> revokedHosts;
+  private final Set<String> revokedKeys = new HashSet<>();
+  private final Set<String> oneTimeStores;
+
+  Snapshot(State state) {
+    this.state = state;
+    this.instance = hex(state.getInstance());
+    this.revokedHosts = Set.copyOf(state.getRevokedHostsList());
+    this.oneTimeStores = Set.copyOf(state.getOneTimeStoresList());
+    state
+        .getGrantsList()
+        .forEach(grant -> grants.put(new Holder(grant.getHost(), grant.getStore()), grant));
+    state
+        .getRoundsList()
+        .forEach(
+            round -> rounds.put(new Holder(round.getHost(), round.getStore()), round.getNumber()));
+    state.getRevokedFingerprintsList().forEach(fingerprint -> revokedKeys.add(hex(fingerprint)));
+  }
+
+  /** It holds the master keys, so it must never be printed. */
+  public State state() {
+    return state;
+  }
+
+  public boolean isRevoked(String host) {
+    return revokedHosts.contains(host);
+  }
+
+  public boolean isOneTime(String store) {
+    return oneTimeStores.contains(store);
+  }
+
+  /** The grant for exactly these names. */
+  public Optional<State.Rights> grant(String host, String store) {
+    return Optional.ofNullable(grants.get(new Holder(host, store)));
+  }
+
+  /** How often {@code host} was re-granted the keys of {@code store}. */
+  public int round(String host, String store) {
+    return rounds.getOrDefault(new Holder(host, store), 0);
+  }
+
+  public List<Integer> retiredVersions() {
+    return IntStream.rangeClosed(1, state.getMastersCount())
+        .filter(version -> state.getMasters(version - 1).getKey().isEmpty())
+        .boxed()
+        .toList();
+  }
+
+  /** A fresh key, with {@code note} wrapped in its id. */
+  public DataKey issue(String store, byte[] note) {
+    int version = state.getActiveVersion();
+    return withMaster(
+        version,
+        master -> KeyWrap.issue(KeyOrigin.service(instance, version), master, store, note));
+  }
+
+  /** Also fills {@code note}. Refuses with {@link Reason#KEY}. */
+  public DataKey resolve(String store, KeyId id, byte[] note) {
+    KeyOrigin origin = KeyWrap.requireFrom(id, KeyOrigin.SERVICE, instance);
+    long version = origin.masterVersion().orElseThrow(() -> KeyWrap.malformed(id));
+    Fingerprints.refuseRevoked(id, revokedKeys, "the key service");
+    if (version < 1 || version > state.getMastersCount()) {
+      throw new ShieldException(
+          Reason.KEY,
+          "Key %s needs master version %s, which the key service lacks; if it was restored, a newer backup has it"
+              .formatted(id, version));
+    }
+    if (state.getMasters((int) version - 1).getKey().isEmpty()) {
+      throw new ShieldException(
+          Reason.KEY,
+          "Key %s needs master version %s, which was retired; only a backup of the key service from before that can read it"
+              .formatted(id, version));
+    }
+    return withMaster((int) version, master -> KeyWrap.resolve(origin, master, store, id, note));
+  }
+
+  private DataKey withMaster(int version, Function<byte[], DataKey> action) {
+    byte[] master = state.getMasters(version - 1).getKey().toByteArray();
+    try {
+      return action.apply(master);
+    } finally {
+      Arrays.fill(master, (byte) 0);
+    }
+  }
+
+  private static String hex(ByteString bytes) {
+    return HexFormat.of().formatHex(bytes.toByteArray());
+  }
+}

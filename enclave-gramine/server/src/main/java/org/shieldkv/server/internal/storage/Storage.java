@@ -1,0 +1,57 @@
+package org.shieldkv.server.internal.storage;
+
+import com.google.protobuf.ByteString;
+import java.util.List;
+import java.util.Optional;
+import org.shieldkv.ShieldException;
+import org.shieldkv.ShieldException.Reason;
+import org.shieldkv.internal.settings.Setting;
+import org.shieldkv.internal.settings.SettingValues;
+
+/**
+ * Holds the sealed state and the one-time ledger, and never sees a key. Thread-safe. Every
+ * operation is linearizable, and durable when it returns; one that throws may have taken effect.
+ */
+public interface Storage extends AutoCloseable {
+  /** The sealed state, and what {@link #replace} compares. */
+  record Stored(ByteString sealed, int version) {}
+
+  static Storage open(SettingValues values) {
+    if (values.get(Setting.ZOOKEEPER).isPresent()) {
+      return ZooKeeperStorage.connect(values);
+    }
+    return FolderStorage.open(
+        values
+            .get(Setting.SERVER_DIR)
+            .orElseThrow(
+                () ->
+                    new ShieldException(
+                        Reason.SETTINGS,
+                        "The server needs a place for its state; set shield.server.dir or"
+                            + " shield.server.zookeeper")));
+  }
+
+  /** Whether other servers may change the state. */
+  boolean isShared();
+
+  Optional<Stored> read();
+
+  /** Returns false if there is state already. */
+  boolean create(ByteString sealed);
+
+  /** Returns false if the state is no longer {@code expected}. */
+  boolean replace(Stored expected, ByteString sealed);
+
+  /**
+   * Records {@code claim} in a section of the ledger unless {@code fingerprint} has one there, and
+   * returns the one that stands.
+   */
+  byte[] claim(String section, String fingerprint, byte[] claim);
+
+  List<String> sections();
+
+  void dropSection(String section);
+
+  @Override
+  void close();
+}
