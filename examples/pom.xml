@@ -19,6 +19,10 @@
       <artifactId>shield-jni</artifactId>
     </dependency>
     <dependency>
+      <groupId>org.shieldkv</groupId>
+      <artifactId>shield-server</artifactId>
+    </dependency>
+    <dependency>
       <groupId>org.slf4j</groupId>
       <artifactId>slf4j-nop</artifactId>
       <scope>test</scope>

@@ -19,6 +19,16 @@
       <artifactId>shield-jni</artifactId>
     </dependency>
     <dependency>
+      <groupId>org.shieldkv</groupId>
+      <artifactId>shield-client</artifactId>
+    </dependency>
+    <dependency>
+      <!-- Only the benchmark starts one. -->
+      <groupId>org.shieldkv</groupId>
+      <artifactId>shield-server</artifactId>
+      <optional>true</optional>
+    </dependency>
+    <dependency>
       <groupId>site.ycsb</groupId>
       <artifactId>core</artifactId>
       <version>0.17.0</version>
@@ -33,7 +43,6 @@
     <dependency>
       <groupId>com.google.code.gson</groupId>
       <artifactId>gson</artifactId>
-      <version>2.15.0</version>
     </dependency>
     <dependency>
       <!-- For the drop-in folder: YCSB brings no logger. -->

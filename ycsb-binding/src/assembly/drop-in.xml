@@ -11,9 +11,9 @@
       <outputDirectory>lib</outputDirectory>
       <useTransitiveFiltering>true</useTransitiveFiltering>
       <excludes>
-        <!-- YCSB has its own jars, and only the shield command uses Gson. -->
+        <!-- YCSB has its own jars, and only the benchmark starts a server. -->
         <exclude>site.ycsb:core</exclude>
-        <exclude>com.google.code.gson:gson</exclude>
+        <exclude>org.shieldkv:shield-server</exclude>
       </excludes>
     </dependencySet>
   </dependencySets>

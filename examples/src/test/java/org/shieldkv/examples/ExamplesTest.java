@@ -22,6 +22,13 @@ class ExamplesTest {
   }
 
   @Test
+  void keyServicePassesItsChecksAndLeavesNothingBehind() throws Exception {
+    assertThat(run(0, "key-service"))
+        .contains("ok: Without a grant", "ok: The reader finds", "ok: The revoked reader", "ok: The writer goes on");
+    assertThat(temp).isEmptyDirectory();
+  }
+
+  @Test
   void aMissingOrWrongNameGetsTheList() throws Exception {
     assertThat(run(2)).contains("  quickstart\n").doesNotContain("package-info");
     assertThat(run(2, "quick")).contains("  quickstart\n");

@@ -79,7 +79,7 @@ final class BenchCommand extends Subcommand {
       names = "--contenders",
       paramLabel = "NAME",
       split = ",",
-      description = "Any of ${COMPLETION-CANDIDATES}. Default: all. Stock always runs.")
+      description = "Any of ${COMPLETION-CANDIDATES}. Default: all but shield-service. Stock always runs.")
   private List<Contender> contenders = new ArrayList<>();
 
   @Option(names = "--rounds", paramLabel = "N", description = "Default: 3.")
@@ -118,7 +118,7 @@ final class BenchCommand extends Subcommand {
   @Override
   Exit run() throws Exception {
     Plan plan =
-        plan(contenders.isEmpty() ? EnumSet.allOf(Contender.class) : Set.copyOf(contenders));
+        plan(contenders.isEmpty() ? Contender.standard() : Set.copyOf(contenders));
     Host host = Host.of(FolderOptions.requireNamed(folder));
     if (!Files.isDirectory(FolderOptions.requireNamed(out))) {
       Files.createDirectories(out);

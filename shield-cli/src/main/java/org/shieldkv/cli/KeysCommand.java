@@ -10,6 +10,7 @@ import org.shieldkv.ShieldSettings;
 import org.shieldkv.internal.keys.Fingerprints;
 import org.shieldkv.internal.text.Printable;
 import org.shieldkv.keys.Keyring;
+import org.shieldkv.rocksdb.Location;
 import org.shieldkv.rocksdb.Maintenance;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -37,6 +38,15 @@ final class KeysCommand {
           Exit.USAGE, "A key fingerprint has 32 hexadecimal digits, as 'shield status' shows");
     }
     return text.strip();
+  }
+
+  static void print(List<Keyring.Version> versions, Console console) {
+      Table table = new Table(List.of("VERSION", "STATE", "CREATED"), Set.of());
+      for (Keyring.Version version : versions) {
+        table.add(
+            version.number(), version.state().name().toLowerCase(Locale.ROOT), version.created());
+      }
+      table.print(console);
   }
 
   /** A command on the keyring that the settings name. */
@@ -79,12 +89,7 @@ final class KeysCommand {
     @Override
     void use(Keyring keyring) {
       console().println("Keyring " + keyring.id());
-      Table table = new Table(List.of("VERSION", "STATE", "CREATED"), Set.of());
-      for (Keyring.Version version : keyring.versions()) {
-        table.add(
-            version.number(), version.state().name().toLowerCase(Locale.ROOT), version.created());
-      }
-      table.print(console());
+      print(keyring.versions(), console());
       new TreeSet<>(keyring.revoked()).forEach(key -> console().println("Revoked: " + key));
     }
   }
@@ -136,31 +141,16 @@ final class KeysCommand {
       },
       footer = "  shield keys retire 1 db backups")
   static final class Retire extends Subcommand {
-    @Parameters(index = "0", paramLabel = "VERSION", description = "The master version.")
-    private int version;
-
-    @Parameters(index = "1..*", paramLabel = "DB", description = "Databases or backup folders.")
-    private List<Path> databases = new ArrayList<>();
-
-    @Option(names = "--unchecked", description = "Goes ahead with no DB to check.")
-    private boolean unchecked;
-
-    @Mixin private FolderOptions folderOptions;
+    @Mixin private Retirement retirement;
 
     @Override
     Exit run() {
-      if (databases.isEmpty() != unchecked) {
-        throw new Failure(
-            Exit.USAGE, "Either name the databases that use this keyring, or give --unchecked");
-      }
+      List<Location> databases = retirement.databases();
       try (Maintenance maintenance = Maintenance.open(settings())) {
-        maintenance.retire(version, folderOptions.locate(databases));
+        maintenance.retire(retirement.version(), databases);
       }
-      console().println("Master version " + version + " is retired.");
-      console()
-          .warn(
-              "Backups and checkpoints that are still under it now need an older copy of the"
-                  + " keyring; keep one for as long as you keep them");
+      console().println("Master version " + retirement.version() + " is retired.");
+      Retirement.warnOfBackups(console(), "copy of the keyring");
       return Exit.OK;
     }
   }

@@ -69,23 +69,10 @@ final class RekeyCommand extends MaintenanceCommand {
       return Selection.masterVersion(masterVersion);
     }
     if (age != null) {
-      return Selection.olderThan(parseAge(age));
+      return Selection.olderThan(Ages.parse("--older-than", age));
     }
     return fingerprint != null
         ? Selection.leakedKey(KeysCommand.requireFingerprint(fingerprint))
         : Selection.outdated();
-  }
-
-  /** Ages are written as in the settings. */
-  private static Duration parseAge(String text) {
-    try {
-      return SettingValues.NONE
-          .withText(Setting.MAX_KEY_AGE, text)
-          .get(Setting.MAX_KEY_AGE)
-          .orElseThrow();
-    } catch (ShieldException e) {
-      throw new Failure(
-          Exit.USAGE, "--older-than takes a whole number and a unit, like 90d, 12h, 30m or 45s");
-    }
   }
 }

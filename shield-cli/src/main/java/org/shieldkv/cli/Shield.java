@@ -29,6 +29,10 @@ import picocli.CommandLine.ScopeType;
       EncryptCommand.class,
       RekeyCommand.class,
       DecryptCommand.class,
+      ServeCommand.class,
+      ServiceCommand.class,
+      PkiCommand.class,
+      CacheCommand.class,
       DemoCommand.class,
       YcsbCommand.class,
       BenchCommand.class,
@@ -72,6 +76,8 @@ public final class Shield {
   }
 
   public static void main(String[] arguments) {
+    // gRPC logs, with a stack trace, what a command reports in a line and what any peer can cause.
+    System.getProperties().putIfAbsent("java.util.logging.config.file", "/dev/null");
     System.exit(run(Console.ofThisProcess(), arguments));
   }
 

@@ -42,7 +42,7 @@ final class StatusCommand extends Subcommand {
   Exit run() throws IOException {
     Location location = folderOptions.locate(database);
     List<String> warnings = new ArrayList<>();
-    Survey survey = Survey.of(findFolders(location, warnings));
+    Survey survey = Survey.of(new FolderSearch(config()).find(location, warnings));
     StatusView view = new StatusView(database, survey, warnings);
     if (json) {
       console().println(view.toJson());
@@ -50,45 +50,5 @@ final class StatusCommand extends Subcommand {
       view.print(console());
     }
     return Exit.OK;
-  }
-
-  /** The saved options may name more folders. A key is tried only if the logs are not here. */
-  private Folders findFolders(Location location, List<String> warnings) throws IOException {
-    Folders named = Folders.named(location);
-    try {
-      return Folders.find(location, new Contents("default", new NoKeys(), true));
-    } catch (ShieldException withoutKey) {
-      if (!named.list().members(FileKind.WAL).isEmpty()) {
-        return named;
-      }
-      String cause = withoutKey.reason() == Reason.KEY ? null : withoutKey.getMessage();
-      if (cause == null && config().isPresent()) {
-        try {
-          ShieldSettings settings = settings();
-          try (KeySource keys = settings.openKeySource()) {
-            return Folders.find(location, new Contents(settings.store(), keys, true));
-          }
-        } catch (ShieldException e) {
-          cause = e.getMessage();
-        }
-      }
-      warnings.add(
-          "No write-ahead log is listed. "
-              + Objects.requireNonNullElse(
-                  cause, "If they have a folder of their own, give --wal-dir or --config"));
-      return named;
-    }
-  }
-
-  private static final class NoKeys implements KeySource {
-    @Override
-    public DataKey issue(String store) {
-      throw new ShieldException(Reason.KEY, "no key source is open");
-    }
-
-    @Override
-    public DataKey resolve(String store, KeyId id) {
-      return issue(store);
-    }
   }
 }

@@ -1,6 +1,9 @@
 package org.shieldkv.ycsb.internal.bench;
 
+import java.io.Closeable;
 import java.io.IOException;
+import org.jspecify.annotations.Nullable;
+import org.shieldkv.ycsb.internal.trial.Contender;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Map;
@@ -10,9 +13,10 @@ import org.shieldkv.ycsb.internal.process.ScratchFolder;
 import org.shieldkv.ycsb.internal.trial.Workload;
 
 /** Throw-away key sources, as the settings that name them. */
-final class BenchKeys {
+final class BenchKeys implements Closeable {
   private final Path secret;
   private final Path keyring;
+  private @Nullable DistantService service;
 
   BenchKeys(ScratchFolder scratch) throws IOException {
     this.secret = scratch.newSecret("secret");
@@ -23,7 +27,16 @@ final class BenchKeys {
    * A key source is asked once for each file, so it matters only where files are opened in bulk.
    * That workload gets a keyring, and the others are spared its passphrase derivation.
    */
-  Map<String, String> settingsFor(Workload workload) {
+  Map<String, String> settingsFor(Contender contender, Workload workload) throws IOException {
+    if (!contender.isShield()) {
+      return Map.of();
+    }
+    if (contender == Contender.SHIELD_SERVICE) {
+      if (service == null) {
+        service = new DistantService(keyring.resolveSibling("service"), secret);
+      }
+      return service.hostSettings();
+    }
     if (workload != Workload.OPEN_FILES) {
       return Map.of("shield.key.file", secret.toString());
     }
@@ -33,5 +46,12 @@ final class BenchKeys {
     }
     return Map.of(
         "shield.keyring", keyring.toString(), "shield.passphrase.file", secret.toString());
+  }
+
+  @Override
+  public void close() throws IOException {
+    if (service != null) {
+      service.close();
+    }
   }
 }

@@ -33,11 +33,11 @@ public record Comparison(Case subject, Map<Contender, List<Measurement>> rounds)
 
   /** The targets of this case whose two contenders both ran. Sweeps have none. */
   public List<Target> targets() {
-    if (!subject.point().isEmpty() || !rounds.containsKey(Contender.SHIELD)) {
+    if (!subject.point().isEmpty()) {
       return List.of();
     }
     return Target.of(subject.workload()).stream()
-        .filter(target -> rounds.containsKey(target.against()))
+        .filter(target -> rounds.containsKey(target.subject()) && rounds.containsKey(target.against()))
         .toList();
   }
 

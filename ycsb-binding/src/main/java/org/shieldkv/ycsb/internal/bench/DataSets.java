@@ -18,7 +18,7 @@ import org.shieldkv.ycsb.internal.trial.Trial;
 final class DataSets {
   /** Builds a data set in a folder, as {@link Trial#load} does. */
   interface Loader {
-    void load(Path folder);
+    void load(Path folder) throws IOException;
   }
 
   private record Shape(DataSet dataSet, int valueBytes) {}

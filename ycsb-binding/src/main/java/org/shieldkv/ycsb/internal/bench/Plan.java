@@ -9,6 +9,7 @@ import java.util.Set;
 import org.shieldkv.ShieldException;
 import org.shieldkv.ShieldException.Reason;
 import org.shieldkv.ycsb.internal.trial.Contender;
+import org.shieldkv.ycsb.internal.trial.DataSet;
 import org.shieldkv.ycsb.internal.trial.Sizes;
 import org.shieldkv.ycsb.internal.trial.Workload;
 
@@ -87,6 +88,9 @@ public record Plan(
     List<Contender> order = new ArrayList<>(contenders);
     if (!cases.get(caseIndex).workload().writesLog() && order.contains(Contender.SHIELD)) {
       order.remove(Contender.SHIELD_WRITE);
+    }
+    if (cases.get(caseIndex).workload().dataSet() != DataSet.NONE) {
+      order.remove(Contender.SHIELD_SERVICE);
     }
     Collections.rotate(order, -(caseIndex + round));
     return order;

@@ -98,10 +98,11 @@ public final class Runner implements AutoCloseable {
 
   @Override
   public void close() throws IOException {
+    keys.close();
     scratch.close();
   }
 
-  private Trial trial(Case subject, Contender contender, long round, Path folder) {
+  private Trial trial(Case subject, Contender contender, long round, Path folder) throws IOException {
     return new Trial(
         subject.workload(),
         subject.variant(),
@@ -109,7 +110,7 @@ public final class Runner implements AutoCloseable {
         contender,
         round << SEED_SHIFT,
         folder.toString(),
-        contender.isShield() ? keys.settingsFor(subject.workload()) : Map.of(),
+        keys.settingsFor(contender, subject.workload()),
         Objects.toString(baseline, null));
   }
 

@@ -20,13 +20,14 @@ public enum Sweep {
   COMPACTION_STYLE,
   DIRECT_IO,
   WAL_BUFFER,
-  ENCRYPT_THREADS;
+  ENCRYPT_THREADS,
+  KEY_SPARES;
 
   List<Workload> workloads() {
     return switch (this) {
       case VALUE_SIZE -> List.of(FILLRANDOM, READRANDOM);
       case THREADS -> List.of(FILLRANDOM, FILLRANDOM_1K, FILLSYNC);
-      case COMPACTION_STYLE, WAL_BUFFER -> List.of(FILLRANDOM, FILLRANDOM_1K);
+      case COMPACTION_STYLE, WAL_BUFFER, KEY_SPARES -> List.of(FILLRANDOM, FILLRANDOM_1K);
       case DIRECT_IO -> List.of(FILLRANDOM_1K, READRANDOM, COMPACTION);
       case ENCRYPT_THREADS -> List.of(FILLRANDOM_1K, COMPACTION);
     };
@@ -47,6 +48,7 @@ public enum Sweep {
       case DIRECT_IO -> List.of("false", "true");
       case WAL_BUFFER -> List.of("0", "512", "4096", "65536");
       case ENCRYPT_THREADS -> List.of("1", "2", "4");
+      case KEY_SPARES -> List.of("0", "16");
     };
   }
 
@@ -59,6 +61,7 @@ public enum Sweep {
       case DIRECT_IO -> standard.withDirectIo(Boolean.parseBoolean(value));
       case WAL_BUFFER -> standard.withSettings(Map.of("shield.wal.buffer.bytes", value));
       case ENCRYPT_THREADS -> standard.withSettings(Map.of("shield.encrypt.threads", value));
+      case KEY_SPARES -> standard.withSettings(Map.of("shield.key.spares", value));
     };
   }
 

@@ -10,8 +10,8 @@ import java.util.Optional;
 import org.shieldkv.ycsb.internal.trial.Contender;
 import org.shieldkv.ycsb.internal.trial.Workload;
 
-/** What SHIELD, with its default settings, should reach against another contender. */
-public record Target(Metric metric, Contender against, Kind kind, double bound) {
+/** What one of SHIELD's contenders should reach against another. */
+public record Target(Contender subject, Metric metric, Contender against, Kind kind, double bound) {
   /** How the bound is meant. */
   public enum Kind {
     RATIO_AT_LEAST,
@@ -37,13 +37,16 @@ public record Target(Metric metric, Contender against, Kind kind, double bound) 
   private static final Target P99 = atMost(Metric.P99_NANOS, 1.2);
   private static final Target DEVICE = atMost(Metric.DEVICE_BYTES_PER_OPERATION, 1.3);
   private static final Target AHEAD =
-      new Target(Metric.OPERATIONS_PER_SECOND, ENCRYPTED_ENV, Kind.RATIO_ABOVE, 1);
+      new Target(SHIELD, Metric.OPERATIONS_PER_SECOND, ENCRYPTED_ENV, Kind.RATIO_ABOVE, 1);
   private static final Target CLOSE =
-      new Target(Metric.OPERATIONS_PER_SECOND, ENCRYPTED_ENV, Kind.RATIO_AT_LEAST, 0.95);
+      new Target(SHIELD, Metric.OPERATIONS_PER_SECOND, ENCRYPTED_ENV, Kind.RATIO_AT_LEAST, 0.95);
+
+  private static final Target UNHINDERED =
+      new Target(Contender.SHIELD_SERVICE, Metric.OPERATIONS_PER_SECOND, SHIELD, Kind.RATIO_AT_LEAST, 0.98);
 
   static List<Target> of(Workload workload) {
     return switch (workload) {
-      case FILLRANDOM -> List.of(speed(1.25), P99, MEMORY, AHEAD);
+      case FILLRANDOM -> List.of(speed(1.25), P99, MEMORY, AHEAD, UNHINDERED);
       case FILLRANDOM_1K -> List.of(speed(0.97), P99, MEMORY, AHEAD);
       case FILLSYNC -> List.of(speed(0.97), DEVICE, MEMORY, AHEAD);
       case FILLSLOW -> List.of(DEVICE, MEMORY);
@@ -62,8 +65,8 @@ public record Target(Metric metric, Contender against, Kind kind, double bound) 
   /** The ratio or the difference that the bound applies to. */
   public Optional<Spread> measured(Comparison comparison) {
     return kind == Kind.EXTRA_AT_MOST
-        ? comparison.difference(SHIELD, against, metric)
-        : comparison.ratio(SHIELD, against, metric);
+        ? comparison.difference(subject, against, metric)
+        : comparison.ratio(subject, against, metric);
   }
 
   public Verdict verdict(Comparison comparison) {
@@ -88,14 +91,14 @@ public record Target(Metric metric, Contender against, Kind kind, double bound) 
   }
 
   private static Target speed(double ratio) {
-    return new Target(Metric.OPERATIONS_PER_SECOND, STOCK, Kind.RATIO_AT_LEAST, ratio);
+    return new Target(SHIELD, Metric.OPERATIONS_PER_SECOND, STOCK, Kind.RATIO_AT_LEAST, ratio);
   }
 
   private static Target atMost(Metric metric, double ratio) {
-    return new Target(metric, STOCK, Kind.RATIO_AT_MOST, ratio);
+    return new Target(SHIELD, metric, STOCK, Kind.RATIO_AT_MOST, ratio);
   }
 
   private static Target extra(Metric metric, int bytes) {
-    return new Target(metric, STOCK, Kind.EXTRA_AT_MOST, bytes);
+    return new Target(SHIELD, metric, STOCK, Kind.EXTRA_AT_MOST, bytes);
   }
 }

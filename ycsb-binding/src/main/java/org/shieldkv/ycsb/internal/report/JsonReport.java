@@ -50,6 +50,7 @@ public final class JsonReport {
       Map<Metric, Spread> values, Map<Metric, Spread> ratiosToStock, List<Measurement> rounds) {}
 
   private record TargetEntry(
+      String subject,
       String metric,
       String against,
       String kind,
@@ -94,6 +95,7 @@ public final class JsonReport {
 
   private static TargetEntry entry(Comparison comparison, Target target) {
     return new TargetEntry(
+        target.subject().toString(),
         target.metric().toString(),
         target.against().toString(),
         target.kind().name().toLowerCase(Locale.ROOT),

@@ -167,6 +167,7 @@ public final class SvgChart {
     return switch (contender) {
       case SHIELD -> "#0072b2";
       case SHIELD_WRITE -> "#56b4e9";
+      case SHIELD_SERVICE -> "#009e73";
       case STOCK, ENCRYPTED_ENV -> "#b0b0b0";
     };
   }

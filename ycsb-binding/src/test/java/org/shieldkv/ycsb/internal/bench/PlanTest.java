@@ -24,7 +24,7 @@ class PlanTest {
 
   @Test
   void everyContenderGoesFirstInTurn() {
-    Plan plan = new Plan(CASES, EnumSet.allOf(Contender.class), 4, Sizes.FULL, 20);
+    Plan plan = new Plan(CASES, Contender.standard(), 4, Sizes.FULL, 20);
 
     assertThat(IntStream.range(0, 4).mapToObj(round -> plan.order(0, round).get(0)))
         .containsExactlyInAnyOrder(Contender.values());

@@ -9,6 +9,8 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
+import java.util.stream.Stream;
+import static org.shieldkv.ycsb.internal.trial.Contender.SHIELD_SERVICE;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.shieldkv.ycsb.internal.trial.Measurement;
@@ -43,5 +45,24 @@ class RunnerTest {
     assertThat(stock.bytesDecrypted()).isZero();
     assertThat(stock.peakBytes()).isGreaterThan(192 << 20);
     assertThat(temp.toFile().list()).containsExactly(bystander.getFileName().toString());
+  }
+
+  @Test
+  void aFillGetsItsKeysFromADistantServiceAndIsSetAgainstLocalKeys() throws Exception {
+    List<Case> cases = Plan.cases(List.of(Workload.FILLRANDOM), List.of());
+    Plan plan = new Plan(cases, Set.of(SHIELD, SHIELD_SERVICE), 1, new Sizes(1.0 / 512, 0.05), 20);
+    try (Runner runner = new Runner(plan, temp, null, line -> {})) {
+      Comparison fill = runner.compare(0);
+
+      assertThat(fill.targets())
+          .filteredOn(target -> target.subject() == SHIELD_SERVICE)
+          .singleElement()
+          .satisfies(target -> assertThat(target.measured(fill)).isPresent());
+      try (Stream<Path> files = Files.walk(temp)) {
+        assertThat(files.filter(file -> file.endsWith("audit.log")).findFirst().orElseThrow())
+            .content()
+            .contains("\"action\":\"issue\"");
+      }
+    }
   }
 }
