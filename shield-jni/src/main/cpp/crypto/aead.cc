@@ -67,9 +67,8 @@ bool Aead::Open(const Nonce& nonce, Bytes associated, Bytes sealed, uint8_t* pla
   std::memcpy(tag.data(), sealed.last(kTagBytes).data(), kTagBytes);
   const auto params = TagParams(tag.data());
   int size = 0;
-  if (EVP_DecryptInit_ex2(context_, nullptr, nullptr, nonce.data(), nullptr) == 1 &&
+  if (EVP_DecryptInit_ex2(context_, nullptr, nullptr, nonce.data(), params.data()) == 1 &&
       Update(associated, nullptr) && Update(ciphertext, plaintext) &&
-      EVP_CIPHER_CTX_set_params(context_, params.data()) == 1 &&
       EVP_DecryptFinal_ex(context_, tag.data(), &size) == 1) {
     return true;
   }

@@ -10,7 +10,7 @@
 namespace shield {
 
 // Lends keyed cipher contexts to concurrent readers of one file, without a lock. It grows to the
-// number of threads that really overlap, so a cold file holds one context.
+// number of threads that really overlap, and a file that was only opened holds no context.
 class AeadPool {
  public:
   AeadPool(Cipher cipher, const Key& key) : cipher_(cipher), key_(key) {}
@@ -37,6 +37,10 @@ class AeadPool {
   }
 
   void Return(std::unique_ptr<Aead> aead) {
+    if (uses_.load(std::memory_order_relaxed) < kUsesBeforeKeeping) {
+      uses_.fetch_add(1, std::memory_order_relaxed);
+      return;
+    }
     Aead* const returned = aead.release();
     for (auto& slot : idle_) {
       Aead* empty = nullptr;  // NOLINT(misc-const-correctness): it must have the slot's type.
@@ -50,9 +54,12 @@ class AeadPool {
 
  private:
   static constexpr size_t kMaxIdleContexts = 32;
+  // More than RocksDB's reads of a table's footer, properties, index and filter.
+  static constexpr unsigned kUsesBeforeKeeping = 8;
 
   const Cipher cipher_;
   const Key key_;
+  std::atomic<unsigned> uses_ = 0;
   std::array<std::atomic<Aead*>, kMaxIdleContexts> idle_{};
 };
 

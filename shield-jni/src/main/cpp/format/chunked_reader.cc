@@ -10,6 +10,16 @@ namespace {
 
 constexpr size_t kChunksPerRead = 64;
 
+// A block is read into memory that the block cache has just given up, which no processor cache
+// holds. Asked for now, it arrives during the system call, and the cipher does not wait for it.
+void PrefetchForWriting(MutableBytes buffer) {
+  constexpr size_t kLineBytes = 64;
+  constexpr size_t kMaxBytes = 16U << 10U;
+  for (size_t at = 0; at < std::min(buffer.size(), kMaxBytes); at += kLineBytes) {
+    __builtin_prefetch(&buffer[at], 1);
+  }
+}
+
 }  // namespace
 
 Status ChunkedReader::Open(const FileKeys& keys, std::shared_ptr<const Source> file,
@@ -33,6 +43,7 @@ Status ChunkedReader::ReadAt(uint64_t offset, MutableBytes buffer, size_t* read)
   }
   offset = std::min(offset, length_);
   buffer = buffer.first(std::min<uint64_t>(buffer.size(), length_ - offset));
+  PrefetchForWriting(buffer);
   const uint64_t end = offset + buffer.size();
   // A read that reaches the end takes in the last chunk even if that is empty: it proves the
   // length.

@@ -13,6 +13,7 @@ rocksdb::IOStatus ChunkedFile::Truncate(uint64_t size, const rocksdb::IOOptions&
 
 rocksdb::IOStatus ChunkedFile::Sync(const rocksdb::IOOptions& /*options*/,
                                     rocksdb::IODebugContext* /*dbg*/) {
+  SHIELD_RETURN_IF_ERROR(ToIoStatus(path(), writer_.Flush()));
   SHIELD_RETURN_IF_ERROR(ToIoStatus(path(), sink().Sync()));
   synced_ = true;
   return {};

@@ -36,7 +36,8 @@ class WritableFile : public rocksdb::FSWritableFile {
     return ToIoStatus(path_, finished.ok() ? closed : finished);
   }
 
-  // Appends reach the storage at once, but for a chunked file's last chunk and the WAL buffer.
+  // Appends reach the storage at once, but for the WAL buffer and chunked files, which nobody reads
+  // yet.
   rocksdb::IOStatus Flush(const rocksdb::IOOptions& /*options*/,
                           rocksdb::IODebugContext* /*dbg*/) override {
     return {};

@@ -75,7 +75,9 @@ public final class KeyService {
         report(isRefused(reader, FIRST), "Without a grant, the reader gets no key");
 
         admin.grant("reader", STORE, Set.of(Right.READ));
-        report(finds(reader, FIRST), "The reader finds the writer's record, by the key ids in the files");
+        report(
+            finds(reader, FIRST),
+            "The reader finds the writer's record, by the key ids in the files");
 
         admin.revokeHost("reader");
         db.put(SECOND, VALUE);
@@ -93,7 +95,8 @@ public final class KeyService {
   /** Like "shield pki issue". */
   private ShieldSettings.Builder withCertificate(String name, List<String> serverAddresses) {
     CertificateAuthority.Issued issued = authority.issue(name, serverAddresses, Duration.ofDays(1));
-    return ShieldSettings.builder().tls(issued.certificate(), issued.key(), authority.certificate());
+    return ShieldSettings.builder()
+        .tls(issued.certificate(), issued.key(), authority.certificate());
   }
 
   private boolean finds(ShieldEnv host, byte[] key) throws RocksDBException {

@@ -24,7 +24,11 @@ class ExamplesTest {
   @Test
   void keyServicePassesItsChecksAndLeavesNothingBehind() throws Exception {
     assertThat(run(0, "key-service"))
-        .contains("ok: Without a grant", "ok: The reader finds", "ok: The revoked reader", "ok: The writer goes on");
+        .contains(
+            "ok: Without a grant",
+            "ok: The reader finds",
+            "ok: The revoked reader",
+            "ok: The writer goes on");
     assertThat(temp).isEmptyDirectory();
   }
 

@@ -4,7 +4,6 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
-import java.util.EnumSet;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Optional;
@@ -79,7 +78,8 @@ final class BenchCommand extends Subcommand {
       names = "--contenders",
       paramLabel = "NAME",
       split = ",",
-      description = "Any of ${COMPLETION-CANDIDATES}. Default: all but shield-service. Stock always runs.")
+      description =
+          "Any of ${COMPLETION-CANDIDATES}. Default: all but shield-service. Stock always runs.")
   private List<Contender> contenders = new ArrayList<>();
 
   @Option(names = "--rounds", paramLabel = "N", description = "Default: 3.")
@@ -117,8 +117,7 @@ final class BenchCommand extends Subcommand {
 
   @Override
   Exit run() throws Exception {
-    Plan plan =
-        plan(contenders.isEmpty() ? Contender.standard() : Set.copyOf(contenders));
+    Plan plan = plan(contenders.isEmpty() ? Contender.standard() : Set.copyOf(contenders));
     Host host = Host.of(FolderOptions.requireNamed(folder));
     if (!Files.isDirectory(FolderOptions.requireNamed(out))) {
       Files.createDirectories(out);

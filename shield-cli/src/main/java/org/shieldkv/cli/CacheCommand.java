@@ -55,7 +55,11 @@ final class CacheCommand {
         }
       }
       try (KeyCache cache = KeyCache.open(values, Argon2Cost.STANDARD).orElseThrow()) {
-        console().println("Removed " + Table.count(cache.of(settings.store()).prune(needed, limit), "key") + ".");
+        console()
+            .println(
+                "Removed "
+                    + Table.count(cache.of(settings.store()).prune(needed, limit), "key")
+                    + ".");
       }
       return Exit.OK;
     }

@@ -49,14 +49,18 @@ record FolderSearch(Optional<Path> config) {
     }
   }
 
-  /** Every file's header, for a command that destroys what none of them needs. It fails on any doubt. */
+  /**
+   * Every file's header, for a command that destroys what none of them needs. It fails on any
+   * doubt.
+   */
   List<Survey.Entry> headersOf(Location location) throws IOException {
     List<String> doubts = new ArrayList<>();
     Survey survey = Survey.of(find(location, doubts));
     if (!doubts.isEmpty() && location.walFolder().isEmpty()) {
       throw new Failure(
           Exit.CONFLICT,
-          location + " holds no write-ahead log; name their folder with --wal-dir, or itself if it has none");
+          location
+              + " holds no write-ahead log; name their folder with --wal-dir, or itself if it has none");
     }
     survey.syncFolders();
     for (Survey.Entry entry : survey.entries()) {

@@ -1,7 +1,6 @@
 package org.shieldkv.cli;
 
 import java.nio.file.Path;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Set;
@@ -41,12 +40,12 @@ final class KeysCommand {
   }
 
   static void print(List<Keyring.Version> versions, Console console) {
-      Table table = new Table(List.of("VERSION", "STATE", "CREATED"), Set.of());
-      for (Keyring.Version version : versions) {
-        table.add(
-            version.number(), version.state().name().toLowerCase(Locale.ROOT), version.created());
-      }
-      table.print(console);
+    Table table = new Table(List.of("VERSION", "STATE", "CREATED"), Set.of());
+    for (Keyring.Version version : versions) {
+      table.add(
+          version.number(), version.state().name().toLowerCase(Locale.ROOT), version.created());
+    }
+    table.print(console);
   }
 
   /** A command on the keyring that the settings name. */

@@ -41,7 +41,10 @@ final class PkiCommand {
 
   /** One that signs a certificate. */
   abstract static class Signing extends OnName {
-    @Option(names = "--valid", paramLabel = "AGE", description = "For how long, like 90d or 12h. Default: 365d.")
+    @Option(
+        names = "--valid",
+        paramLabel = "AGE",
+        description = "For how long, like 90d or 12h. Default: 365d.")
     private String validity = "365d";
 
     final Duration validity() {
@@ -59,7 +62,8 @@ final class PkiCommand {
 
     @Override
     Exit run() {
-      Path certificate = CertificateAuthority.create(FolderOptions.requireNamed(folder)).certificate();
+      Path certificate =
+          CertificateAuthority.create(FolderOptions.requireNamed(folder)).certificate();
       console().println("Created " + Printable.of(certificate) + ", for shield.tls.ca everywhere.");
       console().println("Keep ca.key off the hosts: whoever has it can become any of them.");
       return Exit.OK;
@@ -69,7 +73,10 @@ final class PkiCommand {
   @Command(
       name = "issue",
       description = "Makes NAME.pem and NAME.key, for a host, an administrator or a server.",
-      footer = {"  shield pki issue pki db1", "  shield pki issue pki keys1 --server keys1.example.com,10.0.0.5"})
+      footer = {
+        "  shield pki issue pki db1",
+        "  shield pki issue pki keys1 --server keys1.example.com,10.0.0.5"
+      })
   static final class Issue extends Signing {
     @Option(
         names = "--server",
@@ -84,7 +91,10 @@ final class PkiCommand {
       console()
           .println(
               "Created %s and %s, valid until %s."
-                  .formatted(Printable.of(issued.certificate()), Printable.of(issued.key()), issued.expires()));
+                  .formatted(
+                      Printable.of(issued.certificate()),
+                      Printable.of(issued.key()),
+                      issued.expires()));
     }
   }
 
@@ -99,7 +109,10 @@ final class PkiCommand {
     @Override
     void use(CertificateAuthority authority, String host) {
       CertificateAuthority.Issued issued = authority.renew(host, validity());
-      console().println("Renewed %s until %s.".formatted(Printable.of(issued.certificate()), issued.expires()));
+      console()
+          .println(
+              "Renewed %s until %s."
+                  .formatted(Printable.of(issued.certificate()), issued.expires()));
     }
   }
 

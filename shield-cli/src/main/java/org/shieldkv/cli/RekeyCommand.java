@@ -1,15 +1,11 @@
 package org.shieldkv.cli;
 
 import java.nio.file.Path;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
-import org.shieldkv.ShieldException;
-import org.shieldkv.internal.settings.Setting;
-import org.shieldkv.internal.settings.SettingValues;
 import org.shieldkv.rocksdb.Maintenance;
 import org.shieldkv.rocksdb.Progress;
 import org.shieldkv.rocksdb.Report;

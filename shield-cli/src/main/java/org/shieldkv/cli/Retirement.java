@@ -34,7 +34,8 @@ final class Retirement {
 
   List<Location> databases() {
     if (databases.isEmpty() != unchecked) {
-      throw new Failure(Exit.USAGE, "Either name the databases that use these keys, or give --unchecked");
+      throw new Failure(
+          Exit.USAGE, "Either name the databases that use these keys, or give --unchecked");
     }
     return folderOptions.locate(databases);
   }

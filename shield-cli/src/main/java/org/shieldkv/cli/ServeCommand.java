@@ -19,7 +19,9 @@ final class ServeCommand extends Subcommand {
     System.getProperties().putIfAbsent("org.slf4j.simpleLogger.log.org.shieldkv", "info");
     try (ShieldServer server = ShieldServer.start(settings())) {
       Runtime.getRuntime().addShutdownHook(new Thread(server::close));
-      server.metricsPort().ifPresent(port -> console().println("Metrics and health are on port " + port));
+      server
+          .metricsPort()
+          .ifPresent(port -> console().println("Metrics and health are on port " + port));
       console().printNow("Serving keys on port " + server.port());
       new CountDownLatch(1).await();
     }

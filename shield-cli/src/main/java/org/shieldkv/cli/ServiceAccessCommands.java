@@ -24,25 +24,37 @@ final class ServiceAccessCommands {
   static String spell(Set<Right> rights) {
     return rights.isEmpty()
         ? "none"
-        : rights.stream().sorted().map(right -> right.name().toLowerCase(Locale.ROOT)).collect(joining(","));
+        : rights.stream()
+            .sorted()
+            .map(right -> right.name().toLowerCase(Locale.ROOT))
+            .collect(joining(","));
   }
 
   @Command(
       name = "grant",
-      description = {"Sets what a host may do with a store's keys.", "Without a grant it may do nothing."},
+      description = {
+        "Sets what a host may do with a store's keys.",
+        "Without a grant it may do nothing."
+      },
       footer = {
         "  shield service grant db1 orders create,read",
         "  shield service grant reports '*' read",
         "  shield service grant db1 orders none"
       })
   static final class Grant extends AsAdmin {
-    @Parameters(index = "0", paramLabel = "HOST", description = "The name in its certificate, or * for all.")
+    @Parameters(
+        index = "0",
+        paramLabel = "HOST",
+        description = "The name in its certificate, or * for all.")
     private String host;
 
     @Parameters(index = "1", paramLabel = "STORE", description = "Its shield.store, or * for all.")
     private String store;
 
-    @Parameters(index = "2", paramLabel = "RIGHTS", description = "create,read to write a database; read; create; or none.")
+    @Parameters(
+        index = "2",
+        paramLabel = "RIGHTS",
+        description = "create,read to write a database; read; create; or none.")
     private String words;
 
     @Override
@@ -52,17 +64,20 @@ final class ServiceAccessCommands {
       if (admin.status().revokedHosts().contains(Names.host(host))) {
         console().warn("That host is revoked, so the grant has no effect until it is reinstated");
       }
-      return "The grant of %s in %s is now: %s.".formatted(Names.host(host), Names.store(store), spell(rights));
+      return "The grant of %s in %s is now: %s."
+          .formatted(Names.host(host), Names.store(store), spell(rights));
     }
 
     private Set<Right> parseRights() {
       Set<Right> rights = EnumSet.noneOf(Right.class);
-      for (String word : words.strip().equalsIgnoreCase("none") ? new String[0] : words.split(",", -1)) {
+      for (String word :
+          words.strip().equalsIgnoreCase("none") ? new String[0] : words.split(",", -1)) {
         rights.add(
             Stream.of(Right.values())
                 .filter(right -> right.name().equalsIgnoreCase(word.strip()))
                 .findFirst()
-                .orElseThrow(() -> new Failure(Exit.USAGE, "RIGHTS is create, read, create,read or none")));
+                .orElseThrow(
+                    () -> new Failure(Exit.USAGE, "RIGHTS is create, read, create,read or none")));
       }
       return rights;
     }
@@ -83,7 +98,9 @@ final class ServiceAccessCommands {
     String use(ServiceAdmin admin) {
       admin.revokeHost(host);
       // A mistyped name would otherwise leave the real host in, unnoticed.
-      if (admin.status().grants().stream().map(ServiceStatus.Grant::host).noneMatch(Names.host(host)::equals)) {
+      if (admin.status().grants().stream()
+          .map(ServiceStatus.Grant::host)
+          .noneMatch(Names.host(host)::equals)) {
         console().warn("No grant names that host; check its spelling against the audit log");
       }
       return "Host " + Names.host(host) + " is revoked.";
@@ -110,7 +127,10 @@ final class ServiceAccessCommands {
 
   @Command(
       name = "one-time",
-      description = {"Sets whether a host gets each key of a store only once.", "Its hosts then need shield.cache.dir."},
+      description = {
+        "Sets whether a host gets each key of a store only once.",
+        "Its hosts then need shield.cache.dir."
+      },
       footer = "  shield service one-time orders on")
   static final class OneTime extends AsAdmin {
     @Parameters(index = "0", paramLabel = "STORE", description = "Its shield.store.")
@@ -126,13 +146,15 @@ final class ServiceAccessCommands {
         throw new Failure(Exit.USAGE, "Say on or off after the store");
       }
       admin.setOneTime(store, enabled);
-      return "Store %s gives a host each key %s.".formatted(Names.store(store), enabled ? "only once" : "as often as it asks");
+      return "Store %s gives a host each key %s."
+          .formatted(Names.store(store), enabled ? "only once" : "as often as it asks");
     }
   }
 
   @Command(
       name = "regrant",
-      description = "Lets a host that lost its key cache get each key of a one-time store once more.",
+      description =
+          "Lets a host that lost its key cache get each key of a one-time store once more.",
       footer = "  shield service regrant db1 orders")
   static final class Regrant extends AsAdmin {
     @Parameters(index = "0", paramLabel = "HOST", description = HOST)
@@ -144,7 +166,8 @@ final class ServiceAccessCommands {
     @Override
     String use(ServiceAdmin admin) {
       admin.regrant(host, store);
-      return "Host %s can get each key of %s once more.".formatted(Names.host(host), Names.store(store));
+      return "Host %s can get each key of %s once more."
+          .formatted(Names.host(host), Names.store(store));
     }
   }
 }

@@ -52,13 +52,18 @@ final class ServiceCommand {
 
   @Command(
       name = "init",
-      description = {"Creates the state of a new service, once for all replicas.", "It never overwrites one."},
+      description = {
+        "Creates the state of a new service, once for all replicas.",
+        "It never overwrites one."
+      },
       footer = "  shield service init --config server.properties")
   static final class Init extends Subcommand {
     @Override
     Exit run() {
       ShieldServer.initialize(settings());
-      console().println("Created the service's state. Run 'shield serve', and then 'shield service backup'.");
+      console()
+          .println(
+              "Created the service's state. Run 'shield serve', and then 'shield service backup'.");
       return Exit.OK;
     }
   }
@@ -74,12 +79,18 @@ final class ServiceCommand {
       try (ServiceAdmin admin = ServiceAdmin.connect(settings())) {
         status = admin.status();
       }
-      console().println("Key service %s, generation %s".formatted(status.id(), status.generation()));
+      console()
+          .println("Key service %s, generation %s".formatted(status.id(), status.generation()));
       KeysCommand.print(status.versions(), console());
       Table grants = new Table(List.of("HOST", "STORE", "RIGHTS"), Set.of());
       status.grants().stream()
-          .sorted(Comparator.comparing(ServiceStatus.Grant::host).thenComparing(ServiceStatus.Grant::store))
-          .forEach(grant -> grants.add(grant.host(), grant.store(), ServiceAccessCommands.spell(grant.rights())));
+          .sorted(
+              Comparator.comparing(ServiceStatus.Grant::host)
+                  .thenComparing(ServiceStatus.Grant::store))
+          .forEach(
+              grant ->
+                  grants.add(
+                      grant.host(), grant.store(), ServiceAccessCommands.spell(grant.rights())));
       console().println("");
       grants.print(console());
       list("One-time store: ", status.oneTimeStores());
@@ -95,7 +106,8 @@ final class ServiceCommand {
 
   @Command(
       name = "backup",
-      description = "Writes the service's state, sealed under the server's own key source, to a new file.",
+      description =
+          "Writes the service's state, sealed under the server's own key source, to a new file.",
       footer = "  shield service backup keys-2027-01-31.backup")
   static final class Backup extends AsAdmin {
     @Parameters(paramLabel = "FILE", description = "It must not exist.")
@@ -104,7 +116,9 @@ final class ServiceCommand {
     @Override
     String use(ServiceAdmin admin) {
       admin.backup(FolderOptions.requireNamed(file));
-      return "Wrote " + file + ". Restoring it takes the server's own key source, so back that up too.";
+      return "Wrote "
+          + file
+          + ". Restoring it takes the server's own key source, so back that up too.";
     }
   }
 
@@ -119,14 +133,17 @@ final class ServiceCommand {
     @Override
     Exit run() {
       ShieldServer.restore(settings(), file);
-      console().println("Restored the service's state. Repeat every revocation that came after the backup.");
+      console()
+          .println(
+              "Restored the service's state. Repeat every revocation that came after the backup.");
       return Exit.OK;
     }
   }
 
   @Command(
       name = "reseal",
-      description = "Seals the state again, after the server's own key source has been rotated or moved.",
+      description =
+          "Seals the state again, after the server's own key source has been rotated or moved.",
       footer = "  shield service reseal")
   static final class Reseal extends AsAdmin {
     @Override

@@ -2,7 +2,6 @@ package org.shieldkv.cli;
 
 import java.io.IOException;
 import java.nio.file.Path;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import org.shieldkv.cli.ServiceCommand.AsAdmin;
@@ -26,12 +25,18 @@ final class ServiceKeyCommands {
         "Adds a master version, and uses it for new files.",
         "Running hosts follow. 'shield rekey' moves the existing files to it."
       },
-      footer = {"  shield service rotate --backup keys-2027-01-31.backup", "  shield service rotate --standby"})
+      footer = {
+        "  shield service rotate --backup keys-2027-01-31.backup",
+        "  shield service rotate --standby"
+      })
   static final class Rotate extends AsAdmin {
     @Option(names = "--standby", description = "Only adds it; 'activate' does the rest.")
     private boolean standby;
 
-    @Option(names = "--backup", paramLabel = "FILE", description = "Backs the service up before any file needs the new version.")
+    @Option(
+        names = "--backup",
+        paramLabel = "FILE",
+        description = "Backs the service up before any file needs the new version.")
     private Optional<Path> backup = Optional.empty();
 
     @Override
@@ -45,11 +50,16 @@ final class ServiceKeyCommands {
           .formatted(
               version,
               standby ? "on standby" : "active",
-              backup.map(file -> "It is backed up in " + file + ".").orElse("Back up the service."));
+              backup
+                  .map(file -> "It is backed up in " + file + ".")
+                  .orElse("Back up the service."));
     }
   }
 
-  @Command(name = "activate", description = "Uses a standby master version for new files.", footer = "  shield service activate 2")
+  @Command(
+      name = "activate",
+      description = "Uses a standby master version for new files.",
+      footer = "  shield service activate 2")
   static final class Activate extends AsAdmin {
     @Parameters(paramLabel = "VERSION", description = "The master version.")
     private int version;
@@ -73,7 +83,9 @@ final class ServiceKeyCommands {
   static final class Retire extends AsAdmin {
     @Mixin private Retirement retirement;
 
-    @Option(names = "--now", description = "Does not wait. Every host must have been in reach since the rotation.")
+    @Option(
+        names = "--now",
+        description = "Does not wait. Every host must have been in reach since the rotation.")
     private boolean now;
 
     @Override
@@ -83,7 +95,10 @@ final class ServiceKeyCommands {
       Optional<KeyOrigin> origin = Optional.of(KeyOrigin.service(admin.status().id(), version));
       for (Location database : databases) {
         List<Survey.Entry> users =
-            new FolderSearch(config()).headersOf(database).stream().filter(entry -> entry.origin().equals(origin)).toList();
+            new FolderSearch(config())
+                .headersOf(database).stream()
+                    .filter(entry -> entry.origin().equals(origin))
+                    .toList();
         if (!users.isEmpty()) {
           throw new Failure(
               Exit.CONFLICT,

@@ -2,14 +2,14 @@ package org.shieldkv.ycsb.internal.bench;
 
 import java.io.Closeable;
 import java.io.IOException;
-import org.jspecify.annotations.Nullable;
-import org.shieldkv.ycsb.internal.trial.Contender;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 import org.shieldkv.ShieldSettings;
 import org.shieldkv.keys.Keyring;
 import org.shieldkv.ycsb.internal.process.ScratchFolder;
+import org.shieldkv.ycsb.internal.trial.Contender;
 import org.shieldkv.ycsb.internal.trial.Workload;
 
 /** Throw-away key sources, as the settings that name them. */

@@ -37,7 +37,8 @@ public record Comparison(Case subject, Map<Contender, List<Measurement>> rounds)
       return List.of();
     }
     return Target.of(subject.workload()).stream()
-        .filter(target -> rounds.containsKey(target.subject()) && rounds.containsKey(target.against()))
+        .filter(
+            target -> rounds.containsKey(target.subject()) && rounds.containsKey(target.against()))
         .toList();
   }
 

@@ -12,7 +12,9 @@ import java.util.Arrays;
 import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
 
-/** Stands for a slow network on loopback: it holds all bytes back for a time, in both directions. */
+/**
+ * Stands for a slow network on loopback: it holds all bytes back for a time, in both directions.
+ */
 final class DelayingProxy implements Closeable {
   private final InetAddress loopback = InetAddress.getByName("127.0.0.1");
   private final ServerSocket listener = new ServerSocket(0, 0, loopback);
@@ -53,7 +55,8 @@ final class DelayingProxy implements Closeable {
   @SuppressWarnings("FutureReturnValueIgnored") // A write fails only when a peer has gone.
   private void forward(Socket from, Socket to) {
     byte[] buffer = new byte[64 << 10];
-    try (from; to) {
+    try (from;
+        to) {
       to.setTcpNoDelay(true);
       for (int count; (count = from.getInputStream().read(buffer)) > 0; ) {
         byte[] bytes = Arrays.copyOf(buffer, count);

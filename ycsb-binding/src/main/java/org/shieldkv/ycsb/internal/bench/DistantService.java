@@ -26,7 +26,8 @@ final class DistantService implements Closeable {
 
   DistantService(Path folder, Path instanceKey) throws IOException {
     CertificateAuthority authority = CertificateAuthority.create(folder);
-    CertificateAuthority.Issued issued = authority.issue(NAME, List.of("127.0.0.1"), Duration.ofDays(30));
+    CertificateAuthority.Issued issued =
+        authority.issue(NAME, List.of("127.0.0.1"), Duration.ofDays(30));
     hostSettings.put("shield.tls.certificate", issued.certificate().toString());
     hostSettings.put("shield.tls.key.file", issued.key().toString());
     hostSettings.put("shield.tls.ca", authority.certificate().toString());

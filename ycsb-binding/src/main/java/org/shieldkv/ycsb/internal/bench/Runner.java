@@ -102,7 +102,8 @@ public final class Runner implements AutoCloseable {
     scratch.close();
   }
 
-  private Trial trial(Case subject, Contender contender, long round, Path folder) throws IOException {
+  private Trial trial(Case subject, Contender contender, long round, Path folder)
+      throws IOException {
     return new Trial(
         subject.workload(),
         subject.variant(),

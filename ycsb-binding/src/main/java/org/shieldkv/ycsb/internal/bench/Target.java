@@ -42,7 +42,12 @@ public record Target(Contender subject, Metric metric, Contender against, Kind k
       new Target(SHIELD, Metric.OPERATIONS_PER_SECOND, ENCRYPTED_ENV, Kind.RATIO_AT_LEAST, 0.95);
 
   private static final Target UNHINDERED =
-      new Target(Contender.SHIELD_SERVICE, Metric.OPERATIONS_PER_SECOND, SHIELD, Kind.RATIO_AT_LEAST, 0.98);
+      new Target(
+          Contender.SHIELD_SERVICE,
+          Metric.OPERATIONS_PER_SECOND,
+          SHIELD,
+          Kind.RATIO_AT_LEAST,
+          0.98);
 
   static List<Target> of(Workload workload) {
     return switch (workload) {

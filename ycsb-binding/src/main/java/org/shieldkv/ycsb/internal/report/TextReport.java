@@ -90,7 +90,8 @@ public final class TextReport {
         };
     return List.of(
         comparison.subject().toString(),
-        target.metric().label() + (target.subject() == Contender.SHIELD ? "" : " of " + target.subject()),
+        target.metric().label()
+            + (target.subject() == Contender.SHIELD ? "" : " of " + target.subject()),
         target.against().toString(),
         spread(target.measured(comparison), format),
         relation + format.apply(target.bound()),

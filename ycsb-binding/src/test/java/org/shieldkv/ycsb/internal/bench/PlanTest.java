@@ -8,7 +8,6 @@ import static org.shieldkv.ycsb.internal.trial.Contender.STOCK;
 import static org.shieldkv.ycsb.internal.trial.Workload.FILLSYNC;
 import static org.shieldkv.ycsb.internal.trial.Workload.READRANDOM;
 
-import java.util.EnumSet;
 import java.util.List;
 import java.util.Properties;
 import java.util.Set;

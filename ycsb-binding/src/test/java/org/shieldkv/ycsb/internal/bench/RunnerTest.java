@@ -2,6 +2,7 @@ package org.shieldkv.ycsb.internal.bench;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.shieldkv.ycsb.internal.trial.Contender.SHIELD;
+import static org.shieldkv.ycsb.internal.trial.Contender.SHIELD_SERVICE;
 import static org.shieldkv.ycsb.internal.trial.Contender.STOCK;
 
 import java.nio.file.Files;
@@ -10,7 +11,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.Stream;
-import static org.shieldkv.ycsb.internal.trial.Contender.SHIELD_SERVICE;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.shieldkv.ycsb.internal.trial.Measurement;
