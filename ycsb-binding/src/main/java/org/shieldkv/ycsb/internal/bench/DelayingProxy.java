@@ -16,7 +16,7 @@ import java.util.concurrent.ScheduledExecutorService;
  * Stands for a slow network on loopback: it holds all bytes back for a time, in both directions.
  */
 final class DelayingProxy implements Closeable {
-  private final InetAddress loopback = InetAddress.getByName("127.0.0.1");
+  private final InetAddress loopback = InetAddress.getByAddress(new byte[] {127, 0, 0, 1});
   private final ServerSocket listener = new ServerSocket(0, 0, loopback);
   private final ScheduledExecutorService deliveries =
       Executors.newSingleThreadScheduledExecutor(DelayingProxy::daemon);
