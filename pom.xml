@@ -50,6 +50,8 @@
     <!-- "long" runs the randomised suites at full length. -->
     <shield.test.mode>quick</shield.test.mode>
     <skipTests>false</skipTests>
+    <!-- False in the modules that have JMH benchmarks. -->
+    <jmh.skip>true</jmh.skip>
   </properties>
 
   <dependencyManagement>
@@ -322,6 +324,13 @@
           <execution>
             <id>default-testCompile</id>
             <configuration>
+              <annotationProcessorPaths combine.children="append">
+                <path>
+                  <groupId>org.openjdk.jmh</groupId>
+                  <artifactId>jmh-generator-annprocess</artifactId>
+                  <version>${jmh.version}</version>
+                </path>
+              </annotationProcessorPaths>
               <compilerArgs combine.children="append">
                 <arg>${errorprone.flags} -Xep:NullAway:OFF</arg>
               </compilerArgs>
@@ -350,4 +359,37 @@
       </plugin>
     </plugins>
   </build>
+
+  <profiles>
+    <!-- mvn -Pjmh -DskipTests package -pl MODULE -am [-Djmh.args="PutBenchmark -f 1"] -->
+    <profile>
+      <id>jmh</id>
+      <properties>
+        <jmh.args>org.shieldkv</jmh.args>
+      </properties>
+      <build>
+        <plugins>
+          <plugin>
+            <groupId>org.codehaus.mojo</groupId>
+            <artifactId>exec-maven-plugin</artifactId>
+            <executions>
+              <execution>
+                <id>jmh</id>
+                <phase>package</phase>
+                <goals>
+                  <goal>exec</goal>
+                </goals>
+                <configuration>
+                  <skip>${jmh.skip}</skip>
+                  <executable>${java.home}/bin/java</executable>
+                  <classpathScope>test</classpathScope>
+                  <commandlineArgs>-classpath %classpath org.openjdk.jmh.Main -foe true ${jmh.args}</commandlineArgs>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+  </profiles>
 </project>

@@ -18,6 +18,7 @@
     <shield.native.prefix/>
     <!-- RocksJava asserts that a transaction owns its handle, which a recovered one does not. -->
     <argLine>-da:org.rocksdb.Transaction</argLine>
+    <jmh.skip>false</jmh.skip>
     <skipNativeTests>${skipTests}</skipNativeTests>
   </properties>
 
@@ -78,23 +79,6 @@
                   </condition>
                 </fail>
               </target>
-            </configuration>
-          </execution>
-        </executions>
-      </plugin>
-      <plugin>
-        <artifactId>maven-compiler-plugin</artifactId>
-        <executions>
-          <execution>
-            <id>default-testCompile</id>
-            <configuration>
-              <annotationProcessorPaths combine.children="append">
-                <path>
-                  <groupId>org.openjdk.jmh</groupId>
-                  <artifactId>jmh-generator-annprocess</artifactId>
-                  <version>${jmh.version}</version>
-                </path>
-              </annotationProcessorPaths>
             </configuration>
           </execution>
         </executions>
@@ -173,35 +157,6 @@
   </build>
 
   <profiles>
-    <!-- mvn -Pjmh -DskipTests package -pl shield-jni -am [-Djmh.args="PutBenchmark -f 1"] -->
-    <profile>
-      <id>jmh</id>
-      <properties>
-        <jmh.args>org.shieldkv</jmh.args>
-      </properties>
-      <build>
-        <plugins>
-          <plugin>
-            <groupId>org.codehaus.mojo</groupId>
-            <artifactId>exec-maven-plugin</artifactId>
-            <executions>
-              <execution>
-                <id>jmh</id>
-                <phase>package</phase>
-                <goals>
-                  <goal>exec</goal>
-                </goals>
-                <configuration>
-                  <executable>${java.home}/bin/java</executable>
-                  <classpathScope>test</classpathScope>
-                  <commandlineArgs>-classpath %classpath org.openjdk.jmh.Main -foe true ${jmh.args}</commandlineArgs>
-                </configuration>
-              </execution>
-            </executions>
-          </plugin>
-        </plugins>
-      </build>
-    </profile>
     <profile>
       <id>native-prefix-from-environment</id>
       <activation>

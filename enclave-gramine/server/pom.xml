@@ -14,6 +14,10 @@
   <name>SHIELD server</name>
   <description>The server behind shield serve, and the certificate authority behind shield pki</description>
 
+  <properties>
+    <jmh.skip>false</jmh.skip>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>org.shieldkv</groupId>

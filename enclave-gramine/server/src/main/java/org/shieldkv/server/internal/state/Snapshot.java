@@ -32,7 +32,7 @@ public final class Snapshot {
   private final Set<String> revokedKeys = new HashSet<>();
   private final Set<String> oneTimeStores;
 
-  Snapshot(State state) {
+  public Snapshot(State state) {
     this.state = state;
     this.instance = hex(state.getInstance());
     this.revokedHosts = Set.copyOf(state.getRevokedHostsList());

@@ -1,0 +1,103 @@
+package org.shieldkv.server;
+
+import static io.grpc.Status.Code.PERMISSION_DENIED;
+import static io.grpc.Status.Code.UNAVAILABLE;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.shieldkv.server.Deployment.STORE;
+import static org.shieldkv.server.Deployment.secret;
+import static org.shieldkv.server.Deployment.assertResolves;
+import static org.shieldkv.server.Deployment.assertRefused;
+import static org.shieldkv.server.Deployment.eventually;
+import java.util.HexFormat;
+import java.util.Base64;
+import java.util.stream.Stream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.net.URI;
+import java.net.http.HttpClient;
+import java.net.http.HttpRequest;
+import java.net.http.HttpResponse;
+import org.junit.jupiter.api.Test;
+import org.shieldkv.ShieldException.Reason;
+import org.shieldkv.keys.DataKey;
+import io.grpc.ManagedChannel;
+
+
+/** The audit log, metrics and health. */
+class WatchingTest extends ServiceTestCase {
+  @Test
+  void everyDecisionIsALineThatNamesWhoWhatAndWhyButNoSecret() throws Exception {
+    DataKey key = service.startNew().host("a").issue(STORE);
+    assertResolves(service.host("b"), key);
+    assertRefused(Reason.KEY, () -> assertResolves(service.host("c"), key));
+    service.admin().revokeKey(key.id().fingerprint());
+    assertRefused(Reason.KEY, () -> assertResolves(service.host("b"), key));
+    assertRefused(Reason.KEY, () -> service.admin("c").revokeHost("x\"}\n{\"host\":\"admin"));
+
+    assertThat(service.audit())
+        .map(line -> Stream.of("host", "action", "change", "outcome").filter(line::has).map(name -> line.get(name).getAsString()).toList())
+        .map(words -> String.join(" ", words))
+        .containsExactly(
+            "start",
+            "admin change grant allowed",
+            "admin change grant allowed",
+            "a issue allowed",
+            "b resolve allowed",
+            "c resolve denied",
+            "admin change revoke-key allowed",
+            "b resolve denied",
+            "c change revoke-host denied");
+    assertThat(service.audit().get(7).toString()).contains(key.id().fingerprint(), STORE, "127.0.0.1", "is revoked", "\"time\"");
+    assertThat(temp.resolve("audit.log"))
+        .content()
+        .doesNotContain(HexFormat.of().formatHex(secret(key)), Base64.getEncoder().encodeToString(secret(key)));
+  }
+
+  @Test
+  void theLogIsFollowedWhenRotatedAndNoKeyLeavesWhileItCannotBeWritten() throws Exception {
+    ManagedChannel a = service.startNew().connect("a");
+    Path log = temp.resolve("audit.log");
+    Files.move(log, temp.resolve("audit.log.1"));
+    Files.createDirectory(log);
+
+    eventually(() -> assertStatus(UNAVAILABLE, () -> issue(a, 1)).hasMessageContaining("audit log"));
+    assertThat(get("/health")).isEqualTo("503 failing: audit\n");
+
+    Files.delete(log);
+    Files.writeString(log, "{\"torn\":");
+    assertThat(get("/health")).isEqualTo("200 ok\n");
+    issue(a, 1);
+    assertThat(Files.readAllLines(log)).hasSize(3).last().asString().startsWith("{\"time\"").contains("issue");
+  }
+
+  @Test
+  void metricsCountKeysAndRequestsAndShowNoName() throws Exception {
+    issue(service.startNew().connect("a"), 7);
+    assertStatus(PERMISSION_DENIED, () -> issue(service.connect("stranger"), 1));
+
+    assertThat(get("/metrics"))
+        .contains(
+            "shield_keys_total{action=\"issue\",outcome=\"allowed\"} 7.0",
+            "shield_requests_total{action=\"issue\",outcome=\"denied\"} 1.0",
+            "shield_request_duration_seconds_count{action=\"change\"}",
+            "shield_state_generation 3.0",
+            "shield_healthy 1.0")
+        .doesNotContain("stranger", STORE);
+    assertThat(get("/other")).startsWith("404");
+  }
+
+  @Test
+  void aBrokenRevocationListShowsInTheHealthCheck() throws Exception {
+    service.startNew();
+
+    Files.writeString(service.authority.revocationList(), "oops");
+
+    eventually(() -> assertThat(get("/health")).isEqualTo("503 failing: tls\n"));
+  }
+
+  private String get(String path) throws Exception {
+    URI uri = URI.create("http://127.0.0.1:" + service.server.metricsPort().orElseThrow() + path);
+    HttpResponse<String> reply = HttpClient.newHttpClient().send(HttpRequest.newBuilder(uri).build(), HttpResponse.BodyHandlers.ofString());
+    return reply.statusCode() + " " + reply.body();
+  }
+}

@@ -1,0 +1,102 @@
+package org.shieldkv.internal.remote;
+
+import java.nio.ByteBuffer;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import org.shieldkv.ShieldException;
+import org.shieldkv.ShieldException.Reason;
+import org.shieldkv.internal.crypto.Entropy;
+import org.shieldkv.internal.keys.KeyOrigin;
+import org.shieldkv.keys.DataKey;
+import org.shieldkv.keys.KeyId;
+
+/** A key service in memory with a clock of its own, for what a real one would take days to show. */
+final class FakeService implements RemoteKeys {
+  static final String INSTANCE = "ab".repeat(16);
+
+  final Map<KeyId, byte[]> secrets = new HashMap<>();
+  final Set<String> revoked = new HashSet<>();
+  final Set<KeyOrigin> retired = new HashSet<>();
+  final List<String> callingThreads = new ArrayList<>();
+  volatile Instant now = Instant.now();
+  volatile String address = "here";
+  volatile boolean down;
+  volatile boolean granted = true;
+  volatile boolean oneTime;
+  volatile int version = 1;
+  volatile long revision = 1;
+  int resolves;
+
+  @Override
+  public String address() {
+    return address;
+  }
+
+  @Override
+  public synchronized List<HeldKey> issue(String store, int count, boolean keeps) {
+    admit(keeps);
+    callingThreads.add(Thread.currentThread().getName());
+    List<HeldKey> keys = new ArrayList<>();
+    while (keys.size() < count) {
+      byte[] prefix = KeyOrigin.service(INSTANCE, version).prefix();
+      KeyId id = KeyId.of(ByteBuffer.allocate(prefix.length + 16).put(prefix).put(Entropy.bytes(16)).array());
+      secrets.put(id, Entropy.bytes(DataKey.BYTES));
+      keys.add(held(id));
+    }
+    return keys;
+  }
+
+  @Override
+  public synchronized HeldKey resolve(String store, KeyId id, Optional<byte[]> receipt) {
+    admit(receipt.isPresent());
+    resolves++;
+    if (revoked.contains(id.fingerprint()) || retired.contains(KeyOrigin.of(id))) {
+      throw new ShieldException(Reason.KEY, "refused");
+    }
+    return held(id);
+  }
+
+  @Override
+  public synchronized Standing standing(String store, Standing known) {
+    requireUp();
+    return new Standing(revision, granted, granted, Set.copyOf(revoked), Set.copyOf(retired));
+  }
+
+  @Override
+  public void close() {}
+
+  synchronized int keysIssued() {
+    return secrets.size();
+  }
+
+  /** A key that another host was given. */
+  KeyId issueElsewhere() {
+    return issue("store", 1, true).get(0).id();
+  }
+
+  private HeldKey held(KeyId id) {
+    return new HeldKey(new DataKey(id, secrets.get(id)), oneTime, revision, now);
+  }
+
+  private void admit(boolean keeps) {
+    requireUp();
+    if (!granted) {
+      throw new ShieldException(Reason.KEY, "no grant");
+    }
+    if (oneTime && !keeps) {
+      throw new ShieldException(Reason.CONFLICT, "no room");
+    }
+  }
+
+  private void requireUp() {
+    if (down) {
+      throw new ShieldException(Reason.UNAVAILABLE, "down");
+    }
+  }
+}
