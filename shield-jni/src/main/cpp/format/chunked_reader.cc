@@ -1,6 +1,7 @@
 #include "format/chunked_reader.h"
 
 #include <algorithm>
+#include <atomic>
 #include <string>
 
 #include "format/thread_buffer.h"
@@ -18,6 +19,8 @@ void PrefetchForWriting(MutableBytes buffer) {
   for (size_t at = 0; at < std::min(buffer.size(), kMaxBytes); at += kLineBytes) {
     __builtin_prefetch(&buffer[at], 1);
   }
+  // Without it, GCC finds that this function has no effect, and drops the call.
+  std::atomic_signal_fence(std::memory_order_seq_cst);
 }
 
 }  // namespace

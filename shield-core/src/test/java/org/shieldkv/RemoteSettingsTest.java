@@ -24,7 +24,8 @@ class RemoteSettingsTest {
         "SHIELD.Key.Source|Service|SERVICE"
       })
   void valuesMayBeTypedInManyWays(String name, String typed, String meant) {
-    assertThat(ShieldSettings.builder().set(name, typed).build().toString()).endsWith("=" + meant + "]");
+    assertThat(ShieldSettings.builder().set(name, typed).build().toString())
+        .endsWith("=" + meant + "]");
   }
 
   @ParameterizedTest
@@ -45,12 +46,15 @@ class RemoteSettingsTest {
         "shield.tls.cert|file|did you mean shield.tls."
       })
   void mistakesAreNamed(String name, String typed, String hint) {
-    assertRefused(Reason.SETTINGS, () -> ShieldSettings.builder().set(name, typed)).hasMessageContaining(hint);
+    assertRefused(Reason.SETTINGS, () -> ShieldSettings.builder().set(name, typed))
+        .hasMessageContaining(hint);
   }
 
   @Test
   void twoSourcesNeedToBeToldWhichIssues() {
-    assertRefused(Reason.SETTINGS, ShieldSettings.builder().service("a").kms("kms://http@b/kms", "key")::build)
+    assertRefused(
+            Reason.SETTINGS,
+            ShieldSettings.builder().service("a").kms("kms://http@b/kms", "key")::build)
         .hasMessageContaining("service or kms");
   }
 }

@@ -1,27 +1,27 @@
 package org.shieldkv.server;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.shieldkv.server.Deployment.STORE;
 import static org.shieldkv.server.Deployment.BOTH;
-import static org.shieldkv.server.Deployment.assertResolves;
+import static org.shieldkv.server.Deployment.STORE;
 import static org.shieldkv.server.Deployment.assertRefused;
-import java.util.List;
-import java.util.Arrays;
+import static org.shieldkv.server.Deployment.assertResolves;
+
+import java.net.InetAddress;
+import java.net.ServerSocket;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.net.ServerSocket;
-import java.net.InetAddress;
-import org.junit.jupiter.api.Test;
+import java.util.Arrays;
+import java.util.List;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
 import org.shieldkv.ShieldException.Reason;
 import org.shieldkv.ShieldSettings;
-import org.shieldkv.keys.DataKey;
-import org.shieldkv.keys.KeySource;
-import org.shieldkv.keys.Keyring;
 import org.shieldkv.client.ServiceAdmin;
 import org.shieldkv.client.ServiceStatus;
 import org.shieldkv.internal.crypto.Entropy;
-
+import org.shieldkv.keys.DataKey;
+import org.shieldkv.keys.KeySource;
+import org.shieldkv.keys.Keyring;
 
 /** Master versions, backups, and the server's own state. */
 class AdministrationTest extends ServiceTestCase {
@@ -45,7 +45,8 @@ class AdministrationTest extends ServiceTestCase {
     service.admin("deputy").revokeHost("admin");
     assertRefused(Reason.KEY, () -> admin.reinstateHost("admin")).hasMessageContaining("revoked");
     assertThat(service.admin("deputy").status().grants())
-        .containsExactly(new ServiceStatus.Grant("a", STORE, BOTH), new ServiceStatus.Grant("b", STORE, BOTH));
+        .containsExactly(
+            new ServiceStatus.Grant("a", STORE, BOTH), new ServiceStatus.Grant("b", STORE, BOTH));
   }
 
   @Test
@@ -61,8 +62,11 @@ class AdministrationTest extends ServiceTestCase {
     assertRefused(Reason.CONFLICT, () -> admin.retire(1)).hasMessageContaining("out of reach");
     admin.retireNow(1);
 
-    assertThat(admin.status().versions()).map(Keyring.Version::state).containsExactly(Keyring.State.RETIRED, Keyring.State.ACTIVE);
-    assertRefused(Reason.KEY, () -> assertResolves(service.host("b"), first)).hasMessageContaining("retired");
+    assertThat(admin.status().versions())
+        .map(Keyring.Version::state)
+        .containsExactly(Keyring.State.RETIRED, Keyring.State.ACTIVE);
+    assertRefused(Reason.KEY, () -> assertResolves(service.host("b"), first))
+        .hasMessageContaining("retired");
     assertResolves(service.host("b"), second);
     assertRefused(Reason.CONFLICT, () -> admin.activate(1));
     assertRefused(Reason.CONFLICT, () -> admin.activate(3)).hasMessageContaining("1 to 2");
@@ -83,18 +87,24 @@ class AdministrationTest extends ServiceTestCase {
     DataKey tooNew = a.issue(STORE);
     assertRefused(Reason.CONFLICT, () -> admin.backup(backup));
     service.server.close();
-    assertRefused(Reason.CONFLICT, () -> ShieldServer.restore(service.serverSettings.build(), backup));
+    assertRefused(
+        Reason.CONFLICT, () -> ShieldServer.restore(service.serverSettings.build(), backup));
 
-    ShieldSettings elsewhere = service.serverSettings.set("shield.server.dir", temp.resolve("new").toString()).build();
+    ShieldSettings elsewhere =
+        service.serverSettings.set("shield.server.dir", temp.resolve("new").toString()).build();
     assertRefused(Reason.SETTINGS, service::start).hasMessageContaining("shield service restore");
-    assertRefused(Reason.KEY, () -> ShieldServer.restore(elsewhere.toBuilder().key(new byte[32]).build(), backup));
-    assertRefused(Reason.DAMAGED, () -> ShieldServer.restore(elsewhere, service.authority.certificate()));
+    assertRefused(
+        Reason.KEY,
+        () -> ShieldServer.restore(elsewhere.toBuilder().key(new byte[32]).build(), backup));
+    assertRefused(
+        Reason.DAMAGED, () -> ShieldServer.restore(elsewhere, service.authority.certificate()));
     ShieldServer.restore(elsewhere, backup);
     service.start();
 
     assertResolves(service.host("a"), old);
     assertResolves(service.host("a"), afterBackup);
-    assertRefused(Reason.KEY, () -> assertResolves(service.host("a"), tooNew)).hasMessageContaining("newer backup");
+    assertRefused(Reason.KEY, () -> assertResolves(service.host("a"), tooNew))
+        .hasMessageContaining("newer backup");
     assertRefused(Reason.KEY, () -> assertResolves(service.host("b"), old));
   }
 
@@ -141,7 +151,9 @@ class AdministrationTest extends ServiceTestCase {
 
   @Test
   void aChangeThatCannotBeStoredIsNotObeyedAndTheServerRecovers() throws Exception {
-    ServiceAdmin hasty = ServiceAdmin.connect(service.settingsOf("admin").set("shield.service.timeout", "1s").build());
+    ServiceAdmin hasty =
+        ServiceAdmin.connect(
+            service.settingsOf("admin").set("shield.service.timeout", "1s").build());
     Files.move(temp.resolve("state"), temp.resolve("aside"));
     Files.createFile(temp.resolve("state"));
     try (hasty) {

@@ -2,37 +2,37 @@ package org.shieldkv.server;
 
 import static io.grpc.Status.Code.INVALID_ARGUMENT;
 import static io.grpc.Status.Code.RESOURCE_EXHAUSTED;
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowable;
 import static org.shieldkv.server.Deployment.STORE;
 import static org.shieldkv.server.Deployment.assertResolves;
-import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.google.protobuf.ByteString;
+import io.grpc.CallOptions;
+import io.grpc.ManagedChannel;
+import io.grpc.MethodDescriptor;
+import io.grpc.Status;
+import io.grpc.stub.ClientCalls;
+import java.io.ByteArrayInputStream;
+import java.io.InputStream;
+import java.net.InetAddress;
+import java.net.Socket;
+import java.time.Duration;
+import java.util.Arrays;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
-import java.util.Arrays;
 import java.util.Random;
-import java.util.Collections;
 import java.util.stream.IntStream;
-import java.io.InputStream;
-import java.io.ByteArrayInputStream;
-import java.time.Duration;
-import java.net.Socket;
-import java.net.InetAddress;
 import org.junit.jupiter.api.Test;
-import org.shieldkv.keys.KeyId;
-import org.shieldkv.keys.KeySource;
 import org.shieldkv.client.internal.Limits;
-import com.google.protobuf.ByteString;
-import io.grpc.ManagedChannel;
-import io.grpc.Status;
-import io.grpc.CallOptions;
-import io.grpc.MethodDescriptor;
-import io.grpc.stub.ClientCalls;
-import org.shieldkv.client.internal.rpc.KeysGrpc;
 import org.shieldkv.client.internal.rpc.AdminGrpc;
 import org.shieldkv.client.internal.rpc.IssueRequest;
+import org.shieldkv.client.internal.rpc.KeysGrpc;
 import org.shieldkv.client.internal.rpc.ResolveRequest;
-
+import org.shieldkv.keys.KeyId;
+import org.shieldkv.keys.KeySource;
 
 /** Requests past the limits are refused, and the server goes on. */
 class BadRequestsTest extends ServiceTestCase {
@@ -58,17 +58,23 @@ class BadRequestsTest extends ServiceTestCase {
     for (int count : List.of(0, 257, -1)) {
       assertStatus(INVALID_ARGUMENT, () -> issue(a, count)).hasMessageContaining("1 to 256");
     }
-    for (String store : List.of("", " orders", "a\nb", "x".repeat(129), "x".repeat(200_000), "Cafe\u0301")) {
-      assertStatus(INVALID_ARGUMENT, () -> keys.resolve(resolving(id, new byte[0]).setStore(store).build()))
+    for (String store :
+        List.of("", " orders", "a\nb", "x".repeat(129), "x".repeat(200_000), "Cafe\u0301")) {
+      assertStatus(
+              INVALID_ARGUMENT,
+              () -> keys.resolve(resolving(id, new byte[0]).setStore(store).build()))
           .hasMessageContaining("store's name");
     }
     for (int length : List.of(0, 513)) {
       ResolveRequest.Builder request = resolving(id, new byte[0]);
       request.addItemsBuilder().setId(ByteString.copyFrom(new byte[length]));
-      assertStatus(INVALID_ARGUMENT, () -> keys.resolve(request.build())).hasMessageContaining("1 to 512");
+      assertStatus(INVALID_ARGUMENT, () -> keys.resolve(request.build()))
+          .hasMessageContaining("1 to 512");
     }
     assertStatus(INVALID_ARGUMENT, () -> keys.resolve(resolving(id, new byte[31]).build()));
-    assertStatus(RESOURCE_EXHAUSTED, () -> keys.resolve(resolving(id, new byte[Limits.MAX_REQUEST_BYTES]).build()));
+    assertStatus(
+        RESOURCE_EXHAUSTED,
+        () -> keys.resolve(resolving(id, new byte[Limits.MAX_REQUEST_BYTES]).build()));
     assertThat(issue(a, 1).getKeysCount()).isOne();
   }
 
@@ -79,7 +85,15 @@ class BadRequestsTest extends ServiceTestCase {
     byte[] nested = new byte[100_000];
     Arrays.fill(nested, (byte) 0x7b);
     Map<MethodDescriptor<?, ?>, String> callers =
-        Map.of(KeysGrpc.getIssueMethod(), "a", KeysGrpc.getResolveMethod(), "b", KeysGrpc.getGetStandingMethod(), "c", AdminGrpc.getApplyMethod(), "admin");
+        Map.of(
+            KeysGrpc.getIssueMethod(),
+            "a",
+            KeysGrpc.getResolveMethod(),
+            "b",
+            KeysGrpc.getGetStandingMethod(),
+            "c",
+            AdminGrpc.getApplyMethod(),
+            "admin");
 
     callers.forEach(
         (method, caller) -> {
@@ -91,7 +105,12 @@ class BadRequestsTest extends ServiceTestCase {
             }
             assertStatus(
                 INVALID_ARGUMENT,
-                () -> ClientCalls.blockingUnaryCall(channel, method.toBuilder(AS_IT_IS, AS_IT_IS).build(), CallOptions.DEFAULT, new ByteArrayInputStream(bytes)));
+                () ->
+                    ClientCalls.blockingUnaryCall(
+                        channel,
+                        method.toBuilder(AS_IT_IS, AS_IT_IS).build(),
+                        CallOptions.DEFAULT,
+                        new ByteArrayInputStream(bytes)));
           }
         });
 
@@ -122,11 +141,15 @@ class BadRequestsTest extends ServiceTestCase {
     var flood = IntStream.range(0, 2000).mapToObj(i -> flooder.issue(request)).toList();
     service.host("b").issue(STORE);
     List<Status.Code> codes =
-        flood.stream().map(reply -> catchThrowable(reply::get)).map(e -> e == null ? Status.Code.OK : Status.fromThrowable(e).getCode()).toList();
+        flood.stream()
+            .map(reply -> catchThrowable(reply::get))
+            .map(e -> e == null ? Status.Code.OK : Status.fromThrowable(e).getCode())
+            .toList();
 
     long seconds = 2 + Duration.ofNanos(System.nanoTime() - start).toSeconds();
     assertThat(codes).containsOnly(Status.Code.OK, RESOURCE_EXHAUSTED);
-    assertThat((long) Collections.frequency(codes, Status.Code.OK)).isLessThanOrEqualTo(20 * seconds);
+    assertThat((long) Collections.frequency(codes, Status.Code.OK))
+        .isLessThanOrEqualTo(20 * seconds);
     assertThat((long) service.audit().size()).isLessThan(50 * seconds);
   }
 

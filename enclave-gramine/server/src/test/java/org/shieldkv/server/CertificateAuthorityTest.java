@@ -3,18 +3,18 @@ package org.shieldkv.server;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.shieldkv.server.Deployment.DAY;
 import static org.shieldkv.server.Deployment.assertRefused;
-import java.util.List;
+
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.time.Duration;
+import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 import org.shieldkv.ShieldException.Reason;
 import org.shieldkv.client.internal.tls.Pem;
-
 
 class CertificateAuthorityTest {
   @TempDir Path temp;
@@ -26,20 +26,25 @@ class CertificateAuthorityTest {
     String before = Files.readString(issued.key()) + Files.readString(temp.resolve("ca.key"));
 
     assertRefused(Reason.CONFLICT, () -> CertificateAuthority.create(temp));
-    assertRefused(Reason.CONFLICT, () -> authority.issue("db1", List.of(), DAY)).hasMessageContaining("renew");
-    assertThat(Files.readString(issued.key()) + Files.readString(temp.resolve("ca.key"))).isEqualTo(before);
-    assertThat(PosixFilePermissions.toString(Files.getPosixFilePermissions(issued.key()))).isEqualTo("rw-------");
+    assertRefused(Reason.CONFLICT, () -> authority.issue("db1", List.of(), DAY))
+        .hasMessageContaining("renew");
+    assertThat(Files.readString(issued.key()) + Files.readString(temp.resolve("ca.key")))
+        .isEqualTo(before);
+    assertThat(PosixFilePermissions.toString(Files.getPosixFilePermissions(issued.key())))
+        .isEqualTo("rw-------");
   }
 
   @ParameterizedTest
   @ValueSource(strings = {"", "CA", "../up", "a,OU=x", ".hidden", "*", "\u212a"})
   void aNameCannotLeaveTheFolderOrItsField(String name) {
-    assertRefused(Reason.SETTINGS, () -> CertificateAuthority.create(temp).issue(name, List.of(), DAY));
+    assertRefused(
+        Reason.SETTINGS, () -> CertificateAuthority.create(temp).issue(name, List.of(), DAY));
   }
 
   @Test
   void aRenewalKeepsKeyAndAddressesAndEndsWithTheAuthority() throws Exception {
-    CertificateAuthority.Issued issued = CertificateAuthority.create(temp).issue("keys", List.of("Keys.Example.com", "::1"), DAY);
+    CertificateAuthority.Issued issued =
+        CertificateAuthority.create(temp).issue("keys", List.of("Keys.Example.com", "::1"), DAY);
     var old = Pem.certificates(issued.certificate()).get(0);
     Files.delete(issued.key());
 
@@ -47,8 +52,11 @@ class CertificateAuthorityTest {
 
     var renewed = Pem.certificates(issued.certificate()).get(0);
     assertThat(renewed.getPublicKey()).isEqualTo(old.getPublicKey());
-    assertThat(renewed.getSubjectAlternativeNames()).hasSize(2).containsExactlyElementsOf(old.getSubjectAlternativeNames());
-    assertThat(renewed.getNotAfter()).isEqualTo(Pem.certificates(temp.resolve("ca.pem")).get(0).getNotAfter());
+    assertThat(renewed.getSubjectAlternativeNames())
+        .hasSize(2)
+        .containsExactlyElementsOf(old.getSubjectAlternativeNames());
+    assertThat(renewed.getNotAfter())
+        .isEqualTo(Pem.certificates(temp.resolve("ca.pem")).get(0).getNotAfter());
   }
 
   @Test
@@ -57,7 +65,10 @@ class CertificateAuthorityTest {
     Path ours = authority.issue("db1", List.of(), DAY).certificate();
     byte[] revoked = Files.readAllBytes(ours);
     authority.revoke("db1");
-    Path foreign = CertificateAuthority.create(temp.resolve("theirs")).issue("db1", List.of(), DAY).certificate();
+    Path foreign =
+        CertificateAuthority.create(temp.resolve("theirs"))
+            .issue("db1", List.of(), DAY)
+            .certificate();
 
     for (byte[] certificate : List.of(revoked, Files.readAllBytes(foreign))) {
       Files.write(ours, certificate);

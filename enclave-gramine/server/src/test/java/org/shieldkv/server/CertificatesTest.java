@@ -2,33 +2,30 @@ package org.shieldkv.server;
 
 import static io.grpc.Status.Code.UNAUTHENTICATED;
 import static io.grpc.Status.Code.UNAVAILABLE;
+import static java.nio.charset.StandardCharsets.UTF_16;
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.shieldkv.server.Deployment.STORE;
 import static org.shieldkv.server.Deployment.BOTH;
 import static org.shieldkv.server.Deployment.DAY;
-import static org.shieldkv.server.Deployment.secret;
+import static org.shieldkv.server.Deployment.STORE;
 import static org.shieldkv.server.Deployment.assertRefused;
 import static org.shieldkv.server.Deployment.eventually;
-import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.nio.charset.StandardCharsets.UTF_16;
-import java.util.List;
-import java.util.Map;
+
+import io.grpc.ManagedChannel;
+import io.grpc.ManagedChannelBuilder;
+import io.grpc.netty.shaded.io.grpc.netty.GrpcSslContexts;
+import io.grpc.netty.shaded.io.netty.handler.ssl.SslContextBuilder;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
-import java.net.URI;
-import org.junit.jupiter.api.Test;
+import java.util.List;
+import java.util.Map;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
 import org.shieldkv.ShieldException.Reason;
 import org.shieldkv.ShieldSettings;
 import org.shieldkv.keys.KeySource;
-import io.grpc.ManagedChannel;
-import io.grpc.ManagedChannelBuilder;
-
-
-import io.grpc.netty.shaded.io.grpc.netty.GrpcSslContexts;
-import io.grpc.netty.shaded.io.netty.handler.ssl.SslContextBuilder;
 
 /** Who gets a connection. */
 class CertificatesTest extends ServiceTestCase {
@@ -39,24 +36,34 @@ class CertificatesTest extends ServiceTestCase {
 
   @Test
   void nobodyGetsInWithoutACertificateWithoutTlsOrWithTls12() throws Exception {
-    ManagedChannel plain = ManagedChannelBuilder.forAddress("127.0.0.1", service.server.port()).usePlaintext().build();
+    ManagedChannel plain =
+        ManagedChannelBuilder.forAddress("127.0.0.1", service.server.port()).usePlaintext().build();
     try {
       assertStatus(UNAVAILABLE, () -> issue(plain, 1));
     } finally {
       plain.shutdownNow();
     }
     assertStatus(UNAVAILABLE, () -> issue(service.connect(bareClient().build()), 1));
-    assertStatus(UNAVAILABLE, () -> issue(service.connect(bareClient("admin").protocols("TLSv1.2").build()), 1));
+    assertStatus(
+        UNAVAILABLE,
+        () -> issue(service.connect(bareClient("admin").protocols("TLSv1.2").build()), 1));
     issue(service.connect(bareClient("admin").protocols("TLSv1.3").build()), 1);
   }
 
   @Test
   void aForeignCertificateOfAGrantedNameIsRefusedAndAudited() throws Exception {
-    CertificateAuthority.Issued foreign = CertificateAuthority.create(temp.resolve("foreign")).issue("a", List.of(), DAY);
-    KeySource impostor = service.open(service.settingsOf("a").tls(foreign.certificate(), foreign.key(), service.authority.certificate()));
+    CertificateAuthority.Issued foreign =
+        CertificateAuthority.create(temp.resolve("foreign")).issue("a", List.of(), DAY);
+    KeySource impostor =
+        service.open(
+            service
+                .settingsOf("a")
+                .tls(foreign.certificate(), foreign.key(), service.authority.certificate()));
 
-    assertRefused(Reason.KEY, () -> impostor.issue(STORE)).hasMessageContaining("refused this host's certificate");
-    assertThat(service.audit()).anySatisfy(line -> assertThat(line.toString()).contains("connect", "CN=a", "trusted CA"));
+    assertRefused(Reason.KEY, () -> impostor.issue(STORE))
+        .hasMessageContaining("refused this host's certificate");
+    assertThat(service.audit())
+        .anySatisfy(line -> assertThat(line.toString()).contains("connect", "CN=a", "trusted CA"));
   }
 
   @Test
@@ -66,16 +73,20 @@ class CertificatesTest extends ServiceTestCase {
     assertRefused(Reason.KEY, () -> wary.issue(STORE)).hasMessageContaining("not trusted");
 
     for (CertificateAuthority.Issued wrong :
-        List.of(service.authority.issue("other", List.of("other.test"), DAY), service.authority.issue("localhost", List.of(), DAY))) {
+        List.of(
+            service.authority.issue("other", List.of("other.test"), DAY),
+            service.authority.issue("localhost", List.of(), DAY))) {
       service.serverSettings.tls(wrong.certificate(), wrong.key(), service.authority.certificate());
       service.restart();
-      KeySource a = service.open(service.settingsOf("a").service("localhost:" + service.server.port()));
+      KeySource a =
+          service.open(service.settingsOf("a").service("localhost:" + service.server.port()));
       assertRefused(Reason.KEY, () -> a.issue(STORE)).hasMessageContaining("not trusted");
     }
   }
 
   @Test
-  void aCertificateStopsWorkingOnAnOpenConnectionWhenItExpiresAndARenewalNeedsNoRestart() throws Exception {
+  void aCertificateStopsWorkingOnAnOpenConnectionWhenItExpiresAndARenewalNeedsNoRestart()
+      throws Exception {
     Instant end = service.authority.issue("brief", List.of(), Duration.ofSeconds(4)).expires();
     ManagedChannel open = service.connect("brief");
     KeySource host = service.host("brief");
@@ -100,7 +111,8 @@ class CertificatesTest extends ServiceTestCase {
 
     service.authority.revoke("a");
 
-    eventually(() -> assertStatus(UNAUTHENTICATED, () -> issue(first, 1)).hasMessageContaining("revoked"));
+    eventually(
+        () -> assertStatus(UNAUTHENTICATED, () -> issue(first, 1)).hasMessageContaining("revoked"));
     assertStatus(UNAVAILABLE, () -> issue(service.connect(stolen.build()), 1));
     assertRefused(Reason.CONFLICT, () -> service.authority.revoke("a"));
     service.host("a").issue(STORE);
@@ -116,7 +128,8 @@ class CertificatesTest extends ServiceTestCase {
     Path revocations = temp.resolve("old.crl");
     service.authority.revoke("server");
     Files.copy(service.authority.revocationList(), revocations);
-    KeySource wary = service.open(service.settingsOf("a").set("shield.tls.crl", revocations.toString()));
+    KeySource wary =
+        service.open(service.settingsOf("a").set("shield.tls.crl", revocations.toString()));
     assertRefused(Reason.KEY, () -> wary.issue(STORE)).hasMessageContaining("revoked");
 
     service.authority.issue("server", List.of("127.0.0.1"), DAY);
@@ -127,10 +140,16 @@ class CertificatesTest extends ServiceTestCase {
   @Test
   void filesWorkHoweverAnEditorSavedThem() throws Exception {
     ShieldSettings.Builder settings = service.settingsOf("a");
-    List<Path> files = List.of(temp.resolve("pki/a.pem"), temp.resolve("pki/a.key"), Files.copy(service.authority.certificate(), temp.resolve("ca")));
+    List<Path> files =
+        List.of(
+            temp.resolve("pki/a.pem"),
+            temp.resolve("pki/a.key"),
+            Files.copy(service.authority.certificate(), temp.resolve("ca")));
     settings.set("shield.tls.ca", files.get(2).toString());
     for (Path file : files) {
-      Files.writeString(file, "\uFEFFBag Attributes: none\r\n  " + Files.readString(file).replace("\n", " \r\n  "));
+      Files.writeString(
+          file,
+          "\uFEFFBag Attributes: none\r\n  " + Files.readString(file).replace("\n", " \r\n  "));
     }
     service.open(settings).issue(STORE);
 
@@ -144,7 +163,9 @@ class CertificatesTest extends ServiceTestCase {
   void wrongFilesAreNamed() throws Exception {
     service.settingsOf("b");
     ShieldSettings a = service.settingsOf("a").build();
-    Path cut = Files.writeString(temp.resolve("cut"), Files.readString(temp.resolve("pki/a.pem")).substring(0, 300));
+    Path cut =
+        Files.writeString(
+            temp.resolve("cut"), Files.readString(temp.resolve("pki/a.pem")).substring(0, 300));
     Map<String, List<String>> mistakes =
         Map.of(
             "does not belong", List.of("shield.tls.key.file", "pki/b.key"),
@@ -155,9 +176,15 @@ class CertificatesTest extends ServiceTestCase {
 
     mistakes.forEach(
         (hint, setting) ->
-            assertRefused(Reason.SETTINGS, a.toBuilder().set(setting.get(0), temp.resolve(setting.get(1)).toString()).build()::openKeySource)
+            assertRefused(
+                    Reason.SETTINGS,
+                    a.toBuilder()
+                            .set(setting.get(0), temp.resolve(setting.get(1)).toString())
+                            .build()
+                        ::openKeySource)
                 .hasMessageContaining(hint));
-    assertRefused(Reason.SETTINGS, ShieldSettings.builder().service("127.0.0.1").build()::openKeySource)
+    assertRefused(
+            Reason.SETTINGS, ShieldSettings.builder().service("127.0.0.1").build()::openKeySource)
         .hasMessageContaining("shield.tls.certificate");
   }
 
@@ -183,7 +210,11 @@ class CertificatesTest extends ServiceTestCase {
         sign twice middle /CN=db4/CN=admin
         cat ../pki/ca.pem root.pem > both.pem
         """;
-    Process openssl = new ProcessBuilder("sh", "-ec", script).directory(own.toFile()).redirectErrorStream(true).start();
+    Process openssl =
+        new ProcessBuilder("sh", "-ec", script)
+            .directory(own.toFile())
+            .redirectErrorStream(true)
+            .start();
     String said = new String(openssl.getInputStream().readAllBytes(), UTF_8);
     assertThat(openssl.waitFor()).as(said).isZero();
     service.serverSettings.set("shield.tls.ca", own.resolve("both.pem").toString());
@@ -198,12 +229,18 @@ class CertificatesTest extends ServiceTestCase {
         .map(line -> line.get("host").getAsString())
         .containsExactly("db one", "db2.example.com", "spiffe://example.com/db3");
     assertRefused(Reason.KEY, () -> ownHost("twice", "twice").issue(STORE));
-    assertRefused(Reason.SETTINGS, () -> ownHost("ed", "locked")).hasMessageContaining("under a password");
+    assertRefused(Reason.SETTINGS, () -> ownHost("ed", "locked"))
+        .hasMessageContaining("under a password");
   }
 
   private KeySource ownHost(String certificate, String key) {
     return service.open(
-        service.settingsOf("a").tls(temp.resolve("own/" + certificate + ".pem"), temp.resolve("own/" + key + ".key"), service.authority.certificate()));
+        service
+            .settingsOf("a")
+            .tls(
+                temp.resolve("own/" + certificate + ".pem"),
+                temp.resolve("own/" + key + ".key"),
+                service.authority.certificate()));
   }
 
   private SslContextBuilder bareClient() {
@@ -211,6 +248,9 @@ class CertificatesTest extends ServiceTestCase {
   }
 
   private SslContextBuilder bareClient(String name) {
-    return bareClient().keyManager(temp.resolve("pki/" + name + ".pem").toFile(), temp.resolve("pki/" + name + ".key").toFile());
+    return bareClient()
+        .keyManager(
+            temp.resolve("pki/" + name + ".pem").toFile(),
+            temp.resolve("pki/" + name + ".key").toFile());
   }
 }

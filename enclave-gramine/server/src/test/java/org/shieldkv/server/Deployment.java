@@ -1,8 +1,8 @@
 package org.shieldkv.server;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.catchThrowable;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.catchThrowable;
 
 import com.google.gson.JsonObject;
 import com.google.gson.JsonParser;
@@ -65,9 +65,12 @@ final class Deployment implements AutoCloseable {
             .set("shield.server.admins", "admin, deputy");
   }
 
-  /** Starts a new service in a folder, in which hosts "a" and "b" may do all with {@link #STORE}. */
+  /**
+   * Starts a new service in a folder, in which hosts "a" and "b" may do all with {@link #STORE}.
+   */
   Deployment startNew() {
-    ShieldServer.initialize(serverSettings.set("shield.server.dir", folder.resolve("state").toString()).build());
+    ShieldServer.initialize(
+        serverSettings.set("shield.server.dir", folder.resolve("state").toString()).build());
     start();
     grantBoth();
     return this;
@@ -124,7 +127,8 @@ final class Deployment implements AutoCloseable {
   }
 
   ManagedChannel connect(SslContext tls) {
-    ManagedChannel channel = NettyChannelBuilder.forAddress("127.0.0.1", server.port()).sslContext(tls).build();
+    ManagedChannel channel =
+        NettyChannelBuilder.forAddress("127.0.0.1", server.port()).sslContext(tls).build();
     closers.push(channel::shutdownNow);
     return channel;
   }
@@ -152,14 +156,17 @@ final class Deployment implements AutoCloseable {
     assertThat(secret(source.resolve(STORE, key.id()))).isEqualTo(secret(key));
   }
 
-  static AbstractThrowableAssert<?, ? extends Throwable> assertRefused(Reason reason, ThrowingCallable call) {
+  static AbstractThrowableAssert<?, ? extends Throwable> assertRefused(
+      Reason reason, ThrowingCallable call) {
     return assertThatThrownBy(call)
         .isInstanceOf(ShieldException.class)
         .satisfies(e -> assertThat(((ShieldException) e).reason()).as("%s", e).isEqualTo(reason));
   }
 
   static void eventually(Check check) throws Exception {
-    for (long deadline = System.nanoTime() + Duration.ofMinutes(1).toNanos(); System.nanoTime() < deadline; Thread.sleep(50)) {
+    for (long deadline = System.nanoTime() + Duration.ofMinutes(1).toNanos();
+        System.nanoTime() < deadline;
+        Thread.sleep(50)) {
       if (catchThrowable(check::run) == null) {
         return;
       }
@@ -172,6 +179,7 @@ final class Deployment implements AutoCloseable {
     if (Files.notExists(pki.resolve(name + ".pem"))) {
       authority.issue(name, List.of(), DAY);
     }
-    return ShieldSettings.builder().tls(pki.resolve(name + ".pem"), pki.resolve(name + ".key"), authority.certificate());
+    return ShieldSettings.builder()
+        .tls(pki.resolve(name + ".pem"), pki.resolve(name + ".key"), authority.certificate());
   }
 }

@@ -2,48 +2,48 @@ package org.shieldkv.server;
 
 import static io.grpc.Status.Code.PERMISSION_DENIED;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.shieldkv.server.Deployment.STORE;
 import static org.shieldkv.server.Deployment.BOTH;
-import static org.shieldkv.server.Deployment.secret;
-import static org.shieldkv.server.Deployment.assertResolves;
-import static org.shieldkv.server.Deployment.assertRefused;
-import static org.shieldkv.server.Deployment.eventually;
+import static org.shieldkv.server.Deployment.STORE;
 import static org.shieldkv.server.Deployment.addressOf;
-import java.util.List;
-import java.util.Set;
-import java.util.Arrays;
-import java.util.stream.IntStream;
-import java.util.stream.Stream;
-import java.util.concurrent.CompletableFuture;
+import static org.shieldkv.server.Deployment.assertRefused;
+import static org.shieldkv.server.Deployment.assertResolves;
+import static org.shieldkv.server.Deployment.eventually;
+import static org.shieldkv.server.Deployment.secret;
+
+import com.google.protobuf.ByteString;
+import io.grpc.CallOptions;
+import io.grpc.ClientCall;
+import io.grpc.ManagedChannel;
+import io.grpc.Metadata;
+import io.grpc.Status;
+import java.net.InetAddress;
+import java.net.ServerSocket;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
-import java.net.ServerSocket;
-import java.net.InetAddress;
-import org.junit.jupiter.api.Test;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
 import org.shieldkv.ShieldException.Reason;
 import org.shieldkv.ShieldSettings;
+import org.shieldkv.client.Right;
+import org.shieldkv.client.ServiceAdmin;
+import org.shieldkv.client.internal.Limits;
+import org.shieldkv.client.internal.rpc.IssueReply;
+import org.shieldkv.client.internal.rpc.IssueRequest;
+import org.shieldkv.client.internal.rpc.Key;
+import org.shieldkv.client.internal.rpc.KeysGrpc;
+import org.shieldkv.client.internal.rpc.ResolveReply;
+import org.shieldkv.client.internal.rpc.ResolveRequest;
+import org.shieldkv.internal.keys.KeyOrigin;
 import org.shieldkv.keys.DataKey;
 import org.shieldkv.keys.KeyId;
 import org.shieldkv.keys.KeySource;
-import org.shieldkv.client.Right;
-import org.shieldkv.client.ServiceAdmin;
-import org.shieldkv.internal.keys.KeyOrigin;
-import org.shieldkv.client.internal.Limits;
-import com.google.protobuf.ByteString;
-import io.grpc.ManagedChannel;
-import io.grpc.Status;
-import io.grpc.CallOptions;
-import io.grpc.ClientCall;
-import io.grpc.Metadata;
-import org.shieldkv.client.internal.rpc.KeysGrpc;
-import org.shieldkv.client.internal.rpc.IssueRequest;
-import org.shieldkv.client.internal.rpc.IssueReply;
-import org.shieldkv.client.internal.rpc.ResolveRequest;
-import org.shieldkv.client.internal.rpc.ResolveReply;
-import org.shieldkv.client.internal.rpc.Key;
-
 
 /** Who gets which key. */
 class KeysTest extends ServiceTestCase {
@@ -73,10 +73,12 @@ class KeysTest extends ServiceTestCase {
     admin.grant("maker", STORE, Set.of(Right.CREATE));
 
     for (String host : List.of("stranger", "admin", "reader")) {
-      assertRefused(Reason.KEY, () -> service.host(host).issue(STORE)).hasMessageContaining(host + " may not create");
+      assertRefused(Reason.KEY, () -> service.host(host).issue(STORE))
+          .hasMessageContaining(host + " may not create");
     }
     for (String host : List.of("stranger", "admin", "maker")) {
-      assertRefused(Reason.KEY, () -> assertResolves(service.host(host), key)).hasMessageContaining("may not read");
+      assertRefused(Reason.KEY, () -> assertResolves(service.host(host), key))
+          .hasMessageContaining("may not read");
     }
     assertRefused(Reason.KEY, () -> service.host("a").issue("Orders"));
     assertResolves(service.host("reader"), service.host("maker").issue(STORE));
@@ -94,7 +96,8 @@ class KeysTest extends ServiceTestCase {
     assertResolves(service.host("anyone"), service.host("backup").issue(STORE));
     KeyId other = service.host("backup").issue("other").id();
     assertRefused(Reason.KEY, () -> service.host("anyone").resolve("other", other));
-    assertRefused(Reason.SETTINGS, () -> admin.grant("db-*", STORE, BOTH)).hasMessageContaining("no patterns");
+    assertRefused(Reason.SETTINGS, () -> admin.grant("db-*", STORE, BOTH))
+        .hasMessageContaining("no patterns");
     assertRefused(Reason.SETTINGS, () -> admin.revokeHost("*"));
   }
 
@@ -124,10 +127,14 @@ class KeysTest extends ServiceTestCase {
 
     ResolveReply reply = KeysGrpc.newBlockingStub(a).resolve(request.build());
 
-    assertThat(issued.getKeysList()).map(Key::getSecret).hasSize(Limits.MAX_BATCH).doesNotHaveDuplicates();
+    assertThat(issued.getKeysList())
+        .map(Key::getSecret)
+        .hasSize(Limits.MAX_BATCH)
+        .doesNotHaveDuplicates();
     for (int i = 0; i < issued.getKeysCount(); i++) {
       boolean changed = i < 2 * issued.getKeys(i).getId().size();
-      assertThat(reply.getResults(i).getSecret()).isEqualTo(changed ? ByteString.EMPTY : issued.getKeys(i).getSecret());
+      assertThat(reply.getResults(i).getSecret())
+          .isEqualTo(changed ? ByteString.EMPTY : issued.getKeys(i).getSecret());
       assertThat(reply.getResults(i).hasRefusal()).isEqualTo(changed);
     }
     assertThat(reply.getResultsList()).anyMatch(ResolveReply.Result::hasSecret);
@@ -136,7 +143,8 @@ class KeysTest extends ServiceTestCase {
   @Test
   void aRevokedHostIsRefusedAtOnceOnItsOpenConnectionEvenInACallThatItHadBegun() {
     ManagedChannel a = service.connect("a");
-    ClientCall<IssueRequest, IssueReply> begun = a.newCall(KeysGrpc.getIssueMethod(), CallOptions.DEFAULT);
+    ClientCall<IssueRequest, IssueReply> begun =
+        a.newCall(KeysGrpc.getIssueMethod(), CallOptions.DEFAULT);
     CompletableFuture<Status> outcome = new CompletableFuture<>();
     begun.start(
         new ClientCall.Listener<>() {
@@ -177,7 +185,10 @@ class KeysTest extends ServiceTestCase {
     admin.revokeHost("b");
     admin.activate(admin.addVersion().number());
 
-    eventually(() -> assertRefused(Reason.KEY, () -> assertResolves(a, leaked)).hasMessageContaining("revoked in the key service"));
+    eventually(
+        () ->
+            assertRefused(Reason.KEY, () -> assertResolves(a, leaked))
+                .hasMessageContaining("revoked in the key service"));
     eventually(() -> assertRefused(Reason.KEY, () -> assertResolves(b, good)));
     assertThat(KeyOrigin.of(a.issue(STORE).id()).masterVersion()).hasValue(2);
     assertResolves(a, good);
@@ -190,7 +201,8 @@ class KeysTest extends ServiceTestCase {
     KeySource patient = service.open(service.settingsOf("b").set("shield.service.timeout", "60s"));
     CompletableFuture<DataKey> waiting = CompletableFuture.supplyAsync(() -> patient.issue(STORE));
 
-    assertRefused(Reason.UNAVAILABLE, () -> a.issue(STORE)).hasMessageContainingAll(addressOf(service.server), "refused");
+    assertRefused(Reason.UNAVAILABLE, () -> a.issue(STORE))
+        .hasMessageContainingAll(addressOf(service.server), "refused");
     service.restart();
 
     assertResolves(a, waiting.join());
@@ -200,7 +212,8 @@ class KeysTest extends ServiceTestCase {
   void closingAHostEndsItsWait() throws Exception {
     service.server.close();
     KeySource a = service.open(service.settingsOf("a").set("shield.service.timeout", "60s"));
-    CompletableFuture<Void> waiting = CompletableFuture.runAsync(() -> assertRefused(Reason.CLOSED, () -> a.issue(STORE)));
+    CompletableFuture<Void> waiting =
+        CompletableFuture.runAsync(() -> assertRefused(Reason.CLOSED, () -> a.issue(STORE)));
     Thread.sleep(200);
 
     a.close();
@@ -218,7 +231,10 @@ class KeysTest extends ServiceTestCase {
       List<CompletableFuture<DataKey>> keys =
           Stream.generate(() -> service.open(settings))
               .limit(6)
-              .map(host -> CompletableFuture.supplyAsync(() -> host.issue(STORE), task -> new Thread(task).start()))
+              .map(
+                  host ->
+                      CompletableFuture.supplyAsync(
+                          () -> host.issue(STORE), task -> new Thread(task).start()))
               .toList();
 
       KeySource b = service.host("b");
@@ -233,10 +249,13 @@ class KeysTest extends ServiceTestCase {
       Path previous =
           Files.writeString(
               temp.resolve("old/host"),
-              "shield.tls.certificate=pki/a.pem\nshield.tls.key.file=pki/a.key\nshield.tls.ca=pki/ca.pem\nshield.service=" + addressOf(old.server));
+              "shield.tls.certificate=pki/a.pem\nshield.tls.key.file=pki/a.key\nshield.tls.ca=pki/ca.pem\nshield.service="
+                  + addressOf(old.server));
 
-      assertRefused(Reason.KEY, () -> assertResolves(service.host("a"), key)).hasMessageContaining("another key service");
-      KeySource both = service.open(service.settingsOf("a").set("shield.key.previous", previous.toString()));
+      assertRefused(Reason.KEY, () -> assertResolves(service.host("a"), key))
+          .hasMessageContaining("another key service");
+      KeySource both =
+          service.open(service.settingsOf("a").set("shield.key.previous", previous.toString()));
       assertResolves(both, key);
       assertResolves(service.host("b"), both.issue(STORE));
     }

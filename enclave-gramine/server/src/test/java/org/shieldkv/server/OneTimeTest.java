@@ -2,31 +2,31 @@ package org.shieldkv.server;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.shieldkv.server.Deployment.STORE;
-import static org.shieldkv.server.Deployment.secret;
-import static org.shieldkv.server.Deployment.assertResolves;
 import static org.shieldkv.server.Deployment.assertRefused;
+import static org.shieldkv.server.Deployment.assertResolves;
 import static org.shieldkv.server.Deployment.eventually;
+import static org.shieldkv.server.Deployment.secret;
+
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
-import java.nio.file.Files;
-import java.nio.file.Path;
-import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
 import org.shieldkv.ShieldException.Reason;
 import org.shieldkv.ShieldSettings;
+import org.shieldkv.client.ServiceAdmin;
+import org.shieldkv.client.internal.rpc.KeysGrpc;
+import org.shieldkv.client.internal.rpc.ResolveReply;
+import org.shieldkv.client.internal.rpc.ResolveRequest;
+import org.shieldkv.internal.cache.KeyCache;
+import org.shieldkv.internal.crypto.Entropy;
+import org.shieldkv.internal.keyring.Argon2Cost;
+import org.shieldkv.internal.settings.SettingValues;
 import org.shieldkv.keys.DataKey;
 import org.shieldkv.keys.KeyId;
 import org.shieldkv.keys.KeySource;
-import org.shieldkv.client.ServiceAdmin;
-import org.shieldkv.internal.crypto.Entropy;
-import org.shieldkv.internal.settings.SettingValues;
-import org.shieldkv.internal.cache.KeyCache;
-import org.shieldkv.internal.keyring.Argon2Cost;
-import org.shieldkv.client.internal.rpc.KeysGrpc;
-import org.shieldkv.client.internal.rpc.ResolveRequest;
-import org.shieldkv.client.internal.rpc.ResolveReply;
-
 
 /** Stores that give a host each key once. */
 class OneTimeTest extends ServiceTestCase {
@@ -45,7 +45,8 @@ class OneTimeTest extends ServiceTestCase {
     service.restart();
 
     for (String host : List.of("a", "b")) {
-      assertRefused(Reason.KEY, () -> assertResolves(withCache(host, "thief"), key)).hasMessageContainingAll("has had it", "regrant");
+      assertRefused(Reason.KEY, () -> assertResolves(withCache(host, "thief"), key))
+          .hasMessageContainingAll("has had it", "regrant");
       assertResolves(withCache(host, host), key);
     }
   }
@@ -58,7 +59,8 @@ class OneTimeTest extends ServiceTestCase {
 
     assertThat(b.resolve(request).getOnce()).isTrue();
     assertThat(b.resolve(request).getResults(0).getSecret().toByteArray()).isEqualTo(secret(key));
-    assertThat(b.resolve(resolving(key.id(), Entropy.bytes(32)).build()).getResults(0).hasRefusal()).isTrue();
+    assertThat(b.resolve(resolving(key.id(), Entropy.bytes(32)).build()).getResults(0).hasRefusal())
+        .isTrue();
   }
 
   @Test
@@ -66,7 +68,11 @@ class OneTimeTest extends ServiceTestCase {
     DataKey key = withCache("a", "a").issue(STORE);
     assertResolves(withCache("b", "b"), key);
     try (Stream<Path> files = Files.walk(temp.resolve("cache-b"))) {
-      Files.delete(files.filter(file -> file.toString().endsWith(key.id().fingerprint())).findFirst().orElseThrow());
+      Files.delete(
+          files
+              .filter(file -> file.toString().endsWith(key.id().fingerprint()))
+              .findFirst()
+              .orElseThrow());
     }
 
     assertResolves(withCache("b", "b"), key);
@@ -77,9 +83,15 @@ class OneTimeTest extends ServiceTestCase {
     KeyId id = withCache("a", "a").issue(STORE).id();
     KeysGrpc.KeysFutureStub b = KeysGrpc.newFutureStub(service.connect("b"));
 
-    var replies = IntStream.range(0, 16).mapToObj(i -> b.resolve(resolving(id, Entropy.bytes(32)).build())).toList();
+    var replies =
+        IntStream.range(0, 16)
+            .mapToObj(i -> b.resolve(resolving(id, Entropy.bytes(32)).build()))
+            .toList();
 
-    assertThat(replies).map(reply -> reply.get().getResults(0)).filteredOn(ResolveReply.Result::hasSecret).hasSize(1);
+    assertThat(replies)
+        .map(reply -> reply.get().getResults(0))
+        .filteredOn(ResolveReply.Result::hasSecret)
+        .hasSize(1);
   }
 
   @Test
@@ -102,7 +114,8 @@ class OneTimeTest extends ServiceTestCase {
   void aHostWithoutACacheGetsNoKeyThatItWouldLose() {
     DataKey key = withCache("a", "a").issue(STORE);
 
-    assertRefused(Reason.CONFLICT, () -> service.host("b").issue(STORE)).hasMessageContaining("shield.cache.dir");
+    assertRefused(Reason.CONFLICT, () -> service.host("b").issue(STORE))
+        .hasMessageContaining("shield.cache.dir");
     assertRefused(Reason.CONFLICT, () -> assertResolves(service.host("b"), key));
     assertResolves(withCache("b", "b"), key);
   }
@@ -121,7 +134,8 @@ class OneTimeTest extends ServiceTestCase {
   }
 
   private KeySource withCache(String host, String cache) {
-    ShieldSettings.Builder settings = service.settingsOf(host).cacheDir(temp.resolve("cache-" + cache));
+    ShieldSettings.Builder settings =
+        service.settingsOf(host).cacheDir(temp.resolve("cache-" + cache));
     settings.cachePassphrase("horse".toCharArray());
     KeyCache.open(SettingValues.of(settings.build()), Argon2Cost.FOR_TESTS).orElseThrow().close();
     return service.open(settings);

@@ -2,43 +2,42 @@ package org.shieldkv.server;
 
 import static io.grpc.Status.Code.PERMISSION_DENIED;
 import static io.grpc.Status.Code.UNAVAILABLE;
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import static org.shieldkv.server.Deployment.STORE;
 import static org.shieldkv.server.Deployment.BOTH;
-import static org.shieldkv.server.Deployment.assertResolves;
+import static org.shieldkv.server.Deployment.STORE;
 import static org.shieldkv.server.Deployment.assertRefused;
+import static org.shieldkv.server.Deployment.assertResolves;
 import static org.shieldkv.server.Deployment.eventually;
-import static java.nio.charset.StandardCharsets.ISO_8859_1;
-import java.util.List;
-import java.util.Map;
-import java.util.stream.IntStream;
-import java.util.concurrent.CompletableFuture;
-import java.nio.file.Files;
-import java.nio.file.Path;
-import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.BeforeEach;
-import org.junit.jupiter.api.AfterEach;
-import org.shieldkv.ShieldException.Reason;
-import org.shieldkv.ShieldSettings;
-import org.shieldkv.keys.DataKey;
-import org.shieldkv.keys.KeyId;
-import org.shieldkv.keys.KeySource;
-import org.shieldkv.client.ServiceAdmin;
-import org.shieldkv.internal.keys.KeyOrigin;
-import org.shieldkv.internal.crypto.Entropy;
+
 import com.google.protobuf.ByteString;
 import io.grpc.ManagedChannel;
-import org.shieldkv.client.internal.rpc.KeysGrpc;
-import org.shieldkv.client.internal.rpc.ResolveRequest;
-
-
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.stream.IntStream;
 import org.apache.curator.framework.CuratorFramework;
 import org.apache.curator.framework.CuratorFrameworkFactory;
 import org.apache.curator.retry.RetryOneTime;
 import org.apache.curator.test.InstanceSpec;
 import org.apache.curator.test.TestingServer;
 import org.apache.zookeeper.KeeperException;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.shieldkv.ShieldException.Reason;
+import org.shieldkv.ShieldSettings;
+import org.shieldkv.client.ServiceAdmin;
+import org.shieldkv.client.internal.rpc.KeysGrpc;
+import org.shieldkv.client.internal.rpc.ResolveRequest;
+import org.shieldkv.internal.crypto.Entropy;
+import org.shieldkv.internal.keys.KeyOrigin;
+import org.shieldkv.keys.DataKey;
+import org.shieldkv.keys.KeyId;
+import org.shieldkv.keys.KeySource;
 import org.shieldkv.server.internal.state.StateSeal;
 
 /** Two replicas over a real ZooKeeper. */
@@ -54,10 +53,15 @@ class ReplicasTest extends ServiceTestCase {
   @BeforeEach
   void start() throws Exception {
     Map<String, Object> loopback = Map.of("clientPortAddress", "127.0.0.1");
-    zooKeeper = new TestingServer(new InstanceSpec(temp.resolve("zk").toFile(), -1, -1, -1, false, -1, -1, -1, loopback, "127.0.0.1"), true);
+    zooKeeper =
+        new TestingServer(
+            new InstanceSpec(
+                temp.resolve("zk").toFile(), -1, -1, -1, false, -1, -1, -1, loopback, "127.0.0.1"),
+            true);
     nodes = CuratorFrameworkFactory.newClient(zooKeeper.getConnectString(), new RetryOneTime(100));
     nodes.start();
-    service.serverSettings.set("shield.server.zookeeper", "zk://" + zooKeeper.getConnectString() + "/apps/shield");
+    service.serverSettings.set(
+        "shield.server.zookeeper", "zk://" + zooKeeper.getConnectString() + "/apps/shield");
     ShieldServer.initialize(service.serverSettings.build());
     service.start();
     adminOfFirst = service.admin();
@@ -79,7 +83,8 @@ class ReplicasTest extends ServiceTestCase {
     issue(aOnSecond, 1);
 
     adminOfFirst.revokeHost("a");
-    assertThatThrownBy(() -> issue(aOnSecond, 1)).hasMessageMatching("(PERMISSION_DENIED|UNAVAILABLE).*");
+    assertThatThrownBy(() -> issue(aOnSecond, 1))
+        .hasMessageMatching("(PERMISSION_DENIED|UNAVAILABLE).*");
     assertRefused(Reason.KEY, () -> service.host("a").issue(STORE));
 
     adminOfFirst.activate(adminOfFirst.addVersion().number());
@@ -91,7 +96,11 @@ class ReplicasTest extends ServiceTestCase {
     List<ServiceAdmin> admins = List.of(adminOfFirst, service.admin());
 
     IntStream.range(0, 16)
-        .mapToObj(i -> CompletableFuture.runAsync(() -> admins.get(i % 2).revokeHost("host" + i), task -> new Thread(task).start()))
+        .mapToObj(
+            i ->
+                CompletableFuture.runAsync(
+                    () -> admins.get(i % 2).revokeHost("host" + i),
+                    task -> new Thread(task).start()))
         .toList()
         .forEach(CompletableFuture::join);
 
@@ -123,7 +132,8 @@ class ReplicasTest extends ServiceTestCase {
     zooKeeper.stop();
     Thread.sleep(1100);
 
-    assertStatus(UNAVAILABLE, () -> issue(aOnFirst, 1)).hasMessageContaining("cannot confirm its state");
+    assertStatus(UNAVAILABLE, () -> issue(aOnFirst, 1))
+        .hasMessageContaining("cannot confirm its state");
     zooKeeper.restart();
     assertResolves(service.open(service.settingsOf("b").set("shield.service.timeout", "60s")), key);
   }
@@ -136,7 +146,9 @@ class ReplicasTest extends ServiceTestCase {
 
     nodes.setData().forPath(STATE, older);
 
-    eventually(() -> assertStatus(UNAVAILABLE, () -> issue(aOnFirst, 1)).hasMessageContaining("older one"));
+    eventually(
+        () ->
+            assertStatus(UNAVAILABLE, () -> issue(aOnFirst, 1)).hasMessageContaining("older one"));
     nodes.setData().forPath(STATE, newer);
     eventually(() -> assertStatus(PERMISSION_DENIED, () -> issue(aOnFirst, 1)));
   }
@@ -145,7 +157,8 @@ class ReplicasTest extends ServiceTestCase {
   void zooKeeperHoldsNoKeyAndNoName() throws Exception {
     byte[] stored = nodes.getData().forPath(STATE);
     try (KeySource own = service.serverSettings.build().openKeySource()) {
-      ByteString master = new StateSeal(own).open(ByteString.copyFrom(stored), "It").getMasters(0).getKey();
+      ByteString master =
+          new StateSeal(own).open(ByteString.copyFrom(stored), "It").getMasters(0).getKey();
 
       assertThat(master.size()).isEqualTo(32);
       assertThat(new String(stored, ISO_8859_1)).doesNotContain(master.toString(ISO_8859_1), STORE);
@@ -155,14 +168,21 @@ class ReplicasTest extends ServiceTestCase {
   @Test
   void aPasswordKeepsOtherClientsOut() throws Exception {
     Path password = Files.writeString(temp.resolve("password"), "horse\r\n");
-    service.serverSettings.set("shield.server.zookeeper", zooKeeper.getConnectString() + "/apps/private");
+    service.serverSettings.set(
+        "shield.server.zookeeper", zooKeeper.getConnectString() + "/apps/private");
     ShieldSettings without = service.serverSettings.build();
-    ShieldServer.initialize(service.serverSettings.set("shield.server.zookeeper.password.file", password.toString()).build());
+    ShieldServer.initialize(
+        service
+            .serverSettings
+            .set("shield.server.zookeeper.password.file", password.toString())
+            .build());
 
     service.start();
 
     assertThat(service.admin().status().generation()).isOne();
-    assertThatThrownBy(() -> nodes.delete().forPath("/apps/private/state")).isInstanceOf(KeeperException.NoAuthException.class);
-    assertRefused(Reason.SETTINGS, () -> ShieldServer.start(without).close()).hasMessageContaining("password.file");
+    assertThatThrownBy(() -> nodes.delete().forPath("/apps/private/state"))
+        .isInstanceOf(KeeperException.NoAuthException.class);
+    assertRefused(Reason.SETTINGS, () -> ShieldServer.start(without).close())
+        .hasMessageContaining("password.file");
   }
 }

@@ -36,16 +36,25 @@ abstract class ServiceTestCase {
 
   static IssueReply issue(Channel channel, int count) {
     return KeysGrpc.newBlockingStub(channel)
-        .issue(IssueRequest.newBuilder().setStore(Deployment.STORE).setCount(count).setKeepsKeys(true).build());
+        .issue(
+            IssueRequest.newBuilder()
+                .setStore(Deployment.STORE)
+                .setCount(count)
+                .setKeepsKeys(true)
+                .build());
   }
 
   static ResolveRequest.Builder resolving(KeyId id, byte[] receipt) {
     ResolveRequest.Builder request = ResolveRequest.newBuilder().setStore(Deployment.STORE);
-    request.addItemsBuilder().setId(ByteString.copyFrom(id.toBytes())).setReceipt(ByteString.copyFrom(receipt));
+    request
+        .addItemsBuilder()
+        .setId(ByteString.copyFrom(id.toBytes()))
+        .setReceipt(ByteString.copyFrom(receipt));
     return request;
   }
 
-  static AbstractThrowableAssert<?, ? extends Throwable> assertStatus(Status.Code code, ThrowingCallable call) {
+  static AbstractThrowableAssert<?, ? extends Throwable> assertStatus(
+      Status.Code code, ThrowingCallable call) {
     return assertThatThrownBy(call).hasMessageStartingWith(code.name());
   }
 }

@@ -4,24 +4,24 @@ import static io.grpc.Status.Code.PERMISSION_DENIED;
 import static io.grpc.Status.Code.UNAVAILABLE;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.shieldkv.server.Deployment.STORE;
-import static org.shieldkv.server.Deployment.secret;
-import static org.shieldkv.server.Deployment.assertResolves;
 import static org.shieldkv.server.Deployment.assertRefused;
+import static org.shieldkv.server.Deployment.assertResolves;
 import static org.shieldkv.server.Deployment.eventually;
-import java.util.HexFormat;
-import java.util.Base64;
-import java.util.stream.Stream;
-import java.nio.file.Files;
-import java.nio.file.Path;
+import static org.shieldkv.server.Deployment.secret;
+
+import io.grpc.ManagedChannel;
 import java.net.URI;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Base64;
+import java.util.HexFormat;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.shieldkv.ShieldException.Reason;
 import org.shieldkv.keys.DataKey;
-import io.grpc.ManagedChannel;
-
 
 /** The audit log, metrics and health. */
 class WatchingTest extends ServiceTestCase {
@@ -35,7 +35,12 @@ class WatchingTest extends ServiceTestCase {
     assertRefused(Reason.KEY, () -> service.admin("c").revokeHost("x\"}\n{\"host\":\"admin"));
 
     assertThat(service.audit())
-        .map(line -> Stream.of("host", "action", "change", "outcome").filter(line::has).map(name -> line.get(name).getAsString()).toList())
+        .map(
+            line ->
+                Stream.of("host", "action", "change", "outcome")
+                    .filter(line::has)
+                    .map(name -> line.get(name).getAsString())
+                    .toList())
         .map(words -> String.join(" ", words))
         .containsExactly(
             "start",
@@ -47,10 +52,12 @@ class WatchingTest extends ServiceTestCase {
             "admin change revoke-key allowed",
             "b resolve denied",
             "c change revoke-host denied");
-    assertThat(service.audit().get(7).toString()).contains(key.id().fingerprint(), STORE, "127.0.0.1", "is revoked", "\"time\"");
+    assertThat(service.audit().get(7).toString())
+        .contains(key.id().fingerprint(), STORE, "127.0.0.1", "is revoked", "\"time\"");
     assertThat(temp.resolve("audit.log"))
         .content()
-        .doesNotContain(HexFormat.of().formatHex(secret(key)), Base64.getEncoder().encodeToString(secret(key)));
+        .doesNotContain(
+            HexFormat.of().formatHex(secret(key)), Base64.getEncoder().encodeToString(secret(key)));
   }
 
   @Test
@@ -60,14 +67,20 @@ class WatchingTest extends ServiceTestCase {
     Files.move(log, temp.resolve("audit.log.1"));
     Files.createDirectory(log);
 
-    eventually(() -> assertStatus(UNAVAILABLE, () -> issue(a, 1)).hasMessageContaining("audit log"));
+    eventually(
+        () -> assertStatus(UNAVAILABLE, () -> issue(a, 1)).hasMessageContaining("audit log"));
     assertThat(get("/health")).isEqualTo("503 failing: audit\n");
 
     Files.delete(log);
     Files.writeString(log, "{\"torn\":");
     assertThat(get("/health")).isEqualTo("200 ok\n");
     issue(a, 1);
-    assertThat(Files.readAllLines(log)).hasSize(3).last().asString().startsWith("{\"time\"").contains("issue");
+    assertThat(Files.readAllLines(log))
+        .hasSize(3)
+        .last()
+        .asString()
+        .startsWith("{\"time\"")
+        .contains("issue");
   }
 
   @Test
@@ -97,7 +110,9 @@ class WatchingTest extends ServiceTestCase {
 
   private String get(String path) throws Exception {
     URI uri = URI.create("http://127.0.0.1:" + service.server.metricsPort().orElseThrow() + path);
-    HttpResponse<String> reply = HttpClient.newHttpClient().send(HttpRequest.newBuilder(uri).build(), HttpResponse.BodyHandlers.ofString());
+    HttpResponse<String> reply =
+        HttpClient.newHttpClient()
+            .send(HttpRequest.newBuilder(uri).build(), HttpResponse.BodyHandlers.ofString());
     return reply.statusCode() + " " + reply.body();
   }
 }

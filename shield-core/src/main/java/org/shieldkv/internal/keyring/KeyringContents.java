@@ -7,7 +7,6 @@ import java.nio.ByteBuffer;
 import java.security.MessageDigest;
 import java.time.Instant;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.Collections;
 import java.util.HexFormat;
 import java.util.List;
@@ -20,6 +19,7 @@ import org.shieldkv.internal.crypto.Entropy;
 import org.shieldkv.internal.keys.Fingerprints;
 import org.shieldkv.internal.keys.KeyOrigin;
 import org.shieldkv.internal.keys.KeyWrap;
+import org.shieldkv.internal.keys.WrappingKey;
 import org.shieldkv.keys.DataKey;
 import org.shieldkv.keys.KeyId;
 import org.shieldkv.keys.Keyring.State;
@@ -39,12 +39,15 @@ public final class KeyringContents implements AutoCloseable {
   private static final class Master {
     final long createdEpochSecond;
     final byte[] key;
+    final WrappingKey wrapper;
     boolean retired;
 
     Master(long createdEpochSecond, boolean retired, byte[] key) {
       this.createdEpochSecond = createdEpochSecond;
       this.retired = retired;
       this.key = key;
+      // It shares the array, and wipes it.
+      this.wrapper = new WrappingKey(key);
     }
   }
 
@@ -152,7 +155,7 @@ public final class KeyringContents implements AutoCloseable {
   }
 
   public DataKey issue(String store) {
-    return KeyWrap.issue(KeyOrigin.keyring(id, active), master(active).key, store);
+    return KeyWrap.issue(KeyOrigin.keyring(id, active), master(active).wrapper, store);
   }
 
   public DataKey resolve(String store, KeyId keyId) {
@@ -174,7 +177,7 @@ public final class KeyringContents implements AutoCloseable {
                   + " before that can read it")
               .formatted(keyId, number));
     }
-    return KeyWrap.resolve(origin, master.key, store, keyId);
+    return KeyWrap.resolve(origin, master.wrapper, store, keyId);
   }
 
   public Version addVersion() {
@@ -200,7 +203,7 @@ public final class KeyringContents implements AutoCloseable {
           "Master version " + number + " is the active one; rotate and rewrite its files first");
     }
     master.retired = true;
-    Arrays.fill(master.key, (byte) 0);
+    master.wrapper.close();
     return version(number);
   }
 
@@ -214,7 +217,7 @@ public final class KeyringContents implements AutoCloseable {
 
   @Override
   public void close() {
-    masters.forEach(master -> Arrays.fill(master.key, (byte) 0));
+    masters.forEach(master -> master.wrapper.close());
     masters.clear();
   }
 

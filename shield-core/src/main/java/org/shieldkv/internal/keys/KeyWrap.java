@@ -4,7 +4,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.nio.ByteBuffer;
 import java.util.Arrays;
-import org.shieldkv.Cipher;
 import org.shieldkv.ShieldException;
 import org.shieldkv.ShieldException.Reason;
 import org.shieldkv.internal.crypto.Aead;
@@ -22,12 +21,13 @@ public final class KeyWrap {
 
   private KeyWrap() {}
 
-  public static DataKey issue(KeyOrigin origin, byte[] wrappingKey, String store) {
+  public static DataKey issue(KeyOrigin origin, WrappingKey wrappingKey, String store) {
     return issue(origin, wrappingKey, store, NO_NOTE);
   }
 
   /** Wraps {@code note} after the key. All ids of one type have notes of one length. */
-  public static DataKey issue(KeyOrigin origin, byte[] wrappingKey, String store, byte[] note) {
+  public static DataKey issue(
+      KeyOrigin origin, WrappingKey wrappingKey, String store, byte[] note) {
     byte[] prefix = origin.prefix();
     byte[] nonce = Entropy.bytes(Aead.NONCE_BYTES);
     byte[] id = Arrays.copyOf(prefix, idLength(prefix, note));
@@ -35,10 +35,13 @@ public final class KeyWrap {
     byte[] secret = Entropy.bytes(DataKey.BYTES);
     byte[] body = Arrays.copyOf(secret, secret.length + note.length);
     System.arraycopy(note, 0, body, secret.length, note.length);
-    try (Aead aead = new Aead(Cipher.AES_256_GCM, wrappingKey)) {
-      int wrappedAt = prefix.length + nonce.length;
-      aead.seal(nonce, associated(prefix, store), body, 0, body.length, id, wrappedAt);
-      return new DataKey(KeyId.of(id), secret);
+    try {
+      return wrappingKey.use(
+          aead -> {
+            int wrappedAt = prefix.length + nonce.length;
+            aead.seal(nonce, associated(prefix, store), body, 0, body.length, id, wrappedAt);
+            return new DataKey(KeyId.of(id), secret);
+          });
     } finally {
       Arrays.fill(secret, (byte) 0);
       Arrays.fill(body, (byte) 0);
@@ -46,13 +49,13 @@ public final class KeyWrap {
   }
 
   /** Unwraps an id that the caller has found to be of {@code origin}. */
-  public static DataKey resolve(KeyOrigin origin, byte[] wrappingKey, String store, KeyId id) {
+  public static DataKey resolve(KeyOrigin origin, WrappingKey wrappingKey, String store, KeyId id) {
     return resolve(origin, wrappingKey, store, id, NO_NOTE);
   }
 
   /** Also fills {@code note}. */
   public static DataKey resolve(
-      KeyOrigin origin, byte[] wrappingKey, String store, KeyId id, byte[] note) {
+      KeyOrigin origin, WrappingKey wrappingKey, String store, KeyId id, byte[] note) {
     byte[] prefix = origin.prefix();
     byte[] bytes = id.toBytes();
     if (bytes.length != idLength(prefix, note)) {
@@ -63,8 +66,9 @@ public final class KeyWrap {
     byte[] associated = associated(Arrays.copyOf(bytes, prefix.length), store);
     byte[] body = new byte[DataKey.BYTES + note.length];
     byte[] secret = new byte[DataKey.BYTES];
-    try (Aead aead = new Aead(Cipher.AES_256_GCM, wrappingKey)) {
-      if (!aead.open(nonce, associated, bytes, wrappedAt, body.length, body)) {
+    try {
+      if (!wrappingKey.use(
+          aead -> aead.open(nonce, associated, bytes, wrappedAt, body.length, body))) {
         String fork =
             origin.type() == KeyOrigin.KEYRING
                 ? ", and that copies of the keyring were not rotated separately"

@@ -1,8 +1,8 @@
 package org.shieldkv.internal.kms;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.shieldkv.Refusals.assertRefused;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.shieldkv.Refusals.assertRefused;
 
 import java.io.File;
 import java.io.Writer;
@@ -57,7 +57,10 @@ class KmsTest {
     uri = "kms://http@" + kms.getKMSUrl().getAuthority() + kms.getKMSUrl().getPath();
     operator = KeyProviderFactory.get(URI.create(uri), new Configuration());
     for (String name : List.of("orders", "other", "rolled", "forbidden", "short")) {
-      operator.createKey(name, new KeyProvider.Options(new Configuration()).setBitLength(name.equals("short") ? 128 : 256));
+      operator.createKey(
+          name,
+          new KeyProvider.Options(new Configuration())
+              .setBitLength(name.equals("short") ? 128 : 256));
     }
   }
 
@@ -78,7 +81,8 @@ class KmsTest {
 
     assertThat(keys).map(key -> Arrays.toString(secret(key))).doesNotHaveDuplicates();
     try (KeySource source = settings("orders").build().openKeySource()) {
-      keys.forEach(key -> assertThat(secret(source.resolve("store", key.id()))).isEqualTo(secret(key)));
+      keys.forEach(
+          key -> assertThat(secret(source.resolve("store", key.id()))).isEqualTo(secret(key)));
     }
   }
 
@@ -93,8 +97,10 @@ class KmsTest {
         assertRefused(Reason.KEY, () -> source.resolve("store", KeyId.of(changed)));
         assertRefused(Reason.KEY, () -> source.resolve("store", cut));
       }
-      assertRefused(Reason.KEY, () -> source.resolve("another", KeyId.of(id))).hasMessageContaining("store \"another\"");
-      assertRefused(Reason.KEY, () -> source.resolve("store", issue("other").id())).hasMessageContaining("another KMS key");
+      assertRefused(Reason.KEY, () -> source.resolve("another", KeyId.of(id)))
+          .hasMessageContaining("store \"another\"");
+      assertRefused(Reason.KEY, () -> source.resolve("store", issue("other").id()))
+          .hasMessageContaining("another KMS key");
     }
   }
 
@@ -113,11 +119,17 @@ class KmsTest {
   @Test
   void aPreviousKmsKeyStillResolvesDuringAMove(@TempDir Path folder) throws Exception {
     DataKey old = issue("other");
-    Path previous = Files.writeString(folder.resolve("old"), "shield.kms=" + uri + "\nshield.kms.key=other");
+    Path previous =
+        Files.writeString(folder.resolve("old"), "shield.kms=" + uri + "\nshield.kms.key=other");
 
-    try (KeySource source = settings("orders").set("shield.key.previous", previous.toString()).build().openKeySource()) {
+    try (KeySource source =
+        settings("orders")
+            .set("shield.key.previous", previous.toString())
+            .build()
+            .openKeySource()) {
       assertThat(secret(source.resolve("store", old.id()))).isEqualTo(secret(old));
-      assertThat(KeyOrigin.of(source.issue("store").id())).isEqualTo(KeyOrigin.of(issue("orders").id()));
+      assertThat(KeyOrigin.of(source.issue("store").id()))
+          .isEqualTo(KeyOrigin.of(issue("orders").id()));
     }
   }
 
@@ -126,15 +138,19 @@ class KmsTest {
     assertRefused(Reason.SETTINGS, () -> issue("short")).hasMessageContaining("-size 256");
     assertRefused(Reason.KEY, () -> issue("missing")).hasMessageContaining("shield.kms.key");
     assertRefused(Reason.KEY, () -> issue("forbidden")).hasMessageContaining("not authorized");
-    assertRefused(Reason.SETTINGS, ShieldSettings.builder().kms("http://127.0.0.1/kms", "orders").build()::openKeySource)
+    assertRefused(
+            Reason.SETTINGS,
+            ShieldSettings.builder().kms("http://127.0.0.1/kms", "orders").build()::openKeySource)
         .hasMessageContaining("kms://https@");
-    assertRefused(Reason.SETTINGS, ShieldSettings.builder().set("shield.kms", uri).build()::openKeySource)
+    assertRefused(
+            Reason.SETTINGS, ShieldSettings.builder().set("shield.kms", uri).build()::openKeySource)
         .hasMessageContaining("shield.kms.key");
   }
 
   @Test
   void anOutageIsToldFromARefusalAndAWarmHostGetsThroughIt(@TempDir Path cache) throws Exception {
-    ShieldSettings.Builder warm = settings("orders").cacheDir(cache).cachePassphrase("horse".toCharArray());
+    ShieldSettings.Builder warm =
+        settings("orders").cacheDir(cache).cachePassphrase("horse".toCharArray());
     DataKey key;
     try (KeySource source = warm.build().openKeySource()) {
       key = source.issue("store");
@@ -146,7 +162,8 @@ class KmsTest {
       warm.kms("kms://http@localhost:" + closed.getLocalPort() + "/kms", "orders");
       try (KeySource source = warm.build().openKeySource()) {
         assertThat(secret(source.resolve("store", key.id()))).isEqualTo(secret(key));
-        assertRefused(Reason.UNAVAILABLE, () -> source.issue("store")).hasMessageContaining("cannot be reached");
+        assertRefused(Reason.UNAVAILABLE, () -> source.issue("store"))
+            .hasMessageContaining("cannot be reached");
       }
     }
   }
@@ -159,8 +176,14 @@ class KmsTest {
         rest.add(new File(entry).toURI().toURL());
       }
     }
-    try (URLClassLoader loader = new URLClassLoader(rest.toArray(URL[]::new), ClassLoader.getPlatformClassLoader())) {
-      Runnable open = loader.loadClass(OpenKms.class.getName()).asSubclass(Runnable.class).getConstructor().newInstance();
+    try (URLClassLoader loader =
+        new URLClassLoader(rest.toArray(URL[]::new), ClassLoader.getPlatformClassLoader())) {
+      Runnable open =
+          loader
+              .loadClass(OpenKms.class.getName())
+              .asSubclass(Runnable.class)
+              .getConstructor()
+              .newInstance();
 
       assertThatThrownBy(open::run).hasMessageContaining("org.apache.hadoop:hadoop-common");
     }
@@ -170,7 +193,11 @@ class KmsTest {
   public static final class OpenKms implements Runnable {
     @Override
     public void run() {
-      ShieldSettings.builder().kms("kms://http@127.0.0.1/kms", "key").build().openKeySource().close();
+      ShieldSettings.builder()
+          .kms("kms://http@127.0.0.1/kms", "key")
+          .build()
+          .openKeySource()
+          .close();
     }
   }
 
@@ -179,7 +206,8 @@ class KmsTest {
   }
 
   private static DataKey issue(String keyName) {
-    try (KeySource source = settings(keyName).set("shield.key.spares", "0").build().openKeySource()) {
+    try (KeySource source =
+        settings(keyName).set("shield.key.spares", "0").build().openKeySource()) {
       return source.issue("store");
     }
   }

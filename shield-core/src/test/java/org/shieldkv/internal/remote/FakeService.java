@@ -45,7 +45,9 @@ final class FakeService implements RemoteKeys {
     List<HeldKey> keys = new ArrayList<>();
     while (keys.size() < count) {
       byte[] prefix = KeyOrigin.service(INSTANCE, version).prefix();
-      KeyId id = KeyId.of(ByteBuffer.allocate(prefix.length + 16).put(prefix).put(Entropy.bytes(16)).array());
+      KeyId id =
+          KeyId.of(
+              ByteBuffer.allocate(prefix.length + 16).put(prefix).put(Entropy.bytes(16)).array());
       secrets.put(id, Entropy.bytes(DataKey.BYTES));
       keys.add(held(id));
     }

@@ -48,7 +48,8 @@ abstract class HostTestCase {
     if (disk != null) {
       opened.push(disk);
     }
-    RemoteKeySource source = new RemoteKeySource(KeyOrigin.SERVICE, service, disk, values, () -> service.now);
+    RemoteKeySource source =
+        new RemoteKeySource(KeyOrigin.SERVICE, service, disk, values, () -> service.now);
     opened.push(source);
     return source;
   }
@@ -77,7 +78,10 @@ abstract class HostTestCase {
   }
 
   final Path fileOf(String shelf, KeyId id) throws IOException {
-    return files(shelf).stream().filter(file -> file.toString().endsWith(id.fingerprint())).findFirst().orElseThrow();
+    return files(shelf).stream()
+        .filter(file -> file.toString().endsWith(id.fingerprint()))
+        .findFirst()
+        .orElseThrow();
   }
 
   private void requireGenuine(DataKey key) {

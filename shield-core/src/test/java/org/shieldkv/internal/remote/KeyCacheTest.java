@@ -44,8 +44,11 @@ class KeyCacheTest extends HostTestCase {
     assertRefused(Reason.UNAVAILABLE, () -> resolve(second, unseen));
     assertRefused(Reason.UNAVAILABLE, () -> second.resolve("other store", own).close());
     Path file = fileOf("keys", own);
-    assertThat(file).content(ISO_8859_1).doesNotContain(new String(service.secrets.get(own), ISO_8859_1));
-    assertThat(PosixFilePermissions.toString(Files.getPosixFilePermissions(file))).isEqualTo("rw-------");
+    assertThat(file)
+        .content(ISO_8859_1)
+        .doesNotContain(new String(service.secrets.get(own), ISO_8859_1));
+    assertThat(PosixFilePermissions.toString(Files.getPosixFilePermissions(file)))
+        .isEqualTo("rw-------");
   }
 
   @Test
@@ -168,7 +171,8 @@ class KeyCacheTest extends HostTestCase {
     RemoteKeySource later = start();
     assertRefused(Reason.UNAVAILABLE, () -> resolve(later, ordinary));
     resolve(later, once);
-    Files.setLastModifiedTime(fileOf("keys", ordinary), FileTime.from(Instant.now().minusSeconds(7200)));
+    Files.setLastModifiedTime(
+        fileOf("keys", ordinary), FileTime.from(Instant.now().minusSeconds(7200)));
     later.poll();
     assertThat(files("keys")).isEmpty();
   }
@@ -208,7 +212,8 @@ class KeyCacheTest extends HostTestCase {
     service.down = true;
     List<RemoteKeySource> processes = List.of(start(), start(), start(), start());
 
-    List<KeyId> ids = processes.parallelStream().flatMap(source -> issueAll(source).stream()).toList();
+    List<KeyId> ids =
+        processes.parallelStream().flatMap(source -> issueAll(source).stream()).toList();
 
     assertThat(ids).hasSize(16).doesNotHaveDuplicates();
     assertThat(files("spare")).isEmpty();
@@ -219,7 +224,10 @@ class KeyCacheTest extends HostTestCase {
     KeyId used = fillReserve();
     service.down = true;
     Path spare = files("spare").get(0);
-    Files.copy(fileOf("keys", used), spare.resolveSibling(fileOf("keys", used).getFileName()), REPLACE_EXISTING);
+    Files.copy(
+        fileOf("keys", used),
+        spare.resolveSibling(fileOf("keys", used).getFileName()),
+        REPLACE_EXISTING);
 
     service.address = "elsewhere";
     assertThat(issueAll(start())).isEmpty();

@@ -36,7 +36,8 @@ class KeysInHandTest extends HostTestCase {
   void threadsNeverShareAKey() {
     RemoteKeySource source = start();
 
-    assertThat(IntStream.range(0, 2000).parallel().mapToObj(i -> issue(source))).doesNotHaveDuplicates();
+    assertThat(IntStream.range(0, 2000).parallel().mapToObj(i -> issue(source)))
+        .doesNotHaveDuplicates();
   }
 
   @Test
@@ -74,7 +75,7 @@ class KeysInHandTest extends HostTestCase {
     RemoteKeySource source = start();
     issue(source);
     service.version = 2;
-    service.revision++;
+    service.revision = 2;
 
     source.poll();
 
@@ -91,7 +92,7 @@ class KeysInHandTest extends HostTestCase {
     KeyId good = issue(source);
     service.revoked.add(leaked.fingerprint());
     service.retired.add(KeyOrigin.of(old));
-    service.revision++;
+    service.revision = 2;
 
     source.poll();
 
@@ -120,7 +121,8 @@ class KeysInHandTest extends HostTestCase {
   void memoryHoldsTheLatestKeysOnlyAndNoneThatHasExpired() {
     settings.set("shield.cache.expiry", "1h");
     RemoteKeySource source = start();
-    List<KeyId> ids = IntStream.rangeClosed(0, RecentKeys.MAX_KEYS).mapToObj(i -> issue(source)).toList();
+    List<KeyId> ids =
+        IntStream.rangeClosed(0, RecentKeys.MAX_KEYS).mapToObj(i -> issue(source)).toList();
     service.down = true;
 
     assertRefused(Reason.UNAVAILABLE, () -> resolve(source, ids.get(0)));
@@ -134,7 +136,8 @@ class KeysInHandTest extends HostTestCase {
     RemoteKeySource source = start();
     KeyId id = issue(source);
 
-    assertRefused(Reason.KEY, () -> resolve(source, KeyId.of(new byte[] {1, 2}))).hasMessageContaining("keyring");
+    assertRefused(Reason.KEY, () -> resolve(source, KeyId.of(new byte[] {1, 2})))
+        .hasMessageContaining("keyring");
     source.close();
     assertRefused(Reason.CLOSED, () -> resolve(source, id));
     assertRefused(Reason.CLOSED, () -> issue(source));
@@ -143,7 +146,9 @@ class KeysInHandTest extends HostTestCase {
 
   @Test
   void aMissingClientLibraryIsNamed() {
-    assertRefused(Reason.UNSUPPORTED, ShieldSettings.builder().service("127.0.0.1").build()::openKeySource)
+    assertRefused(
+            Reason.UNSUPPORTED,
+            ShieldSettings.builder().service("127.0.0.1").build()::openKeySource)
         .hasMessageContaining("org.shieldkv:shield-client");
   }
 }

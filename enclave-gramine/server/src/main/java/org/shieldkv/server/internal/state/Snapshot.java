@@ -1,7 +1,6 @@
 package org.shieldkv.server.internal.state;
 
 import com.google.protobuf.ByteString;
-import java.util.Arrays;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.HexFormat;
@@ -9,13 +8,13 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.function.Function;
 import java.util.stream.IntStream;
 import org.shieldkv.ShieldException;
 import org.shieldkv.ShieldException.Reason;
 import org.shieldkv.internal.keys.Fingerprints;
 import org.shieldkv.internal.keys.KeyOrigin;
 import org.shieldkv.internal.keys.KeyWrap;
+import org.shieldkv.internal.keys.WrappingKey;
 import org.shieldkv.keys.DataKey;
 import org.shieldkv.keys.KeyId;
 import org.shieldkv.server.internal.state.stored.State;
@@ -26,6 +25,7 @@ public final class Snapshot {
 
   private final State state;
   private final String instance;
+  private final List<WrappingKey> masters;
   private final Map<Holder, State.Rights> grants = new HashMap<>();
   private final Map<Holder, Integer> rounds = new HashMap<>();
   private final Set<String> revokedHosts;
@@ -35,6 +35,10 @@ public final class Snapshot {
   public Snapshot(State state) {
     this.state = state;
     this.instance = hex(state.getInstance());
+    this.masters =
+        state.getMastersList().stream()
+            .map(master -> new WrappingKey(master.getKey().toByteArray()))
+            .toList();
     this.revokedHosts = Set.copyOf(state.getRevokedHostsList());
     this.oneTimeStores = Set.copyOf(state.getOneTimeStoresList());
     state
@@ -80,9 +84,8 @@ public final class Snapshot {
   /** A fresh key, with {@code note} wrapped in its id. */
   public DataKey issue(String store, byte[] note) {
     int version = state.getActiveVersion();
-    return withMaster(
-        version,
-        master -> KeyWrap.issue(KeyOrigin.service(instance, version), master, store, note));
+    return KeyWrap.issue(
+        KeyOrigin.service(instance, version), masters.get(version - 1), store, note);
   }
 
   /** Also fills {@code note}. Refuses with {@link Reason#KEY}. */
@@ -102,16 +105,7 @@ public final class Snapshot {
           "Key %s needs master version %s, which was retired; only a backup of the key service from before that can read it"
               .formatted(id, version));
     }
-    return withMaster((int) version, master -> KeyWrap.resolve(origin, master, store, id, note));
-  }
-
-  private DataKey withMaster(int version, Function<byte[], DataKey> action) {
-    byte[] master = state.getMasters(version - 1).getKey().toByteArray();
-    try {
-      return action.apply(master);
-    } finally {
-      Arrays.fill(master, (byte) 0);
-    }
+    return KeyWrap.resolve(origin, masters.get((int) version - 1), store, id, note);
   }
 
   private static String hex(ByteString bytes) {

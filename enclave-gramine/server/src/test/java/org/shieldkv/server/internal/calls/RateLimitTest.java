@@ -1,11 +1,11 @@
 package org.shieldkv.server.internal.calls;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import java.util.stream.IntStream;
-import java.util.concurrent.atomic.AtomicLong;
-import java.time.Duration;
-import org.junit.jupiter.api.Test;
 
+import java.time.Duration;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
 
 class RateLimitTest {
   private final AtomicLong now = new AtomicLong(Long.MAX_VALUE - 500_000_000);

@@ -1,17 +1,16 @@
 package org.shieldkv.server.internal.keys;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import java.util.concurrent.atomic.AtomicReference;
+
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.concurrent.atomic.AtomicReference;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
-import org.shieldkv.keys.KeyId;
 import org.shieldkv.internal.crypto.Entropy;
 import org.shieldkv.internal.settings.SettingValues;
-
-
+import org.shieldkv.keys.KeyId;
 import org.shieldkv.server.internal.state.Changes;
 import org.shieldkv.server.internal.state.Snapshot;
 import org.shieldkv.server.internal.storage.Storage;
@@ -20,7 +19,8 @@ class OneTimeLedgerTest {
   @Test
   void aReceiptIsGoodForAnHour(@TempDir Path folder) {
     AtomicReference<Instant> now = new AtomicReference<>(Instant.now());
-    Snapshot state = new Snapshot(Changes.first(now.get()).toBuilder().addOneTimeStores("s").build());
+    Snapshot state =
+        new Snapshot(Changes.first(now.get()).toBuilder().addOneTimeStores("s").build());
     byte[] note = OneTimeLedger.note(state, "a", "s");
     KeyId id = state.issue("s", note).id();
     byte[] receipt = Entropy.bytes(32);

@@ -2,17 +2,16 @@ package org.shieldkv.server.internal.state;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import java.util.List;
+
 import java.time.Duration;
 import java.time.Instant;
+import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.shieldkv.ShieldSettings;
-import org.shieldkv.keys.KeySource;
-import org.shieldkv.internal.crypto.Entropy;
 import org.shieldkv.client.internal.rpc.Change;
 import org.shieldkv.client.internal.rpc.Grant;
-
-
+import org.shieldkv.internal.crypto.Entropy;
+import org.shieldkv.keys.KeySource;
 import org.shieldkv.server.internal.state.stored.State;
 
 class ChangesTest {
@@ -27,7 +26,8 @@ class ChangesTest {
     Instant safe = START.plusSeconds(100).plus(Duration.ofHours(25));
     Change.Builder retire = Change.newBuilder().setRetire(Change.Retire.newBuilder().setVersion(1));
 
-    assertThatThrownBy(() -> apply(retire, safe.minusSeconds(1))).hasMessageContaining(safe.toString());
+    assertThatThrownBy(() -> apply(retire, safe.minusSeconds(1)))
+        .hasMessageContaining(safe.toString());
     apply(retire, safe);
     assertThat(state.getMasters(0).getKey()).isEmpty();
   }
@@ -48,10 +48,13 @@ class ChangesTest {
     for (int i = 0; i < Changes.MAX_BYTES / 200; i++) {
       full.addGrantsBuilder().setHost("host" + i).setStore("s".repeat(200)).setMayRead(true);
     }
-    state = full.addGrants(State.Rights.newBuilder().setHost("a").setStore("s").setMayRead(true)).build();
+    state =
+        full.addGrants(State.Rights.newBuilder().setHost("a").setStore("s").setMayRead(true))
+            .build();
     Grant.Builder grant = Grant.newBuilder().setHost("b").setStore("s").setMayRead(true);
 
-    assertThatThrownBy(() -> apply(Change.newBuilder().setGrant(grant), START)).hasMessageContaining("640 KiB");
+    assertThatThrownBy(() -> apply(Change.newBuilder().setGrant(grant), START))
+        .hasMessageContaining("640 KiB");
     apply(Change.newBuilder().setRevokeHost("a"), START);
     apply(Change.newBuilder().setGrant(grant.setHost("a").setMayRead(false)), START);
     assertThat(state.getRevokedHostsList()).containsExactly("a");
@@ -61,7 +64,8 @@ class ChangesTest {
   @Test
   void aNewerFormatIsRefused() {
     try (KeySource keys = ShieldSettings.builder().key(Entropy.bytes(32)).build().openKeySource()) {
-      assertThatThrownBy(() -> new StateSeal(keys).seal(state.toBuilder().setFormat(2).build())).hasMessageContaining("newer SHIELD");
+      assertThatThrownBy(() -> new StateSeal(keys).seal(state.toBuilder().setFormat(2).build()))
+          .hasMessageContaining("newer SHIELD");
     }
   }
 
