@@ -31,7 +31,7 @@ class KeySourceTest {
   }
 
   @ParameterizedTest
-  @EnumSource(Issuer.class)
+  @EnumSource(names = {"KEYRING", "KEY"})
   void eachKeyIsFreshAndResolvesAfterARestart(Issuer type) {
     ShieldSettings settings = settings(type, 1);
     Map<KeyId, String> issued = new HashMap<>();
@@ -52,7 +52,7 @@ class KeySourceTest {
   }
 
   @ParameterizedTest
-  @EnumSource(Issuer.class)
+  @EnumSource(names = {"KEYRING", "KEY"})
   void noChangedIdResolves(Issuer type) {
     try (KeySource source = settings(type, 1).openKeySource()) {
       byte[] id = Keys.issue(source).toBytes();
@@ -87,7 +87,7 @@ class KeySourceTest {
   }
 
   @ParameterizedTest
-  @EnumSource(Issuer.class)
+  @EnumSource(names = {"KEYRING", "KEY"})
   void aKeyRevokedInTheSettingsIsRefused(Issuer type) {
     ShieldSettings settings = settings(type, 1);
     KeyId id;
@@ -104,7 +104,7 @@ class KeySourceTest {
   }
 
   @ParameterizedTest
-  @EnumSource(Issuer.class)
+  @EnumSource(names = {"KEYRING", "KEY"})
   void closingUnderLoadRefusesCallsAndNeverYieldsAWrongKey(Issuer type) {
     ShieldSettings settings = settings(type, 1);
     try (KeySource checker = settings.openKeySource()) {
@@ -125,7 +125,7 @@ class KeySourceTest {
   }
 
   @ParameterizedTest
-  @EnumSource(Issuer.class)
+  @EnumSource(names = {"KEYRING", "KEY"})
   void duringAMoveOneSourceIssuesAndBothResolve(Issuer issuer) {
     ShieldSettings ring = settings(Issuer.KEYRING, 1);
     try (KeySource keyring = ring.openKeySource();

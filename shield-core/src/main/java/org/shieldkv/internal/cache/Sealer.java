@@ -17,7 +17,7 @@ import org.shieldkv.internal.crypto.Sha256;
 import org.shieldkv.internal.keyring.Argon2Cost;
 
 /**
- * Seals the cache's files, as {@code docs/key-service.md} lays them out. Each names its own salt,
+ * Seals the cache's files, as {@code docs/key-formats.md} lays them out. Each names its own salt,
  * so none is lost with another. Thread-safe.
  */
 final class Sealer implements AutoCloseable {

@@ -14,7 +14,9 @@ import org.shieldkv.internal.crypto.Entropy;
 import org.shieldkv.internal.crypto.Sha256;
 import org.shieldkv.internal.text.Text;
 
-/** The keyring's file as {@code docs/keys.md} lays it out: armour, parameters and ciphertext. */
+/**
+ * The keyring's file as {@code docs/key-formats.md} lays it out: armour, parameters and ciphertext.
+ */
 final class KeyringEnvelope {
   private static final String BEGIN = "-----BEGIN SHIELD KEYRING-----";
   private static final String END = "-----END SHIELD KEYRING-----";

@@ -148,9 +148,9 @@ class KeyCacheTest extends HostTestCase {
   @Test
   void aOneTimeKeyThatCannotBeKeptIsNotUsedButAnOrdinaryOneIs() throws Exception {
     RemoteKeySource source = start();
-    Path keys = fileOf("keys", issue(source)).getParent();
-    Files.move(keys, cache.resolve("aside"));
-    Files.createFile(keys);
+    Path store = fileOf("keys", issue(source)).getParent().getParent();
+    Files.move(store, cache.resolve("aside"));
+    Files.createFile(store);
 
     issue(source);
     service.oneTime = true;

@@ -78,8 +78,10 @@ public final class Certificates {
     try {
       Signature signature = Signature.getInstance(signatureFor(key));
       signature.initSign(key);
+      signature.update((byte) 0);
       byte[] signed = signature.sign();
       signature.initVerify(certificate.getPublicKey());
+      signature.update((byte) 0);
       return signature.verify(signed);
     } catch (GeneralSecurityException e) {
       return false;
