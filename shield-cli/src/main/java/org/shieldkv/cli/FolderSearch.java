@@ -68,6 +68,13 @@ record FolderSearch(Optional<Path> config) {
       if (entry.is(Kind.DAMAGED) || entry.is(Kind.UNSUPPORTED)) {
         throw entry.header().refusal().orElseThrow();
       }
+      FileKind kind = entry.member().kind();
+      if (entry.is(Kind.UNFINISHED) && (kind == FileKind.TABLE || kind == FileKind.BLOB)) {
+        throw new Failure(
+            Exit.CONFLICT,
+            entry.member()
+                + " has no header yet; try again, or if a crash left it, open the database first");
+      }
     }
     return survey.entries();
   }

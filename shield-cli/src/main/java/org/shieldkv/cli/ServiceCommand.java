@@ -135,7 +135,8 @@ final class ServiceCommand {
       ShieldServer.restore(settings(), file);
       console()
           .println(
-              "Restored the service's state. Repeat every revocation that came after the backup.");
+              "Restored the service's state. Check 'shield service status', and repeat every"
+                  + " revocation, activation and retirement that came after the backup.");
       return Exit.OK;
     }
   }

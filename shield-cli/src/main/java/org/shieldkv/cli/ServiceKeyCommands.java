@@ -1,11 +1,14 @@
 package org.shieldkv.cli;
 
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
 import java.util.List;
 import java.util.Optional;
 import org.shieldkv.cli.ServiceCommand.AsAdmin;
 import org.shieldkv.client.ServiceAdmin;
+import org.shieldkv.internal.files.PrivateFiles;
 import org.shieldkv.internal.keys.KeyOrigin;
 import org.shieldkv.rocksdb.Location;
 import org.shieldkv.rocksdb.internal.folder.Survey;
@@ -40,11 +43,18 @@ final class ServiceKeyCommands {
     private Optional<Path> backup = Optional.empty();
 
     @Override
-    String use(ServiceAdmin admin) {
+    String use(ServiceAdmin admin) throws IOException {
       int version = admin.addVersion().number();
       backup.map(FolderOptions::requireNamed).ifPresent(admin::backup);
       if (!standby) {
         admin.activate(version);
+        if (backup.isPresent()) {
+          // Restoring the first one would make the old version active again.
+          Path newer = PrivateFiles.temporaryFor(backup.get());
+          admin.backup(newer);
+          Files.move(newer, backup.get(), StandardCopyOption.ATOMIC_MOVE);
+          PrivateFiles.sync(PrivateFiles.folderOf(newer));
+        }
       }
       return "Master version %s is %s. %s"
           .formatted(
@@ -85,7 +95,8 @@ final class ServiceKeyCommands {
 
     @Option(
         names = "--now",
-        description = "Does not wait. Every host must have been in reach since the rotation.")
+        description =
+            "Waits only 15 s. Every host must have been running and in reach since the rotation.")
     private boolean now;
 
     @Override

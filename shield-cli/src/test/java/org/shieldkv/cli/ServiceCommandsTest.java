@@ -86,7 +86,7 @@ class ServiceCommandsTest extends ServiceTestCase {
   }
 
   @Test
-  void aMasterVersionIsRetiredOnlyOnceNoFileNeedsIt() {
+  void aMasterVersionIsRetiredOnlyOnceNoFileNeedsIt() throws Exception {
     ok("put ~/db key value --config ~/a");
     assertThat(ok("service rotate --backup ~/backup")).contains("version 2 is active");
 
@@ -95,7 +95,7 @@ class ServiceCommandsTest extends ServiceTestCase {
     ok("rekey ~/db --config ~/a");
     shield(Exit.CONFLICT, "service retire 1 ~/db");
     assertThat(errors).contains("--now");
-    ok("service retire 1 ~/db --now");
+    eventually(() -> ok("service retire 1 ~/db --now"));
 
     assertThat(ok("status ~/db")).containsPattern("Under key service \\w+ v2").doesNotContain("v1");
     assertThat(ok("get ~/db key --config ~/a")).isEqualTo("value");

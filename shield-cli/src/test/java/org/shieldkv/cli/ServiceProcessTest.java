@@ -142,6 +142,7 @@ class ServiceProcessTest extends ServiceTestCase {
     serverSettings("rebuilt", "shield.server.dir=state", "shield.server.listen=" + ports[9]);
     ok("service restore ~/backup --config ~/rebuilt");
     serve("rebuilt");
+    assertThat(ok("service status")).containsPattern("2 +active");
     assertColdHostReads(written.get());
   }
 

@@ -3,7 +3,6 @@ package org.shieldkv.rocksdb;
 import java.io.IOException;
 import java.nio.file.FileStore;
 import java.nio.file.Files;
-import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.util.HashMap;
@@ -185,8 +184,9 @@ final class Rewriting {
             .orElse(kind == FileKind.TABLE || kind == FileKind.BLOB ? Layout.CHUNKED : Layout.LOG);
     LongConsumer observer = meter.start(member);
     try {
-      boolean linked = hasOtherNames(member.path());
-      if (rewriter.rewrite(member.path(), layout, observer)) {
+      FileRewriter.Outcome outcome = rewriter.rewrite(member.path(), layout, observer);
+      boolean linked = outcome == FileRewriter.Outcome.REPLACED_HERE_ONLY;
+      if (outcome != FileRewriter.Outcome.VANISHED) {
         rewritten.add(member.path());
         entry.origin().ifPresent(formerOrigins::add);
         if (!linked) {
@@ -203,14 +203,6 @@ final class Rewriting {
       if (e.reason() != Reason.DAMAGED || !inventory.disowns(member)) {
         report.addProblem(member.path(), e);
       }
-    }
-  }
-
-  private static boolean hasOtherNames(Path file) throws IOException {
-    try {
-      return !Files.getAttribute(file, "unix:nlink").equals(1);
-    } catch (NoSuchFileException deleted) {
-      return false;
     }
   }
 

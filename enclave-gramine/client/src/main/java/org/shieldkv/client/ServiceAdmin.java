@@ -9,6 +9,7 @@ import java.util.Set;
 import org.shieldkv.ShieldException;
 import org.shieldkv.ShieldException.Reason;
 import org.shieldkv.ShieldSettings;
+import org.shieldkv.client.internal.OutdatedException;
 import org.shieldkv.client.internal.Replicas;
 import org.shieldkv.client.internal.rpc.AdminGrpc;
 import org.shieldkv.client.internal.rpc.BackupRequest;
@@ -33,6 +34,8 @@ import org.shieldkv.keys.Keyring.Version;
 public final class ServiceAdmin implements AutoCloseable {
   /** In a grant, every host or every store. */
   public static final String EVERY = "*";
+
+  private static final int MAX_ATTEMPTS = 100;
 
   private final Replicas replicas;
 
@@ -97,7 +100,10 @@ public final class ServiceAdmin implements AutoCloseable {
     apply(Change.newBuilder().setRetire(Change.Retire.newBuilder().setVersion(version)));
   }
 
-  /** Like {@link #retire}, without the wait. Every host must have seen the rotation. */
+  /**
+   * Like {@link #retire}, from 15 seconds after the rotation. Every host must have been running and
+   * in reach since.
+   */
   public void retireNow(int version) {
     apply(
         Change.newBuilder().setRetire(Change.Retire.newBuilder().setVersion(version).setNow(true)));
@@ -146,6 +152,16 @@ public final class ServiceAdmin implements AutoCloseable {
   }
 
   private List<Version> apply(Change.Builder change) {
-    return new ServiceStatus(replicas.call(AdminGrpc.getApplyMethod(), change.build())).versions();
+    for (int attempt = 1; ; attempt++) {
+      try {
+        change.setGeneration(status().generation());
+        return new ServiceStatus(replicas.call(AdminGrpc.getApplyMethod(), change.build()))
+            .versions();
+      } catch (OutdatedException e) {
+        if (attempt == MAX_ATTEMPTS) {
+          throw e;
+        }
+      }
+    }
   }
 }

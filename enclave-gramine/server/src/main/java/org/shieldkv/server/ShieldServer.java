@@ -19,7 +19,6 @@ import org.shieldkv.ShieldException.Reason;
 import org.shieldkv.ShieldSettings;
 import org.shieldkv.client.ServiceAdmin;
 import org.shieldkv.client.internal.Limits;
-import org.shieldkv.client.internal.rpc.Change;
 import org.shieldkv.client.internal.tls.Certificates;
 import org.shieldkv.client.internal.tls.Credentials;
 import org.shieldkv.internal.keys.ConfiguredKeySource;
@@ -81,8 +80,8 @@ public final class ShieldServer implements AutoCloseable {
     } catch (IOException e) {
       throw new ShieldException(Reason.IO, what + " cannot be read: " + SmallFiles.cause(e), e);
     }
-    Change reseal = Change.newBuilder().setReseal(true).build();
-    create(settings, seal -> Changes.apply(seal.open(sealed, what), reseal, Instant.now()));
+
+    create(settings, seal -> Changes.restored(seal.open(sealed, what), Instant.now()));
   }
 
   /** Returns once the server listens. */

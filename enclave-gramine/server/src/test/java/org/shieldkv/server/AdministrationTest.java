@@ -6,6 +6,7 @@ import static org.shieldkv.server.Deployment.STORE;
 import static org.shieldkv.server.Deployment.assertRefused;
 import static org.shieldkv.server.Deployment.assertResolves;
 
+import io.grpc.Status;
 import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.nio.file.Files;
@@ -18,6 +19,8 @@ import org.shieldkv.ShieldException.Reason;
 import org.shieldkv.ShieldSettings;
 import org.shieldkv.client.ServiceAdmin;
 import org.shieldkv.client.ServiceStatus;
+import org.shieldkv.client.internal.rpc.AdminGrpc;
+import org.shieldkv.client.internal.rpc.Change;
 import org.shieldkv.internal.crypto.Entropy;
 import org.shieldkv.keys.DataKey;
 import org.shieldkv.keys.KeySource;
@@ -50,7 +53,7 @@ class AdministrationTest extends ServiceTestCase {
   }
 
   @Test
-  void aVersionGoesFromStandbyToActiveToRetired() {
+  void aVersionIsOnStandbyActiveOrRetired() {
     KeySource a = service.host("a");
     assertThat(admin.addVersion().state()).isEqualTo(Keyring.State.STANDBY);
     DataKey first = a.issue(STORE);
@@ -60,16 +63,16 @@ class AdministrationTest extends ServiceTestCase {
     assertResolves(service.host("b"), first);
 
     assertRefused(Reason.CONFLICT, () -> admin.retire(1)).hasMessageContaining("out of reach");
-    admin.retireNow(1);
+    assertRefused(Reason.CONFLICT, () -> admin.retireNow(1))
+        .hasMessageContaining("may create files");
+    admin.retire(admin.addVersion().number());
 
     assertThat(admin.status().versions())
         .map(Keyring.Version::state)
-        .containsExactly(Keyring.State.RETIRED, Keyring.State.ACTIVE);
-    assertRefused(Reason.KEY, () -> assertResolves(service.host("b"), first))
-        .hasMessageContaining("retired");
+        .containsExactly(Keyring.State.STANDBY, Keyring.State.ACTIVE, Keyring.State.RETIRED);
     assertResolves(service.host("b"), second);
-    assertRefused(Reason.CONFLICT, () -> admin.activate(1));
-    assertRefused(Reason.CONFLICT, () -> admin.activate(3)).hasMessageContaining("1 to 2");
+    assertRefused(Reason.CONFLICT, () -> admin.activate(3)).hasMessageContaining("retired");
+    assertRefused(Reason.CONFLICT, () -> admin.activate(4)).hasMessageContaining("1 to 3");
     assertRefused(Reason.CONFLICT, () -> admin.retire(-1));
   }
 
@@ -164,6 +167,30 @@ class AdministrationTest extends ServiceTestCase {
 
     assertThat(admin.status().grants()).hasSize(2);
     service.host("a").issue(STORE);
+  }
+
+  @Test
+  void aChangeThatWasHeldUpCannotUndoALaterOne() {
+    Change heldUp =
+        Change.newBuilder()
+            .setReinstateHost("a")
+            .setGeneration(admin.status().generation())
+            .build();
+    admin.revokeHost("a");
+
+    assertStatus(
+        Status.Code.ABORTED,
+        () -> AdminGrpc.newBlockingStub(service.connect("admin")).apply(heldUp));
+    assertThat(admin.status().revokedHosts()).containsExactly("a");
+  }
+
+  @Test
+  void theStateIsNeverSealedUnderItself() {
+    admin.grant("a", "*", BOTH);
+    service.serverSettings.keySource(service.host("a"));
+    service.restart();
+
+    assertRefused(Reason.SETTINGS, admin::reseal).hasMessageContaining("its own key source");
   }
 
   @Test

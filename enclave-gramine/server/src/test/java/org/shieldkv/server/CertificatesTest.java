@@ -125,12 +125,15 @@ class CertificatesTest extends ServiceTestCase {
     Files.writeString(certificate, "half a renewal");
     service.host("a").issue(STORE);
     Files.write(certificate, good);
-    Path revocations = temp.resolve("old.crl");
-    service.authority.revoke("server");
-    Files.copy(service.authority.revocationList(), revocations);
     KeySource wary =
-        service.open(service.settingsOf("a").set("shield.tls.crl", revocations.toString()));
-    assertRefused(Reason.KEY, () -> wary.issue(STORE)).hasMessageContaining("revoked");
+        service.open(
+            service
+                .settingsOf("a")
+                .set("shield.tls.crl", service.authority.revocationList().toString()));
+    wary.issue(STORE);
+    service.authority.revoke("server");
+    eventually(
+        () -> assertRefused(Reason.KEY, () -> wary.issue(STORE)).hasMessageContaining("revoked"));
 
     service.authority.issue("server", List.of("127.0.0.1"), DAY);
 
@@ -208,6 +211,8 @@ class CertificatesTest extends ServiceTestCase {
         sign rsa middle /O=Example -addext subjectAltName=DNS:db2.example.com
         sign ed root /O=Example -addext subjectAltName=URI:spiffe://example.com/db3
         sign twice middle /CN=db4/CN=admin
+        cp twice.key star.key
+        sign star middle '/CN=*'
         cat ../pki/ca.pem root.pem > both.pem
         """;
     Process openssl =
@@ -229,6 +234,7 @@ class CertificatesTest extends ServiceTestCase {
         .map(line -> line.get("host").getAsString())
         .containsExactly("db one", "db2.example.com", "spiffe://example.com/db3");
     assertRefused(Reason.KEY, () -> ownHost("twice", "twice").issue(STORE));
+    assertRefused(Reason.KEY, () -> ownHost("star", "star").issue(STORE));
     assertRefused(Reason.SETTINGS, () -> ownHost("ed", "locked"))
         .hasMessageContaining("under a password");
   }

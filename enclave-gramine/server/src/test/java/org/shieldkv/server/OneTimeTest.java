@@ -111,6 +111,18 @@ class OneTimeTest extends ServiceTestCase {
   }
 
   @Test
+  void afterARestoreAHostGetsEvenItsOwnKeysOnceMore() {
+    admin.backup(temp.resolve("backup"));
+    DataKey key = withCache("a", "lost").issue(STORE);
+    service.serverSettings.set("shield.server.dir", temp.resolve("restored").toString());
+    ShieldServer.restore(service.serverSettings.build(), temp.resolve("backup"));
+    service.restart();
+
+    assertResolves(withCache("a", "new"), key);
+    assertRefused(Reason.KEY, () -> assertResolves(withCache("a", "thief"), key));
+  }
+
+  @Test
   void aHostWithoutACacheGetsNoKeyThatItWouldLose() {
     DataKey key = withCache("a", "a").issue(STORE);
 

@@ -16,11 +16,14 @@ import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.attribute.FileTime;
 import java.util.Base64;
 import java.util.HexFormat;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.shieldkv.ShieldException.Reason;
+import org.shieldkv.client.internal.rpc.AdminGrpc;
+import org.shieldkv.client.internal.rpc.Change;
 import org.shieldkv.keys.DataKey;
 
 /** The audit log, metrics and health. */
@@ -32,7 +35,9 @@ class WatchingTest extends ServiceTestCase {
     assertRefused(Reason.KEY, () -> assertResolves(service.host("c"), key));
     service.admin().revokeKey(key.id().fingerprint());
     assertRefused(Reason.KEY, () -> assertResolves(service.host("b"), key));
-    assertRefused(Reason.KEY, () -> service.admin("c").revokeHost("x\"}\n{\"host\":\"admin"));
+    Change forging = Change.newBuilder().setRevokeHost("x\"}\n{\"host\":\"admin").build();
+    assertStatus(
+        PERMISSION_DENIED, () -> AdminGrpc.newBlockingStub(service.connect("c")).apply(forging));
 
     assertThat(service.audit())
         .map(
@@ -42,6 +47,7 @@ class WatchingTest extends ServiceTestCase {
                     .map(name -> line.get(name).getAsString())
                     .toList())
         .map(words -> String.join(" ", words))
+        .filteredOn(line -> !line.equals("admin describe allowed"))
         .containsExactly(
             "start",
             "admin change grant allowed",
@@ -52,7 +58,7 @@ class WatchingTest extends ServiceTestCase {
             "admin change revoke-key allowed",
             "b resolve denied",
             "c change revoke-host denied");
-    assertThat(service.audit().get(7).toString())
+    assertThat(service.audit().get(service.audit().size() - 2).toString())
         .contains(key.id().fingerprint(), STORE, "127.0.0.1", "is revoked", "\"time\"");
     assertThat(temp.resolve("audit.log"))
         .content()
@@ -100,12 +106,16 @@ class WatchingTest extends ServiceTestCase {
   }
 
   @Test
-  void aBrokenRevocationListShowsInTheHealthCheck() throws Exception {
+  void aBrokenRevocationListShowsInTheHealthCheckUntilItIsMendedHoweverQuietly() throws Exception {
     service.startNew();
+    Path list = service.authority.revocationList();
+    byte[] good = Files.readAllBytes(list);
 
-    Files.writeString(service.authority.revocationList(), "oops");
+    FileTime broken = Files.getLastModifiedTime(Files.write(list, new byte[good.length]));
 
     eventually(() -> assertThat(get("/health")).isEqualTo("503 failing: tls\n"));
+    Files.setLastModifiedTime(Files.write(list, good), broken);
+    eventually(() -> assertThat(get("/health")).isEqualTo("200 ok\n"));
   }
 
   private String get(String path) throws Exception {

@@ -47,15 +47,23 @@ public final class Reserve {
     return Optional.empty();
   }
 
-  /** Removes the other keys, and counts those that stay. */
-  public int retain(Predicate<HeldKey> wanted) {
+  public int count(Predicate<HeldKey> wanted) {
+    return sort(wanted, false);
+  }
+
+  /** Removes the other keys. */
+  public void retain(Predicate<HeldKey> wanted) {
+    sort(wanted, true);
+  }
+
+  private int sort(Predicate<HeldKey> wanted, boolean removesOthers) {
     int count = 0;
     try {
       for (Shelf.Entry entry : shelf.list()) {
         try (HeldKey key = shelf.read(entry.file()).orElse(null)) {
           if (key != null && wanted.test(key)) {
             count++;
-          } else {
+          } else if (removesOthers) {
             Files.deleteIfExists(entry.file());
           }
         }

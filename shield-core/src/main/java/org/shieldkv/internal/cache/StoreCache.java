@@ -15,6 +15,7 @@ import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Predicate;
 import org.shieldkv.ShieldException;
 import org.shieldkv.ShieldException.Reason;
+import org.shieldkv.internal.keys.KeyOrigin;
 import org.shieldkv.internal.remote.HeldKey;
 import org.shieldkv.internal.remote.Standing;
 import org.shieldkv.internal.text.IoErrors;
@@ -121,7 +122,7 @@ public final class StoreCache {
     Predicate<Shelf.Entry> refused = entry -> standing.refuses(entry.fingerprint(), entry.origin());
     try {
       if (standing.isCutOff()) {
-        removeIf(ordinary, entry -> true);
+        removeIf(ordinary, entry -> entry.origin().type() == KeyOrigin.SERVICE);
       } else if (!standing.revoked().isEmpty() || !standing.retired().isEmpty()) {
         removeIf(ordinary, refused);
         removeIf(oneTime, refused);

@@ -151,7 +151,10 @@ final class KmsKeys implements RemoteKeys {
       outage |=
           cause instanceof SocketException
               || cause instanceof InterruptedIOException
-              || cause instanceof UnknownHostException;
+              || cause instanceof UnknownHostException
+              // A proxy in front of the KMS says so with these.
+              || String.valueOf(cause.getMessage())
+                  .matches("(?s).*(HTTP status \\[|status: |response code: )50[234].*");
     }
     return new ShieldException(
         outage ? Reason.UNAVAILABLE : Reason.KEY,

@@ -41,7 +41,14 @@ final class StoreKeys {
   private volatile Standing standing = Standing.UNKNOWN;
   private volatile boolean asked;
   private volatile boolean issues;
-  private volatile boolean failing;
+  private volatile boolean warned;
+
+  /**
+   * Why the last request for fresh keys got no answer. Until one in the background does, files do
+   * not wait to learn that again: RocksDB may be asking under its mutex, and for each line of its
+   * log.
+   */
+  private volatile @Nullable ShieldException outage;
 
   StoreKeys(String store, Shared shared, @Nullable StoreCache disk) {
     this.store = store;
@@ -93,7 +100,7 @@ final class StoreKeys {
   void poll() {
     quietly(this::updateStanding);
     recent.removeIf(this::isExpired);
-    if (issues && !failing) {
+    if (issues) {
       quietly(this::refill);
     }
     if (disk != null) {
@@ -183,22 +190,34 @@ final class StoreKeys {
   }
 
   private HeldKey issueNow() {
-    // While the service is known to be down, a write should not wait to learn that again.
-    Optional<HeldKey> reserved = failing ? takeReserved() : Optional.empty();
-    if (reserved.isPresent()) {
-      return reserved.get();
-    }
-    try {
-      List<HeldKey> keys = shared.remote().issue(store, 1 + shared.spares(), keepsKeys());
-      failing = false;
-      addSpares(keys.subList(1, keys.size()));
-      return keys.get(0);
-    } catch (ShieldException e) {
-      if (e.reason() != Reason.UNAVAILABLE) {
-        throw e;
+    ShieldException failure = shared.spares() == 0 ? null : outage;
+    if (failure == null) {
+      try {
+        List<HeldKey> keys = fetch(1 + shared.spares());
+        addSpares(keys.subList(1, keys.size()));
+        return keys.get(0);
+      } catch (ShieldException e) {
+        if (e.reason() != Reason.UNAVAILABLE) {
+          throw e;
+        }
+        failure = e;
       }
-      failing = true;
-      return takeReserved().orElseThrow(() -> e);
+    }
+    Optional<HeldKey> reserved = takeReserved();
+    if (reserved.isEmpty()) {
+      throw new ShieldException(Reason.UNAVAILABLE, String.valueOf(failure.getMessage()), failure);
+    }
+    return reserved.get();
+  }
+
+  private List<HeldKey> fetch(int count) {
+    try {
+      List<HeldKey> keys = shared.remote().issue(store, count, keepsKeys());
+      outage = null;
+      return keys;
+    } catch (ShieldException e) {
+      outage = e.reason() == Reason.UNAVAILABLE ? e : null;
+      throw e;
     }
   }
 
@@ -224,39 +243,41 @@ final class StoreKeys {
           .execute(
               () -> {
                 refillQueued.set(false);
-                if (!failing) {
-                  quietly(this::refill);
-                }
+                quietly(this::refill);
               });
     }
   }
 
   private void refill() {
     if (!standing.mayCreate()) {
+      outage = null;
       return;
     }
     int count = spares.count();
     if (2 * count < shared.spares()) {
-      addSpares(shared.remote().issue(store, shared.spares() - count, keepsKeys()));
+      addSpares(fetch(shared.spares() - count));
     }
     int shortage = reserveShortage();
     if (reserve != null && shortage > 0) {
-      List<HeldKey> keys = shared.remote().issue(store, shortage, keepsKeys());
-      reserve.addAll(keys);
-      keys.forEach(HeldKey::close);
+      while (shortage > 0) {
+        List<HeldKey> keys = fetch(shortage);
+        reserve.addAll(keys);
+        keys.forEach(HeldKey::close);
+        shortage -= keys.size();
+      }
+      // Only now: had an outage just begun, the old ones would be all that there is.
+      reserve.retain(this::isFreshSpare);
     }
   }
 
-  /** Drops those past half their lease, so that an outage finds at least the other half left. */
   private int reserveShortage() {
-    if (reserve == null) {
-      return 0;
-    }
-    Duration half = Spares.LEASE.dividedBy(2);
-    int held =
-        reserve.retain(
-            key -> isUsableSpare(key) && !key.isOlderThan(half, shared.clock().instant()));
-    return Math.max(0, shared.spares() - held);
+    return reserve == null ? 0 : Math.max(0, shared.spares() - reserve.count(this::isFreshSpare));
+  }
+
+  /** The reserve is renewed at half the lease, so that an outage finds the other half left. */
+  private boolean isFreshSpare(HeldKey key) {
+    return isUsableSpare(key)
+        && !key.isOlderThan(Spares.LEASE.dividedBy(2), shared.clock().instant());
   }
 
   private boolean keepsKeys() {
@@ -267,12 +288,14 @@ final class StoreKeys {
   private void quietly(Runnable call) {
     try {
       call.run();
-      failing = false;
+      if (outage == null) {
+        warned = false;
+      }
     } catch (ShieldException e) {
-      if (!failing && e.reason() != Reason.CLOSED) {
+      if (!warned && e.reason() != Reason.CLOSED) {
         LOG.warn("Store {} goes on with the keys in hand: {}", Printable.of(store), e.getMessage());
       }
-      failing = true;
+      warned = true;
     }
   }
 }

@@ -45,6 +45,15 @@ public final class FileRewriter {
   /** A rekeyed table keeps its size, so rsync and its kind notice it only by its time. */
   private static final Duration NUDGE = Duration.ofSeconds(3);
 
+  /** What became of the old file. */
+  public enum Outcome {
+    /** It was deleted first. One that is deleted in the instant before the rename comes back. */
+    VANISHED,
+    REPLACED,
+    /** It lives on under a hard link. */
+    REPLACED_HERE_ONLY
+  }
+
   private final Contents contents;
   private final Cipher cipher;
   private final boolean keepsTime;
@@ -61,13 +70,13 @@ public final class FileRewriter {
   }
 
   /**
-   * Returns false if the file was deleted first. One that is deleted in the instant before the
-   * rename comes back.
+   * Rewrites {@code file} in {@code layout}.
    *
    * @param progress is told the position in the old file, and may throw to leave that in place
    */
-  public boolean rewrite(Path file, Layout layout, LongConsumer progress) throws IOException {
+  public Outcome rewrite(Path file, Layout layout, LongConsumer progress) throws IOException {
     Path temporary = file.resolveSibling(Temporaries.newName());
+    boolean linked;
     try {
       PosixFileAttributes old = attributes(file);
       if (!old.isRegularFile()) {
@@ -85,17 +94,19 @@ public final class FileRewriter {
       }
       progress.accept(old.size());
       requireUnchanged(old, file);
+      // At the last moment, since a checkpoint may have been made meanwhile.
+      linked = !Files.getAttribute(file, "unix:nlink").equals(1);
       Files.move(temporary, file, ATOMIC_MOVE);
     } catch (NoSuchFileException e) {
       if (Files.notExists(file, NOFOLLOW_LINKS)) {
-        return false;
+        return Outcome.VANISHED;
       }
       throw conflict(file, e);
     } finally {
       Files.deleteIfExists(temporary);
     }
     syncFolder(Objects.requireNonNull(file.toAbsolutePath().getParent()));
-    return true;
+    return linked ? Outcome.REPLACED_HERE_ONLY : Outcome.REPLACED;
   }
 
   /** Makes the names in a folder durable. */

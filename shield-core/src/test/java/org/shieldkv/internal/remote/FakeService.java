@@ -27,6 +27,7 @@ final class FakeService implements RemoteKeys {
   volatile Instant now = Instant.now();
   volatile String address = "here";
   volatile boolean down;
+  volatile boolean silentOnStanding;
   volatile boolean granted = true;
   volatile boolean oneTime;
   volatile int version = 1;
@@ -40,8 +41,8 @@ final class FakeService implements RemoteKeys {
 
   @Override
   public synchronized List<HeldKey> issue(String store, int count, boolean keeps) {
-    admit(keeps);
     callingThreads.add(Thread.currentThread().getName());
+    admit(keeps);
     List<HeldKey> keys = new ArrayList<>();
     while (keys.size() < count) {
       byte[] prefix = KeyOrigin.service(INSTANCE, version).prefix();
@@ -66,6 +67,9 @@ final class FakeService implements RemoteKeys {
 
   @Override
   public synchronized Standing standing(String store, Standing known) {
+    if (silentOnStanding) {
+      throw new ShieldException(Reason.UNAVAILABLE, "busy");
+    }
     requireUp();
     return new Standing(revision, granted, granted, Set.copyOf(revoked), Set.copyOf(retired));
   }

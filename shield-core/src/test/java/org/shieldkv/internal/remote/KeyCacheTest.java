@@ -19,6 +19,7 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.shieldkv.ShieldException;
 import org.shieldkv.ShieldException.Reason;
+import org.shieldkv.internal.keys.KeyOrigin;
 import org.shieldkv.keys.KeyId;
 
 /** What a host keeps on disk. Each {@code start()} is a new process. */
@@ -252,6 +253,32 @@ class KeyCacheTest extends HostTestCase {
 
     assertThat(before).hasSize(4);
     assertThat(files("spare")).hasSize(4).doesNotContainAnyElementsOf(before);
+  }
+
+  @Test
+  void anAgedReserveStaysUntilItsReplacementHasCome() throws Exception {
+    settings.set("shield.key.spares", "4");
+    RemoteKeySource source = start();
+    issue(source);
+    source.poll();
+    List<Path> aged = files("spare");
+    service.down = true;
+    service.now = service.now.plus(Duration.ofHours(13));
+
+    source.poll();
+    source.close();
+
+    assertThat(aged).hasSize(4).isSubsetOf(files("spare"));
+  }
+
+  @Test
+  void oneMissedAnswerDoesNotBringOutAReserveFromBeforeARotation() {
+    fillReserve();
+    service.version = 2;
+    service.revision = 2;
+    service.silentOnStanding = true;
+
+    assertThat(KeyOrigin.of(issue(start())).masterVersion()).hasValue(2);
   }
 
   private KeyId fillReserve() {

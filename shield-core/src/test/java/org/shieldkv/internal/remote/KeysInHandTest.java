@@ -50,8 +50,16 @@ class KeysInHandTest extends HostTestCase {
     IntStream.range(0, 4).forEach(i -> issue(source));
     assertRefused(Reason.UNAVAILABLE, () -> issue(source));
     resolve(source, first);
+    assertRefused(Reason.UNAVAILABLE, () -> issue(source));
+    synchronized (service) {
+      assertThat(service.callingThreads)
+          .as("the first file, and the first that found no spare")
+          .filteredOn(name -> !name.equals("shield-keys"))
+          .hasSize(2);
+    }
 
     service.down = false;
+    source.poll();
     issue(source);
   }
 

@@ -30,6 +30,7 @@ final class Failures {
       case PERMISSION_DENIED -> throw new ShieldException(Reason.KEY, text);
       case INVALID_ARGUMENT -> throw new ShieldException(Reason.SETTINGS, text);
       case FAILED_PRECONDITION -> throw new ShieldException(Reason.CONFLICT, text);
+      case ABORTED -> throw new OutdatedException();
       case UNIMPLEMENTED ->
           throw new ShieldException(
               Reason.UNSUPPORTED,

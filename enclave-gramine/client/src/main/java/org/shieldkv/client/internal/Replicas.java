@@ -36,6 +36,9 @@ public final class Replicas implements AutoCloseable {
   /** A replica that hangs may use up this part of the timeout. */
   private static final int ATTEMPTS_PER_TIMEOUT = 3;
 
+  /** A change takes a second on replicas. */
+  private static final Duration SHORTEST_ATTEMPT = Duration.ofSeconds(2);
+
   private record Replica(Address address, ManagedChannel channel) {}
 
   private final List<Replica> replicas = new ArrayList<>();
@@ -46,10 +49,13 @@ public final class Replicas implements AutoCloseable {
   /** Hosts start at random ones, which spreads the load, and stay with one that answers. */
   private volatile int preferred;
 
+  private volatile Credentials.Loaded connectedWith;
+
   /** Connects on first use. */
   public Replicas(SettingValues values) {
     List<Address> addresses = values.require(Setting.SERVICE, "This");
     credentials = Credentials.ofClient(values);
+    connectedWith = credentials.current();
     timeout = values.serviceTimeout();
     for (Address address : addresses) {
       ManagedChannel channel =
@@ -120,7 +126,8 @@ public final class Replicas implements AutoCloseable {
   private <Q, A> A attempt(
       Replica replica, MethodDescriptor<Q, A> method, Q request, long deadline) {
     long share = timeout.toNanos() / Math.min(replicas.size(), ATTEMPTS_PER_TIMEOUT);
-    long nanos = Math.min(share, deadline - System.nanoTime());
+    long nanos =
+        Math.min(Math.max(share, SHORTEST_ATTEMPT.toNanos()), deadline - System.nanoTime());
     // The application may itself be serving a gRPC call, whose deadline is not this one's.
     Context outer = Context.ROOT.attach();
     try {
@@ -155,8 +162,14 @@ public final class Replicas implements AutoCloseable {
     if (Thread.currentThread().isInterrupted()) {
       throw new ShieldException(Reason.UNAVAILABLE, "The wait for the key service was interrupted");
     }
+    Credentials.Loaded current = credentials.current();
+    if (!current.equals(connectedWith)) {
+      // A server that the new files no longer trust must not stay connected.
+      connectedWith = current;
+      replicas.forEach(replica -> replica.channel().enterIdle());
+    }
     try {
-      Certificates.requireCurrent(credentials.current().own(), Instant.now());
+      Certificates.requireCurrent(current.own(), Instant.now());
     } catch (CertificateException e) {
       throw new ShieldException(
           Reason.KEY,

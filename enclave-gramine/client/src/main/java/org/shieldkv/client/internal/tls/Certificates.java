@@ -44,7 +44,8 @@ public final class Certificates {
       }
     }
     try {
-      return Names.host(names.isEmpty() ? "" : names.get(0));
+      // A host named "*" could not be revoked.
+      return Names.host(names.isEmpty() || names.get(0).strip().equals("*") ? "" : names.get(0));
     } catch (ShieldException e) {
       throw new CertificateException("it has no usable common name, DNS name or URI", e);
     }

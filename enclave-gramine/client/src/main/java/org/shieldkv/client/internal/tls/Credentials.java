@@ -136,16 +136,23 @@ public final class Credentials {
   }
 
   private synchronized Loaded refresh() {
-    checkedAtNanos = System.nanoTime();
     List<?> now = stamp();
-    if (!now.equals(stamps)) {
+    boolean changed = !now.equals(stamps);
+    boolean due = System.nanoTime() - checkedAtNanos >= CHECK_INTERVAL.toNanos();
+    if (due) {
+      checkedAtNanos = System.nanoTime();
+    }
+    // Mending a file's owner or mode does not show in its stamp.
+    if (changed || (due && problem != null)) {
       stamps = now;
       try {
         loaded = load();
         problem = null;
       } catch (ShieldException e) {
         problem = e.getMessage();
-        LOG.warn("The TLS files changed, but the earlier ones stay in force: {}", e.getMessage());
+        if (changed) {
+          LOG.warn("The TLS files changed, but the earlier ones stay in force: {}", e.getMessage());
+        }
       }
     }
     return loaded;

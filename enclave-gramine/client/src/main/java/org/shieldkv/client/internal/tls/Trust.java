@@ -28,7 +28,9 @@ public final class Trust extends X509ExtendedTrustManager {
     KeyStore store = KeyStore.getInstance("PKCS12");
     store.load(null, null);
     for (X509Certificate authority : authorities) {
-      store.setCertificateEntry("authority " + store.size(), authority);
+      if (revocations.stream().noneMatch(list -> list.isRevoked(authority))) {
+        store.setCertificateEntry("authority " + store.size(), authority);
+      }
     }
     TrustManagerFactory factory = TrustManagerFactory.getInstance("PKIX");
     factory.init(store);

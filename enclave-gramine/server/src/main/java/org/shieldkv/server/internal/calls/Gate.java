@@ -19,6 +19,7 @@ import java.util.function.BiFunction;
 import java.util.function.Function;
 import javax.net.ssl.SSLSession;
 import org.shieldkv.ShieldException;
+import org.shieldkv.client.internal.OutdatedException;
 import org.shieldkv.client.internal.tls.Credentials;
 import org.shieldkv.internal.text.Printable;
 import org.shieldkv.server.internal.state.StateKeeper;
@@ -165,7 +166,8 @@ public final class Gate {
       Status status =
           switch (e.reason()) {
             case SETTINGS -> Status.INVALID_ARGUMENT;
-            case CONFLICT -> Status.FAILED_PRECONDITION;
+            case CONFLICT ->
+                e instanceof OutdatedException ? Status.ABORTED : Status.FAILED_PRECONDITION;
             default -> Status.UNAVAILABLE;
           };
       return status.withDescription(e.getMessage());

@@ -15,6 +15,7 @@ import org.shieldkv.internal.crypto.Aead;
 import org.shieldkv.internal.crypto.Entropy;
 import org.shieldkv.internal.keys.Fingerprints;
 import org.shieldkv.internal.keys.KeyOrigin;
+import org.shieldkv.internal.remote.RemoteKeySource;
 import org.shieldkv.internal.remote.Spares;
 import org.shieldkv.internal.settings.Names;
 import org.shieldkv.server.internal.state.stored.State;
@@ -32,6 +33,9 @@ public final class Changes {
   /** The lease of spare keys, and an hour for clocks that differ. */
   static final Duration WAIT_TO_RETIRE = Spares.LEASE.plusHours(1);
 
+  /** By when a host that is in reach has dropped its spares, with time for two slow polls. */
+  static final Duration WAIT_TO_RETIRE_NOW = RemoteKeySource.POLL_INTERVAL.multipliedBy(3);
+
   private final State.Builder next;
   private final Instant now;
 
@@ -48,6 +52,11 @@ public final class Changes {
     changes.next.setLedgerKey(random(Aead.KEY_BYTES)).setActiveVersion(1);
     changes.addVersion(1);
     return changes.next.build();
+  }
+
+  /** What goes on from a backup. Rounds may repeat now, so notes from before must match none. */
+  public static State restored(State backup, Instant now) {
+    return new Changes(backup, now).next.setLedgerKey(random(Aead.KEY_BYTES)).build();
   }
 
   /** The next generation. */
@@ -153,11 +162,15 @@ public final class Changes {
       throw conflict(
           "Master version " + retire.getVersion() + " is the active one; rotate and rekey first");
     }
-    Instant safe = Instant.ofEpochSecond(master.getDeactivatedEpochSecond()).plus(WAIT_TO_RETIRE);
-    if (!retire.getNow() && !master.getKey().isEmpty() && now.isBefore(safe)) {
+    Instant safe =
+        Instant.ofEpochSecond(master.getDeactivatedEpochSecond())
+            .plus(retire.getNow() ? WAIT_TO_RETIRE_NOW : WAIT_TO_RETIRE);
+    if (!master.getKey().isEmpty() && now.isBefore(safe)) {
       throw conflict(
-          ("A host that is out of reach may create files under master version %s until %s; retire it"
-                  + " then, or with --now if every host has seen the rotation")
+          (retire.getNow()
+                  ? "Hosts may create files under master version %s until %s; rekey and retire it then"
+                  : "A host that is stopped or out of reach may create files under master version %s until %s;"
+                      + " retire it then, or with --now if every host has been running and in reach since the rotation")
               .formatted(retire.getVersion(), safe));
     }
     master.clearKey();

@@ -13,6 +13,7 @@ import java.util.concurrent.ScheduledExecutorService;
 import org.jspecify.annotations.Nullable;
 import org.shieldkv.ShieldException;
 import org.shieldkv.ShieldException.Reason;
+import org.shieldkv.client.internal.OutdatedException;
 import org.shieldkv.client.internal.rpc.Change;
 import org.shieldkv.server.internal.state.stored.State;
 import org.shieldkv.server.internal.storage.Storage;
@@ -103,6 +104,9 @@ public final class StateKeeper implements AutoCloseable {
   private synchronized Snapshot store(Change change) {
     while (true) {
       Confirmed before = confirm();
+      if (before.snapshot().state().getGeneration() != change.getGeneration()) {
+        throw new OutdatedException();
+      }
       State next = Changes.apply(before.snapshot().state(), change, Instant.now());
       ByteString sealed = seal.seal(next);
       try {

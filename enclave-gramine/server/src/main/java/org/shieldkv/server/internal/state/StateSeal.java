@@ -5,6 +5,7 @@ import com.google.protobuf.InvalidProtocolBufferException;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.Arrays;
+import java.util.HexFormat;
 import org.shieldkv.Cipher;
 import org.shieldkv.ShieldException;
 import org.shieldkv.ShieldException.Reason;
@@ -15,6 +16,7 @@ import org.shieldkv.internal.format.Layout;
 import org.shieldkv.internal.format.NewFile;
 import org.shieldkv.internal.format.PositionedInput;
 import org.shieldkv.internal.format.ShieldFile;
+import org.shieldkv.internal.keys.KeyOrigin;
 import org.shieldkv.keys.KeySource;
 import org.shieldkv.server.internal.state.stored.State;
 
@@ -57,6 +59,11 @@ public final class StateSeal {
         throw new ShieldException(Reason.DAMAGED, "it is cut short or blank");
       }
       state = State.parseFrom(file.newInputStream().readAllBytes());
+      String instance = HexFormat.of().formatHex(state.getInstance().toByteArray());
+      if (KeyOrigin.of(file.header().orElseThrow().keyId()).isFrom(KeyOrigin.SERVICE, instance)) {
+        throw new ShieldException(
+            Reason.SETTINGS, "the service cannot be its own key source; check shield.key.source");
+      }
     } catch (InvalidProtocolBufferException e) {
       throw new ShieldException(Reason.DAMAGED, what + " is malformed; restore a backup", e);
     } catch (IOException e) {
