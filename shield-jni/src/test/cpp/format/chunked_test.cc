@@ -132,12 +132,36 @@ TEST_F(Chunked, ACutWhileOpenIsAnErrorAndNotAShortRead) {
   EXPECT_EQ(ReadAll(*reader, &content).code(), Status::Code::kDamaged);
 }
 
+TEST_F(Chunked, WritesEndAtAlignedPositionsAndAFlushHoldsBackNoWholeChunk) {
+  constexpr size_t kRunBytes = 256U << 10U;
+  Start();
+  std::string all;
+  size_t flushed = kHeaderBytes;
+  for (int i = 0; i < 100; ++i) {
+    const std::string piece = dice.Text(dice.Below(60000));
+    all += piece;
+    ASSERT_OK(writer->Append(AsBytes(piece)));
+    const size_t sealed = ChunkPosition(all.size() / kChunkBytes);
+    if (dice.OneIn(10)) {
+      ASSERT_OK(writer->Flush());
+      flushed = sealed;
+    }
+    ASSERT_EQ(file->bytes.size(), std::max<size_t>(flushed, RoundDown(sealed, kRunBytes)));
+  }
+  ASSERT_OK(writer->Finish());
+
+  std::string content;
+  ASSERT_OK(Read(file->bytes, &content));
+  EXPECT_TRUE(content == all);
+}
+
 TEST_F(Chunked, NothingIsWrittenAfterAFailureOrAfterTheEnd) {
   Start();
-  const std::string data = dice.Text(5000);
+  const std::string data = dice.Text(300000);
   file->fail_next_append_after = 10;
   EXPECT_FALSE(writer->Append(AsBytes(data)).ok());
   EXPECT_FALSE(writer->Append(AsBytes(data)).ok());
+  EXPECT_FALSE(writer->Flush().ok());
   EXPECT_FALSE(writer->Finish().ok());
   EXPECT_EQ(file->bytes.size(), kHeaderBytes + 10);
 

@@ -125,9 +125,13 @@ TEST_F(Encrypting, ACopyWhoseCloseFailedFailsFolderAndManifestSyncsUntilItIsDele
 
 TEST_F(Encrypting, AFullDiskStillReadsAsAFullDisk) {
   const File table = Create("/db/000003.sst", "");
+  const File small_table = Create("/db/000005.sst", std::string(kChunkBytes, 'x'));
   const File log = Create("/db/000004.log", "");
-  disk->SetHook([](auto, const auto&) { return IOStatus::NoSpace(); });
-  EXPECT_TRUE(table->Append(std::string(kChunkBytes, 'x'), {}, nullptr).IsNoSpace());
+  disk->SetHook([](Disk::Operation operation, const auto&) {
+    return operation == Disk::Operation::kAppend ? IOStatus::NoSpace() : IOStatus();
+  });
+  EXPECT_TRUE(table->Append(std::string(1U << 20U, 'x'), {}, nullptr).IsNoSpace());
+  EXPECT_TRUE(small_table->Sync({}, nullptr).IsNoSpace());
   EXPECT_TRUE(log->Append("x", {}, nullptr).IsNoSpace());
 }
 
