@@ -26,7 +26,7 @@ class PlanTest {
     Plan plan = new Plan(CASES, Contender.standard(), 4, Sizes.FULL, 20);
 
     assertThat(IntStream.range(0, 4).mapToObj(round -> plan.order(0, round).get(0)))
-        .containsExactlyInAnyOrder(Contender.values());
+        .containsExactlyInAnyOrderElementsOf(plan.contenders());
   }
 
   @Test
