@@ -22,8 +22,8 @@ import java.util.function.LongConsumer;
 import java.util.stream.Stream;
 import org.shieldkv.ShieldException;
 import org.shieldkv.ShieldException.Reason;
+import org.shieldkv.internal.files.PrivateFiles;
 import org.shieldkv.internal.rewrite.Contents;
-import org.shieldkv.internal.rewrite.FileRewriter;
 import org.shieldkv.internal.rewrite.Temporaries;
 import org.shieldkv.internal.text.Printable;
 import org.shieldkv.rocksdb.internal.DatabaseLock;
@@ -120,7 +120,7 @@ final class Decrypting {
       }
       // Without options, this refuses a target that has appeared meanwhile.
       Files.move(staging, target);
-      FileRewriter.syncFolder(parent);
+      PrivateFiles.sync(parent);
     } finally {
       deleteTree(staging);
     }
@@ -156,7 +156,7 @@ final class Decrypting {
       Files.deleteIfExists(copy);
       report.tolerate(member.path(), "is unfinished and nothing refers to it; it was left out");
     }
-    FileRewriter.syncFolder(folder);
+    PrivateFiles.sync(folder);
   }
 
   /** Whoever loaded the saved wal_dir would run stock RocksDB on the original's encrypted logs. */

@@ -15,7 +15,6 @@ import java.nio.file.Path;
 import java.nio.file.attribute.FileTime;
 import java.nio.file.attribute.PosixFileAttributeView;
 import java.nio.file.attribute.PosixFileAttributes;
-import java.nio.file.attribute.PosixFilePermissions;
 import java.time.Duration;
 import java.util.Locale;
 import java.util.Objects;
@@ -25,6 +24,7 @@ import org.jspecify.annotations.Nullable;
 import org.shieldkv.Cipher;
 import org.shieldkv.ShieldException;
 import org.shieldkv.ShieldException.Reason;
+import org.shieldkv.internal.files.PrivateFiles;
 import org.shieldkv.internal.format.ChannelFile;
 import org.shieldkv.internal.format.ChunkedWriter;
 import org.shieldkv.internal.format.Layout;
@@ -105,15 +105,8 @@ public final class FileRewriter {
     } finally {
       Files.deleteIfExists(temporary);
     }
-    syncFolder(Objects.requireNonNull(file.toAbsolutePath().getParent()));
+    PrivateFiles.sync(PrivateFiles.folderOf(file));
     return linked ? Outcome.REPLACED_HERE_ONLY : Outcome.REPLACED;
-  }
-
-  /** Makes the names in a folder durable. */
-  public static void syncFolder(Path folder) throws IOException {
-    try (FileChannel channel = FileChannel.open(folder, READ)) {
-      channel.force(true);
-    }
   }
 
   private Replay.Summary copy(PositionedInput source, Path file, Layout layout, FileChannel target)
@@ -208,10 +201,7 @@ public final class FileRewriter {
   }
 
   private static FileChannel createPrivate(Path file) throws IOException {
-    return FileChannel.open(
-        file,
-        Set.of(CREATE_NEW, READ, WRITE),
-        PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rw-------")));
+    return FileChannel.open(file, Set.of(CREATE_NEW, READ, WRITE), PrivateFiles.OWNER_ONLY);
   }
 
   private static PosixFileAttributes attributes(Path file) throws IOException {

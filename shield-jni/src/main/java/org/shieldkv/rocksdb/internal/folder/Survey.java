@@ -12,10 +12,10 @@ import java.util.Optional;
 import java.util.TreeMap;
 import org.shieldkv.ShieldException;
 import org.shieldkv.ShieldException.Reason;
+import org.shieldkv.internal.files.PrivateFiles;
 import org.shieldkv.internal.format.Classification;
 import org.shieldkv.internal.format.FileHeader;
 import org.shieldkv.internal.keys.KeyOrigin;
-import org.shieldkv.internal.rewrite.FileRewriter;
 import org.shieldkv.keys.KeyId;
 
 /** The header of each file in some folders. Taking it needs no key, and so it proves nothing. */
@@ -74,7 +74,7 @@ public record Survey(List<Entry> entries, Listing listing) {
             .distinct()
             .toList()) {
       try {
-        FileRewriter.syncFolder(folder);
+        PrivateFiles.sync(folder);
       } catch (NoSuchFileException purgedBackup) {
         // Its files are gone with it.
       }
