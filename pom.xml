@@ -24,6 +24,8 @@
     <module>enclave-gramine/client</module>
     <module>enclave-gramine/server</module>
     <module>ycsb-binding</module>
+    <module>shield-hbase</module>
+    <module>shield-hbase/bundle</module>
     <module>shield-cli</module>
     <module>examples</module>
   </modules>
@@ -41,6 +43,7 @@
     <curator.version>5.9.0</curator.version>
     <prometheus.version>1.10.0</prometheus.version>
     <hadoop.version>3.4.2</hadoop.version>
+    <hbase.version>2.6.4-hadoop3</hbase.version>
     <jmh.version>1.37</jmh.version>
     <!-- The newest releases that run on JDK 17. -->
     <errorprone.version>2.42.0</errorprone.version>
@@ -80,6 +83,11 @@
       <dependency>
         <groupId>org.shieldkv</groupId>
         <artifactId>ycsb-binding</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>org.shieldkv</groupId>
+        <artifactId>shield-hbase</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>
@@ -322,6 +330,9 @@
         <plugin>
           <artifactId>maven-failsafe-plugin</artifactId>
           <version>3.6.1</version>
+          <configuration>
+            <skipITs>${skipTests}</skipITs>
+          </configuration>
         </plugin>
         <plugin>
           <groupId>org.codehaus.mojo</groupId>

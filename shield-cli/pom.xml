@@ -21,6 +21,10 @@
   <dependencies>
     <dependency>
       <groupId>org.shieldkv</groupId>
+      <artifactId>shield-hbase</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>org.shieldkv</groupId>
       <artifactId>shield-jni</artifactId>
     </dependency>
     <dependency>
@@ -34,7 +38,6 @@
     <dependency>
       <groupId>org.apache.hadoop</groupId>
       <artifactId>hadoop-common</artifactId>
-      <scope>runtime</scope>
     </dependency>
     <dependency>
       <groupId>org.apache.hadoop</groupId>

@@ -37,7 +37,7 @@ target_include_directories(shield_format SYSTEM PRIVATE "${OPENSSL_INCLUDE_DIR}"
 target_link_libraries(shield_format PRIVATE "${CRYPTO_LIBRARY}" Threads::Threads ${CMAKE_DL_LIBS})
 
 file(GLOB fs_sources CONFIGURE_DEPENDS ${main}/fs/*.cc ${main}/placement/*.cc ${main}/anchor/*.cc
-  ${main}/offload/*.cc)
+  ${main}/offload/*.cc ${main}/table/*.cc)
 add_library(shield_fs STATIC ${fs_sources})
 target_include_directories(shield_fs SYSTEM PUBLIC "${ROCKSDB_INCLUDE_DIR}")
 target_link_libraries(shield_fs PUBLIC shield_format)

@@ -10,6 +10,7 @@ namespace shield {
 bool RegisterNativeEngine(JNIEnv* env);
 bool RegisterNativeAnchor(JNIEnv* env);
 bool RegisterNativeJobs(JNIEnv* env);
+bool RegisterNativeTables(JNIEnv* env);
 bool RegisterDatabaseLock(JNIEnv* env);
 
 template <typename T>

@@ -32,6 +32,11 @@ struct Lock final : rocksdb::FileLock {
   JavaObject object;
 };
 
+bool IsReadOnlyWhenClosed(const rocksdb::FileOptions& options) {
+  return HasFileOpenContract(options.open_contract,
+                             rocksdb::FileOpenContract::kNoReadersWhileOpenForWrite);
+}
+
 bool MayGrow(const std::string& path) {
   return KindOf(path) != FileKind::kTable && BaseName(path) != "CURRENT";
 }
@@ -89,12 +94,12 @@ IOStatus RemoteFileSystem::NewSequentialFile(const std::string& path, const File
   return {};
 }
 
-IOStatus RemoteFileSystem::NewRandomAccessFile(const std::string& path,
-                                               const FileOptions& /*options*/,
+IOStatus RemoteFileSystem::NewRandomAccessFile(const std::string& path, const FileOptions& options,
                                                std::unique_ptr<rocksdb::FSRandomAccessFile>* result,
                                                Debug* /*dbg*/) {
   auto file = std::make_unique<RemoteReader>();
-  SHIELD_RETURN_IF_ERROR(Call(methods.open, file->object(), path, MayGrow(path)));
+  SHIELD_RETURN_IF_ERROR(
+      Call(methods.open, file->object(), path, MayGrow(path) && !IsReadOnlyWhenClosed(options)));
   *result = std::move(file);
   return {};
 }
@@ -103,9 +108,7 @@ IOStatus RemoteFileSystem::NewWritableFile(const std::string& path, const FileOp
                                            std::unique_ptr<rocksdb::FSWritableFile>* result,
                                            Debug* /*dbg*/) {
   const bool is_read_while_open =
-      KindOf(path) != FileKind::kTable &&
-      !HasFileOpenContract(options.open_contract,
-                           rocksdb::FileOpenContract::kNoReadersWhileOpenForWrite);
+      KindOf(path) != FileKind::kTable && !IsReadOnlyWhenClosed(options);
   auto file = std::make_unique<RemoteWriter>(options, is_read_while_open);
   SHIELD_RETURN_IF_ERROR(Call(methods.create, file->object(), path));
   *result = std::move(file);

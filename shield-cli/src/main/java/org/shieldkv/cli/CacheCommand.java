@@ -1,7 +1,6 @@
 package org.shieldkv.cli;
 
 import java.io.IOException;
-import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -38,7 +37,7 @@ final class CacheCommand {
     private static final Duration TOO_NEW = Duration.ofMinutes(1);
 
     @Parameters(arity = "1..*", paramLabel = "DB", description = "Databases or backup folders.")
-    private List<Path> databases = new ArrayList<>();
+    private List<String> databases = new ArrayList<>();
 
     @Mixin private FolderOptions folderOptions = new FolderOptions();
 

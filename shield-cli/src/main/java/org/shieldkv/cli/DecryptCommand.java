@@ -1,6 +1,8 @@
 package org.shieldkv.cli;
 
-import java.nio.file.Path;
+import java.io.IOException;
+import java.util.List;
+import org.shieldkv.hadoop.internal.root.RootCommands;
 import org.shieldkv.rocksdb.Maintenance;
 import org.shieldkv.rocksdb.Progress;
 import org.shieldkv.rocksdb.Report;
@@ -16,19 +18,31 @@ import picocli.CommandLine.Parameters;
     footer = "  shield decrypt db plain-db")
 @SuppressWarnings("NullAway.Init") // picocli sets the fields.
 final class DecryptCommand extends MaintenanceCommand {
-  @Parameters(index = "0", paramLabel = "SRC", description = "The database, or a checkpoint.")
-  private Path source;
+  @Parameters(
+      index = "0",
+      paramLabel = "SRC",
+      description = "The database, a checkpoint, or a stopped HBase's root as a shield:// URI.")
+  private String source;
 
   @Parameters(index = "1", paramLabel = "DST", description = "A folder that does not exist yet.")
-  private Path target;
+  private String target;
 
   DecryptCommand() {
     super("Decrypted");
   }
 
   @Override
+  List<String> subjects() {
+    return List.of(source);
+  }
+
+  @Override
+  Summary perform(RootCommands root) throws IOException {
+    return Summary.of(root.decrypt(target), List.of());
+  }
+
+  @Override
   Report perform(Maintenance maintenance, Progress progress) {
-    return maintenance.decrypt(
-        folderOptions.locate(source), FolderOptions.requireNamed(target), progress);
+    return maintenance.decrypt(folderOptions.locate(source), FolderOptions.local(target), progress);
   }
 }

@@ -134,7 +134,7 @@ final class DemoCommand extends Subcommand {
   private void showKeys(Path database) throws IOException {
     step("List the files and their keys, as 'shield status' does");
     Survey survey = Survey.of(Folders.named(Location.of(database)));
-    new StatusView(database, survey, List.of()).print(console());
+    StatusView.of(database, survey, List.of()).print(console());
     List<Survey.Entry> files = survey.entries().stream().filter(e -> e.bytes() > 0).toList();
     long keys = files.stream().flatMap(entry -> entry.keyId().stream()).distinct().count();
     check(keys == files.size(), "each of " + files.size() + " files has a key of its own");

@@ -1,6 +1,8 @@
 package org.shieldkv.cli;
 
-import java.nio.file.Path;
+import java.io.IOException;
+import java.util.List;
+import org.shieldkv.hadoop.internal.root.RootCommands;
 import org.shieldkv.rocksdb.Maintenance;
 import org.shieldkv.rocksdb.Progress;
 import org.shieldkv.rocksdb.Report;
@@ -17,11 +19,23 @@ import picocli.CommandLine.Parameters;
     footer = {"  shield encrypt db", "  shield encrypt db --folder /cold/db"})
 @SuppressWarnings("NullAway.Init") // picocli sets the fields.
 final class EncryptCommand extends MaintenanceCommand {
-  @Parameters(paramLabel = "DB", description = "The database's folder.")
-  private Path database;
+  @Parameters(
+      paramLabel = "DB",
+      description = "The database's folder, or a stopped HBase's root as a shield:// URI.")
+  private String database;
 
   EncryptCommand() {
     super("Encrypted");
+  }
+
+  @Override
+  List<String> subjects() {
+    return List.of(database);
+  }
+
+  @Override
+  Summary perform(RootCommands root) throws IOException {
+    return Summary.of(root.encrypt(), List.of());
   }
 
   @Override

@@ -1,5 +1,6 @@
 package org.shieldkv.cli;
 
+import java.io.FileNotFoundException;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.InvalidPathException;
@@ -51,7 +52,12 @@ final class Failures {
     }
     if (thrown instanceof IOException e) {
       return new Failure(
-          e instanceof NoSuchFileException ? Exit.NOT_FOUND : Exit.IO, IoErrors.describe(e));
+          e instanceof NoSuchFileException
+                  || (e instanceof FileNotFoundException
+                      && String.valueOf(e.getMessage()).contains("does not exist"))
+              ? Exit.NOT_FOUND
+              : Exit.IO,
+          IoErrors.describe(e));
     }
     if (thrown instanceof InvalidPathException) {
       return new Failure(Exit.USAGE, message + "; start Java with LC_ALL=C.UTF-8");

@@ -1,5 +1,6 @@
 package org.shieldkv.cli;
 
+import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Locale;
@@ -7,6 +8,7 @@ import java.util.Set;
 import java.util.TreeSet;
 import org.shieldkv.ShieldSettings;
 import org.shieldkv.internal.keys.Fingerprints;
+import org.shieldkv.internal.keys.KeyOrigin;
 import org.shieldkv.internal.text.Printable;
 import org.shieldkv.keys.Keyring;
 import org.shieldkv.rocksdb.Location;
@@ -143,14 +145,21 @@ final class KeysCommand {
     @Mixin private Retirement retirement;
 
     @Override
-    Exit run() {
+    Exit run() throws IOException {
       List<Location> databases = retirement.databases();
+      retirement.requireRootsWithout(this::origin, settings());
       try (Maintenance maintenance = Maintenance.open(settings())) {
         maintenance.retire(retirement.version(), databases);
       }
       console().println("Master version " + retirement.version() + " is retired.");
       Retirement.warnOfBackups(console(), "copy of the keyring");
       return Exit.OK;
+    }
+
+    private KeyOrigin origin() {
+      try (Keyring keyring = Keyring.open(settings())) {
+        return KeyOrigin.keyring(keyring.id(), retirement.version());
+      }
     }
   }
 

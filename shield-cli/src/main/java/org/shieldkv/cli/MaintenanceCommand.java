@@ -1,13 +1,16 @@
 package org.shieldkv.cli;
 
-import java.util.Comparator;
-import org.shieldkv.internal.text.Printable;
+import java.io.IOException;
+import java.util.List;
+import org.shieldkv.hadoop.internal.Mount;
+import org.shieldkv.hadoop.internal.root.Root;
+import org.shieldkv.hadoop.internal.root.RootCommands;
 import org.shieldkv.rocksdb.Maintenance;
 import org.shieldkv.rocksdb.Progress;
 import org.shieldkv.rocksdb.Report;
 import picocli.CommandLine.Mixin;
 
-/** A command that runs one {@link Maintenance} operation, and shows its progress and report. */
+/** A command that works through files, and shows its progress and what it found. */
 abstract class MaintenanceCommand extends Subcommand {
   @Mixin FolderOptions folderOptions = new FolderOptions();
 
@@ -18,37 +21,31 @@ abstract class MaintenanceCommand extends Subcommand {
     this.verb = verb;
   }
 
+  /** The paths or {@code shield://} URIs that it reads. */
+  abstract List<String> subjects();
+
   abstract Report perform(Maintenance maintenance, Progress progress);
 
+  abstract Summary perform(RootCommands root) throws IOException;
+
   @Override
-  final Exit run() {
-    Report report;
-    try (Maintenance maintenance = Maintenance.open(settings())) {
-      report = perform(maintenance, new ProgressLines(console(), System::nanoTime));
+  final Exit run() throws IOException {
+    ProgressLines progress = new ProgressLines(console(), System::nanoTime);
+    Summary summary;
+    if (subjects().stream().anyMatch(Mount::isShield)) {
+      try (Root root = folderOptions.openRoot(subjects(), settings())) {
+        summary = perform(new RootCommands(root, progress::update));
+      }
+    } else {
+      try (Maintenance maintenance = Maintenance.open(settings())) {
+        summary = Summary.of(perform(maintenance, progress));
+      }
     }
-    Console console = console();
-    report.problems().forEach(problem -> console.println("error: " + problem.message()));
-    report.tolerated().forEach(finding -> console.println("warning: " + finding.message()));
-    report.remaining().forEach(file -> console.println("left: " + Printable.of(file)));
-    report.notes().forEach(note -> console.println("note: " + note));
-    console.println(
-        "%s %s, %s: %s%s."
-            .formatted(
-                verb,
-                Table.count(report.files(), "file"),
-                Table.count(report.bytes(), "byte"),
-                Table.count(report.problems().size(), "error"),
-                report.remaining().isEmpty()
-                    ? ""
-                    : ", " + Table.count(report.remaining().size(), "file") + " left"));
-    return exitOf(report);
+    summary.print(verb, console());
+    return exitOf(summary);
   }
 
-  /** Damage outranks the other problems: it is what a monitoring script must not miss. */
-  Exit exitOf(Report report) {
-    return report.problems().stream()
-        .map(problem -> Exit.of(problem.reason()))
-        .min(Comparator.comparing((Exit exit) -> exit != Exit.DAMAGED).thenComparing(Exit::code))
-        .orElse(report.remaining().isEmpty() ? Exit.OK : Exit.UNFINISHED);
+  Exit exitOf(Summary summary) {
+    return summary.exit();
   }
 }

@@ -22,6 +22,10 @@ final class ProgressLines implements Progress {
 
   @Override
   public void update(Path file, long doneBytes, long totalBytes) {
+    update(String.valueOf(file.getFileName()), doneBytes, totalBytes);
+  }
+
+  void update(String name, long doneBytes, long totalBytes) {
     long now = nanos.getAsLong();
     if (now - last >= INTERVAL_NANOS) {
       last = now;
@@ -32,7 +36,7 @@ final class ProgressLines implements Progress {
               doneBytes * 100 / Math.max(1, totalBytes),
               doneBytes >> 20,
               totalBytes >> 20,
-              file.getFileName()));
+              name));
     }
   }
 }

@@ -1,11 +1,17 @@
 package org.shieldkv.cli;
 
-import java.nio.file.Path;
+import java.io.IOException;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
+import java.util.function.Function;
+import java.util.function.IntFunction;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
+import org.shieldkv.hadoop.internal.root.Outcome;
+import org.shieldkv.hadoop.internal.root.RootCommands;
+import org.shieldkv.internal.rewrite.KeyChoice;
 import org.shieldkv.rocksdb.Maintenance;
 import org.shieldkv.rocksdb.Progress;
 import org.shieldkv.rocksdb.Report;
@@ -27,8 +33,11 @@ import picocli.CommandLine.Parameters;
       "  shield rekey db checkpoint --key-id 84e0b69e0b3bde0e84764f18031b5a0d"
     })
 final class RekeyCommand extends MaintenanceCommand {
-  @Parameters(arity = "1..*", paramLabel = "DB", description = "Databases or backup folders.")
-  private List<Path> databases = new ArrayList<>();
+  @Parameters(
+      arity = "1..*",
+      paramLabel = "DB",
+      description = "Databases or backup folders; or a stopped HBase's folders as shield:// URIs.")
+  private List<String> databases = new ArrayList<>();
 
   @Option(
       names = "--master-version",
@@ -53,22 +62,55 @@ final class RekeyCommand extends MaintenanceCommand {
   }
 
   @Override
-  Report perform(Maintenance maintenance, Progress progress) {
-    return maintenance.rekey(folderOptions.locate(databases), selection(), progress);
+  List<String> subjects() {
+    return databases;
   }
 
-  private Selection selection() {
+  @Override
+  Summary perform(RootCommands root) throws IOException {
+    Outcome outcome =
+        root.rekey(
+            choose(
+                KeyChoice::masterVersion,
+                KeyChoice::olderThan,
+                KeyChoice::key,
+                KeyChoice.OUTDATED));
+    return Summary.of(
+        outcome,
+        fingerprint != null && outcome.problems().isEmpty()
+            ? List.of(
+                "That key is unused here; now revoke it with 'shield keys revoke' or 'shield service revoke-key'")
+            : List.of());
+  }
+
+  @Override
+  Report perform(Maintenance maintenance, Progress progress) {
+    return maintenance.rekey(
+        folderOptions.locate(databases),
+        choose(
+            Selection::masterVersion,
+            Selection::olderThan,
+            Selection::leakedKey,
+            Selection.outdated()),
+        progress);
+  }
+
+  private <T> T choose(
+      IntFunction<T> byVersion,
+      Function<Duration, T> byAge,
+      Function<String, T> byKey,
+      T outdated) {
     if (Stream.of(masterVersion, age, fingerprint).filter(Objects::nonNull).count() > 1) {
       throw new Failure(Exit.USAGE, "Give only one of --master-version, --older-than and --key-id");
     }
     if (masterVersion != null) {
-      return Selection.masterVersion(masterVersion);
+      return byVersion.apply(masterVersion);
     }
     if (age != null) {
-      return Selection.olderThan(Ages.parse("--older-than", age));
+      return byAge.apply(Ages.parse("--older-than", age));
     }
     return fingerprint != null
-        ? Selection.leakedKey(KeysCommand.requireFingerprint(fingerprint))
-        : Selection.outdated();
+        ? byKey.apply(KeysCommand.requireFingerprint(fingerprint))
+        : outdated;
   }
 }

@@ -1,8 +1,16 @@
 package org.shieldkv.cli;
 
-import java.nio.file.Path;
+import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
+import java.util.function.Supplier;
+import org.shieldkv.ShieldSettings;
+import org.shieldkv.hadoop.internal.Mount;
+import org.shieldkv.hadoop.internal.root.Entry;
+import org.shieldkv.hadoop.internal.root.Root;
+import org.shieldkv.internal.keys.KeyOrigin;
+import org.shieldkv.internal.text.Printable;
 import org.shieldkv.rocksdb.Location;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -13,8 +21,11 @@ final class Retirement {
   @Parameters(index = "0", paramLabel = "VERSION", description = "The master version.")
   private int version;
 
-  @Parameters(index = "1..*", paramLabel = "DB", description = "Databases or backup folders.")
-  private List<Path> databases = new ArrayList<>();
+  @Parameters(
+      index = "1..*",
+      paramLabel = "DB",
+      description = "Databases, backup folders, or a stopped HBase's folders as shield:// URIs.")
+  private List<String> databases = new ArrayList<>();
 
   @Option(names = "--unchecked", description = "Goes ahead with no DB to check.")
   private boolean unchecked;
@@ -37,6 +48,30 @@ final class Retirement {
       throw new Failure(
           Exit.USAGE, "Either name the databases that use these keys, or give --unchecked");
     }
-    return folderOptions.locate(databases);
+    List<String> local = databases.stream().filter(name -> !Mount.isShield(name)).toList();
+    return local.isEmpty() ? List.of() : folderOptions.locate(local);
+  }
+
+  /** Fails if a file below one of the {@code shield://} folders may need {@code origin}. */
+  void requireRootsWithout(Supplier<KeyOrigin> origin, ShieldSettings settings) throws IOException {
+    List<String> uris = databases.stream().filter(Mount::isShield).toList();
+    if (uris.isEmpty()) {
+      return;
+    }
+    Optional<KeyOrigin> retired = Optional.of(origin.get());
+    try (Root root = folderOptions.openRoot(uris, settings)) {
+      for (Entry entry : root.surveyAtRest()) {
+        // A header that cannot be read may name this version, and may yet be mended.
+        if (entry.problem().isPresent()) {
+          throw entry.problem().get();
+        }
+        if (entry.key().map(KeyOrigin::of).equals(retired)) {
+          throw new Failure(
+              Exit.CONFLICT,
+              "%s still needs master version %s; rekey its folder first"
+                  .formatted(Printable.of(entry.path()), version));
+        }
+      }
+    }
   }
 }

@@ -104,6 +104,7 @@ final class ServiceKeyCommands {
       int version = retirement.version();
       List<Location> databases = retirement.databases();
       Optional<KeyOrigin> origin = Optional.of(KeyOrigin.service(admin.status().id(), version));
+      retirement.requireRootsWithout(origin::get, settings());
       for (Location database : databases) {
         List<Survey.Entry> users =
             new FolderSearch(config())

@@ -4,6 +4,8 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import org.shieldkv.hadoop.internal.Mount;
+import org.shieldkv.hadoop.internal.root.Root;
 import org.shieldkv.rocksdb.Location;
 import org.shieldkv.rocksdb.internal.folder.Survey;
 import picocli.CommandLine.Command;
@@ -20,8 +22,10 @@ import picocli.CommandLine.Parameters;
     footer = {"  shield status db", "  shield status db --json | jq .totals"})
 @SuppressWarnings("NullAway.Init") // picocli sets the fields.
 final class StatusCommand extends Subcommand {
-  @Parameters(paramLabel = "DB", description = "A database, or a BackupEngine's folder.")
-  private Path database;
+  @Parameters(
+      paramLabel = "DB",
+      description = "A database, a BackupEngine's folder, or a shield:// URI.")
+  private String database;
 
   @Option(names = "--json", description = "Prints one JSON object.")
   private boolean json;
@@ -30,10 +34,23 @@ final class StatusCommand extends Subcommand {
 
   @Override
   Exit run() throws IOException {
+    if (Mount.isShield(database)) {
+      return showRoot();
+    }
     Location location = folderOptions.locate(database);
     List<String> warnings = new ArrayList<>();
     Survey survey = Survey.of(new FolderSearch(config()).find(location, warnings));
-    StatusView view = new StatusView(database, survey, warnings);
+    StatusView view = StatusView.of(Path.of(database), survey, warnings);
+    return show(view);
+  }
+
+  private Exit showRoot() throws IOException {
+    try (Root root = folderOptions.openRoot(List.of(database), settingsOrNone())) {
+      return show(StatusView.of(database, root.survey()));
+    }
+  }
+
+  private Exit show(StatusView view) {
     if (json) {
       console().println(view.toJson());
     } else {

@@ -10,21 +10,73 @@ import java.util.HexFormat;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.Stream;
+import org.shieldkv.hadoop.internal.root.Entry;
 import org.shieldkv.internal.format.Classification;
+import org.shieldkv.internal.format.FileHeader;
 import org.shieldkv.internal.keys.KeyOrigin;
 import org.shieldkv.internal.text.Printable;
 import org.shieldkv.keys.KeyId;
 import org.shieldkv.rocksdb.internal.folder.Survey;
 
-/** A survey as a table or as JSON. */
-record StatusView(Path root, Survey survey, List<String> warnings) {
+/** The files of a database, or below a {@code shield://} folder, as a table or as JSON. */
+record StatusView(
+    String root, List<Row> rows, List<String> states, List<String> foreign, List<String> warnings) {
+  private static final String PLAINTEXT = word(Classification.Kind.PLAINTEXT);
+
+  record Row(String name, String kind, String state, long bytes, Optional<FileHeader> header) {
+    Optional<KeyId> keyId() {
+      return header.map(FileHeader::keyId);
+    }
+
+    Optional<KeyOrigin> origin() {
+      return keyId().map(KeyOrigin::of);
+    }
+  }
+
+  static StatusView of(Path root, Survey survey, List<String> warnings) {
+    return new StatusView(
+        root.toString(),
+        survey.entries().stream()
+            .map(
+                entry ->
+                    new Row(
+                        name(root, entry.member().path()),
+                        word(entry.member().kind()),
+                        word(entry.header().kind()),
+                        entry.bytes(),
+                        entry.header().header()))
+            .toList(),
+        Stream.of(Classification.Kind.values()).map(StatusView::word).toList(),
+        survey.listing().foreign().stream().map(path -> name(root, path)).toList(),
+        warnings);
+  }
+
+  static StatusView of(String root, List<Entry> entries) {
+    return new StatusView(
+        root,
+        entries.stream()
+            .map(
+                entry ->
+                    new Row(
+                        entry.name(),
+                        entry.kind(),
+                        word(entry.state()),
+                        entry.status().getLen(),
+                        entry.header()))
+            .toList(),
+        Stream.of(Entry.State.values()).map(StatusView::word).toList(),
+        List.of(),
+        List.of());
+  }
+
   private record Total(int files, long bytes) {
-    static Total of(List<Survey.Entry> entries) {
-      return new Total(entries.size(), entries.stream().mapToLong(Survey.Entry::bytes).sum());
+    static Total of(List<Row> entries) {
+      return new Total(entries.size(), entries.stream().mapToLong(Row::bytes).sum());
     }
 
     JsonObject toJson() {
@@ -42,17 +94,17 @@ record StatusView(Path root, Survey survey, List<String> warnings) {
 
   void print(Console console) {
     Table table = new Table(List.of("FILE", "STATE", "KEY ID", "MASTER", "BYTES"), Set.of("BYTES"));
-    for (Survey.Entry entry : survey.entries()) {
+    for (Row entry : rows) {
       table.add(
-          name(entry.member().path()),
-          word(entry.header().kind()),
+          entry.name(),
+          entry.state(),
           entry.keyId().map(KeyId::fingerprint).orElse("-"),
           entry.origin().map(StatusView::master).orElse("-"),
           entry.bytes());
     }
     table.print(console);
     console.println("");
-    console.println("Total: " + Total.of(survey.entries()));
+    console.println("Total: " + Total.of(rows));
     byOrigin()
         .forEach(
             (origin, entries) ->
@@ -62,42 +114,37 @@ record StatusView(Path root, Survey survey, List<String> warnings) {
                             origin,
                             origin.masterVersion().isPresent() ? " " + master(origin) : "",
                             Total.of(entries))));
-    Total plaintext = total(Classification.Kind.PLAINTEXT);
+    Total plaintext = total(PLAINTEXT);
     console.println("Plaintext: " + (plaintext.files() == 0 ? "none" : plaintext));
-    for (Path path : survey.listing().foreign()) {
-      console.println("Not RocksDB's: " + Printable.of(name(path)));
-    }
+    foreign.forEach(name -> console.println("Not RocksDB's: " + Printable.of(name)));
     warnings.forEach(console::warn);
   }
 
   String toJson() {
     JsonObject json = new JsonObject();
-    json.addProperty("path", root.toString());
-    json.add("files", array(survey.entries().stream().map(this::toJson)));
-    JsonObject totals = Total.of(survey.entries()).toJson();
-    for (Classification.Kind kind : Classification.Kind.values()) {
-      totals.add(word(kind), total(kind).toJson());
-    }
+    json.addProperty("path", root);
+    json.add("files", array(rows.stream().map(this::toJson)));
+    JsonObject totals = Total.of(rows).toJson();
+    states.forEach(state -> totals.add(state, total(state).toJson()));
     json.add("totals", totals);
     json.add(
         "masters",
         array(
             byOrigin().entrySet().stream()
                 .map(group -> with(Total.of(group.getValue()).toJson(), group.getKey()))));
-    json.add("foreign", strings(survey.listing().foreign().stream().map(this::name)));
+    json.add("foreign", strings(foreign.stream()));
     json.add("warnings", strings(warnings.stream()));
     return asciiOnly(
         new GsonBuilder().setPrettyPrinting().disableHtmlEscaping().create().toJson(json));
   }
 
-  private JsonObject toJson(Survey.Entry entry) {
+  private JsonObject toJson(Row entry) {
     JsonObject json = new JsonObject();
-    json.addProperty("name", name(entry.member().path()));
-    json.addProperty("kind", word(entry.member().kind()));
-    json.addProperty("state", word(entry.header().kind()));
+    json.addProperty("name", entry.name());
+    json.addProperty("kind", entry.kind());
+    json.addProperty("state", entry.state());
     json.addProperty("bytes", entry.bytes());
     entry
-        .header()
         .header()
         .ifPresent(
             header -> {
@@ -116,12 +163,12 @@ record StatusView(Path root, Survey survey, List<String> warnings) {
     return json;
   }
 
-  private Map<KeyOrigin, List<Survey.Entry>> byOrigin() {
-    Map<KeyOrigin, List<Survey.Entry>> groups =
+  private Map<KeyOrigin, List<Row>> byOrigin() {
+    Map<KeyOrigin, List<Row>> groups =
         new TreeMap<>(
             Comparator.comparing(KeyOrigin::toString)
                 .thenComparing(origin -> origin.masterVersion().orElse(0)));
-    for (Survey.Entry entry : survey.entries()) {
+    for (Row entry : rows) {
       entry
           .origin()
           .ifPresent(origin -> groups.computeIfAbsent(origin, k -> new ArrayList<>()).add(entry));
@@ -129,11 +176,11 @@ record StatusView(Path root, Survey survey, List<String> warnings) {
     return groups;
   }
 
-  private Total total(Classification.Kind kind) {
-    return Total.of(survey.entries().stream().filter(entry -> entry.is(kind)).toList());
+  private Total total(String state) {
+    return Total.of(rows.stream().filter(entry -> entry.state().equals(state)).toList());
   }
 
-  private String name(Path path) {
+  private static String name(Path root, Path path) {
     return (path.startsWith(root) ? root.relativize(path) : path).toString();
   }
 

@@ -41,6 +41,10 @@ abstract class Subcommand implements Callable<Integer> {
                         "No settings file is named; give --config FILE, or set SHIELD_CONFIG")));
   }
 
+  final ShieldSettings settingsOrNone() {
+    return config().map(ShieldSettings::load).orElseGet(() -> ShieldSettings.builder().build());
+  }
+
   private Shield root() {
     return (Shield) spec.root().userObject();
   }

@@ -1,6 +1,8 @@
 package org.shieldkv.cli;
 
-import java.nio.file.Path;
+import java.io.IOException;
+import java.util.List;
+import org.shieldkv.hadoop.internal.root.RootCommands;
 import org.shieldkv.rocksdb.Maintenance;
 import org.shieldkv.rocksdb.Progress;
 import org.shieldkv.rocksdb.Report;
@@ -18,8 +20,10 @@ import picocli.CommandLine.Parameters;
     footer = {"  shield verify db", "  shield verify backups --strict"})
 @SuppressWarnings("NullAway.Init") // picocli sets the fields.
 final class VerifyCommand extends MaintenanceCommand {
-  @Parameters(paramLabel = "PATH", description = "A database, a backup folder or one file.")
-  private Path path;
+  @Parameters(
+      paramLabel = "PATH",
+      description = "A database, a backup folder, one file, or a shield:// URI.")
+  private String path;
 
   @Option(
       names = "--strict",
@@ -31,12 +35,22 @@ final class VerifyCommand extends MaintenanceCommand {
   }
 
   @Override
+  List<String> subjects() {
+    return List.of(path);
+  }
+
+  @Override
+  Summary perform(RootCommands root) throws IOException {
+    return Summary.of(root.verify(), List.of());
+  }
+
+  @Override
   Report perform(Maintenance maintenance, Progress progress) {
     return maintenance.verify(folderOptions.locate(path), progress);
   }
 
   @Override
-  Exit exitOf(Report report) {
-    return strict && !report.tolerated().isEmpty() ? Exit.DAMAGED : super.exitOf(report);
+  Exit exitOf(Summary summary) {
+    return strict && !summary.warnings().isEmpty() ? Exit.DAMAGED : super.exitOf(summary);
   }
 }

@@ -4,26 +4,21 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.Locale;
 import java.util.Optional;
-import java.util.OptionalLong;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 import org.shieldkv.internal.keys.Fingerprints;
 import org.shieldkv.internal.keys.KeyOrigin;
+import org.shieldkv.internal.rewrite.KeyChoice;
 import org.shieldkv.keys.KeyId;
 import org.shieldkv.rocksdb.internal.folder.Survey;
 
 /** Which files {@link Maintenance#rekey} rewrites. */
 public final class Selection {
-  /** Judges an encrypted file, given what issues keys now and when the run began. */
-  interface Test {
-    boolean selects(KeyId key, Instant modified, KeyOrigin active, Instant start);
-  }
-
-  private final Test test;
+  private final KeyChoice test;
   private final boolean byAge;
   private final @Nullable String leakedKey;
 
-  private Selection(Test test, boolean byAge, @Nullable String leakedKey) {
+  private Selection(KeyChoice test, boolean byAge, @Nullable String leakedKey) {
     this.test = test;
     this.byAge = byAge;
     this.leakedKey = leakedKey;
@@ -31,17 +26,12 @@ public final class Selection {
 
   /** Files that are not under the source that issues keys now, and its active master version. */
   public static Selection outdated() {
-    return new Selection(
-        (key, modified, active, start) -> !KeyOrigin.of(key).equals(active), false, null);
+    return new Selection(KeyChoice.OUTDATED, false, null);
   }
 
   /** Files under one master version, which should no longer be the active one. */
   public static Selection masterVersion(int version) {
-    return new Selection(
-        (key, modified, active, start) ->
-            KeyOrigin.of(key).masterVersion().equals(OptionalLong.of(version)),
-        false,
-        null);
+    return new Selection(KeyChoice.masterVersion(version), false, null);
   }
 
   /**
@@ -52,10 +42,7 @@ public final class Selection {
     if (age.isNegative()) {
       throw new IllegalArgumentException("The age is negative");
     }
-    return new Selection(
-        (key, modified, active, start) -> Duration.between(modified, start).compareTo(age) > 0,
-        true,
-        null);
+    return new Selection(KeyChoice.olderThan(age), true, null);
   }
 
   /**
@@ -67,13 +54,15 @@ public final class Selection {
     if (!Fingerprints.isValid(digits)) {
       throw new IllegalArgumentException("A key fingerprint has 32 hexadecimal digits");
     }
-    return new Selection(
-        (key, modified, active, start) -> key.fingerprint().equals(digits), false, digits);
+    return new Selection(KeyChoice.key(digits), false, digits);
   }
 
   Predicate<Survey.Entry> resolve(KeyOrigin active, Instant start) {
     return entry ->
-        entry.keyId().filter(key -> test.selects(key, entry.modified(), active, start)).isPresent();
+        entry
+            .keyId()
+            .filter(key -> test.selects(key, Duration.between(entry.modified(), start), active))
+            .isPresent();
   }
 
   boolean isByAge() {

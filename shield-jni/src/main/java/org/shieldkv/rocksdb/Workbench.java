@@ -10,7 +10,6 @@ import org.shieldkv.ShieldSettings;
 import org.shieldkv.internal.keys.ConfiguredKeySource;
 import org.shieldkv.internal.keys.KeyOrigin;
 import org.shieldkv.internal.rewrite.Contents;
-import org.shieldkv.keys.DataKey;
 import org.shieldkv.rocksdb.internal.DatabaseLock;
 import org.shieldkv.rocksdb.internal.NativeLibrary;
 
@@ -22,10 +21,7 @@ record Workbench(ShieldSettings settings, ConfiguredKeySource keys) {
 
   /** The source and master version that new files get. */
   KeyOrigin activeOrigin() {
-    try (DataKey probe = keys.issue(settings.store())) {
-      keys.release(settings.store(), probe.id());
-      return KeyOrigin.of(probe.id());
-    }
+    return keys.activeOrigin(settings.store());
   }
 
   /** Empty if the database is open for writing. */

@@ -45,7 +45,7 @@ class DropInFolderIT {
       classPath.add(
           Path.of(ofYcsb.getProtectionDomain().getCodeSource().getLocation().toURI()).toString());
     }
-    String binding = Files.readString(FOLDER.resolve("bindings.properties")).strip();
+    String binding = Files.readAllLines(FOLDER.resolve("bindings.properties")).get(0);
     assertThat(binding).startsWith("shield:");
     List<String> command = new ArrayList<>();
     command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());

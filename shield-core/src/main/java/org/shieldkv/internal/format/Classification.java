@@ -34,8 +34,12 @@ public record Classification(
   }
 
   public static Classification of(PositionedInput input, String path) throws IOException {
+    return of(input, new FileName(path));
+  }
+
+  public static Classification of(PositionedInput input, FileName name) throws IOException {
     try {
-      Optional<FileHeader> header = readHeader(input, new FileName(path));
+      Optional<FileHeader> header = readHeader(input, name);
       return new Classification(
           header.isPresent() ? Kind.ENCRYPTED : Kind.UNFINISHED, header, Optional.empty());
     } catch (ShieldException e) {
@@ -48,6 +52,11 @@ public record Classification(
           };
       return new Classification(kind, Optional.empty(), Optional.of(e));
     }
+  }
+
+  /** Whether the file ends inside its header, or is empty. */
+  public static boolean endsInHeader(PositionedInput input) throws IOException {
+    return input.size() < FileHeader.BYTES && FileHeader.startsLikeMagic(readStart(input));
   }
 
   /** Returns nothing for an unfinished log, and throws for any other file without a good header. */

@@ -68,10 +68,13 @@ public final class FileHeader {
 
   /** Whether {@code start}, the first 1,024 bytes or all that there are, is what a crash leaves. */
   static boolean isUnfinished(byte[] start) {
-    int compared = Math.min(start.length, MAGIC.length);
-    boolean likeMagic = Arrays.equals(start, 0, compared, MAGIC, 0, compared);
     return Frames.isZero(start, 0, Math.min(start.length, HALF))
-        || (likeMagic && (start.length < BYTES || Frames.isZero(start, HALF, BYTES)));
+        || (startsLikeMagic(start) && (start.length < BYTES || Frames.isZero(start, HALF, BYTES)));
+  }
+
+  static boolean startsLikeMagic(byte[] start) {
+    int compared = Math.min(start.length, MAGIC.length);
+    return Arrays.equals(start, 0, compared, MAGIC, 0, compared);
   }
 
   /** Makes the checks that need no key, on a {@code start} that is not unfinished. */

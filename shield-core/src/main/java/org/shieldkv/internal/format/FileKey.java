@@ -77,9 +77,15 @@ final class FileKey implements AutoCloseable {
   Aead chunkCipher() {
     requireOpen();
     if (cached == null) {
-      cached = new Aead(header.cipher(), contentKey);
+      cached = newChunkCipher();
     }
     return cached;
+  }
+
+  /** One that belongs to the caller. */
+  Aead newChunkCipher() {
+    requireOpen();
+    return new Aead(header.cipher(), contentKey);
   }
 
   /** The cipher of a log's segment. It belongs to this object, and lasts until the next call. */

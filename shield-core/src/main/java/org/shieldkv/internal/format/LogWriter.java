@@ -76,7 +76,13 @@ public final class LogWriter implements AutoCloseable {
   public static LogWriter reopen(
       PositionedInput input, AppendOutput output, String path, String store, KeySource keys)
       throws IOException {
-    return reopen(input, output, new FileName(path), store, keys, Entropy::bytes);
+    return reopen(input, output, new FileName(path), store, keys);
+  }
+
+  public static LogWriter reopen(
+      PositionedInput input, AppendOutput output, FileName name, String store, KeySource keys)
+      throws IOException {
+    return reopen(input, output, name, store, keys, Entropy::bytes);
   }
 
   static LogWriter reopen(

@@ -41,7 +41,12 @@ public final class ShieldFile implements Closeable {
   /** Opens the file that is known as {@code path}. The input stays the caller's to close. */
   public static ShieldFile open(PositionedInput input, String path, String store, KeySource keys)
       throws IOException {
-    return open(input, new FileName(path), store, keys, () -> {});
+    return open(input, new FileName(path), store, keys);
+  }
+
+  public static ShieldFile open(PositionedInput input, FileName name, String store, KeySource keys)
+      throws IOException {
+    return open(input, name, store, keys, () -> {});
   }
 
   private static ShieldFile open(
@@ -75,7 +80,12 @@ public final class ShieldFile implements Closeable {
   /** Like {@link #verify(Path, String, KeySource)}, for the file known as {@code path}. */
   public static Verification verify(
       PositionedInput input, String path, String store, KeySource keys) throws IOException {
-    try (ShieldFile file = open(input, path, store, keys)) {
+    return verify(input, new FileName(path), store, keys);
+  }
+
+  public static Verification verify(
+      PositionedInput input, FileName name, String store, KeySource keys) throws IOException {
+    try (ShieldFile file = open(input, name, store, keys)) {
       return file.content.verify();
     } catch (DamageException e) {
       return new Verification(0, List.of(Damage.of(e)), false, 0, false);

@@ -102,6 +102,14 @@ public final class ConfiguredKeySource implements KeySource {
     return lastResort(origin).resolve(store, id);
   }
 
+  /** The source and master version that new files get. */
+  public KeyOrigin activeOrigin(String store) {
+    try (DataKey probe = issue(store)) {
+      release(store, probe.id());
+      return KeyOrigin.of(probe.id());
+    }
+  }
+
   /** Whether it is worth calling {@link #release}. */
   public boolean cachesOnDisk() {
     return cachesOnDisk;

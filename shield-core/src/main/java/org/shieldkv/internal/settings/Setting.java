@@ -117,6 +117,13 @@ public final class Setting<T> {
   public static final Setting<Boolean> PLAIN_LOGS =
       shown("shield.trusted.logs", Syntax.either("encrypt", false, "plain", true));
 
+  public static final Setting<String> UNDERLYING =
+      shown("shield.fs.underlying", HadoopSyntax.SCHEME);
+  public static final Setting<Set<String>> HBASE_PLAINTEXT =
+      shown("shield.hbase.allow.plaintext", HadoopSyntax.PLAINTEXT_PLACES);
+  public static final Setting<Long> HBASE_CACHE_BYTES =
+      shown("shield.hbase.cache.bytes", Syntax.DISK_BYTES);
+
   public static final Setting<Set<Role>> ROLES =
       shown("shield.server.roles", Syntax.someOf(Role.class));
   public static final Setting<List<String>> SERVER_PATHS =

@@ -196,6 +196,11 @@ public final class NativeEngine {
     return new NativeJobs(share(handle));
   }
 
+  public synchronized NativeTables tables(long cacheBytes) {
+    requireOpen();
+    return new NativeTables(handle, cacheBytes);
+  }
+
   /** Throws if the options cannot be honoured. */
   public void check(Options options) {
     check(options, true);

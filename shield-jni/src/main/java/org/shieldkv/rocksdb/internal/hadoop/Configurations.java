@@ -34,7 +34,7 @@ public final class Configurations {
   }
 
   /** A copy, with the files of {@code shield.hadoop.conf} added. */
-  static Configuration complete(Configuration given, SettingValues values) {
+  public static Configuration complete(Configuration given, SettingValues values) {
     Configuration configuration = new HdfsConfiguration(given);
     Optional<Path> folder = values.get(Setting.HADOOP_CONF);
     folder.ifPresent(path -> add(configuration, path, Setting.HADOOP_CONF.name()));

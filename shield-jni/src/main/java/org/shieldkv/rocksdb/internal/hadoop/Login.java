@@ -17,9 +17,9 @@ import org.shieldkv.internal.settings.SettingValues;
 import org.slf4j.LoggerFactory;
 
 /** The Hadoop user for all calls, also those from RocksDB's threads. */
-record Login(UserGroupInformation user) {
+public record Login(UserGroupInformation user) {
   /** The owner of {@code shield.hadoop.keytab}, or else the caller. */
-  static Login of(SettingValues values, Configuration configuration) {
+  public static Login of(SettingValues values, Configuration configuration) {
     boolean kerberos =
         SecurityUtil.getAuthenticationMethod(configuration) == AuthenticationMethod.KERBEROS;
     // Hadoop keeps this for the whole process, and reads it from the class path alone.

@@ -1,12 +1,17 @@
 package org.shieldkv.ycsb.internal.bench;
 
 import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.EnumMap;
 import java.util.HashMap;
 import java.util.Map;
 import org.apache.hadoop.fs.FileSystem;
+import org.apache.hadoop.fs.LocatedFileStatus;
+import org.apache.hadoop.fs.RemoteIterator;
+import org.apache.hadoop.io.IOUtils;
 import org.jspecify.annotations.Nullable;
 import org.shieldkv.internal.settings.SettingValues;
 import org.shieldkv.rocksdb.internal.hadoop.Configurations;
@@ -69,6 +74,9 @@ final class HdfsStage implements Stage {
 
   @Override
   public Path folderFor(Contender contender) throws IOException {
+    if (loaded.containsKey(contender)) {
+      bringIntoPageCache(loaded.get(contender));
+    }
     return Files.createDirectories(scratch.path().resolve(contender.toString()));
   }
 
@@ -99,6 +107,21 @@ final class HdfsStage implements Stage {
     try (ownCluster;
         fs) {
       fs.delete(new org.apache.hadoop.fs.Path(root), true);
+    }
+  }
+
+  /** Or the contender whose blocks the kernel happened to keep would win. */
+  private void bringIntoPageCache(Path folder) throws IOException {
+
+    RemoteIterator<LocatedFileStatus> files =
+        fs.listFiles(new org.apache.hadoop.fs.Path(root + folder), true);
+    while (files.hasNext()) {
+      org.apache.hadoop.fs.Path file = files.next().getPath();
+      if (file.getName().endsWith(".sst")) {
+        try (InputStream table = fs.open(file)) {
+          IOUtils.copyBytes(table, OutputStream.nullOutputStream(), 1 << 20);
+        }
+      }
     }
   }
 

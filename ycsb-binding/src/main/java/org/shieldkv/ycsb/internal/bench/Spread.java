@@ -6,7 +6,7 @@ import java.util.Optional;
 /** The median of a figure over the rounds, and its extremes. */
 public record Spread(double median, double min, double max) {
   /** Empty if there is no value, or if one is undefined, as a ratio to zero is. */
-  static Optional<Spread> of(double... values) {
+  public static Optional<Spread> of(double... values) {
     if (values.length == 0 || !Arrays.stream(values).allMatch(Double::isFinite)) {
       return Optional.empty();
     }

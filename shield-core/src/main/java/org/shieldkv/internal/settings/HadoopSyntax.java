@@ -1,0 +1,33 @@
+package org.shieldkv.internal.settings;
+
+import java.util.List;
+import java.util.Locale;
+import java.util.Set;
+
+/** The values of the settings of {@code shield://}. */
+public final class HadoopSyntax {
+  public static final String WAL_DIR = "hbase.wal.dir";
+  public static final String SNAPSHOT_DIR = "hbase.snapshot.working.dir";
+  public static final String BUCKET_CACHE = "hbase.bucketcache.ioengine";
+
+  static final Syntax<String> SCHEME =
+      (text, folder) -> {
+        String scheme = text.toLowerCase(Locale.ROOT).replaceFirst(":/*$", "");
+        if (!scheme.matches("[a-z][a-z0-9+.-]{0,63}") || scheme.equals("shield")) {
+          throw new Syntax.Malformed("must be the scheme of another file system, like hdfs");
+        }
+        return scheme;
+      };
+
+  static final Syntax<Set<String>> PLAINTEXT_PLACES =
+      (text, folder) -> {
+        List<String> known = List.of(WAL_DIR, SNAPSHOT_DIR, BUCKET_CACHE);
+        List<String> names = Syntax.items(text.toLowerCase(Locale.ROOT));
+        if (names.isEmpty() || !known.containsAll(names)) {
+          throw new Syntax.Malformed("must list some of " + String.join(", ", known));
+        }
+        return Set.copyOf(names);
+      };
+
+  private HadoopSyntax() {}
+}

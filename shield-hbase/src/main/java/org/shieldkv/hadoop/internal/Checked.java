@@ -1,0 +1,49 @@
+package org.shieldkv.hadoop.internal;
+
+import java.io.IOException;
+import org.shieldkv.ShieldException;
+
+/** Hadoop's callers expect an {@link IOException}, and many end their thread on anything else. */
+public final class Checked {
+  /** Work that may throw a {@link ShieldException} too. */
+  public interface Call<T> {
+    T run() throws IOException;
+  }
+
+  /** The same, without a result. */
+  public interface Action {
+    void run() throws IOException;
+  }
+
+  private Checked() {}
+
+  public static <T> T call(Call<T> call) throws IOException {
+    try {
+      return call.run();
+    } catch (ShieldException e) {
+      throw failure(String.valueOf(e.getMessage()), e);
+    }
+  }
+
+  /** HBase takes a failure for the end of a log if its message has "EOF", as a path may. */
+  static IOException failure(String message, Exception cause) {
+    return new IOException(message.replace("EOF", "eof"), cause);
+  }
+
+  public static void run(Action action) throws IOException {
+    call(
+        () -> {
+          action.run();
+          return action;
+        });
+  }
+
+  /** Closes what was opened for a step that failed with {@code failure}. */
+  public static void closeAfter(Exception failure, AutoCloseable opened) {
+    try {
+      opened.close();
+    } catch (Exception e) {
+      failure.addSuppressed(e);
+    }
+  }
+}

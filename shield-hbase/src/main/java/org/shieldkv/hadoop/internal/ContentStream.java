@@ -1,0 +1,275 @@
+package org.shieldkv.hadoop.internal;
+
+import java.io.EOFException;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.util.Locale;
+import java.util.Set;
+import org.apache.hadoop.fs.ByteBufferPositionedReadable;
+import org.apache.hadoop.fs.ByteBufferReadable;
+import org.apache.hadoop.fs.CanSetDropBehind;
+import org.apache.hadoop.fs.CanSetReadahead;
+import org.apache.hadoop.fs.CanUnbuffer;
+import org.apache.hadoop.fs.FSExceptionMessages;
+import org.apache.hadoop.fs.FSInputStream;
+import org.apache.hadoop.fs.FileSystem;
+import org.apache.hadoop.fs.Path;
+import org.apache.hadoop.fs.StreamCapabilities;
+import org.jspecify.annotations.Nullable;
+import org.shieldkv.ShieldException;
+import org.shieldkv.ShieldException.Reason;
+
+/**
+ * A file's content as a Hadoop stream. As on HDFS, it ends where the file did when it was opened,
+ * and positioned reads run side by side.
+ */
+public final class ContentStream extends FSInputStream
+    implements ByteBufferReadable,
+        ByteBufferPositionedReadable,
+        CanUnbuffer,
+        CanSetReadahead,
+        CanSetDropBehind,
+        StreamCapabilities {
+  private static final int BUFFER_BYTES = 64 << 10;
+  private static final ByteBuffer EMPTY = ByteBuffer.allocate(0);
+  private static final Set<String> CAPABILITIES =
+      Set.of(READBYTEBUFFER, PREADBYTEBUFFER, UNBUFFER, READAHEAD, DROPBEHIND);
+
+  private final Mount mount;
+  private final Path path;
+  private final boolean readsPlaintext;
+  private volatile Content content;
+
+  /** The content that was read without the storage's checksums, if any. */
+  private final @Nullable Content unchecked;
+
+  private volatile boolean closed;
+  private boolean metFailure;
+  private long position;
+
+  /** Holds the bytes from {@link #position} on. */
+  private ByteBuffer buffer = EMPTY;
+
+  private ContentStream(
+      Mount mount, Path path, boolean readsPlaintext, Content content, boolean checked) {
+    this.mount = mount;
+    this.path = path;
+    this.readsPlaintext = readsPlaintext;
+    this.content = content;
+    this.unchecked = checked ? null : content;
+  }
+
+  public static ContentStream open(Mount mount, Path path, boolean readsPlaintext)
+      throws IOException {
+    Content content = Checked.call(() -> load(mount, mount.storage(), path, readsPlaintext));
+    return new ContentStream(mount, path, readsPlaintext, content, true);
+  }
+
+  /**
+   * Does without the storage's checksums until it meets damage. With them, HDFS then finds a good
+   * replica and reports the bad one.
+   */
+  public static ContentStream openWithoutChecksums(Mount mount, Path path, boolean readsPlaintext)
+      throws IOException {
+    try {
+      Content content = load(mount, mount.storageWithoutChecksums(), path, readsPlaintext);
+      return new ContentStream(mount, path, readsPlaintext, content, false);
+    } catch (ShieldException e) {
+      return open(mount, path, readsPlaintext);
+    }
+  }
+
+  @Override
+  public synchronized int read() throws IOException {
+    if (!fill()) {
+      return -1;
+    }
+    position++;
+    return Byte.toUnsignedInt(buffer.get());
+  }
+
+  @Override
+  public int read(byte[] bytes, int from, int length) throws IOException {
+    validatePositionedReadArgs(0, bytes, from, length);
+    return read(ByteBuffer.wrap(bytes, from, length));
+  }
+
+  @Override
+  public synchronized int read(ByteBuffer into) throws IOException {
+    if (!into.hasRemaining()) {
+      return 0;
+    }
+    if (!fill()) {
+      return -1;
+    }
+    int count = Math.min(into.remaining(), buffer.remaining());
+    into.put(buffer.array(), buffer.position(), count);
+    buffer.position(buffer.position() + count);
+    position += count;
+    return count;
+  }
+
+  @Override
+  public int read(long offset, byte[] bytes, int from, int length) throws IOException {
+    validatePositionedReadArgs(offset, bytes, from, length);
+    return read(offset, ByteBuffer.wrap(bytes, from, length));
+  }
+
+  @Override
+  public int read(long offset, ByteBuffer into) throws IOException {
+    if (offset < 0) {
+      throw new EOFException(FSExceptionMessages.NEGATIVE_SEEK);
+    }
+    return into.hasRemaining() ? readAt(offset, into, false) : 0;
+  }
+
+  @Override
+  public void readFully(long offset, ByteBuffer into) throws IOException {
+    for (long at = offset; into.hasRemaining(); ) {
+      int count = read(at, into);
+      if (count < 0) {
+        throw new EOFException(FSExceptionMessages.EOF_IN_READ_FULLY);
+      }
+      at += count;
+    }
+  }
+
+  @Override
+  public synchronized void seek(long target) throws IOException {
+    requireOpen();
+    long inBuffer = buffer.position() + (target - position);
+    if (inBuffer >= 0 && inBuffer <= buffer.limit()) {
+      buffer.position((int) inBuffer);
+    } else if (target < 0 || target > content.length()) {
+      throw new EOFException(
+          target < 0
+              ? FSExceptionMessages.NEGATIVE_SEEK
+              : FSExceptionMessages.CANNOT_SEEK_PAST_EOF);
+    } else {
+      buffer.limit(0);
+    }
+    position = target;
+  }
+
+  @Override
+  public synchronized long skip(long count) throws IOException {
+    long skipped = Math.max(0, Math.min(count, content.length() - position));
+    seek(position + skipped);
+    return skipped;
+  }
+
+  @Override
+  public synchronized long getPos() {
+    return position;
+  }
+
+  /** HBase takes any failure for the end of a log if this is zero after it. */
+  @Override
+  public synchronized int available() throws IOException {
+    requireOpen();
+    return (int)
+        Math.min(Integer.MAX_VALUE, Math.max(metFailure ? 1 : 0, content.length() - position));
+  }
+
+  @Override
+  public boolean seekToNewSource(long target) {
+    return false;
+  }
+
+  @Override
+  public synchronized void unbuffer() {
+    buffer = EMPTY;
+    if (!closed) {
+      content.stored.stream().unbuffer();
+    }
+  }
+
+  @Override
+  public void setReadahead(@Nullable Long bytes) throws IOException {
+    if (content.stored.stream().hasCapability(READAHEAD)) {
+      content.stored.stream().setReadahead(bytes);
+    }
+  }
+
+  @Override
+  public void setDropBehind(@Nullable Boolean drops) throws IOException {
+    if (content.stored.stream().hasCapability(DROPBEHIND)) {
+      content.stored.stream().setDropBehind(drops);
+    }
+  }
+
+  @Override
+  public boolean hasCapability(String capability) {
+    return CAPABILITIES.contains(capability.toLowerCase(Locale.ROOT));
+  }
+
+  @Override
+  public synchronized void close() throws IOException {
+    if (closed) {
+      return;
+    }
+    closed = true;
+    buffer = EMPTY;
+    try {
+      content.close();
+    } finally {
+      if (unchecked != null && unchecked != content) {
+        unchecked.close();
+      }
+    }
+  }
+
+  private static Content load(Mount mount, FileSystem storage, Path path, boolean readsPlaintext)
+      throws IOException {
+    return Content.of(StoredFile.open(storage, path), mount, readsPlaintext);
+  }
+
+  private boolean fill() throws IOException {
+    if (buffer.hasRemaining()) {
+      return true;
+    }
+    if (buffer.capacity() == 0) {
+      buffer = ByteBuffer.allocate((int) Math.min(BUFFER_BYTES, content.stored.size() + 1));
+    }
+    metFailure = true;
+    try {
+      readAt(position, buffer.clear(), true);
+    } finally {
+      buffer.flip();
+    }
+    metFailure = false;
+    return buffer.hasRemaining();
+  }
+
+  /** What lies before damage can be read; the next call then fails. */
+  private int readAt(long offset, ByteBuffer into, boolean straightOn) throws IOException {
+    requireOpen();
+    int start = into.position();
+    Content tried = content;
+    try {
+      tried.read(offset, into, straightOn);
+    } catch (ShieldException e) {
+      if (tried == unchecked && e.reason() == Reason.DAMAGED) {
+        turnToChecksums();
+        return readAt(offset, into.position(start), straightOn);
+      }
+      if (into.position() == start) {
+        throw Checked.failure(String.valueOf(e.getMessage()), e);
+      }
+    }
+    return into.position() == start ? -1 : into.position() - start;
+  }
+
+  private synchronized void turnToChecksums() throws IOException {
+    requireOpen();
+    if (content == unchecked) {
+      content = Checked.call(() -> load(mount, mount.storage(), path, readsPlaintext));
+    }
+  }
+
+  private void requireOpen() throws IOException {
+    if (closed) {
+      throw new IOException(FSExceptionMessages.STREAM_IS_CLOSED);
+    }
+  }
+}

@@ -1,0 +1,202 @@
+package org.shieldkv.hadoop.internal;
+
+import java.io.Closeable;
+import java.io.IOException;
+import java.io.InterruptedIOException;
+import java.net.URI;
+import java.security.PrivilegedExceptionAction;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Properties;
+import java.util.concurrent.ConcurrentHashMap;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.fs.FileSystem;
+import org.apache.hadoop.fs.FilterFileSystem;
+import org.apache.hadoop.fs.LeaseRecoverable;
+import org.apache.hadoop.fs.LocalFileSystem;
+import org.apache.hadoop.fs.Path;
+import org.apache.hadoop.fs.RawLocalFileSystem;
+import org.apache.hadoop.security.UserGroupInformation;
+import org.shieldkv.ShieldException;
+import org.shieldkv.ShieldException.Reason;
+import org.shieldkv.ShieldSettings;
+import org.shieldkv.internal.keys.ConfiguredKeySource;
+import org.shieldkv.internal.settings.Setting;
+import org.shieldkv.internal.settings.SettingValues;
+import org.shieldkv.internal.text.Printable;
+import org.slf4j.LoggerFactory;
+
+/**
+ * The storage under one {@code shield://} authority, with its settings and keys. Paths here are
+ * those of the storage. Thread-safe.
+ */
+public final class Mount implements Closeable {
+  public static final String SCHEME = "shield";
+
+  private static final String SKIP_CHECKSUMS = "dfs.client.read.shortcircuit.skip.checksum";
+  private static final Map<FileSystem, Mount> OF_FILE_SYSTEM = new ConcurrentHashMap<>();
+
+  private final ShieldSettings settings;
+  private final Configuration configuration;
+  private final UserGroupInformation user;
+  private final FileSystem storage;
+  private final URI uri;
+  private final SharedKeys keys;
+  private final Map<String, AutoCloseable> attachments = new HashMap<>();
+  private boolean closed;
+
+  /** It acts as the caller's Hadoop user. */
+  public Mount(URI name, ShieldSettings settings, Object identity, Configuration configuration)
+      throws IOException {
+    this.settings = settings;
+    this.configuration = configuration;
+    this.user = UserGroupInformation.getCurrentUser();
+    String scheme = SettingValues.of(settings).get(Setting.UNDERLYING).orElse("hdfs");
+    Configuration checking = new Configuration(configuration);
+    checking.setBoolean(SKIP_CHECKSUMS, false);
+    this.storage = connect(new Path(scheme, name.getAuthority(), "/").toUri(), checking);
+    String authority =
+        name.getAuthority() == null ? storage.getUri().getAuthority() : name.getAuthority();
+    this.uri = URI.create(SCHEME + "://" + (authority == null ? "/" : authority));
+    this.keys = SharedKeys.retain(identity, settings);
+  }
+
+  /** With the {@code shield.*} properties of {@code configuration}, for {@code owner}. */
+  public static Mount open(FileSystem owner, URI name, Configuration configuration)
+      throws IOException {
+    Properties properties = new Properties();
+    for (Map.Entry<String, String> entry : configuration) {
+      if (entry.getKey().toLowerCase(Locale.ROOT).startsWith(SCHEME + ".")) {
+        // Only get() expands variables.
+        properties.setProperty(entry.getKey(), configuration.get(entry.getKey()));
+      }
+    }
+    ShieldSettings settings = ShieldSettings.of(properties);
+    Preconditions.check(SettingValues.of(settings), configuration);
+    Mount mount = new Mount(name, settings, Map.copyOf(properties), configuration);
+    OF_FILE_SYSTEM.put(owner, mount);
+    return mount;
+  }
+
+  /** Empty unless {@code fs} is an open {@code shield://} file system, or a filter over one. */
+  public static Optional<Mount> of(FileSystem fs) {
+    return fs instanceof FilterFileSystem filter
+        ? of(filter.getRawFileSystem())
+        : Optional.ofNullable(OF_FILE_SYSTEM.get(fs));
+  }
+
+  public static boolean isShield(String location) {
+    return location.toLowerCase(Locale.ROOT).startsWith(SCHEME + ":/");
+  }
+
+  public URI uri() {
+    return uri;
+  }
+
+  public ShieldSettings settings() {
+    return settings;
+  }
+
+  public Configuration configuration() {
+    return configuration;
+  }
+
+  public FileSystem storage() {
+    return storage;
+  }
+
+  public ConfiguredKeySource keys() throws IOException {
+    return keys.get();
+  }
+
+  /** The storage's path for an absolute one of {@code shield://}. */
+  public Path stored(Path shown) {
+    return storage.makeQualified(new Path(null, null, shown.toUri().getPath()));
+  }
+
+  public Path shown(Path stored) {
+    return new Path(SCHEME, uri.getAuthority(), stored.toUri().getPath());
+  }
+
+  /** False if the storage cannot tell. */
+  public boolean isBeingWritten(Path file) throws IOException {
+    return storage instanceof LeaseRecoverable leases && !leases.isFileClosed(file);
+  }
+
+  /** A client that leaves checksums to the caller, which saves the storage a second read. */
+  FileSystem storageWithoutChecksums() throws IOException {
+    return attachment(
+        FileSystem.class,
+        () -> {
+          FileSystem unchecked = connect(storage.getUri(), configuration);
+          unchecked.setVerifyChecksum(false);
+          return unchecked;
+        });
+  }
+
+  /** The one object of {@code type}, which is made as this mount's user and closed with it. */
+  public synchronized <T extends AutoCloseable> T attachment(Class<T> type, Checked.Call<T> maker)
+      throws IOException {
+    if (closed) {
+      throw new IOException("The file system is closed");
+    }
+    AutoCloseable attachment = attachments.get(type.getName());
+    if (attachment == null) {
+      try {
+        attachment = user.doAs((PrivilegedExceptionAction<T>) () -> Checked.call(maker));
+      } catch (InterruptedException e) {
+        Thread.currentThread().interrupt();
+        throw new InterruptedIOException("Interrupted while connecting to " + uri);
+      }
+      attachments.put(type.getName(), attachment);
+    }
+    return type.cast(attachment);
+  }
+
+  @Override
+  public void close() throws IOException {
+    List<AutoCloseable> attached;
+    synchronized (this) {
+      if (closed) {
+        return;
+      }
+      closed = true;
+      attached = List.copyOf(attachments.values());
+    }
+    OF_FILE_SYSTEM.values().remove(this);
+    try (storage) {
+      for (AutoCloseable attachment : attached) {
+        try {
+          attachment.close();
+        } catch (Exception e) {
+          LoggerFactory.getLogger(Mount.class).warn("A part of {} did not close", uri, e);
+        }
+      }
+    } finally {
+      keys.release();
+    }
+  }
+
+  /** A client of our own, since others may close a shared one. */
+  private static FileSystem connect(URI storage, Configuration configuration) throws IOException {
+    FileSystem fs = FileSystem.newInstance(storage, configuration);
+    if (fs instanceof LocalFileSystem local) {
+      // Its checksum files would go stale, and its streams cannot sync or append.
+      local.close();
+      RawLocalFileSystem raw = new RawLocalFileSystem();
+      raw.initialize(storage, configuration);
+      return raw;
+    }
+    if (fs.getChildFileSystems() != null) {
+      fs.close();
+      throw new ShieldException(
+          Reason.UNSUPPORTED,
+          Printable.of(storage)
+              + " stands for other file systems, whose leases it hides; set shield.fs.underlying to the real one");
+    }
+    return fs;
+  }
+}

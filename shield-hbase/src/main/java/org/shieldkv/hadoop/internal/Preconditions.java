@@ -1,0 +1,51 @@
+package org.shieldkv.hadoop.internal;
+
+import java.util.List;
+import java.util.Set;
+import java.util.regex.Pattern;
+import org.apache.hadoop.conf.Configuration;
+import org.shieldkv.ShieldException;
+import org.shieldkv.ShieldException.Reason;
+import org.shieldkv.internal.settings.HadoopSyntax;
+import org.shieldkv.internal.settings.Setting;
+import org.shieldkv.internal.settings.SettingValues;
+
+/** Refuses a configuration that would leave data unprotected without saying so. */
+final class Preconditions {
+  private static final Pattern ON_DISK = Pattern.compile("(?i)(files?|mmap|pmem):.*");
+
+  private Preconditions() {}
+
+  static void check(SettingValues values, Configuration configuration) {
+    for (Setting<?> promise : List.of(Setting.ANCHOR, Setting.TRUSTED_DIR, Setting.MAX_KEY_AGE)) {
+      if (values.get(promise).isPresent()) {
+        throw new ShieldException(
+            Reason.SETTINGS,
+            promise + " has no effect under shield://; remove it, and see docs/hbase.md");
+      }
+    }
+    String root = configuration.getTrimmed("hbase.rootdir", "");
+    if (!Mount.isShield(
+        root.startsWith("/") ? configuration.getTrimmed("fs.defaultFS", "") : root)) {
+      return;
+    }
+    for (String name : List.of(HadoopSyntax.WAL_DIR, HadoopSyntax.SNAPSHOT_DIR)) {
+      String folder = configuration.getTrimmed(name, "");
+      if (!folder.isEmpty() && !Mount.isShield(folder)) {
+        requireAllowed(values, name, "Make it a shield:// URI");
+      }
+    }
+    if (ON_DISK.matcher(configuration.getTrimmed(HadoopSyntax.BUCKET_CACHE, "")).matches()) {
+      requireAllowed(values, HadoopSyntax.BUCKET_CACHE, "Set it to offheap");
+    }
+  }
+
+  private static void requireAllowed(SettingValues values, String name, String remedy) {
+    if (!values.get(Setting.HBASE_PLAINTEXT).orElse(Set.of()).contains(name)) {
+      throw new ShieldException(
+          Reason.SETTINGS,
+          "%s would hold plaintext. %s, or if that storage is trusted, list it in %s"
+              .formatted(name, remedy, Setting.HBASE_PLAINTEXT));
+    }
+  }
+}

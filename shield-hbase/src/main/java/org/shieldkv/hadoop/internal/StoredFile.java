@@ -1,0 +1,131 @@
+package org.shieldkv.hadoop.internal;
+
+import java.io.Closeable;
+import java.io.EOFException;
+import java.io.IOException;
+import java.util.Optional;
+import org.apache.hadoop.fs.FSDataInputStream;
+import org.apache.hadoop.fs.FileSystem;
+import org.apache.hadoop.fs.Path;
+import org.apache.hadoop.hdfs.client.HdfsDataInputStream;
+import org.jspecify.annotations.Nullable;
+import org.shieldkv.internal.format.Classification;
+import org.shieldkv.internal.format.FileName;
+import org.shieldkv.internal.format.PositionedInput;
+
+/** The stored bytes of a file, as far as they went when it was opened. Thread-safe. */
+public final class StoredFile implements PositionedInput, Closeable {
+  /** Most of HBase's small files then take one read. */
+  private static final int HEAD_BYTES = 2048;
+
+  private final Path path;
+  private final FSDataInputStream in;
+  private final long size;
+  private volatile byte @Nullable [] head;
+
+  private StoredFile(Path path, FSDataInputStream in, long size) {
+    this.path = path;
+    this.in = in;
+    this.size = size;
+  }
+
+  public static StoredFile open(FileSystem storage, Path path) throws IOException {
+    FSDataInputStream in = storage.open(path);
+    try {
+      // The NameNode learns the length of a block only when that is finished.
+      return new StoredFile(
+          path,
+          in,
+          in instanceof HdfsDataInputStream hdfs
+              ? hdfs.getVisibleLength()
+              : storage.getFileStatus(path).getLen());
+    } catch (IOException | RuntimeException e) {
+      Checked.closeAfter(e, in);
+      throw e;
+    }
+  }
+
+  /** Empty for a file without content: one that ends in its header, unless it is write-once. */
+  public Optional<Classification> classify() throws IOException {
+    return !FileNames.isWriteOnce(path) && Classification.endsInHeader(this)
+        ? Optional.empty()
+        : Optional.of(Classification.of(this, name()));
+  }
+
+  public FileName name() {
+    return FileNames.inFormat(path);
+  }
+
+  /** For hints and statistics. */
+  FSDataInputStream stream() {
+    return in;
+  }
+
+  @Override
+  public long size() {
+    return size;
+  }
+
+  @Override
+  public int read(long position, byte[] buffer, int from, int length) throws IOException {
+    int count = available(position, length);
+    if (count > 0 && position + count <= HEAD_BYTES) {
+      System.arraycopy(head(), (int) position, buffer, from, count);
+    } else if (count > 0) {
+      fetch(() -> in.readFully(position, buffer, from, count));
+    }
+    return count;
+  }
+
+  /** A view for one reader who goes straight on, and for whom the storage reads ahead. */
+  public PositionedInput streaming() {
+    return new PositionedInput() {
+      @Override
+      public int read(long position, byte[] buffer, int from, int length) throws IOException {
+        int count = available(position, length);
+        if (count > 0) {
+          fetch(
+              () -> {
+                in.seek(position);
+                in.readFully(buffer, from, count);
+              });
+        }
+        return count;
+      }
+
+      @Override
+      public long size() {
+        return size;
+      }
+    };
+  }
+
+  @Override
+  public void close() throws IOException {
+    in.close();
+  }
+
+  private int available(long position, int length) {
+    return (int) Math.max(0, Math.min(length, size - position));
+  }
+
+  private byte[] head() throws IOException {
+    byte[] known = head;
+    if (known != null) {
+      return known;
+    }
+    byte[] bytes = new byte[available(0, HEAD_BYTES)];
+    fetch(() -> in.readFully(0, bytes));
+    head = bytes;
+    return bytes;
+  }
+
+  /** To HBase an EOFException is the proper end of a log. */
+  private void fetch(Checked.Action read) throws IOException {
+    try {
+      read.run();
+    } catch (EOFException e) {
+      throw Checked.failure(name() + " ends before its stated length", e);
+    }
+  }
+}

@@ -1,0 +1,5 @@
+/** Not API: the parts of {@code shield://}. */
+@NullMarked
+package org.shieldkv.hadoop.internal;
+
+import org.jspecify.annotations.NullMarked;

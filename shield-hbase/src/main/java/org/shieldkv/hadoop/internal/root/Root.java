@@ -1,0 +1,175 @@
+package org.shieldkv.hadoop.internal.root;
+
+import java.io.Closeable;
+import java.io.FileNotFoundException;
+import java.io.IOException;
+import java.net.URI;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.Deque;
+import java.util.List;
+import java.util.Objects;
+import java.util.regex.Pattern;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.fs.FileStatus;
+import org.apache.hadoop.fs.LeaseRecoverable;
+import org.apache.hadoop.fs.Path;
+import org.apache.hadoop.security.UserGroupInformation;
+import org.shieldkv.ShieldException;
+import org.shieldkv.ShieldException.Reason;
+import org.shieldkv.ShieldSettings;
+import org.shieldkv.hadoop.internal.Mount;
+import org.shieldkv.internal.settings.Setting;
+import org.shieldkv.internal.settings.SettingValues;
+import org.shieldkv.internal.text.Printable;
+import org.shieldkv.rocksdb.internal.hadoop.Configurations;
+import org.shieldkv.rocksdb.internal.hadoop.Login;
+
+/** All files below some folders of one {@code shield://} authority. For one thread. */
+public final class Root implements Closeable {
+  /** Where rewritten files wait to replace their originals. */
+  static final String SCRATCH = ".shield-tmp";
+
+  private static final String STOP = "Stop HBase; if it crashed, start it and stop it cleanly";
+  private static final Pattern UNREPLAYED =
+      Pattern.compile(".*(?<!/MasterData)/WALs/[^/]+/[^/]+|.*/recovered\\.edits/\\d+");
+
+  private final Mount mount;
+  private final List<Path> folders;
+
+  private Root(Mount mount, List<Path> folders) {
+    this.mount = mount;
+    this.folders = folders;
+  }
+
+  /** With the Hadoop configuration and login that the settings give, or else the process's. */
+  public static Root open(List<String> uris, ShieldSettings settings) throws IOException {
+    SettingValues values = SettingValues.of(settings);
+    Configuration configuration = Configurations.complete(Configurations.ofProcess(values), values);
+    List<Path> named = uris.stream().map(Path::new).toList();
+    URI first = named.get(0).toUri();
+    if (!named.stream()
+        .allMatch(
+            path ->
+                Mount.SCHEME.equalsIgnoreCase(path.toUri().getScheme())
+                    && Objects.equals(path.toUri().getAuthority(), first.getAuthority()))) {
+      throw new ShieldException(
+          Reason.SETTINGS, "Name only shield:// folders of one host in one command");
+    }
+    Login login = Login.of(values, configuration);
+    if (values.get(Setting.HADOOP_KEYTAB).isPresent()) {
+      UserGroupInformation.setLoginUser(login.user());
+    }
+    // It must see the active master version, and not that of a moment ago.
+    ShieldSettings fresh = values.with(Setting.SPARES, 0).toSettings();
+    Mount mount = new Mount(first, fresh, new Object(), configuration);
+    return new Root(mount, named.stream().map(mount::stored).distinct().toList());
+  }
+
+  /** While HBase runs, a file that it moves meanwhile may be missed. */
+  public List<Entry> survey() throws IOException {
+    List<Entry> entries = new ArrayList<>();
+    for (Path folder : folders) {
+      int prefix =
+          folders.size() > 1 ? 0 : folder.toUri().getPath().replaceFirst("/$", "").length() + 1;
+      for (FileStatus file : filesBelow(mount.storage().getFileStatus(folder))) {
+        String path = file.getPath().toUri().getPath();
+        try {
+          entries.add(
+              Entry.of(mount, prefix > path.length() ? path : path.substring(prefix), file));
+        } catch (FileNotFoundException moved) {
+          // HBase has moved or deleted it.
+        }
+      }
+    }
+    return entries;
+  }
+
+  /** Fails with {@link Reason#CONFLICT} if HBase seems to be running. */
+  public List<Entry> surveyAtRest() throws IOException {
+    requireWholeRoots();
+    List<Entry> entries = survey();
+    if (!(mount.storage() instanceof LeaseRecoverable)) {
+      requireReplayed(entries);
+    }
+    for (Entry entry : entries) {
+      if (mount.isBeingWritten(entry.path())) {
+        throw new ShieldException(
+            Reason.CONFLICT, Printable.of(entry.path()) + " is open for writing. " + STOP);
+      }
+    }
+    // A running master always has a log open, so its logs must be among these folders.
+    if (hasChild("hbase.version") && !hasChild("MasterData/WALs")) {
+      throw new ShieldException(
+          Reason.CONFLICT,
+          "HBase's logs are not in this root, so it may be running; name hbase.wal.dir with --wal-dir");
+    }
+    return entries;
+  }
+
+  /** Fails if one of them is a region server's log, which a clean stop leaves none of. */
+  static void requireReplayed(List<Entry> entries) {
+    for (Entry entry : entries) {
+      String path = entry.path().toUri().getPath();
+      if (UNREPLAYED.matcher(path).matches()) {
+        throw new ShieldException(
+            Reason.CONFLICT,
+            Printable.of(entry.path()) + " may hold edits that are nowhere else. " + STOP);
+      }
+    }
+  }
+
+  Mount mount() {
+    return mount;
+  }
+
+  List<Path> folders() {
+    return folders;
+  }
+
+  @Override
+  public void close() throws IOException {
+    mount.close();
+  }
+
+  /** A part of a root does not show whether HBase runs. */
+  private void requireWholeRoots() throws IOException {
+    for (Path folder : folders) {
+      for (Path above = folder.getParent(); above != null; above = above.getParent()) {
+        if (!folders.contains(above) && mount.storage().exists(new Path(above, "hbase.version"))) {
+          throw new ShieldException(
+              Reason.CONFLICT, "Name HBase's whole root, " + Printable.of(mount.shown(above)));
+        }
+      }
+    }
+  }
+
+  private boolean hasChild(String name) throws IOException {
+    for (Path folder : folders) {
+      if (mount.storage().exists(new Path(folder, name))) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  private List<FileStatus> filesBelow(FileStatus top) throws IOException {
+    List<FileStatus> files = new ArrayList<>();
+    Deque<FileStatus> pending = new ArrayDeque<>(List.of(top));
+    while (!pending.isEmpty()) {
+      FileStatus next = pending.pop();
+      if (next.isFile()) {
+        files.add(next);
+      } else if (!next.getPath().getName().equals(SCRATCH)) {
+        try {
+          pending.addAll(List.of(mount.storage().listStatus(next.getPath())));
+        } catch (FileNotFoundException moved) {
+          // HBase has moved or deleted it.
+        }
+      }
+    }
+    files.sort(Comparator.comparing(FileStatus::getPath));
+    return files;
+  }
+}

@@ -1,0 +1,75 @@
+package org.shieldkv.hbase.internal;
+
+import java.io.IOException;
+import java.util.Optional;
+import org.apache.hadoop.fs.Path;
+import org.apache.hadoop.hbase.Cell;
+import org.apache.hadoop.hbase.CellUtil;
+import org.apache.hadoop.hbase.KeyValue;
+import org.apache.hadoop.hbase.KeyValueUtil;
+import org.apache.hadoop.hbase.io.Reference;
+import org.apache.hadoop.hbase.io.hfile.HFile;
+import org.apache.hadoop.hbase.regionserver.StoreFileInfo;
+import org.shieldkv.rocksdb.internal.NativeTables;
+
+/**
+ * The table of a store file, or for a reference its half. Thread-safe.
+ *
+ * @param firstKey empty, like {@code lastKey}, if that half has no cell
+ */
+record OpenTable(
+    Marker marker,
+    CellCodec codec,
+    NativeTables.Reader reader,
+    Optional<Cell> firstKey,
+    Optional<Cell> lastKey) {
+  private static final byte[] UNBOUNDED = {};
+
+  static OpenTable open(Tables tables, StoreFileInfo info, HFile.Reader hfile) throws IOException {
+    Marker marker = Marker.parse(info.getPath(), hfile.getHFileInfo());
+    CellCodec codec = new CellCodec(CellUtil.cloneFamily(marker.middleKey()));
+    Reference half = info.getReference();
+    byte[] split =
+        half == null ? UNBOUNDED : codec.key(new KeyValue.KeyOnlyKeyValue(half.getSplitKey()));
+    NativeTables.Reader reader =
+        openWherever(
+            tables,
+            info,
+            Marker.tableBytes(hfile.getTrailer()),
+            info.isTopReference() ? split : UNBOUNDED,
+            info.isTopReference() ? UNBOUNDED : split);
+    if (half == null) {
+      return new OpenTable(marker, codec, reader, hfile.getFirstKey(), hfile.getLastKey());
+    }
+    try (TableScanner scanner = new TableScanner(hfile, reader, codec, true, false)) {
+      scanner.seekTo();
+      Optional<Cell> first = Optional.ofNullable(scanner.getKey()).map(KeyValueUtil::toNewKeyCell);
+      scanner.seekToLast();
+      return new OpenTable(
+          marker,
+          codec,
+          reader,
+          first,
+          Optional.ofNullable(scanner.getKey()).map(KeyValueUtil::toNewKeyCell));
+    } catch (IOException | RuntimeException e) {
+      reader.close();
+      throw e;
+    }
+  }
+
+  /** A linked file may go to the archive at any moment. Once it is open, the reader follows it. */
+  private static NativeTables.Reader openWherever(
+      Tables tables, StoreFileInfo info, long tableBytes, byte[] from, byte[] to)
+      throws IOException {
+    Path path = info.getFileStatus().getPath();
+    try {
+      return tables.open(path, tableBytes, from, to);
+    } catch (IOException e) {
+      Path moved = info.getFileStatus().getPath();
+      if (moved.equals(path)) {
+        throw e;
+      }
+      return tables.open(moved, tableBytes, from, to);
+    }
+  }
+}

@@ -1,0 +1,86 @@
+package org.shieldkv.hbase.internal;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.io.IOException;
+import org.apache.hadoop.fs.FileSystem;
+import org.apache.hadoop.fs.Path;
+import org.rocksdb.CompressionType;
+import org.shieldkv.ShieldSettings;
+import org.shieldkv.hadoop.internal.Checked;
+import org.shieldkv.hadoop.internal.Mount;
+import org.shieldkv.internal.settings.Setting;
+import org.shieldkv.internal.settings.SettingValues;
+import org.shieldkv.internal.settings.Storages;
+import org.shieldkv.rocksdb.internal.LazyStorage;
+import org.shieldkv.rocksdb.internal.NativeEngine;
+import org.shieldkv.rocksdb.internal.NativeLibrary;
+import org.shieldkv.rocksdb.internal.NativeTables;
+import org.shieldkv.rocksdb.internal.RemoteStorage;
+import org.shieldkv.rocksdb.internal.hadoop.HadoopStorage;
+
+/** The native side of one mount: the HDFS env, and the cache that all of its regions share. */
+public final class Tables implements AutoCloseable {
+  private static final long DEFAULT_CACHE_BYTES = 256L << 20;
+
+  private final Mount mount;
+  private final RemoteStorage hadoop;
+  private final LazyStorage storage;
+  private final NativeEngine engine;
+  private final NativeTables tables;
+
+  private Tables(Mount mount) throws IOException {
+    this.mount = mount;
+    SettingValues values = SettingValues.of(mount.settings());
+    // The mount has chosen the storage and the user, and no table was ever plaintext.
+    ShieldSettings settings =
+        values
+            .without(Storages.settings().toArray(Setting<?>[]::new))
+            .without(
+                Setting.HADOOP_CONF,
+                Setting.HADOOP_KEYTAB,
+                Setting.HADOOP_PRINCIPAL,
+                Setting.TABLE_CACHE_DIR,
+                Setting.READS_PLAINTEXT)
+            .toSettings();
+    NativeLibrary.load(settings.nativeDir().orElse(null));
+    hadoop = HadoopStorage.open(settings, mount.configuration());
+    storage = new LazyStorage(() -> hadoop);
+    engine = new NativeEngine(settings, mount.keys(), storage);
+    tables = engine.tables(values.get(Setting.HBASE_CACHE_BYTES).orElse(DEFAULT_CACHE_BYTES));
+  }
+
+  public static Tables of(FileSystem fs) throws IOException {
+    Mount mount = Support.mountOf(fs);
+    return mount.attachment(Tables.class, () -> new Tables(mount));
+  }
+
+  NativeTables.Writer create(Path file, int blockBytes, CompressionType compression)
+      throws IOException {
+    return Checked.call(() -> tables.create(locationOf(file), blockBytes, compression));
+  }
+
+  NativeTables.Reader open(Path file, long tableBytes, byte[] from, byte[] to) throws IOException {
+    return Checked.call(() -> tables.open(locationOf(file), tableBytes, from, to));
+  }
+
+  /** The storage remembers a failed writer until its file is deleted through it. */
+  void delete(Path file) throws IOException {
+    hadoop.delete(locationOf(file).getBytes(UTF_8));
+  }
+
+  public long cachedBytes() {
+    return tables.cachedBytes();
+  }
+
+  @Override
+  public void close() {
+    tables.close();
+    engine.close();
+    storage.close();
+  }
+
+  private String locationOf(Path file) {
+    return mount.stored(file).toString();
+  }
+}

@@ -1,0 +1,5 @@
+/** Not API: the parts of the region store. {@code docs/hbase-format.md} describes its files. */
+@NullMarked
+package org.shieldkv.hbase.internal;
+
+import org.jspecify.annotations.NullMarked;

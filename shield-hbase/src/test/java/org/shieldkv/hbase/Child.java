@@ -1,0 +1,70 @@
+package org.shieldkv.hbase;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.io.EOFException;
+import java.io.IOException;
+import java.lang.management.ManagementFactory;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.Stream;
+
+/** Another JVM with this one's class path, which takes lines and answers with lines. */
+public final class Child implements AutoCloseable {
+  private final Process process;
+
+  public Child(List<String> options, Class<?> main, Object... arguments) throws IOException {
+    List<String> command = new ArrayList<>(List.of(System.getProperty("java.home") + "/bin/java"));
+    command.addAll(ManagementFactory.getRuntimeMXBean().getInputArguments());
+    command.addAll(options);
+    command.add(main.getName());
+    Stream.of(arguments).map(String::valueOf).forEach(command::add);
+    ProcessBuilder builder = new ProcessBuilder(command).redirectErrorStream(true);
+    builder.environment().put("CLASSPATH", System.getProperty("java.class.path"));
+    process = builder.start();
+  }
+
+  /** In the child: ends it when its main thread fails, whatever other threads it has. */
+  public static void haltOnFailure() {
+    Thread.currentThread()
+        .setUncaughtExceptionHandler(
+            (thread, failure) -> {
+              failure.printStackTrace(System.out);
+              Runtime.getRuntime().halt(1);
+            });
+  }
+
+  public void send(String line) throws IOException {
+    process.outputWriter(UTF_8).append(line).append('\n').flush();
+  }
+
+  /** The rest of the next line that starts so. It fails with all else if the child ends first. */
+  public String await(String start) throws IOException {
+    StringBuilder others = new StringBuilder();
+    for (String line = readLine(); line != null; line = readLine()) {
+      if (line.startsWith(start)) {
+        return line.substring(start.length());
+      }
+      others.append(line).append('\n');
+    }
+    throw new EOFException("The child ended without \"" + start + "\":\n" + others);
+  }
+
+  public void signal(String name) throws IOException, InterruptedException {
+    new ProcessBuilder("sh", "-c", "kill -s " + name + " " + process.pid()).start().waitFor();
+  }
+
+  public Duration cpuTime() {
+    return process.info().totalCpuDuration().orElseThrow();
+  }
+
+  @Override
+  public void close() {
+    process.destroyForcibly().onExit().join();
+  }
+
+  private String readLine() throws IOException {
+    return process.inputReader(UTF_8).readLine();
+  }
+}

@@ -1,0 +1,166 @@
+package org.shieldkv.hbase;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.io.File;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.util.Arrays;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.Callable;
+import java.util.concurrent.TimeUnit;
+import java.util.function.UnaryOperator;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.fs.FileSystem;
+import org.apache.hadoop.fs.Path;
+import org.apache.hadoop.hbase.HBaseConfiguration;
+import org.apache.hadoop.hbase.HConstants;
+import org.apache.hadoop.hbase.LocalHBaseCluster;
+import org.apache.hadoop.hbase.TableName;
+import org.apache.hadoop.hbase.client.Admin;
+import org.apache.hadoop.hbase.client.ColumnFamilyDescriptorBuilder;
+import org.apache.hadoop.hbase.client.Connection;
+import org.apache.hadoop.hbase.client.ConnectionFactory;
+import org.apache.hadoop.hbase.client.RegionInfo;
+import org.apache.hadoop.hbase.client.TableDescriptorBuilder;
+import org.apache.hadoop.hbase.coprocessor.CoprocessorHost;
+import org.apache.hadoop.hbase.regionserver.HRegion;
+import org.apache.hadoop.hbase.regionserver.HStore;
+import org.apache.hadoop.hbase.regionserver.HStoreFile;
+import org.apache.hadoop.hbase.regionserver.StoreEngine;
+import org.apache.hadoop.hbase.util.CommonFSUtils;
+import org.apache.hadoop.hbase.zookeeper.MiniZooKeeperCluster;
+import org.shieldkv.hadoop.Hdfs;
+
+/** A real HBase and ZooKeeper in this process, on an {@link Hdfs}. */
+public final class Cluster implements AutoCloseable {
+  static final byte[] STOCK = {'s'};
+  static final byte[] ROCKS = {'r'};
+
+  public final Hdfs hdfs;
+  public final Configuration site;
+  public final Connection connection;
+  public final Admin admin;
+  final LocalHBaseCluster servers;
+  private final MiniZooKeeperCluster zooKeeper;
+
+  /** {@code site} comes from {@link #site}. The HDFS stays the caller's to close. */
+  public Cluster(Hdfs hdfs, Configuration site, int regionServers)
+      throws IOException, InterruptedException {
+    this.hdfs = hdfs;
+    this.site = site;
+    zooKeeper = new MiniZooKeeperCluster(site);
+    File data = Files.createTempDirectory(hdfs.folder.toPath(), "zookeeper").toFile();
+    site.setInt(HConstants.ZOOKEEPER_CLIENT_PORT, zooKeeper.startup(data));
+    site.setInt("hbase.master.wait.on.regionservers.mintostart", regionServers);
+    site.setInt("hbase.master.wait.on.regionservers.maxtostart", regionServers);
+    servers = new LocalHBaseCluster(site, regionServers);
+    servers.startup();
+    connection = ConnectionFactory.createConnection(site);
+    admin = connection.getAdmin();
+  }
+
+  /** With its root on {@code shield://}, and short pauses. */
+  public static Configuration site(Hdfs hdfs) {
+    Configuration site = HBaseConfiguration.create(hdfs.configuration());
+    Configuration loopback = new Configuration(false);
+    loopback.addResource("loopback-site.xml");
+    HBaseConfiguration.merge(site, loopback);
+    site.set(HConstants.HBASE_DIR, hdfs.uri("shield") + "/hbase");
+    site.set("hbase.tmp.dir", new File(hdfs.folder, "tmp").toString());
+    site.set(CoprocessorHost.MASTER_COPROCESSOR_CONF_KEY, RegionStoreGuard.class.getName());
+    site.setBoolean("hbase.table.sanity.checks", false);
+    Map.of(
+            "hbase.regionserver.msginterval", 200,
+            "hbase.client.pause", 20,
+            "hbase.client.retries.number", 30,
+            "hbase.procedure.remote.dispatcher.delay.msec", 5,
+            "hbase.assignment.dispatch.wait.msec", 5,
+            "hbase.lease.recovery.first.pause", 200,
+            "hbase.lease.recovery.pause", 100,
+            "hbase.master.wait.on.regionservers.interval", 100,
+            "hbase.procedure.regionserver.snapshot.wakefrequency", 20,
+            "hbase.snapshot.region.wakefrequency", 20)
+        .forEach(site::setInt);
+    return site;
+  }
+
+  public static ColumnFamilyDescriptorBuilder family(byte[] name) {
+    ColumnFamilyDescriptorBuilder family = ColumnFamilyDescriptorBuilder.newBuilder(name);
+    return Arrays.equals(name, ROCKS) ? withEngine(family, RocksStoreEngine.class) : family;
+  }
+
+  static ColumnFamilyDescriptorBuilder withEngine(
+      ColumnFamilyDescriptorBuilder family, Class<?> engine) {
+    return family.setConfiguration(StoreEngine.STORE_ENGINE_CLASS_KEY, engine.getName());
+  }
+
+  /** With both families. It compacts only when {@link #compact} says so. */
+  static TableDescriptorBuilder table(
+      String name, UnaryOperator<ColumnFamilyDescriptorBuilder> options) {
+    return TableDescriptorBuilder.newBuilder(TableName.valueOf(name))
+        .setCompactionEnabled(false)
+        .setColumnFamily(options.apply(family(STOCK)).build())
+        .setColumnFamily(options.apply(family(ROCKS)).build());
+  }
+
+  public static void await(Callable<Boolean> condition) throws Exception {
+    long deadline = System.nanoTime() + TimeUnit.SECONDS.toNanos(90);
+    while (!condition.call()) {
+      assertThat(System.nanoTime()).as("the time that was waited").isLessThan(deadline);
+      Thread.sleep(20);
+    }
+  }
+
+  TableName create(TableDescriptorBuilder table) throws IOException {
+    admin.createTable(table.build());
+    return table.build().getTableName();
+  }
+
+  TableName create(String name) throws IOException {
+    return create(table(name, options -> options));
+  }
+
+  public List<HRegion> regions(TableName table) {
+    return servers.getLiveRegionServers().stream()
+        .flatMap(server -> server.getRegionServer().getRegions(table).stream())
+        .sorted(Comparator.comparing(HRegion::getRegionInfo, RegionInfo.COMPARATOR))
+        .toList();
+  }
+
+  public void flush(TableName table) throws IOException {
+    for (HRegion region : regions(table)) {
+      region.flush(true);
+    }
+  }
+
+  public void compact(TableName table, boolean major) throws IOException {
+    for (HRegion region : regions(table)) {
+      region.compact(major);
+      for (HStore store : region.getStores()) {
+        store.closeAndArchiveCompactedFiles();
+      }
+    }
+  }
+
+  List<Path> storeFiles(TableName table, byte[] family) {
+    return regions(table).stream()
+        .flatMap(region -> region.getStore(family).getStorefiles().stream())
+        .map(HStoreFile::getPath)
+        .toList();
+  }
+
+  FileSystem fs() throws IOException {
+    return CommonFSUtils.getRootDirFileSystem(site);
+  }
+
+  @Override
+  public void close() throws IOException {
+    connection.close();
+    servers.shutdown();
+    servers.join();
+    zooKeeper.shutdown();
+  }
+}

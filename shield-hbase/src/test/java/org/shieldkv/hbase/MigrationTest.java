@@ -1,0 +1,154 @@
+package org.shieldkv.hbase;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import java.io.File;
+import java.io.IOException;
+import java.net.URI;
+import java.nio.file.Files;
+import java.util.List;
+import java.util.concurrent.TimeUnit;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.fs.FileSystem;
+import org.apache.hadoop.hbase.HConstants;
+import org.apache.hadoop.hbase.TableName;
+import org.apache.hadoop.hbase.client.ColumnFamilyDescriptorBuilder;
+import org.apache.hadoop.hbase.client.TableDescriptorBuilder;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.api.io.TempDir;
+import org.shieldkv.ShieldSettings;
+import org.shieldkv.hadoop.Hdfs;
+import org.shieldkv.hadoop.internal.root.Entry;
+import org.shieldkv.hadoop.internal.root.Entry.State;
+import org.shieldkv.hadoop.internal.root.Outcome;
+import org.shieldkv.hadoop.internal.root.Root;
+import org.shieldkv.hadoop.internal.root.RootCommands;
+import org.shieldkv.internal.keyring.Argon2Cost;
+import org.shieldkv.internal.keyring.KeyringFile;
+import org.shieldkv.internal.rewrite.KeyChoice;
+import org.shieldkv.keys.Keyring;
+
+/** One root goes from plaintext to encrypted, to a new master key, and back to plaintext. */
+@Timeout(value = 10, unit = TimeUnit.MINUTES)
+class MigrationTest {
+  private static final TableName TABLE = TableName.valueOf("orders");
+  private static final TableName MOB = TableName.valueOf("mob");
+
+  @TempDir File temp;
+  private Hdfs hdfs;
+  private ShieldSettings settings;
+
+  @Test
+  void nothingIsLostOrLeftInPlaintext() throws Exception {
+    settings =
+        ShieldSettings.builder()
+            .keyring(temp.toPath().resolve("keyring"))
+            .passphraseFile(Files.writeString(temp.toPath().resolve("passphrase"), "correct horse"))
+            .build();
+    KeyringFile.create(settings, Argon2Cost.FOR_TESTS).close();
+    try (Hdfs started = new Hdfs(temp, 1)) {
+      hdfs = started;
+      fillInPlaintext();
+      restartAndCompact();
+      try (Root root = Root.open(List.of(hdfs.uri("shield") + "/hbase"), settings)) {
+        RootCommands commands = new RootCommands(root, (name, done, total) -> {});
+        assertThat(root.survey())
+            .extracting(Entry::state)
+            .contains(State.PLAINTEXT, State.ENCRYPTED);
+        assertThat(commands.encrypt().problems()).isEmpty();
+        assertThat(root.survey())
+            .extracting(Entry::state)
+            .containsOnly(State.ENCRYPTED, State.EMPTY);
+      }
+      Cluster.await(() -> !hdfs.shows(Rows.VALUE_PREFIX) && !hdfs.shows(Rows.KEY_PREFIX));
+      rotateAndRetire();
+      try (Cluster cluster = start("shield", "/hbase", "refuse")) {
+        assertWhole(cluster, "encrypted");
+      }
+      try (Root root = Root.open(List.of(hdfs.uri("shield") + "/hbase"), settings)) {
+        RootCommands commands = new RootCommands(root, (name, done, total) -> {});
+        assertThat(commands.verify())
+            .returns(List.of(), Outcome::problems)
+            .returns(List.of(), Outcome::warnings);
+        assertThat(commands.decrypt(hdfs.uri("hdfs") + "/plain").problems()).isEmpty();
+      }
+      try (Cluster cluster = start("hdfs", "/plain", "refuse")) {
+        assertWhole(cluster, "decrypted");
+      }
+    }
+  }
+
+  private void fillInPlaintext() throws Exception {
+    try (Cluster cluster = start("hdfs", "/hbase", "refuse")) {
+      for (TableName name : List.of(TABLE, MOB)) {
+        TableDescriptorBuilder table = TableDescriptorBuilder.newBuilder(name);
+        for (byte[] family : List.of(Cluster.STOCK, Cluster.ROCKS)) {
+          table.setColumnFamily(
+              ColumnFamilyDescriptorBuilder.newBuilder(family)
+                  .setMobEnabled(name.equals(MOB))
+                  .setMobThreshold(10)
+                  .build());
+        }
+        cluster.create(table);
+        Rows.put(cluster.connection, name, 0, 100);
+      }
+      cluster.flush(TABLE);
+      cluster.admin.snapshot("old", TABLE);
+    }
+    assertThat(hdfs.shows(Rows.VALUE_PREFIX)).isTrue();
+  }
+
+  private void restartAndCompact() throws Exception {
+    try (Cluster cluster = start("shield", "/hbase", "read")) {
+      for (TableName name : List.of(TABLE, MOB)) {
+        Rows.put(cluster.connection, name, 100, 200);
+        Rows.assertAll(cluster.connection, name, 200);
+      }
+      cluster.compact(TABLE, true);
+      assertThat(
+              new String(hdfs.stored(cluster.storeFiles(TABLE, Cluster.STOCK).get(0)), ISO_8859_1))
+          .contains("SHIELD")
+          .doesNotContain(Rows.VALUE_PREFIX);
+      try (Root root = Root.open(List.of(hdfs.uri("shield") + "/hbase"), settings)) {
+        assertThatThrownBy(new RootCommands(root, (name, done, total) -> {})::encrypt)
+            .hasMessageContaining("Stop HBase");
+      }
+    }
+  }
+
+  private void rotateAndRetire() throws IOException {
+    try (Keyring keyring = Keyring.open(settings)) {
+      keyring.rotate();
+      try (Root root = Root.open(List.of(hdfs.uri("shield") + "/hbase"), settings)) {
+        assertThat(
+                new RootCommands(root, (name, done, total) -> {})
+                    .rekey(KeyChoice.OUTDATED)
+                    .problems())
+            .isEmpty();
+      }
+      keyring.retire(1);
+    }
+  }
+
+  private static void assertWhole(Cluster cluster, String clone) throws IOException {
+    Rows.assertAll(cluster.connection, TABLE, 200);
+    Rows.assertAll(cluster.connection, MOB, 200);
+    cluster.admin.cloneSnapshot("old", TableName.valueOf(clone));
+    Rows.assertAll(cluster.connection, TableName.valueOf(clone), 100);
+  }
+
+  private Cluster start(String scheme, String root, String plaintext) throws Exception {
+    Configuration site = Cluster.site(hdfs);
+    site.set(HConstants.HBASE_DIR, hdfs.uri(scheme) + root);
+    site.unset("shield.key.file");
+    site.set("shield.keyring", temp + "/keyring");
+    site.set("shield.passphrase.file", temp + "/passphrase");
+    site.set("shield.plaintext", plaintext);
+    // Or it would get the file system, and so the settings, of the last cluster.
+    FileSystem.get(URI.create(hdfs.uri("shield")), site).close();
+    return new Cluster(hdfs, site, 1);
+  }
+}

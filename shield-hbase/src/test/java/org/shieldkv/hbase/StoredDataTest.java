@@ -1,0 +1,218 @@
+package org.shieldkv.hbase;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatIOException;
+
+import java.io.File;
+import java.util.ArrayList;
+import java.util.List;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.fs.FileUtil;
+import org.apache.hadoop.fs.Path;
+import org.apache.hadoop.hbase.HConstants;
+import org.apache.hadoop.hbase.KeyValue;
+import org.apache.hadoop.hbase.ServerName;
+import org.apache.hadoop.hbase.TableName;
+import org.apache.hadoop.hbase.client.ResultScanner;
+import org.apache.hadoop.hbase.client.Scan;
+import org.apache.hadoop.hbase.client.TableDescriptorBuilder;
+import org.apache.hadoop.hbase.client.TableSnapshotScanner;
+import org.apache.hadoop.hbase.regionserver.HRegion;
+import org.apache.hadoop.hbase.regionserver.HStoreFile;
+import org.apache.hadoop.hbase.regionserver.RegionScanner;
+import org.apache.hadoop.hbase.regionserver.StoreFileScanner;
+import org.apache.hadoop.hbase.replication.ReplicationPeerConfig;
+import org.apache.hadoop.hbase.snapshot.ExportSnapshot;
+import org.apache.hadoop.hbase.tool.BulkLoadHFiles;
+import org.apache.hadoop.hbase.util.Bytes;
+import org.apache.hadoop.hbase.util.CommonFSUtils;
+import org.apache.hadoop.hbase.wal.AbstractFSWALProvider;
+import org.apache.hadoop.hbase.wal.WALFactory;
+import org.apache.hadoop.hbase.wal.WALSplitter;
+import org.apache.hadoop.hbase.zookeeper.ZKConfig;
+import org.apache.hadoop.hdfs.DFSTestUtil;
+import org.apache.hadoop.util.ToolRunner;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
+import org.shieldkv.hadoop.internal.FileNames;
+
+/** Data that arrives, leaves or is changed behind HBase's back. */
+class StoredDataTest extends ClusterCase {
+  @ParameterizedTest
+  @ValueSource(strings = {"s", "r"})
+  void aTamperedStoreFileIsAnError(String familyName) throws Exception {
+    byte[] family = Bytes.toBytes(familyName);
+    TableName name = filled("tampered" + familyName, 7000);
+    Path file = cluster.storeFiles(name, family).get(0);
+    admin.disableTable(name);
+    hdfs.flip(file, 50_000);
+    admin.enableTable(name);
+
+    HRegion region = cluster.regions(name).get(0);
+    assertThatIOException()
+        .isThrownBy(
+            () -> {
+              try (RegionScanner rows = region.getScanner(new Scan().addFamily(family))) {
+                while (rows.next(new ArrayList<>())) {}
+              }
+            })
+        .withStackTraceContaining("is damaged");
+    if (familyName.equals("r")) {
+      HStoreFile table = region.getStore(family).getStorefiles().iterator().next();
+      try (StoreFileScanner cells = table.getPreadScanner(false, Long.MAX_VALUE, 0, false)) {
+        cells.seek(KeyValue.LOWESTKEY);
+        assertThatIOException()
+            .isThrownBy(
+                () -> {
+                  while (cells.next() != null) {}
+                });
+        assertThatIOException().as("reading on").isThrownBy(cells::next);
+      }
+    }
+  }
+
+  @ParameterizedTest
+  @CsvSource({"file, part", "shield, part", "shield, 0123456789abcdef0123456789abcdef"})
+  void aBulkLoadEndsEncrypted(String scheme, String fileName) throws Exception {
+    TableName name = filled("bulk" + scheme + fileName, 100);
+    split(name, Rows.key(150));
+    // A plaintext source is local, so that it does not show in the blocks.
+    Path source =
+        new Path(
+            scheme.equals("shield")
+                ? hdfs.uri("shield") + "/" + name
+                : new File(temp, "source").toURI().toString());
+    Rows.writeHFiles(cluster.site, source, fileName, 100, 200);
+    BulkLoadHFiles.create(cluster.site).bulkLoad(name, source);
+
+    Rows.assertAll(connection, name, 200);
+    cluster.compact(name, true);
+    Rows.assertAll(connection, name, 200);
+    assertThat(cluster.storeFiles(name, Cluster.ROCKS)).hasSize(2).allMatch(FileNames::isTable);
+  }
+
+  @Test
+  void loadedCellsThatNameAnotherFamilySurviveACompaction() throws Exception {
+    TableName name = filled("renamed", 100);
+    Path source = new Path(hdfs.uri("shield") + "/renamed");
+    for (String family : List.of("s", "r")) {
+      Rows.writeHFile(
+          cluster.site, new Path(source, family + "/part"), Bytes.toBytes("former"), 100, 200);
+    }
+    BulkLoadHFiles.create(cluster.site).bulkLoad(name, source);
+    cluster.compact(name, true);
+
+    Rows.assertAll(connection, name, 200);
+    assertThat(cluster.storeFiles(name, Cluster.ROCKS)).hasSize(1).noneMatch(FileNames::isTable);
+  }
+
+  @Test
+  void aFileOfTheRegionStoreIsNotBulkLoaded() throws Exception {
+    Path file = cluster.storeFiles(filled("donor", 10), Cluster.ROCKS).get(0);
+    Path source = new Path(hdfs.uri("shield") + "/donor");
+    FileUtil.copy(
+        cluster.fs(),
+        file,
+        cluster.fs(),
+        new Path(source, "s/" + file.getName()),
+        false,
+        cluster.site);
+    TableName name = cluster.create("recipient");
+    Configuration once = new Configuration(cluster.site);
+    once.setInt(HConstants.HBASE_CLIENT_RETRIES_NUMBER, 1);
+
+    assertThatIOException().isThrownBy(() -> BulkLoadHFiles.create(once).bulkLoad(name, source));
+    Rows.assertAll(connection, name, 0);
+    assertThat(cluster.fs().exists(new Path(source, "s/" + file.getName()))).isTrue();
+  }
+
+  @Test
+  void anExportedSnapshotIsReadWhereItArrives() throws Exception {
+    TableName name = filled("exported", 500);
+    split(name, Rows.key(200));
+    admin.snapshot("exported", name);
+    Path target = new Path(hdfs.uri("shield") + "/elsewhere");
+    Configuration job = new Configuration(cluster.site);
+    job.set("fs.defaultFS", "file:///");
+    job.set("hadoop.tmp.dir", temp + "/job");
+    job.set("mapreduce.jobtracker.staging.root.dir", temp + "/staging");
+    job.setInt("mapreduce.client.completion.pollinterval", 50);
+    job.set("mapreduce.framework.name", "local");
+    assertThat(
+            ToolRunner.run(
+                job,
+                new ExportSnapshot(),
+                new String[] {"-snapshot", "exported", "-copy-to", target.toString()}))
+        .isZero();
+
+    Configuration there = new Configuration(cluster.site);
+    CommonFSUtils.setRootDir(there, target);
+    try (ResultScanner rows =
+        new TableSnapshotScanner(
+            there,
+            new Path(hdfs.uri("shield") + "/restored"),
+            "exported",
+            new Scan().addFamily(Cluster.ROCKS))) {
+      assertThat(Rows.numbers(rows)).hasSize(500);
+    }
+  }
+
+  @Test
+  void anotherClusterFollowsAnOpenLogAndARoll() throws Exception {
+    Configuration far = Cluster.site(hdfs);
+    far.set(HConstants.HBASE_DIR, hdfs.uri("shield") + "/peer");
+    TableDescriptorBuilder table = Cluster.table("replicated", family -> family.setScope(1));
+    TableName name = cluster.create(table);
+    try (Cluster peer = new Cluster(hdfs, far, 1)) {
+      peer.create(table);
+      admin.addReplicationPeer(
+          "peer",
+          ReplicationPeerConfig.newBuilder()
+              .setClusterKey(ZKConfig.getZooKeeperClusterKey(far))
+              .build());
+      for (int round = 1; round <= 4; round++) {
+        int count = 200 * round;
+        Rows.put(connection, name, count - 200, count);
+        Cluster.await(() -> Rows.numbers(peer.connection, name, new Scan()).size() == count);
+        if (round == 2) {
+          for (ServerName server : admin.getRegionServers()) {
+            admin.rollWALWriter(server);
+          }
+        }
+      }
+      admin.removeReplicationPeer("peer");
+      Rows.assertAll(peer.connection, name, 800);
+    }
+  }
+
+  @ParameterizedTest
+  @ValueSource(ints = {300, 20_000, -3000})
+  void aTamperedLogFailsItsSplit(int position) throws Exception {
+    TableName name = cluster.create("log" + position);
+    HRegion region = cluster.regions(name).get(0);
+    region.getWAL().rollWriter(true);
+    for (int row = 0; row < 200; row++) {
+      region.put(Rows.put(row));
+    }
+    Path root = new Path(hdfs.uri("shield") + "/split" + position);
+    Path copy = new Path("/split" + position + "/WALs/host,1,1-splitting/host%2C1%2C1.1");
+    byte[] unsealed = hdfs.stored(AbstractFSWALProvider.getCurrentFileName(region.getWAL()));
+    DFSTestUtil.writeFile(hdfs.raw, copy, unsealed);
+    hdfs.flip(copy, position);
+
+    assertThatIOException()
+        .isThrownBy(
+            () ->
+                WALSplitter.split(
+                    root,
+                    new Path(root, copy.getParent()),
+                    new Path(root, "oldWALs"),
+                    cluster.fs(),
+                    cluster.site,
+                    new WALFactory(cluster.site, "split")))
+        .withStackTraceContaining("is damaged");
+    assertThat(hdfs.raw.exists(copy)).isTrue();
+  }
+}

@@ -1,0 +1,33 @@
+package org.shieldkv.hbase.bench;
+
+import java.util.List;
+import java.util.stream.Stream;
+
+/** A way to store one table. */
+enum Contender {
+  PLAIN("plain"),
+  /** HBase's own AES-CTR, for HFiles and logs. */
+  BUILT_IN("built-in"),
+  /** An HDFS encryption zone over the root. */
+  HDFS_ZONE("hdfs-zone"),
+  SHIELD("shield"),
+  REGION_STORE("region-store");
+
+  private final String label;
+
+  Contender(String label) {
+    this.label = label;
+  }
+
+  static Contender named(String label) {
+    return Stream.of(values())
+        .filter(each -> each.label.equalsIgnoreCase(label.strip()))
+        .findFirst()
+        .orElseThrow(() -> new IllegalArgumentException("The contenders are " + List.of(values())));
+  }
+
+  @Override
+  public String toString() {
+    return label;
+  }
+}

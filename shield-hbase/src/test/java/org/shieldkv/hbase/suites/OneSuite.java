@@ -1,0 +1,123 @@
+package org.shieldkv.hbase.suites;
+
+import java.io.File;
+import java.util.concurrent.atomic.AtomicInteger;
+import net.bytebuddy.ByteBuddy;
+import net.bytebuddy.agent.ByteBuddyAgent;
+import net.bytebuddy.asm.Advice;
+import net.bytebuddy.dynamic.loading.ClassReloadingStrategy;
+import net.bytebuddy.matcher.ElementMatchers;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.hbase.HBaseConfiguration;
+import org.apache.hadoop.hbase.HBaseTestingUtility;
+import org.apache.hadoop.hbase.regionserver.HStore;
+import org.apache.hadoop.hbase.regionserver.StoreEngine;
+import org.junit.runner.JUnitCore;
+import org.junit.runner.notification.Failure;
+import org.shieldkv.hadoop.Hdfs;
+import org.shieldkv.hadoop.internal.Mount;
+import org.shieldkv.hbase.Child;
+import org.shieldkv.hbase.RocksStoreEngine;
+
+/**
+ * The process of one test class. The classes have no setting for their root, so it advises HBase.
+ */
+public final class OneSuite {
+  static final String PREFIX = "suite: ";
+
+  /** The stores of user tables that were opened, and those among them that were on SHIELD. */
+  public static final AtomicInteger STORES = new AtomicInteger();
+
+  public static final AtomicInteger ON_SHIELD = new AtomicInteger();
+
+  private static String mode;
+  private static File keyFile;
+
+  /** Where the testing utility makes its HDFS the default file system. */
+  static final class AfterSetFs {
+    @Advice.OnMethodExit
+    static void exit(@Advice.This HBaseTestingUtility utility) {
+      redirect(utility.getConfiguration());
+    }
+
+    private AfterSetFs() {}
+  }
+
+  /** The table's descriptor stays as the test made it. */
+  static final class BeforeEngine {
+    @Advice.OnMethodEnter
+    static void enter(
+        @Advice.Argument(0) HStore store, @Advice.Argument(1) Configuration configuration) {
+      chooseEngine(store, configuration);
+    }
+
+    private BeforeEngine() {}
+  }
+
+  public static void main(String[] arguments) throws Exception {
+    Child.haltOnFailure();
+    mode = arguments[0];
+    keyFile = Hdfs.newKeyFile(new File(arguments[2]));
+    ByteBuddyAgent.install();
+    advise(HBaseTestingUtility.class, "setFs", AfterSetFs.class);
+    advise(StoreEngine.class, "create", BeforeEngine.class);
+
+    org.junit.runner.Result result =
+        JUnitCore.runClasses(Class.forName("org.apache.hadoop.hbase." + arguments[1]));
+    for (Failure failure : result.getFailures()) {
+      System.out.println(
+          PREFIX
+              + "  "
+              + failure.getTestHeader()
+              + ": "
+              + failure.getTrace().lines().limit(4).toList());
+    }
+    System.out.printf(
+        "%s%s: %s run, %s failed, %s skipped; %s of %s stores in mode %s; %s s%n",
+        PREFIX,
+        arguments[1],
+        result.getRunCount(),
+        result.getFailureCount(),
+        result.getIgnoreCount() + result.getAssumptionFailureCount(),
+        ON_SHIELD,
+        STORES,
+        mode,
+        result.getRunTime() / 1000);
+    Runtime.getRuntime().halt(0);
+  }
+
+  public static void redirect(Configuration configuration) {
+    Configuration loopback = new Configuration(false);
+    loopback.addResource("loopback-site.xml");
+    HBaseConfiguration.merge(configuration, loopback);
+    if (!mode.equals("plain")) {
+      configuration.set("shield.key.file", keyFile.toString());
+      configuration.set(
+          "fs.defaultFS", configuration.get("fs.defaultFS").replaceFirst("^hdfs:", "shield:"));
+    }
+  }
+
+  public static void chooseEngine(HStore store, Configuration configuration) {
+    if (store.getTableName().isSystemTable()
+        || store.getTableName().getNamespaceAsString().equals("master")) {
+      return;
+    }
+    STORES.incrementAndGet();
+    if (Mount.of(store.getFileSystem()).isPresent()) {
+      ON_SHIELD.incrementAndGet();
+      if (mode.equals("tables")) {
+        configuration.set(StoreEngine.STORE_ENGINE_CLASS_KEY, RocksStoreEngine.class.getName());
+      }
+    }
+  }
+
+  private static void advise(Class<?> type, String method, Class<?> advice) {
+    new ByteBuddy()
+        .redefine(type)
+        .visit(Advice.to(advice).on(ElementMatchers.named(method)))
+        .make()
+        .load(type.getClassLoader(), ClassReloadingStrategy.fromInstalledAgent());
+  }
+
+  private OneSuite() {}
+}

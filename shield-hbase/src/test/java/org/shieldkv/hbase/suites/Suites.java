@@ -1,0 +1,58 @@
+package org.shieldkv.hbase.suites;
+
+import java.nio.file.Path;
+import java.util.List;
+import org.shieldkv.hbase.Child;
+import org.shieldkv.ycsb.internal.process.ScratchFolder;
+
+/** Runs test classes of HBase's own jar, unchanged, with the root on {@code shield://}. */
+public final class Suites {
+  private static final List<String> CLASSES =
+      List.of(
+          "client.TestFromClientSide",
+          "client.TestFromClientSide3",
+          "client.TestFromClientSide4",
+          "client.TestFromClientSide5",
+          "client.TestScannersFromClientSide",
+          "client.TestIncrementsFromClientSide",
+          "client.TestAppendFromClientSide",
+          "client.TestCheckAndMutate",
+          "client.TestMultipleTimestamps",
+          "client.TestTimestampsFilter",
+          "TestAcidGuaranteesWithNoInMemCompaction");
+
+  private Suites() {}
+
+  /** Takes plain, files or tables, and then names below {@code org.apache.hadoop.hbase}. */
+  public static void main(String[] arguments) throws Exception {
+    if (arguments.length == 0 || !List.of("plain", "files", "tables").contains(arguments[0])) {
+      System.err.println("usage: run suites plain|files|tables [CLASS...]");
+      System.exit(2);
+    }
+    boolean passed = true;
+    for (String name :
+        arguments.length > 1 ? List.of(arguments).subList(1, arguments.length) : CLASSES) {
+      try (ScratchFolder scratch =
+              new ScratchFolder(Path.of(System.getProperty("java.io.tmpdir")), "shield-suites-");
+          Child child =
+              new Child(
+                  List.of(
+                      "-Djdk.attach.allowAttachSelf",
+                      "-XX:+UseSerialGC",
+                      "-Dtest.build.data.basedirectory=" + scratch.path(),
+                      "-Djava.io.tmpdir=" + scratch.path()),
+                  OneSuite.class,
+                  arguments[0],
+                  name,
+                  scratch.path())) {
+        String line;
+        do {
+          line = child.await(OneSuite.PREFIX);
+          System.out.println(line);
+        } while (!line.startsWith(name + ":"));
+        passed &= line.contains(" 0 failed");
+      }
+    }
+    System.exit(passed ? 0 : 1);
+  }
+}
