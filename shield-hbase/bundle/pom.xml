@@ -87,14 +87,6 @@
                     <exclude>META-INF/services/reactor.*</exclude>
                   </excludes>
                 </filter>
-                <!-- Argon2 and HKDF need no more. -->
-                <filter>
-                  <artifact>org.bouncycastle:*</artifact>
-                  <includes>
-                    <include>org/bouncycastle/crypto/**</include>
-                    <include>org/bouncycastle/util/**</include>
-                  </includes>
-                </filter>
               </filters>
               <!-- JNI binds RocksJava by name, and HBase has none of its own. -->
               <relocations>

@@ -10,6 +10,7 @@ import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.hbase.TableName;
 import org.apache.hadoop.hbase.client.Admin;
 import org.apache.hadoop.hbase.client.Connection;
+import org.apache.hadoop.hbase.regionserver.HRegion;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Timeout;
@@ -62,8 +63,17 @@ abstract class ClusterCase {
     return name;
   }
 
+  /** A region with references to its parent neither splits nor merges. */
+  static void dropReferences(TableName name) throws Exception {
+    Cluster.await(
+        () -> {
+          cluster.compact(name, true);
+          return cluster.regions(name).stream().noneMatch(HRegion::hasReferences);
+        });
+  }
+
   static void split(TableName name, byte[] row) throws Exception {
-    cluster.compact(name, true);
+    dropReferences(name);
     admin.splitRegionAsync(cluster.regions(name).get(0).getRegionInfo().getRegionName(), row).get();
     assertThat(cluster.regions(name)).hasSize(2);
   }

@@ -347,7 +347,7 @@ class RegionStoreTest extends ClusterCase {
   }
 
   private static void merge(TableName name) throws Exception {
-    cluster.compact(name, true);
+    dropReferences(name);
     admin
         .mergeRegionsAsync(
             cluster.regions(name).stream()

@@ -58,7 +58,7 @@ class StoredDataTest extends ClusterCase {
                 while (rows.next(new ArrayList<>())) {}
               }
             })
-        .withStackTraceContaining("is damaged");
+        .withStackTraceContaining("fails authentication");
     if (familyName.equals("r")) {
       HStoreFile table = region.getStore(family).getStorefiles().iterator().next();
       try (StoreFileScanner cells = table.getPreadScanner(false, Long.MAX_VALUE, 0, false)) {

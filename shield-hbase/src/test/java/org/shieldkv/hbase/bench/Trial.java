@@ -141,7 +141,7 @@ final class Trial {
       case BUILT_IN -> {
         site.set(
             HConstants.CRYPTO_KEYPROVIDER_CONF_KEY,
-            "org.apache.hadoop.hbase.io.crypto.MockAesKeyProvider");
+            "org.apache.hadoop.hbase.io.crypto.KeyProviderForTesting");
         site.set(HConstants.CRYPTO_MASTERKEY_NAME_CONF_KEY, "hbase");
         site.setBoolean(HConstants.ENABLE_WAL_ENCRYPTION, true);
         family.setEncryptionType("AES");
