@@ -20,7 +20,7 @@ import org.shieldkv.rocksdb.internal.NativeTables;
 record OpenTable(
     Marker marker,
     CellCodec codec,
-    NativeTables.Reader reader,
+    Cursors cursors,
     Optional<Cell> firstKey,
     Optional<Cell> lastKey) {
   private static final byte[] UNBOUNDED = {};
@@ -31,28 +31,29 @@ record OpenTable(
     Reference half = info.getReference();
     byte[] split =
         half == null ? UNBOUNDED : codec.key(new KeyValue.KeyOnlyKeyValue(half.getSplitKey()));
-    NativeTables.Reader reader =
-        openWherever(
-            tables,
-            info,
-            Marker.tableBytes(hfile.getTrailer()),
-            info.isTopReference() ? split : UNBOUNDED,
-            info.isTopReference() ? UNBOUNDED : split);
+    Cursors cursors =
+        new Cursors(
+            openWherever(
+                tables,
+                info,
+                Marker.tableBytes(hfile.getTrailer()),
+                info.isTopReference() ? split : UNBOUNDED,
+                info.isTopReference() ? UNBOUNDED : split));
     if (half == null) {
-      return new OpenTable(marker, codec, reader, hfile.getFirstKey(), hfile.getLastKey());
+      return new OpenTable(marker, codec, cursors, hfile.getFirstKey(), hfile.getLastKey());
     }
-    try (TableScanner scanner = new TableScanner(hfile, reader, codec, true, false)) {
+    try (TableScanner scanner = new TableScanner(hfile, cursors, codec, true, false)) {
       scanner.seekTo();
       Optional<Cell> first = Optional.ofNullable(scanner.getKey()).map(KeyValueUtil::toNewKeyCell);
       scanner.seekToLast();
       return new OpenTable(
           marker,
           codec,
-          reader,
+          cursors,
           first,
           Optional.ofNullable(scanner.getKey()).map(KeyValueUtil::toNewKeyCell));
     } catch (IOException | RuntimeException e) {
-      reader.close();
+      cursors.close();
       throw e;
     }
   }

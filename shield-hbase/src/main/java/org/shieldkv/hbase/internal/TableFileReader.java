@@ -112,13 +112,13 @@ final class TableFileReader extends StoreFileReader {
   public synchronized void close(boolean evicts) throws IOException {
     OpenTable owned = table;
     if (owned != null) {
-      owned.reader().close();
+      owned.cursors().close();
     }
     super.close(evicts);
   }
 
   private TableScanner scanner(boolean cachesBlocks, boolean pread) {
-    return new TableScanner(reader, table().reader(), table().codec(), cachesBlocks, !pread);
+    return new TableScanner(reader, table().cursors(), table().codec(), cachesBlocks, !pread);
   }
 
   private OpenTable table() {

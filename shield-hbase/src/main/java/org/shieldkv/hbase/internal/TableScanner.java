@@ -27,7 +27,6 @@ final class TableScanner implements HFileScanner {
   private static final int FIRST_BATCH_BYTES = 2 << 10;
 
   private static final int MAX_BATCH_BYTES = 64 << 10;
-  private static final int STREAM_READAHEAD_BYTES = 512 << 10;
   private static final byte[] NO_KEY = {};
 
   /** The results of a seek. The first says that the scanner is on the cell that is wanted. */
@@ -36,12 +35,13 @@ final class TableScanner implements HFileScanner {
   private static final int PAST_END = 1;
 
   private final HFile.Reader marker;
-  private final NativeTables.Reader table;
+  private final Cursors cursors;
   private final CellCodec codec;
-  private final boolean cachesBlocks;
-  private final boolean streams;
-  private boolean oneRow;
+  private Cursors.Manner manner;
+
+  /** Held only while there may be more after the batch. */
   private NativeTables.@Nullable Cursor cursor;
+
   private boolean closed;
   private boolean failed;
 
@@ -53,20 +53,21 @@ final class TableScanner implements HFileScanner {
 
   TableScanner(
       HFile.Reader marker,
-      NativeTables.Reader table,
+      Cursors cursors,
       CellCodec codec,
       boolean cachesBlocks,
       boolean streams) {
     this.marker = marker;
-    this.table = table;
+    this.cursors = cursors;
     this.codec = codec;
-    this.cachesBlocks = cachesBlocks;
-    this.streams = streams;
+    this.manner = new Cursors.Manner(cachesBlocks, false, streams);
   }
 
   /** Before the first seek: each seek then finds only its own row, and asks the Bloom filter. */
   void stayInRow() {
-    oneRow = true;
+    if (cursor == null) {
+      manner = manner.inOneRow();
+    }
   }
 
   @Override
@@ -178,9 +179,7 @@ final class TableScanner implements HFileScanner {
   @Override
   public void close() {
     closed = true;
-    if (cursor != null) {
-      cursor.close();
-    }
+    release();
   }
 
   @Override
@@ -194,10 +193,16 @@ final class TableScanner implements HFileScanner {
     }
     batch = List.of();
     batchEnd = null;
+    if (start == Start.AFTER_LAST_BATCH && cursor == null) {
+      return false;
+    }
     failed = true;
     byte[] entries = Checked.call(() -> cursor().read(start, key, enoughBytes));
     batch = codec.read(entries);
     failed = false;
+    if (manner.oneRow() && entries.length < enoughBytes) {
+      release();
+    }
     index = 0;
     batchBytes = enoughBytes;
     unreportedBytes += entries.length;
@@ -209,9 +214,18 @@ final class TableScanner implements HFileScanner {
 
   private NativeTables.Cursor cursor() {
     if (cursor == null) {
-      cursor = table.cursor(cachesBlocks, oneRow, streams ? STREAM_READAHEAD_BYTES : 0);
+      cursor = cursors.take(manner);
     }
     return cursor;
+  }
+
+  private void release() {
+    if (cursor != null && failed) {
+      cursor.close();
+    } else if (cursor != null) {
+      cursors.giveBack(cursor, manner);
+    }
+    cursor = null;
   }
 
   private boolean isBefore(Cell cell, Cell key) {

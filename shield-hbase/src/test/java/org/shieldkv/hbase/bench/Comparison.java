@@ -28,12 +28,12 @@ import org.shieldkv.ycsb.internal.report.Host;
 public final class Comparison {
   private static final String USAGE =
       "usage: run bench [--quick] [--rounds N] [--workloads LETTERS] [--contenders NAME,...]";
-  private static final int TURNS_PER_ROUND = 8;
-  private static final int WARM_UP_TURNS = 12;
-  private static final int OPERATIONS_PER_TURN = 2000;
+  private static final int TURNS_PER_ROUND = 24;
+  private static final int WARM_UP_TURNS = 32;
+  private static final int OPERATIONS_PER_TURN = 500;
 
   /** A scan reads fifty records on average. */
-  private static final int SCANS_PER_TURN = 300;
+  private static final int SCANS_PER_TURN = 80;
 
   private final Map<Contender, Child> running = new EnumMap<>(Contender.class);
   private final Set<Contender> contenders = EnumSet.allOf(Contender.class);
@@ -89,13 +89,20 @@ public final class Comparison {
         Trial.THREADS,
         rounds);
     for (Contender contender : contenders) {
-      System.err.println("loading " + contender);
+      System.err.println("starting " + contender);
       Path home = Files.createDirectory(folder.resolve(contender.toString()));
       List<String> options = List.of("-Xms1500m", "-Xmx1500m", "-Djava.io.tmpdir=" + home);
       synchronized (running) {
         running.put(contender, new Child(options, Trial.class, contender, home, records));
       }
-      System.out.printf("%s stores %,d bytes%n", contender, ask(contender, "load"));
+      ask(contender, "prepare a");
+    }
+    System.err.println("loading");
+    for (Contender contender : contenders) {
+      tell(contender, "load");
+    }
+    for (Contender contender : contenders) {
+      System.out.printf("%s stores %,d bytes%n", contender, answerOf(contender));
     }
     System.out.printf(
         "%n| workload | contender | ops/s | x plain (min to max) | CPU/op |%n| --- | --- | ---: | --- | ---: |%n");
@@ -110,7 +117,7 @@ public final class Comparison {
       ask(contender, "prepare " + letter);
       ask(
           contender,
-          "run " + operations * WARM_UP_TURNS * (workloads.indexOf(letter) == 0 ? 4 : 1));
+          "run " + operations * WARM_UP_TURNS * (workloads.indexOf(letter) == 0 ? 6 : 1));
     }
     Map<Contender, double[]> rates = new EnumMap<>(Contender.class);
     Map<Contender, Duration> cpu = new EnumMap<>(Contender.class);
@@ -156,9 +163,17 @@ public final class Comparison {
 
   /** The contender runs, with its flushes and compactions, only until it has answered. */
   private long ask(Contender contender, String command) throws Exception {
+    tell(contender, command);
+    return answerOf(contender);
+  }
+
+  private void tell(Contender contender, String command) throws Exception {
+    running.get(contender).signal("CONT");
+    running.get(contender).send(command);
+  }
+
+  private long answerOf(Contender contender) throws Exception {
     Child child = running.get(contender);
-    child.signal("CONT");
-    child.send(command);
     long answer = Long.parseLong(child.await("done "));
     child.signal("STOP");
     return answer;

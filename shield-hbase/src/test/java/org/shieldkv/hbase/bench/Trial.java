@@ -29,6 +29,7 @@ import org.apache.hadoop.hbase.client.ColumnFamilyDescriptorBuilder;
 import org.apache.hadoop.hbase.client.TableDescriptorBuilder;
 import org.apache.hadoop.hbase.regionserver.HRegion;
 import org.apache.hadoop.hbase.regionserver.StoreEngine;
+import org.apache.hadoop.hbase.regionserver.throttle.NoLimitThroughputController;
 import org.shieldkv.hadoop.Hdfs;
 import org.shieldkv.hbase.Child;
 import org.shieldkv.hbase.Cluster;
@@ -83,6 +84,7 @@ final class Trial {
             .build());
     Properties properties = new Properties();
     properties.setProperty("columnfamily", "f");
+    properties.setProperty(HConstants.HBASE_CLIENT_RETRIES_NUMBER, "3");
     for (String name :
         List.of(
             HConstants.ZOOKEEPER_QUORUM,
@@ -129,10 +131,16 @@ final class Trial {
     site.setInt("shield.hbase.cache.bytes", CACHE_BYTES - CACHE_BYTES / 16);
     site.setInt(HConstants.HREGION_MEMSTORE_FLUSH_SIZE, 32 << 20);
     site.setInt("hbase.regionserver.msginterval", 3000);
+    // Or the files of the load would be deleted in a timed turn, and fill the page cache until
+    // then.
+    site.setInt("hbase.master.hfilecleaner.ttl", 0);
+    site.set(
+        "hbase.regionserver.throughput.controller", NoLimitThroughputController.class.getName());
     site.setInt("hbase.hstore.blockingStoreFiles", 1000);
+    site.setInt("hbase.hstore.compaction.max", 1000);
     site.setInt(HConstants.HREGION_MEMSTORE_BLOCK_MULTIPLIER, 8);
     site.setInt(HConstants.ZK_SESSION_TIMEOUT, HOUR_MILLIS);
-    site.setInt(HConstants.ZOOKEEPER_TICK_TIME, HOUR_MILLIS / 20);
+    site.setInt("hbase.zookeeper.property.maxSessionTimeout", HOUR_MILLIS);
     site.setInt("hbase.regionserver.wal.sync.timeout", HOUR_MILLIS);
     if (contender != Contender.SHIELD && contender != Contender.REGION_STORE) {
       site.set(HConstants.HBASE_DIR, hdfs.uri("hdfs") + "/hbase");
@@ -173,6 +181,10 @@ final class Trial {
     region.flush(true);
     cluster.compact(TABLE, true);
     cluster.admin.compactionSwitch(true, List.of());
+    cluster.admin.runCleanerChore();
+    if (region.getStore(FAMILY).getStorefilesCount() != 1) {
+      throw new IllegalStateException("The data was not compacted into one file");
+    }
     return region.getStore(FAMILY).getSize();
   }
 
