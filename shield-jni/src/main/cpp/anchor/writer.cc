@@ -305,10 +305,14 @@ IOStatus Writer::SwitchManifest(const std::function<IOStatus()>& rename) {
   lock.unlock();
   keeper_->Change([&next](Record& record) { record.manifests.push_back(next); });
   SHIELD_RETURN_IF_ERROR(CommitEdit());
-  SHIELD_RETURN_IF_ERROR(rename());
-  SHIELD_RETURN_IF_ERROR(SyncFolder(site().storage(), site().folder));
-  KeepOnlyManifest(next.log.number);
-  IOStatus status = CommitEdit();
+  IOStatus status = rename();
+  if (status.ok()) {
+    status = SyncFolder(site().storage(), site().folder);
+  }
+  if (status.ok()) {
+    KeepOnlyManifest(next.log.number);
+    status = CommitEdit();
+  }
   edit_in_doubt_.store(!status.ok());
   return status;
 }

@@ -17,11 +17,6 @@ using rocksdb::IODebugContext;
 using rocksdb::IOOptions;
 using rocksdb::IOStatus;
 
-// Flush, compaction and SstFileWriter say so, and they check Close. Copies say nothing.
-bool IsReadOnlyWhenClosed(const FileOptions& options) {
-  return HasFileOpenContract(options.open_contract, FileOpenContract::kNoReadersWhileOpenForWrite);
-}
-
 Layout LayoutFor(const std::string& path, const FileOptions& options) {
   const FileKind kind = KindOf(path);
   // Blob direct write states a contract without the promise above: it reads what it is writing.

@@ -9,6 +9,12 @@
 
 namespace shield {
 
+// Flush, compaction and SstFileWriter say so, and they check Close. Copies say nothing.
+inline bool IsReadOnlyWhenClosed(const rocksdb::FileOptions& options) {
+  return HasFileOpenContract(options.open_contract,
+                             rocksdb::FileOpenContract::kNoReadersWhileOpenForWrite);
+}
+
 // The physical bytes of a file on the underlying file system. It hides the alignment that direct
 // I/O needs, and copies out of mappings, so that a tag is checked on bytes that cannot change.
 class StoredFile final : public Source {

@@ -4,6 +4,7 @@
 
 #include "fs/file_names.h"
 #include "fs/readable_files.h"
+#include "fs/stored_file.h"
 #include "jni/remote_files.h"
 #include "placement/places.h"
 
@@ -31,11 +32,6 @@ struct Directory final : rocksdb::FSDirectory {
 struct Lock final : rocksdb::FileLock {
   JavaObject object;
 };
-
-bool IsReadOnlyWhenClosed(const rocksdb::FileOptions& options) {
-  return HasFileOpenContract(options.open_contract,
-                             rocksdb::FileOpenContract::kNoReadersWhileOpenForWrite);
-}
 
 bool MayGrow(const std::string& path) {
   return KindOf(path) != FileKind::kTable && BaseName(path) != "CURRENT";

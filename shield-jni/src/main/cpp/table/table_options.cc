@@ -1,6 +1,7 @@
 #include "table/table_options.h"
 
 #include <rocksdb/filter_policy.h>
+#include <rocksdb/flush_block_policy.h>
 #include <rocksdb/slice_transform.h>
 #include <rocksdb/table.h>
 
@@ -22,18 +23,68 @@ class Groups final : public rocksdb::SliceTransform {
   }
 
   rocksdb::Slice Transform(const rocksdb::Slice& key) const override {
-    const size_t end = key.ToStringView().find(kGroupEnd);
-    return {key.data(), end == std::string_view::npos ? key.size() : end + kGroupEnd.size()};
+    return GroupOf(key.ToStringView());
+  }
+};
+
+// A full block ends with its group, so that reading a group is one trip to the storage.
+class WholeGroups final : public rocksdb::FlushBlockPolicy {
+ public:
+  WholeGroups(uint64_t block_bytes, const rocksdb::BlockBuilder& block)
+      : full_(BySize::NewFlushBlockPolicy(block_bytes, 0, block)),
+        overfull_(BySize::NewFlushBlockPolicy(2 * block_bytes, 0, block)) {}
+
+  bool Update(const rocksdb::Slice& key, const rocksdb::Slice& value) override {
+    const std::string_view group = GroupOf(key.ToStringView());
+    if (group == group_) {
+      return overfull_->Update(key, value);
+    }
+    group_ = group;
+    return full_->Update(key, value);
+  }
+
+ private:
+  using BySize = rocksdb::FlushBlockBySizePolicyFactory;
+
+  const std::unique_ptr<FlushBlockPolicy> full_;
+  const std::unique_ptr<FlushBlockPolicy> overfull_;
+  std::string group_;
+};
+
+class WholeGroupsFactory final : public rocksdb::FlushBlockPolicyFactory {
+ public:
+  const char* Name() const override { return "shield.whole-groups"; }
+
+  rocksdb::FlushBlockPolicy* NewFlushBlockPolicy(
+      const rocksdb::BlockBasedTableOptions& table,
+      const rocksdb::BlockBuilder& block) const override {
+    return new WholeGroups(table.block_size, block);
   }
 };
 
 }  // namespace
+
+std::string_view GroupOf(std::string_view key) {
+  const size_t end = key.find(kGroupEnd);
+  return end == std::string_view::npos ? key : key.substr(0, end + kGroupEnd.size());
+}
+
+std::string AfterGroup(std::string_view key) {
+  std::string bound(GroupOf(key));
+  if (bound.ends_with(kGroupEnd)) {
+    bound.back() = 1;
+  } else {
+    bound.push_back(0);
+  }
+  return bound;
+}
 
 rocksdb::Options TableOptions(rocksdb::Env* env, const TableStorage& storage,
                               const TableShape& shape) {
   rocksdb::BlockBasedTableOptions table;
   table.block_cache = storage.cache;
   table.block_size = shape.block_bytes;
+  table.flush_block_policy_factory = std::make_shared<WholeGroupsFactory>();
   table.cache_index_and_filter_blocks = true;
   table.index_type = rocksdb::BlockBasedTableOptions::kTwoLevelIndexSearch;
   table.partition_filters = true;

@@ -5,6 +5,8 @@
 #include <rocksdb/options.h>
 
 #include <memory>
+#include <string>
+#include <string_view>
 
 // RocksDB tables that stand alone, each at the start of a file whose rest belongs to the caller.
 //
@@ -29,6 +31,10 @@ struct TableShape {
   size_t block_bytes = 4096;
   rocksdb::CompressionType compression = rocksdb::kNoCompression;
 };
+
+std::string_view GroupOf(std::string_view key);
+// The least key after the whole group of `key`.
+std::string AfterGroup(std::string_view key);
 
 rocksdb::Options TableOptions(rocksdb::Env* env, const TableStorage& storage,
                               const TableShape& shape);

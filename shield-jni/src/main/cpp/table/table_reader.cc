@@ -90,7 +90,22 @@ rocksdb::Status TableCursor::Read(Start start, std::string_view key, size_t enou
     options.total_order_seek = !manner_.stays_in_group;
     options.iterate_lower_bound = reader_->from_.empty() ? nullptr : &reader_->from_;
     options.iterate_upper_bound = reader_->to_.empty() ? nullptr : &reader_->to_;
+    if (manner_.stays_in_group) {
+      options.iterate_upper_bound = &group_bound_->slice;
+    }
     iterator_.reset(reader_->table_.NewIterator(options));
+  }
+  if (manner_.stays_in_group && start != Start::kAfterLastBatch) {
+    if (start == Start::kBeforeKey) {
+      return rocksdb::Status::InvalidArgument(
+          "A cursor that stays in its group goes only forwards");
+    }
+    Bound& bound = *group_bound_;
+    bound.key = AfterGroup(key);
+    bound.slice = bound.key;
+    if (!reader_->to_.empty() && reader_->to_.compare(bound.slice) < 0) {
+      bound.slice = reader_->to_;
+    }
   }
   // The iterator rests on the last entry given out, so that no block is read in vain.
   for (Move(start, key); iterator_->Valid(); iterator_->Next()) {

@@ -41,7 +41,8 @@ class TableCursor {
  public:
   struct Manner {
     bool fills_cache = true;
-    // Whether a seek finds only the group of its key. It then asks the filter first.
+    // Whether a seek finds only the group of its key. It then asks the filter first, and
+    // refuses kBeforeKey.
     bool stays_in_group = false;
     // With zero, RocksDB reads ahead once it sees a sequence.
     size_t readahead_bytes = 0;
@@ -57,10 +58,17 @@ class TableCursor {
   rocksdb::Status Read(Start start, std::string_view key, size_t enough_bytes, std::string* batch);
 
  private:
+  struct Bound {
+    std::string key;
+    rocksdb::Slice slice;
+  };
+
   void Move(Start start, const rocksdb::Slice& key);
 
   const std::shared_ptr<TableReader> reader_;
   const Manner manner_;
+  // It tells RocksDB that it need not read the block after a group. Each seek moves it.
+  const std::unique_ptr<Bound> group_bound_ = std::make_unique<Bound>();
   std::unique_ptr<rocksdb::Iterator> iterator_;
 };
 

@@ -305,6 +305,28 @@ TEST_F(AnchorTest, NoTableIsDeletedWhileAnEditThatFailedMayStillCount) {
   EXPECT_EQ(FilesWith("000900.sst"), 0);
 }
 
+TEST_F(AnchorTest, NoTableIsDeletedWhileAManifestWhoseSwitchFailedMayStillCount) {
+  options.max_bgerror_resume_count = 0;
+  options.max_manifest_file_size = 1;
+  options.max_manifest_space_amp_pct = 0;
+  const auto files = Anchored(disk, TestSettings(), {anchor});
+  Ledger ledger(options, files);
+  ASSERT_OK(ledger.Open());
+  ASSERT_OK(rocksdb::WriteStringToFile(files.get(), "an output", "/db/000900.sst"));
+  bool renamed = false;
+  disk->SetHook([&](Disk::Operation operation, const std::string& /*path*/) {
+    renamed |= operation == Disk::Operation::kRename;
+    return renamed && operation == Disk::Operation::kSyncFolder ? rocksdb::IOStatus::IOError()
+                                                                : rocksdb::IOStatus();
+  });
+  rocksdb::ColumnFamilyHandle* family = nullptr;
+  const bool created = ledger.db().CreateColumnFamily({}, "third", &family).ok();
+  disk->SetHook(nullptr);
+
+  ASSERT_FALSE(created);
+  EXPECT_TRUE(Says(files->DeleteFile("/db/000900.sst", {}, nullptr), "may still need it"));
+}
+
 TEST_F(AnchorTest, AnOutageThatBeginsInsideAFlushPassesToo) {
   options.bgerror_resume_retry_interval = 1000;
   const std::unique_ptr<Ledger> ledger = Opened(disk);

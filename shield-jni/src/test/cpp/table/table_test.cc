@@ -1,4 +1,6 @@
 #include <gtest/gtest.h>
+#include <rocksdb/advanced_cache.h>
+#include <rocksdb/perf_context.h>
 
 #include <array>
 #include <cstring>
@@ -103,6 +105,35 @@ TEST_F(Table, ACursorThatStaysInItsGroupFindsNoOther) {
   }
 }
 
+TEST_F(Table, ACursorThatStaysInItsGroupKeepsToItsRangeToo) {
+  TableCursor cursor = Cursor({Key(10, 1), Key(20, 2)}, {.stays_in_group = true});
+  for (int seek = 0; seek < 200; ++seek) {
+    const uint64_t group = dice.Between(10, 24);
+    const std::string to = std::min(Key(group, 9), Key(20, 2));
+    const std::string from = std::min(std::max(Key(group, 0), Key(10, 1)), to);
+    EXPECT_EQ(Fetch(cursor, Start::kAtOrAfterKey, Key(group, 0), kEverything),
+              Batch({entries.lower_bound(from), entries.lower_bound(to)}));
+  }
+  std::string batch;
+  EXPECT_TRUE(cursor.Read(Start::kBeforeKey, Key(12, 1), 1, &batch).IsInvalidArgument());
+}
+
+TEST_F(Table, ASmallGroupIsInOneBlock) {
+  TableCursor cursor = Cursor({}, {.fills_cache = false, .stays_in_group = true});
+  rocksdb::PerfContext& counts = *rocksdb::get_perf_context();
+  rocksdb::SetPerfLevel(rocksdb::PerfLevel::kEnableCount);
+  uint64_t most_blocks = 0;
+  for (uint64_t group = 0; group < 1000; group += 2) {
+    counts.Reset();
+    Fetch(cursor, Start::kAtOrAfterKey, Key(group, 0), kEverything);
+    const uint64_t blocks =
+        counts.block_read_count - counts.index_block_read_count - counts.filter_block_read_count;
+    most_blocks = std::max(most_blocks, blocks);
+  }
+  EXPECT_EQ(most_blocks, 1);
+  rocksdb::SetPerfLevel(rocksdb::PerfLevel::kDisable);
+}
+
 TEST_F(Table, TheFilterSavesReadingBlocksForMissingGroups) {
   TableCursor cursor = Cursor({}, {.stays_in_group = true});
   for (uint64_t group = 1; group < 1000; group += 2) {
@@ -118,8 +149,8 @@ TEST_F(Table, AChangedByteIsAnErrorAndNotTheEnd) {
   TableCursor cursor = Cursor();
   std::string batch;
 
-  EXPECT_TRUE(cursor.Read(Start::kAtOrAfterKey, "", kEverything, &batch).IsCorruption());
-  EXPECT_TRUE(cursor.Read(Start::kAfterLastBatch, "", kEverything, &batch).IsCorruption());
+  EXPECT_TRUE(Says(cursor.Read(Start::kAtOrAfterKey, "", kEverything, &batch), "fails authentication"));
+  EXPECT_TRUE(Says(cursor.Read(Start::kAfterLastBatch, "", kEverything, &batch), "fails authentication"));
 }
 
 TEST_F(Table, AWrongLengthIsAnError) {

@@ -1,5 +1,7 @@
 package org.shieldkv.hbase.internal;
 
+import java.io.IOException;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.shieldkv.rocksdb.internal.NativeTables;
 
@@ -8,23 +10,20 @@ import org.shieldkv.rocksdb.internal.NativeTables;
  * more than asking the Bloom filter, so one cursor for gets is kept. Thread-safe.
  */
 final class Cursors implements AutoCloseable {
-  private static final int STREAM_READAHEAD_BYTES = 512 << 10;
-
   /** With {@code oneRow}, each seek finds only its own row, and asks the Bloom filter. */
-  record Manner(boolean cachesBlocks, boolean oneRow, boolean streams) {
-    private static final Manner GET = new Manner(true, true, false);
-
-    Manner inOneRow() {
-      return new Manner(cachesBlocks, true, streams);
-    }
+  record Manner(boolean cachesBlocks, boolean oneRow, int readaheadBytes) {
+    private static final Manner GET = new Manner(true, true, 0);
   }
+
+  private final Tables tables;
 
   private final NativeTables.Reader table;
   private NativeTables.@Nullable Cursor spare;
   private boolean closed;
 
   /** Takes over {@code table}. */
-  Cursors(NativeTables.Reader table) {
+  Cursors(Tables tables, NativeTables.Reader table) {
+    this.tables = tables;
     this.table = table;
   }
 
@@ -35,8 +34,11 @@ final class Cursors implements AutoCloseable {
       spare = null;
       return kept;
     }
-    return table.cursor(
-        manner.cachesBlocks(), manner.oneRow(), manner.streams() ? STREAM_READAHEAD_BYTES : 0);
+    return table.cursor(manner.cachesBlocks(), manner.oneRow(), manner.readaheadBytes());
+  }
+
+  byte[] read(Supplier<byte[]> batch) throws IOException {
+    return tables.read(batch);
   }
 
   /** Not for a cursor that has failed. */

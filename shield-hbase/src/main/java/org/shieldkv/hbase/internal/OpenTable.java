@@ -33,6 +33,7 @@ record OpenTable(
         half == null ? UNBOUNDED : codec.key(new KeyValue.KeyOnlyKeyValue(half.getSplitKey()));
     Cursors cursors =
         new Cursors(
+            tables,
             openWherever(
                 tables,
                 info,

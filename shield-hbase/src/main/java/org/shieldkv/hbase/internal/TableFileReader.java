@@ -59,9 +59,7 @@ final class TableFileReader extends StoreFileReader {
         this, cells, !compacts, reader.hasMVCCInfo(), readPoint, order, hasNoNullColumn, true) {
       @Override
       public boolean shouldUseScanner(Scan scan, HStore store, long oldestUnexpired) {
-        if (scan.isGetScan() && !scan.isReversed()) {
-          cells.stayInRow();
-        }
+        cells.prepareFor(scan);
         return super.shouldUseScanner(scan, store, oldestUnexpired);
       }
     };

@@ -9,12 +9,12 @@ import org.apache.hadoop.hbase.CellUtil;
 import org.apache.hadoop.hbase.HConstants;
 import org.apache.hadoop.hbase.KeyValue;
 import org.apache.hadoop.hbase.PrivateCellUtil;
+import org.apache.hadoop.hbase.client.Scan;
 import org.apache.hadoop.hbase.io.hfile.HFile;
 import org.apache.hadoop.hbase.io.hfile.HFileScanner;
 import org.apache.hadoop.hbase.regionserver.StoreFileScanner;
 import org.apache.hadoop.hbase.util.Bytes;
 import org.jspecify.annotations.Nullable;
-import org.shieldkv.hadoop.internal.Checked;
 import org.shieldkv.rocksdb.internal.NativeTables;
 import org.shieldkv.rocksdb.internal.NativeTables.Start;
 
@@ -27,6 +27,11 @@ final class TableScanner implements HFileScanner {
   private static final int FIRST_BATCH_BYTES = 2 << 10;
 
   private static final int MAX_BATCH_BYTES = 64 << 10;
+  private static final int STREAM_READAHEAD_BYTES = 512 << 10;
+
+  /** As much as an HFile's block. A trip to HDFS costs more than the bytes that it brings. */
+  private static final int SCAN_READAHEAD_BYTES = 64 << 10;
+
   private static final byte[] NO_KEY = {};
 
   /** The results of a seek. The first says that the scanner is on the cell that is wanted. */
@@ -60,13 +65,15 @@ final class TableScanner implements HFileScanner {
     this.marker = marker;
     this.cursors = cursors;
     this.codec = codec;
-    this.manner = new Cursors.Manner(cachesBlocks, false, streams);
+    this.manner = new Cursors.Manner(cachesBlocks, false, streams ? STREAM_READAHEAD_BYTES : 0);
   }
 
-  /** Before the first seek: each seek then finds only its own row, and asks the Bloom filter. */
-  void stayInRow() {
-    if (cursor == null) {
-      manner = manner.inOneRow();
+  /** Before the first seek. For a get, each seek then finds only its own row. */
+  void prepareFor(Scan scan) {
+    if (cursor == null && !scan.isReversed()) {
+      int readahead =
+          scan.isGetScan() ? 0 : Math.max(manner.readaheadBytes(), SCAN_READAHEAD_BYTES);
+      manner = new Cursors.Manner(manner.cachesBlocks(), scan.isGetScan(), readahead);
     }
   }
 
@@ -197,7 +204,7 @@ final class TableScanner implements HFileScanner {
       return false;
     }
     failed = true;
-    byte[] entries = Checked.call(() -> cursor().read(start, key, enoughBytes));
+    byte[] entries = cursors.read(() -> cursor().read(start, key, enoughBytes));
     batch = codec.read(entries);
     failed = false;
     if (manner.oneRow() && entries.length < enoughBytes) {

@@ -3,9 +3,11 @@ package org.shieldkv.hbase.internal;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.io.IOException;
+import java.util.function.Supplier;
 import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.Path;
 import org.rocksdb.CompressionType;
+import org.shieldkv.ShieldException;
 import org.shieldkv.ShieldSettings;
 import org.shieldkv.hadoop.internal.Checked;
 import org.shieldkv.hadoop.internal.Mount;
@@ -16,7 +18,6 @@ import org.shieldkv.rocksdb.internal.LazyStorage;
 import org.shieldkv.rocksdb.internal.NativeEngine;
 import org.shieldkv.rocksdb.internal.NativeLibrary;
 import org.shieldkv.rocksdb.internal.NativeTables;
-import org.shieldkv.rocksdb.internal.RemoteStorage;
 import org.shieldkv.rocksdb.internal.hadoop.HadoopStorage;
 
 /** The native side of one mount: the HDFS env, and the cache that all of its regions share. */
@@ -24,7 +25,7 @@ public final class Tables implements AutoCloseable {
   private static final long DEFAULT_CACHE_BYTES = 256L << 20;
 
   private final Mount mount;
-  private final RemoteStorage hadoop;
+  private final HadoopStorage hadoop;
   private final LazyStorage storage;
   private final NativeEngine engine;
   private final NativeTables tables;
@@ -44,7 +45,7 @@ public final class Tables implements AutoCloseable {
                 Setting.READS_PLAINTEXT)
             .toSettings();
     NativeLibrary.load(settings.nativeDir().orElse(null));
-    hadoop = HadoopStorage.open(settings, mount.configuration());
+    hadoop = HadoopStorage.openWithoutChecksums(settings, mount.storage().getConf());
     storage = new LazyStorage(() -> hadoop);
     engine = new NativeEngine(settings, mount.keys(), storage);
     tables = engine.tables(values.get(Setting.HBASE_CACHE_BYTES).orElse(DEFAULT_CACHE_BYTES));
@@ -61,7 +62,30 @@ public final class Tables implements AutoCloseable {
   }
 
   NativeTables.Reader open(Path file, long tableBytes, byte[] from, byte[] to) throws IOException {
-    return Checked.call(() -> tables.open(locationOf(file), tableBytes, from, to));
+    Supplier<NativeTables.Reader> open = () -> tables.open(locationOf(file), tableBytes, from, to);
+    try {
+      return read(open);
+    } catch (IOException e) {
+      return read(open);
+    }
+  }
+
+  /**
+   * Like HBase, it does without HDFS's checksums until it meets damage. The read that does so
+   * fails, and the caller's next attempt gets a good replica.
+   */
+  <T> T read(Supplier<T> read) throws IOException {
+    return Checked.call(
+        () -> {
+          try {
+            return read.get();
+          } catch (ShieldException e) {
+            if (e.reason() == ShieldException.Reason.DAMAGED) {
+              hadoop.turnToChecksums();
+            }
+            throw e;
+          }
+        });
   }
 
   /** The storage remembers a failed writer until its file is deleted through it. */

@@ -178,13 +178,15 @@ final class Trial {
     for (long i = 0; i < records; i++) {
       inserts.doInsert(direct, null);
     }
-    region.flush(true);
-    cluster.compact(TABLE, true);
+    while (region.getMemStoreDataSize() > 0) {
+      region.flush(true);
+      region.waitForFlushes();
+    }
+    while (region.getStore(FAMILY).getStorefilesCount() > 1) {
+      cluster.compact(TABLE, true);
+    }
     cluster.admin.compactionSwitch(true, List.of());
     cluster.admin.runCleanerChore();
-    if (region.getStore(FAMILY).getStorefilesCount() != 1) {
-      throw new IllegalStateException("The data was not compacted into one file");
-    }
     return region.getStore(FAMILY).getSize();
   }
 

@@ -1,12 +1,16 @@
 package org.shieldkv.hbase.suites;
 
 import java.io.File;
+import java.lang.instrument.ClassDefinition;
 import java.util.concurrent.atomic.AtomicInteger;
 import net.bytebuddy.ByteBuddy;
 import net.bytebuddy.agent.ByteBuddyAgent;
 import net.bytebuddy.asm.Advice;
-import net.bytebuddy.dynamic.loading.ClassReloadingStrategy;
+import net.bytebuddy.dynamic.ClassFileLocator;
+import net.bytebuddy.dynamic.scaffold.MethodGraph;
+import net.bytebuddy.dynamic.scaffold.TypeValidation;
 import net.bytebuddy.matcher.ElementMatchers;
+import net.bytebuddy.pool.TypePool;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.hbase.HBaseConfiguration;
 import org.apache.hadoop.hbase.HBaseTestingUtility;
@@ -58,7 +62,6 @@ public final class OneSuite {
     Child.haltOnFailure();
     mode = arguments[0];
     keyFile = Hdfs.newKeyFile(new File(arguments[2]));
-    ByteBuddyAgent.install();
     advise(HBaseTestingUtility.class, "setFs", AfterSetFs.class);
     advise(StoreEngine.class, "create", BeforeEngine.class);
 
@@ -111,12 +114,20 @@ public final class OneSuite {
     }
   }
 
-  private static void advise(Class<?> type, String method, Class<?> advice) {
-    new ByteBuddy()
-        .redefine(type)
-        .visit(Advice.to(advice).on(ElementMatchers.named(method)))
-        .make()
-        .load(type.getClassLoader(), ClassReloadingStrategy.fromInstalledAgent());
+  private static void advise(Class<?> type, String method, Class<?> advice) throws Exception {
+    // Reflection would need the MapReduce classes that the utility's fields name.
+    ClassFileLocator classes = ClassFileLocator.ForClassLoader.ofSystemLoader();
+    byte[] advised =
+        new ByteBuddy()
+            .with(MethodGraph.Compiler.ForDeclaredMethods.INSTANCE)
+            .with(TypeValidation.DISABLED)
+            .decorate(
+                TypePool.Default.WithLazyResolution.of(classes).describe(type.getName()).resolve(),
+                classes)
+            .visit(Advice.to(advice).on(ElementMatchers.named(method)))
+            .make()
+            .getBytes();
+    ByteBuddyAgent.install().redefineClasses(new ClassDefinition(type, advised));
   }
 
   private OneSuite() {}

@@ -136,20 +136,27 @@ public final class RootCommands {
         outcome.warn(entry, "is unfinished");
         return;
       }
-      try (StoredFile file = StoredFile.open(storage, entry.path())) {
-        Verification found =
-            ShieldFile.verify(
-                file.streaming(), file.name(), mount.settings().store(), mount.keys());
-        found
-            .damage()
-            .forEach(damage -> outcome.add(new ShieldException(Reason.DAMAGED, damage.message())));
-        if (!found.isDamaged() && (!found.sealed() || found.unreadableBytes() > 0)) {
-          outcome.warn(entry, "is a log that is open, or was cut short");
-        }
+      Verification found = authenticate(entry);
+      found
+          .damage()
+          .forEach(damage -> outcome.add(new ShieldException(Reason.DAMAGED, damage.message())));
+      if (endsEarly(found)) {
+        outcome.warn(entry, "is a log that is open, or was cut short");
       }
     } catch (FileNotFoundException e) {
       outcome.warn(entry, "was moved or deleted meanwhile");
     }
+  }
+
+  private Verification authenticate(Entry entry) throws IOException {
+    try (StoredFile file = StoredFile.open(storage, entry.path())) {
+      return ShieldFile.verify(
+          file.streaming(), file.name(), mount.settings().store(), mount.keys());
+    }
+  }
+
+  private static boolean endsEarly(Verification found) {
+    return !found.isDamaged() && (!found.sealed() || found.unreadableBytes() > 0);
   }
 
   private Outcome rewrite(Predicate<Entry> wanted) throws IOException {
@@ -168,7 +175,17 @@ public final class RootCommands {
       return forEach(
           entries,
           wanted,
-          (entry, any) -> rewrite(entry, new Path(scratch, UUID.randomUUID().toString())));
+          (entry, outcome) -> {
+            boolean unsealed =
+                entry.state() == State.ENCRYPTED
+                    && !FileNames.isWriteOnce(entry.path())
+                    && endsEarly(authenticate(entry));
+            rewrite(entry, new Path(scratch, UUID.randomUUID().toString()));
+            if (unsealed) {
+              outcome.warn(
+                  entry, "had lost its writer, or was cut short; it is now sealed where it ended");
+            }
+          });
     } finally {
       storage.delete(scratch, true);
     }

@@ -7,6 +7,7 @@ import java.io.File;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.time.Duration;
+import java.util.Arrays;
 import java.util.List;
 import org.apache.hadoop.fs.FileStatus;
 import org.apache.hadoop.fs.FileSystem;
@@ -89,6 +90,23 @@ class RootCommandsTest {
           .containsExactly(Reason.PLAINTEXT);
     }
     assertThat(hdfs.stored(file)).isEqualTo(forged);
+  }
+
+  @Test
+  void rekeyingSaysWhichLogsItSeals() throws IOException {
+    Path cut = new Path("/logs/cut");
+    try (FileSystem shield = hdfs.shield()) {
+      DFSTestUtil.writeFile(shield, cut, "an edit");
+      DFSTestUtil.writeFile(shield, new Path("/logs/whole"), "an edit");
+    }
+    hdfs.alter(cut, bytes -> Arrays.copyOf(bytes, bytes.length - 4));
+    try (Root root = open("/logs")) {
+      Outcome outcome =
+          new RootCommands(root, (name, done, total) -> {}).rekey((key, age, active) -> true);
+
+      assertThat(outcome).returns(List.of(), Outcome::problems).returns(2, Outcome::files);
+      assertThat(outcome.warnings()).hasSize(1).allMatch(warning -> warning.contains("/logs/cut "));
+    }
   }
 
   private static Root open(String folder) throws IOException {
