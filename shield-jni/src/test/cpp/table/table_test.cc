@@ -149,8 +149,10 @@ TEST_F(Table, AChangedByteIsAnErrorAndNotTheEnd) {
   TableCursor cursor = Cursor();
   std::string batch;
 
-  EXPECT_TRUE(Says(cursor.Read(Start::kAtOrAfterKey, "", kEverything, &batch), "fails authentication"));
-  EXPECT_TRUE(Says(cursor.Read(Start::kAfterLastBatch, "", kEverything, &batch), "fails authentication"));
+  EXPECT_TRUE(
+      Says(cursor.Read(Start::kAtOrAfterKey, "", kEverything, &batch), "fails authentication"));
+  EXPECT_TRUE(
+      Says(cursor.Read(Start::kAfterLastBatch, "", kEverything, &batch), "fails authentication"));
 }
 
 TEST_F(Table, AWrongLengthIsAnError) {

@@ -2,6 +2,7 @@ package org.shieldkv.hbase.suites;
 
 import java.io.File;
 import java.lang.instrument.ClassDefinition;
+import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
 import net.bytebuddy.ByteBuddy;
 import net.bytebuddy.agent.ByteBuddyAgent;
@@ -16,8 +17,13 @@ import org.apache.hadoop.hbase.HBaseConfiguration;
 import org.apache.hadoop.hbase.HBaseTestingUtility;
 import org.apache.hadoop.hbase.regionserver.HStore;
 import org.apache.hadoop.hbase.regionserver.StoreEngine;
-import org.junit.runner.JUnitCore;
-import org.junit.runner.notification.Failure;
+import org.junit.platform.engine.FilterResult;
+import org.junit.platform.engine.discovery.DiscoverySelectors;
+import org.junit.platform.launcher.PostDiscoveryFilter;
+import org.junit.platform.launcher.core.LauncherDiscoveryRequestBuilder;
+import org.junit.platform.launcher.core.LauncherFactory;
+import org.junit.platform.launcher.listeners.SummaryGeneratingListener;
+import org.junit.platform.launcher.listeners.TestExecutionSummary;
 import org.shieldkv.hadoop.Hdfs;
 import org.shieldkv.hadoop.internal.Mount;
 import org.shieldkv.hbase.Child;
@@ -65,34 +71,56 @@ public final class OneSuite {
     advise(HBaseTestingUtility.class, "setFs", AfterSetFs.class);
     advise(StoreEngine.class, "create", BeforeEngine.class);
 
-    org.junit.runner.Result result =
-        JUnitCore.runClasses(Class.forName("org.apache.hadoop.hbase." + arguments[1]));
-    for (Failure failure : result.getFailures()) {
-      System.out.println(
-          PREFIX
-              + "  "
-              + failure.getTestHeader()
-              + ": "
-              + failure.getTrace().lines().limit(4).toList());
+    TestExecutionSummary result = run(arguments[1]);
+    for (TestExecutionSummary.Failure failure : result.getFailures()) {
+      System.out.printf(
+          "%s  %s: %.300s%n",
+          PREFIX,
+          failure.getTestIdentifier().getDisplayName(),
+          failure.getException().toString().lines().findFirst().orElse(""));
     }
     System.out.printf(
-        "%s%s: %s run, %s failed, %s skipped; %s of %s stores in mode %s; %s s%n",
+        "%s%s: %s passed, %s failed, %s skipped; %s of %s stores in mode %s; %s s%n",
         PREFIX,
         arguments[1],
-        result.getRunCount(),
-        result.getFailureCount(),
-        result.getIgnoreCount() + result.getAssumptionFailureCount(),
+        result.getTestsSucceededCount(),
+        result.getTotalFailureCount(),
+        result.getTestsSkippedCount() + result.getTestsAbortedCount(),
         ON_SHIELD,
         STORES,
         mode,
-        result.getRunTime() / 1000);
+        (result.getTimeFinished() - result.getTimeStarted()) / 1000);
     Runtime.getRuntime().halt(0);
+  }
+
+  /** Takes a class, and perhaps # and the start of a method's name. */
+  private static TestExecutionSummary run(String name) {
+    List<String> parts = List.of((name + "#").split("#", -1));
+    PostDiscoveryFilter methods =
+        test ->
+            FilterResult.includedIf(
+                !test.isTest() || test.getDisplayName().startsWith(parts.get(1)));
+    SummaryGeneratingListener listener = new SummaryGeneratingListener();
+    LauncherFactory.create()
+        .execute(
+            LauncherDiscoveryRequestBuilder.request()
+                .selectors(
+                    DiscoverySelectors.selectClass("org.apache.hadoop.hbase." + parts.get(0)))
+                .filters(methods)
+                .build(),
+            listener);
+    return listener.getSummary();
   }
 
   public static void redirect(Configuration configuration) {
     Configuration loopback = new Configuration(false);
     loopback.addResource("loopback-site.xml");
     HBaseConfiguration.merge(configuration, loopback);
+    // From the hbase-site.xml of HBase's own build, which its jar lacks.
+    configuration.setIfUnset("hbase.table.sanity.checks", "false");
+    configuration.setInt("hbase.regionserver.msginterval", 100);
+    // In 2.6.4, FlushRegionProcedure can lose its wake-up when it retries, and then never ends.
+    configuration.setBoolean("hbase.flush.procedure.enabled", false);
     if (!mode.equals("plain")) {
       configuration.set("shield.key.file", keyFile.toString());
       configuration.set(

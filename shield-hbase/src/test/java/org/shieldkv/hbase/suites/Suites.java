@@ -19,6 +19,8 @@ public final class Suites {
           "client.TestCheckAndMutate",
           "client.TestMultipleTimestamps",
           "client.TestTimestampsFilter",
+          "TestPartialResultsFromClientSide",
+          "regionserver.TestNewVersionBehaviorFromClientSide",
           "TestAcidGuaranteesWithNoInMemCompaction");
 
   private Suites() {}
@@ -26,7 +28,7 @@ public final class Suites {
   /** Takes plain, files or tables, and then names below {@code org.apache.hadoop.hbase}. */
   public static void main(String[] arguments) throws Exception {
     if (arguments.length == 0 || !List.of("plain", "files", "tables").contains(arguments[0])) {
-      System.err.println("usage: run suites plain|files|tables [CLASS...]");
+      System.err.println("usage: run suites plain|files|tables [CLASS[#METHOD]...]");
       System.exit(2);
     }
     boolean passed = true;
@@ -50,7 +52,7 @@ public final class Suites {
           line = child.await(OneSuite.PREFIX);
           System.out.println(line);
         } while (!line.startsWith(name + ":"));
-        passed &= line.contains(" 0 failed");
+        passed &= line.contains(" 0 failed") && !line.contains(" 0 passed");
       }
     }
     System.exit(passed ? 0 : 1);
