@@ -254,11 +254,12 @@
 
   <build>
     <plugins>
-      <!-- Hadoop and HBase keep much in static fields. -->
+      <!-- Hadoop and HBase keep much in static fields, and their clusters often wait. -->
       <plugin>
         <artifactId>maven-surefire-plugin</artifactId>
         <configuration>
           <reuseForks>false</reuseForks>
+          <forkCount>2</forkCount>
         </configuration>
       </plugin>
       <!-- All that an HBase has on its class path, for ./run and the bundle's tests. -->

@@ -4,6 +4,7 @@
 
 #include <array>
 #include <cstring>
+#include <functional>
 #include <map>
 #include <memory>
 #include <string>
@@ -166,17 +167,17 @@ TEST_F(Table, AWriterTakesOnlyTheRightCallsInTheRightOrder) {
   const std::string good = Batch({{"b", "value"}});
   for (int run = 0; run < 300; ++run) {
     TableWriter writer(tables, {});
+    uint64_t bytes = 0;
+    const std::array<std::function<rocksdb::Status()>, 5> calls{
+        [&] { return writer.Open("/region/other"); }, [&] { return writer.Add(good); },
+        [&] { return writer.EndTable(&bytes); }, [&] { return writer.Finish("suffix"); },
+        [&] { return writer.Add(good.substr(0, dice.Between(1, 13))); }};
     bool right = true;
-    for (uint64_t step = 0; step < 6; ++step) {
-      const uint64_t call = dice.OneIn(3) ? dice.Below(6) : step;
+    for (uint64_t step = 0; step < calls.size(); ++step) {
+      const uint64_t call = dice.OneIn(3) ? dice.Below(calls.size()) : step;
       // Adding the same key again is as wrong as the other calls.
       right = right && call == step && call < 4;
-      uint64_t bytes = 0;
-      const rocksdb::Status status = call == 0   ? writer.Open("/region/other")
-                                     : call == 1 ? writer.Add(good)
-                                     : call == 2 ? writer.EndTable(&bytes)
-                                     : call == 3 ? writer.Finish("suffix")
-                                                 : writer.Add(good.substr(0, dice.Between(1, 13)));
+      const rocksdb::Status status = calls.at(call)();
       ASSERT_EQ(status.ok(), right) << "run " << run << ", step " << step << ", call " << call;
     }
   }

@@ -68,12 +68,13 @@ class BundleIT {
   }
 
   private String shell(String service, String... words) throws Exception {
+    Files.writeString(temp.resolve("core-site.xml"), "<configuration/>");
     List<String> command =
         new ArrayList<>(
             List.of(
                 System.getProperty("java.home") + "/bin/java",
                 "-cp",
-                hbaseClassPath() + ":" + BUNDLE,
+                String.join(":", temp.toString(), hbaseClassPath(), BUNDLE),
                 "org.apache.hadoop.fs.FsShell",
                 "-Dshield.fs.underlying=file",
                 "-Dshield.service=" + service,
