@@ -26,6 +26,9 @@ add_compile_options(-O2 -fno-rtti -DNDEBUG -fstack-protector-strong
 if(SHIELD_SANITIZERS)
   add_compile_options(-O1 -g1 -fsanitize=${SHIELD_SANITIZERS} -fno-sanitize-recover=all -D_GLIBCXX_ASSERTIONS)
   add_link_options(-fsanitize=${SHIELD_SANITIZERS})
+  # Instrumenting the same templates for each file takes longer than the tests do.
+  set(CMAKE_UNITY_BUILD ON)
+  set(CMAKE_UNITY_BUILD_BATCH_SIZE 0)
 endif()
 
 set(main src/main/cpp)

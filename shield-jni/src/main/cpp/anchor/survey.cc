@@ -12,7 +12,7 @@ namespace {
 using rocksdb::IOStatus;
 
 // Each attempt can fail only if a writer retires a file at that very moment.
-constexpr int kAttempts = 10;
+constexpr int kSurveyAttempts = 10;
 
 std::string Naming(uint64_t manifest) {
   return manifest == 0 ? "no database" : "CURRENT naming " + ManifestName(manifest);
@@ -164,7 +164,7 @@ IOStatus Compare(const Site& site, bool with_logs, Survey* survey) {
 IOStatus Survey::Take(const Site& site, bool with_logs, Survey* survey) {
   Anchor* const anchor = site.settings.anchor.get();
   IOStatus status;
-  for (int attempt = 0; attempt < kAttempts; ++attempt) {
+  for (int attempt = 0; attempt < kSurveyAttempts; ++attempt) {
     std::string bytes;
     if (anchor != nullptr) {
       SHIELD_RETURN_IF_ERROR(anchor->Read(site.name, &bytes));

@@ -22,9 +22,9 @@ std::string Parent(const std::string& path) {
   return folder.substr(0, std::max<size_t>(folder.find_last_not_of('/') + 1, 1));
 }
 
-class Directory final : public rocksdb::FSDirectoryWrapper {
+class PlacedDirectory final : public rocksdb::FSDirectoryWrapper {
  public:
-  Directory(std::unique_ptr<FSDirectory> main, std::vector<Place> others)
+  PlacedDirectory(std::unique_ptr<FSDirectory> main, std::vector<Place> others)
       : FSDirectoryWrapper(std::move(main)), others_(std::move(others)) {}
 
   IOStatus Fsync(const IOOptions& options, rocksdb::IODebugContext* dbg) override {
@@ -202,7 +202,7 @@ IOStatus PlacingFileSystem::NewDirectory(const std::string& folder, const IOOpti
   const Place main = places_.Main(folder);
   SHIELD_RETURN_IF_ERROR(main.storage->NewDirectory(main.path, options, result, dbg));
   if (std::vector<Place> others = places_.Others(folder); !others.empty() || main.path != folder) {
-    *result = std::make_unique<Directory>(std::move(*result), std::move(others));
+    *result = std::make_unique<PlacedDirectory>(std::move(*result), std::move(others));
   }
   return {};
 }
