@@ -16,7 +16,8 @@
   <properties>
     <!-- HBase's coprocessor API is built on it. The bundle hides the newer one that gRPC needs. -->
     <protobuf.version>2.5.0</protobuf.version>
-    <test.jvm.options>@${project.basedir}/jvm.options</test.jvm.options>
+    <!-- HBase asserts an order that its own reversed scans of a stock family can break. -->
+    <test.jvm.options>@${project.basedir}/jvm.options -da:org.apache.hadoop.hbase.regionserver.ReversedStoreScanner</test.jvm.options>
   </properties>
 
   <dependencies>

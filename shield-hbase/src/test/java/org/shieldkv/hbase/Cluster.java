@@ -9,6 +9,7 @@ import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.Callable;
 import java.util.concurrent.TimeUnit;
 import java.util.function.UnaryOperator;
@@ -29,7 +30,11 @@ import org.apache.hadoop.hbase.coprocessor.CoprocessorHost;
 import org.apache.hadoop.hbase.regionserver.HRegion;
 import org.apache.hadoop.hbase.regionserver.HStore;
 import org.apache.hadoop.hbase.regionserver.HStoreFile;
+import org.apache.hadoop.hbase.regionserver.Store;
 import org.apache.hadoop.hbase.regionserver.StoreEngine;
+import org.apache.hadoop.hbase.regionserver.compactions.CompactionContext;
+import org.apache.hadoop.hbase.regionserver.compactions.CompactionLifeCycleTracker;
+import org.apache.hadoop.hbase.regionserver.throttle.NoLimitThroughputController;
 import org.apache.hadoop.hbase.util.CommonFSUtils;
 import org.apache.hadoop.hbase.zookeeper.MiniZooKeeperCluster;
 import org.shieldkv.hadoop.Hdfs;
@@ -138,8 +143,16 @@ public final class Cluster implements AutoCloseable {
 
   public void compact(TableName table, boolean major) throws IOException {
     for (HRegion region : regions(table)) {
-      region.compact(major);
       for (HStore store : region.getStores()) {
+        if (major) {
+          store.triggerMajorCompaction();
+        }
+        // Only a user's request is major with more files than hbase.hstore.compaction.max.
+        Optional<CompactionContext> files =
+            store.requestCompaction(Store.PRIORITY_USER, CompactionLifeCycleTracker.DUMMY, null);
+        if (files.isPresent()) {
+          region.compact(files.get(), store, NoLimitThroughputController.INSTANCE);
+        }
         store.closeAndArchiveCompactedFiles();
       }
     }
