@@ -16,8 +16,7 @@
   <properties>
     <!-- HBase's coprocessor API is built on it. The bundle hides the newer one that gRPC needs. -->
     <protobuf.version>2.5.0</protobuf.version>
-    <!-- HBase asserts an order that its own reversed scans of a stock family can break. -->
-    <test.jvm.options>@${project.basedir}/jvm.options -da:org.apache.hadoop.hbase.regionserver.ReversedStoreScanner</test.jvm.options>
+    <test.jvm.options>@${project.basedir}/jvm.options</test.jvm.options>
   </properties>
 
   <dependencies>
@@ -282,4 +281,22 @@
       </plugin>
     </plugins>
   </build>
+
+  <profiles>
+    <profile>
+      <!-- When a reply ends between two cells of one key, HBase forgets the sequence id of the first,
+           and its assertion of their order fails, in a stock family too. Only long runs meet that. -->
+      <id>long</id>
+      <activation>
+        <property>
+          <name>shield.test.mode</name>
+          <value>long</value>
+        </property>
+      </activation>
+      <properties>
+        <scanners>org.apache.hadoop.hbase.regionserver</scanners>
+        <test.jvm.options>@${project.basedir}/jvm.options -da:${scanners}.StoreScanner -da:${scanners}.ReversedStoreScanner</test.jvm.options>
+      </properties>
+    </profile>
+  </profiles>
 </project>

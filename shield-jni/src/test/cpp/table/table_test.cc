@@ -173,8 +173,8 @@ TEST_F(Table, AWriterTakesOnlyTheRightCallsInTheRightOrder) {
         [&] { return writer.EndTable(&bytes); }, [&] { return writer.Finish("suffix"); },
         [&] { return writer.Add(good.substr(0, dice.Between(1, 13))); }};
     bool right = true;
-    for (uint64_t step = 0; step < calls.size(); ++step) {
-      const uint64_t call = dice.OneIn(3) ? dice.Below(calls.size()) : step;
+    for (uint64_t step = 0; step <= calls.size(); ++step) {
+      const uint64_t call = dice.OneIn(3) ? dice.Below(calls.size()) : step % calls.size();
       // Adding the same key again is as wrong as the other calls.
       right = right && call == step && call < 4;
       const rocksdb::Status status = calls.at(call)();

@@ -3,15 +3,20 @@ package org.shieldkv.hadoop;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import java.io.File;
+import java.io.FileNotFoundException;
 import java.io.IOException;
+import java.io.InputStream;
 import java.io.OutputStream;
 import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
+import java.util.ArrayList;
 import java.util.HexFormat;
+import java.util.List;
 import java.util.Objects;
 import java.util.function.UnaryOperator;
 import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.fs.FileStatus;
 import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.hdfs.DFSTestUtil;
@@ -106,6 +111,31 @@ public final class Hdfs implements AutoCloseable {
   /** Whether a block, or anything else on the cluster's disks, shows {@code text}. */
   public boolean shows(String text) throws IOException {
     return shows(new File(folder, "hdfs"), text);
+  }
+
+  /** The files that hold something, and do not start with SHIELD's header. */
+  public List<Path> plainFilesUnder(String root) throws IOException {
+    List<Path> plain = new ArrayList<>();
+    try {
+      for (FileStatus child : raw.listStatus(new Path(root))) {
+        if (child.isDirectory()) {
+          plain.addAll(plainFilesUnder(child.getPath().toString()));
+        } else if (child.getLen() > 0 && !isEncrypted(child.getPath())) {
+          plain.add(child.getPath());
+        }
+      }
+    } catch (FileNotFoundException deletedMeanwhile) {
+      // What is gone shows nothing.
+    }
+    return plain;
+  }
+
+  private boolean isEncrypted(Path file) throws IOException {
+    try (InputStream in = raw.open(file)) {
+      return new String(in.readNBytes(7), ISO_8859_1).equals("SHIELD\n");
+    } catch (FileNotFoundException deletedMeanwhile) {
+      return true;
+    }
   }
 
   private static boolean shows(File file, String text) throws IOException {

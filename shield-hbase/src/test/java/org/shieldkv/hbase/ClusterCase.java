@@ -47,7 +47,11 @@ abstract class ClusterCase {
   static void noBlockShowsARowKeyOrAValue() throws IOException {
     try {
       assertThat(hdfs.shows("SHIELD\n")).isTrue();
-      for (String text : List.of(Rows.KEY_PREFIX, Rows.VALUE_PREFIX, "serverstartcode", "PBUF")) {
+      assertThat(hdfs.plainFilesUnder("/hbase")).isEmpty();
+      // The last is how region and table descriptors name their namespace. A long run writes
+      // enough ciphertext for any four bytes to turn up in it, so each text is longer.
+      for (String text :
+          List.of(Rows.KEY_PREFIX, Rows.VALUE_PREFIX, "serverstartcode", "\n\007default\022")) {
         assertThat(hdfs.shows(text)).as(text).isFalse();
       }
     } finally {

@@ -47,6 +47,7 @@ final class TableScanner implements HFileScanner {
   /** Held only while there may be more after the batch. */
   private NativeTables.@Nullable Cursor cursor;
 
+  private boolean sought;
   private boolean closed;
   private boolean failed;
 
@@ -70,7 +71,7 @@ final class TableScanner implements HFileScanner {
 
   /** Before the first seek. For a get, each seek then finds only its own row. */
   void prepareFor(Scan scan) {
-    if (cursor == null && !scan.isReversed()) {
+    if (!sought && !scan.isReversed()) {
       int readahead =
           scan.isGetScan() ? 0 : Math.max(manner.readaheadBytes(), SCAN_READAHEAD_BYTES);
       manner = new Cursors.Manner(manner.cachesBlocks(), scan.isGetScan(), readahead);
@@ -198,6 +199,7 @@ final class TableScanner implements HFileScanner {
     if (closed) {
       throw new IOException(this + " is closed");
     }
+    sought = true;
     batch = List.of();
     batchEnd = null;
     if (start == Start.AFTER_LAST_BATCH && cursor == null) {

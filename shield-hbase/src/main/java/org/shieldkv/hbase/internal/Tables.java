@@ -63,11 +63,17 @@ public final class Tables implements AutoCloseable {
 
   NativeTables.Reader open(Path file, long tableBytes, byte[] from, byte[] to) throws IOException {
     Supplier<NativeTables.Reader> open = () -> tables.open(locationOf(file), tableBytes, from, to);
-    try {
-      return read(open);
-    } catch (IOException e) {
-      return read(open);
-    }
+    return Checked.call(
+        () -> {
+          try {
+            return open.get();
+          } catch (ShieldException e) {
+            if (!turnToChecksumsAfter(e)) {
+              throw e;
+            }
+            return open.get();
+          }
+        });
   }
 
   /**
@@ -80,9 +86,7 @@ public final class Tables implements AutoCloseable {
           try {
             return read.get();
           } catch (ShieldException e) {
-            if (e.reason() == ShieldException.Reason.DAMAGED) {
-              hadoop.turnToChecksums();
-            }
+            turnToChecksumsAfter(e);
             throw e;
           }
         });
@@ -102,6 +106,14 @@ public final class Tables implements AutoCloseable {
     tables.close();
     engine.close();
     storage.close();
+  }
+
+  private boolean turnToChecksumsAfter(ShieldException failure) {
+    boolean damaged = failure.reason() == ShieldException.Reason.DAMAGED;
+    if (damaged) {
+      hadoop.turnToChecksums();
+    }
+    return damaged;
   }
 
   private String locationOf(Path file) {
