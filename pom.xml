@@ -21,6 +21,7 @@
   <modules>
     <module>shield-core</module>
     <module>shield-jni</module>
+    <module>shield-ranger</module>
     <module>enclave-gramine/client</module>
     <module>enclave-gramine/server</module>
     <module>ycsb-binding</module>
@@ -44,6 +45,7 @@
     <prometheus.version>1.10.0</prometheus.version>
     <hadoop.version>3.4.2</hadoop.version>
     <hbase.version>2.6.4-hadoop3</hbase.version>
+    <ranger.version>2.9.0</ranger.version>
     <jmh.version>1.37</jmh.version>
     <!-- The newest releases that run on JDK 17. -->
     <errorprone.version>2.42.0</errorprone.version>
@@ -69,6 +71,16 @@
         <groupId>org.shieldkv</groupId>
         <artifactId>shield-jni</artifactId>
         <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>org.shieldkv</groupId>
+        <artifactId>shield-ranger</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>net.java.dev.jna</groupId>
+        <artifactId>jna</artifactId>
+        <version>5.17.0</version>
       </dependency>
       <dependency>
         <groupId>org.shieldkv</groupId>

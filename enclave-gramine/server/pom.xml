@@ -20,6 +20,12 @@
 
   <dependencies>
     <dependency>
+      <!-- First, so that its Jackson wins over older ones. Only a server with policies needs it. -->
+      <groupId>org.shieldkv</groupId>
+      <artifactId>shield-ranger</artifactId>
+      <optional>true</optional>
+    </dependency>
+    <dependency>
       <groupId>org.shieldkv</groupId>
       <artifactId>shield-client</artifactId>
     </dependency>
@@ -53,6 +59,16 @@
     <dependency>
       <groupId>org.apache.curator</groupId>
       <artifactId>curator-test</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>net.java.dev.jna</groupId>
+      <artifactId>jna</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.hadoop</groupId>
+      <artifactId>hadoop-minikdc</artifactId>
       <scope>test</scope>
     </dependency>
     <dependency>

@@ -29,12 +29,14 @@ public class ShieldException extends RuntimeException {
     /** The storage failed. */
     IO,
     /**
-     * A key service, a KMS, an anchor or a compaction worker cannot be reached. Trying again later
+     * A server, a KMS, an anchor or Ranger cannot be reached, or is not ready. Trying again later
      * may work.
      */
     UNAVAILABLE,
     /** The files are genuine, but not the newest; see {@link RollbackException}. */
-    ROLLBACK
+    ROLLBACK,
+    /** The policies do not allow it, or too few administrators have approved it. */
+    DENIED
   }
 
   private final Reason reason;

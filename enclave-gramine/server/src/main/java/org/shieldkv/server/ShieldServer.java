@@ -17,15 +17,17 @@ import java.util.OptionalInt;
 import java.util.Set;
 import java.util.function.Function;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 import org.shieldkv.ShieldException;
 import org.shieldkv.ShieldException.Reason;
 import org.shieldkv.ShieldSettings;
 import org.shieldkv.client.ServiceAdmin;
 import org.shieldkv.client.internal.Limits;
-import org.shieldkv.client.internal.tls.Certificates;
+import org.shieldkv.client.internal.store.StoreLimits;
 import org.shieldkv.client.internal.tls.Credentials;
 import org.shieldkv.internal.anchor.Anchor;
 import org.shieldkv.internal.keys.ConfiguredKeySource;
+import org.shieldkv.internal.pki.Certificates;
 import org.shieldkv.internal.settings.Address;
 import org.shieldkv.internal.settings.Role;
 import org.shieldkv.internal.settings.Setting;
@@ -33,9 +35,13 @@ import org.shieldkv.internal.settings.SettingValues;
 import org.shieldkv.internal.text.Printable;
 import org.shieldkv.internal.text.SmallFiles;
 import org.shieldkv.keys.KeySource;
+import org.shieldkv.server.internal.access.RangerKeyPolicy;
 import org.shieldkv.server.internal.calls.Gate;
 import org.shieldkv.server.internal.calls.Listener;
+import org.shieldkv.server.internal.calls.RoleRules;
 import org.shieldkv.server.internal.compaction.CompactionRole;
+import org.shieldkv.server.internal.enclave.Platform;
+import org.shieldkv.server.internal.enclave.SgxRules;
 import org.shieldkv.server.internal.keys.Administration;
 import org.shieldkv.server.internal.keys.AnchorRecords;
 import org.shieldkv.server.internal.keys.GrantPolicy;
@@ -49,6 +55,7 @@ import org.shieldkv.server.internal.state.StateKeeper;
 import org.shieldkv.server.internal.state.StateSeal;
 import org.shieldkv.server.internal.state.stored.State;
 import org.shieldkv.server.internal.storage.Storage;
+import org.shieldkv.server.internal.store.StoreRole;
 import org.shieldkv.server.internal.watch.AuditLog;
 import org.shieldkv.server.internal.watch.Decision;
 import org.shieldkv.server.internal.watch.Metrics;
@@ -56,11 +63,13 @@ import org.shieldkv.server.internal.watch.StatusPages;
 
 /**
  * The server of {@code shield serve}. In the keys role ({@code docs/key-service.md}) its own key
- * source seals its state. In the compaction role ({@code docs/offloading.md}) it has none. Failures
- * are a {@link ShieldException}.
+ * source seals its state. In the compaction role ({@code docs/offloading.md}) it has none. The
+ * store role ({@code docs/access.md}) serves records by Ranger's policies. Failures are a {@link
+ * ShieldException}.
  */
 public final class ShieldServer implements AutoCloseable {
   private static final int DEFAULT_RATE = 10_000;
+  private static final int DEFAULT_STORE_RATE = 1_000_000;
 
   private interface Binding<T> {
     T bind(InetSocketAddress address) throws IOException;
@@ -68,15 +77,19 @@ public final class ShieldServer implements AutoCloseable {
 
   /** What the keys role keeps. */
   private record KeyState(
-      StateKeeper keeper, OneTimeLedger ledger, Tickets tickets, Anchor anchor) {
+      StateKeeper keeper,
+      OneTimeLedger ledger,
+      Tickets tickets,
+      Anchor anchor,
+      @Nullable RangerKeyPolicy ranger) {
     List<ServerServiceDefinition> servicesBehind(Gate gate, Set<String> admins, AuditLog audit) {
-      KeyPolicy policy = new GrantPolicy(keeper);
+      KeyPolicy policy = ranger == null ? new GrantPolicy(keeper) : ranger;
       KeysRole keys = new KeysRole(policy, ledger);
       return List.of(
           keys.behind(gate),
           new JobKeys(keys, policy, tickets).behind(gate),
           new AnchorRecords(keys, anchor, audit).behind(gate),
-          new Administration(admins, keeper, ledger, audit).behind(gate));
+          new Administration(admins, ranger == null, keeper, ledger, audit).behind(gate));
     }
   }
 
@@ -111,9 +124,15 @@ public final class ShieldServer implements AutoCloseable {
 
   /** Returns once the server listens. */
   public static ShieldServer start(ShieldSettings settings) {
+    return start(settings, Platform.detect());
+  }
+
+  static ShieldServer start(ShieldSettings settings, Optional<Platform> sgx) {
     ShieldServer server = new ShieldServer();
     try {
-      server.run(settings);
+      RoleRules.check(SettingValues.of(settings));
+      sgx.ifPresent(platform -> SgxRules.check(SettingValues.of(settings)));
+      server.run(settings, sgx.map(Platform::newIdentity).orElse(null));
       return server;
     } catch (RuntimeException e) {
       server.close();
@@ -152,23 +171,27 @@ public final class ShieldServer implements AutoCloseable {
     }
   }
 
-  private void run(ShieldSettings settings) {
+  private void run(ShieldSettings settings, Credentials.@Nullable Identity attested) {
     SettingValues values = SettingValues.of(settings);
     Set<Role> roles = values.roles();
     Set<String> admins =
         roles.contains(Role.KEYS) ? values.require(Setting.ADMINS, "The server") : Set.of();
     Metrics metrics = new Metrics();
     AuditLog audit = new AuditLog(auditFile(values));
-    Credentials credentials = Credentials.ofServer(values, Gate.handshakeAuditor(audit, metrics));
+    Credentials credentials =
+        Credentials.ofServer(values, attested, Gate.handshakeAuditor(audit, metrics));
     requireCurrent(credentials);
 
     Optional<KeyState> keys =
-        roles.contains(Role.KEYS) ? Optional.of(openState(settings)) : Optional.empty();
+        roles.contains(Role.KEYS) ? Optional.of(openState(settings, audit)) : Optional.empty();
     Optional<CompactionRole> worker =
         roles.contains(Role.COMPACTION)
             ? Optional.of(new CompactionRole(settings))
             : Optional.empty();
     worker.ifPresent(role -> closers.push(role::close));
+    Optional<StoreRole> store =
+        roles.contains(Role.STORE) ? Optional.of(new StoreRole(values, audit)) : Optional.empty();
+    store.ifPresent(role -> closers.push(role::close));
     Decision start = new Decision().with("action", "start");
     keys.ifPresent(state -> start.with("generation", state.keeper().lastKnownGeneration()));
     audit.recordDurably(start);
@@ -177,13 +200,18 @@ public final class ShieldServer implements AutoCloseable {
     Gate gate =
         new Gate(
             credentials,
-            values.get(Setting.RATE).orElse(DEFAULT_RATE),
+            values.get(Setting.RATE).orElse(store.isPresent() ? DEFAULT_STORE_RATE : DEFAULT_RATE),
             () -> keys.orElseThrow().keeper().current(),
             audit,
             metrics);
     List<ServerServiceDefinition> services = new ArrayList<>();
     keys.ifPresent(state -> services.addAll(state.servicesBehind(gate, admins, audit)));
     worker.ifPresent(role -> services.add(role.behind(gate)));
+    store.ifPresent(role -> services.addAll(role.servicesBehind(gate)));
+    int maxRequestBytes =
+        store.isPresent()
+            ? StoreLimits.MAX_REQUEST_BYTES
+            : worker.isPresent() ? Limits.MAX_JOB_MESSAGE_BYTES : Limits.MAX_REQUEST_BYTES;
     int compactions = worker.map(CompactionRole::slots).orElse(0);
     Address address =
         values.get(Setting.LISTEN).orElse(new Address(Address.LOOPBACK, Address.SERVICE_PORT));
@@ -191,13 +219,16 @@ public final class ShieldServer implements AutoCloseable {
         bind(
             Setting.LISTEN,
             address,
-            socket -> new Listener(socket, credentials, services, compactions));
+            socket -> new Listener(socket, credentials, services, compactions, maxRequestBytes));
     closers.push(listener::close);
     port = listener.port();
 
-    Supplier<List<String>> sickParts = () -> sickParts(keys, audit, credentials);
-    metrics.addGauge(
-        "shield_healthy", "1 if /health says ok", () -> sickParts.get().isEmpty() ? 1 : 0);
+    store.ifPresent(
+        role ->
+            metrics.addGauge(
+                "shield_store_version",
+                "The changes made to labels, policies and users",
+                role::version));
     keys.ifPresent(
         state ->
             metrics.addGauge(
@@ -214,6 +245,12 @@ public final class ShieldServer implements AutoCloseable {
         "shield_certificate_expiry_timestamp_seconds",
         "When the server's certificate expires",
         () -> Certificates.endOf(credentials.current().own()).getEpochSecond());
+    showHealth(values, metrics, () -> sickParts(keys, store, audit, credentials));
+  }
+
+  private void showHealth(SettingValues values, Metrics metrics, Supplier<List<String>> sickParts) {
+    metrics.addGauge(
+        "shield_healthy", "1 if /health says ok", () -> sickParts.get().isEmpty() ? 1 : 0);
     if (values.get(Setting.METRICS).isPresent()) {
       StatusPages pages =
           bind(
@@ -225,7 +262,7 @@ public final class ShieldServer implements AutoCloseable {
     }
   }
 
-  private KeyState openState(ShieldSettings settings) {
+  private KeyState openState(ShieldSettings settings, AuditLog audit) {
     KeySource keys = ConfiguredKeySource.openWithoutSpares(settings);
     closers.push(keys::close);
     Storage storage = Storage.open(SettingValues.of(settings));
@@ -236,12 +273,20 @@ public final class ShieldServer implements AutoCloseable {
     closers.push(ledger::close);
     Tickets tickets = new Tickets(storage, InstantSource.system());
     closers.push(tickets::close);
-    return new KeyState(keeper, ledger, tickets, storage.anchor());
+    RangerKeyPolicy ranger = null;
+    if (SettingValues.of(settings).hasPolicies()) {
+      ranger = new RangerKeyPolicy(SettingValues.of(settings), keys, audit);
+      closers.push(ranger::close);
+    }
+    return new KeyState(keeper, ledger, tickets, storage.anchor(), ranger);
   }
 
   private static List<String> sickParts(
-      Optional<KeyState> keys, AuditLog audit, Credentials credentials) {
-    List<String> parts = new ArrayList<>();
+      Optional<KeyState> keys, Optional<StoreRole> store, AuditLog audit, Credentials credentials) {
+    List<String> parts = new ArrayList<>(store.map(StoreRole::sickParts).orElse(List.of()));
+    keys.map(KeyState::ranger)
+        .filter(ranger -> !ranger.isHealthy())
+        .ifPresent(ranger -> parts.add("policies"));
     keys.flatMap(state -> state.keeper().problem()).ifPresent(problem -> parts.add("state"));
     audit.problem().ifPresent(problem -> parts.add("audit"));
     if (credentials.problem().isPresent()
@@ -252,7 +297,7 @@ public final class ShieldServer implements AutoCloseable {
   }
 
   private static Path auditFile(SettingValues values) {
-    if (!values.roles().contains(Role.KEYS)) {
+    if (values.roles().equals(Set.of(Role.COMPACTION))) {
       return values.require(Setting.AUDIT_FILE, "A worker");
     }
     return values.get(Setting.ZOOKEEPER).isPresent()

@@ -14,7 +14,7 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 import org.shieldkv.ShieldException.Reason;
-import org.shieldkv.client.internal.tls.Pem;
+import org.shieldkv.internal.pki.Pem;
 
 class CertificateAuthorityTest {
   @TempDir Path temp;

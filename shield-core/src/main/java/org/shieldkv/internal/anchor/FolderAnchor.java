@@ -4,6 +4,7 @@ import java.io.IOException;
 import java.io.RandomAccessFile;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
+import java.nio.file.FileSystemException;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
@@ -114,9 +115,20 @@ public final class FolderAnchor implements Anchor {
           if (replaced.isPresent() || expected.length > 0 || next.length == 0) {
             return replaced.orElse(expected.length == 0);
           }
-          byte[] first = new Page(0, ByteBuffer.wrap(next)).toBytes();
-          return PrivateFiles.create(path, Arrays.copyOf(first, 2 * PAGE_BYTES));
+          return create(path, next);
         });
+  }
+
+  private boolean create(Path path, byte[] record) throws IOException {
+    byte[] first = new Page(0, ByteBuffer.wrap(record)).toBytes();
+    try {
+      return PrivateFiles.create(path, Arrays.copyOf(first, 2 * PAGE_BYTES));
+    } catch (FileSystemException | UnsupportedOperationException noHardLinks) {
+      // Gramine has none. An empty file holds no record, and its lock decides between rivals.
+      LockedFile.createEmpty(path);
+      return LockedFile.use(path, true, patience, file -> replace(path, file, NONE, record))
+          .orElse(false);
+    }
   }
 
   private boolean replace(Path path, RandomAccessFile file, byte[] expected, byte[] next)

@@ -3,6 +3,7 @@ package org.shieldkv.internal.anchor;
 import java.io.FileNotFoundException;
 import java.io.IOException;
 import java.io.RandomAccessFile;
+import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
@@ -11,6 +12,7 @@ import java.time.Duration;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.locks.LockSupport;
+import org.shieldkv.internal.files.PrivateFiles;
 
 /** Gives one thread of one process at a time a small file, whose writes are durable at once. */
 final class LockedFile {
@@ -50,6 +52,17 @@ final class LockedFile {
         LockSupport.parkNanos(100_000);
       }
       return Optional.empty();
+    }
+  }
+
+  /** Does nothing if the file exists. */
+  static void createEmpty(Path path) throws IOException {
+    synchronized (path.toString().intern()) {
+      try {
+        Files.createFile(path, PrivateFiles.OWNER_ONLY);
+      } catch (FileAlreadyExistsException e) {
+        // A rival was first.
+      }
     }
   }
 

@@ -39,6 +39,12 @@ public final class Aead implements AutoCloseable {
     this.key = new WipeableKey(gcm ? "AES" : "ChaCha20", key);
   }
 
+  /** Copies another key over this one, which costs far less than a new instance. */
+  public void rekey(byte[] other) {
+    requireOpen();
+    key.replace(other);
+  }
+
   /** Writes {@code length} bytes of ciphertext and then the tag to {@code out} at {@code to}. */
   public void seal(
       byte[] nonce, byte[] associated, byte[] in, int from, int length, byte[] out, int to) {

@@ -15,12 +15,20 @@ public final class Sha256 {
 
   private Sha256() {}
 
+  public static byte[] digest(byte[] bytes) {
+    return digest(bytes, bytes.length);
+  }
+
   /** Hashes the first {@code length} bytes. */
   public static byte[] digest(byte[] bytes, int length) {
+    MessageDigest digest = start();
+    digest.update(bytes, 0, length);
+    return digest.digest();
+  }
+
+  public static MessageDigest start() {
     try {
-      MessageDigest digest = MessageDigest.getInstance("SHA-256");
-      digest.update(bytes, 0, length);
-      return digest.digest();
+      return MessageDigest.getInstance("SHA-256");
     } catch (GeneralSecurityException e) {
       throw new IllegalStateException("Every JDK has SHA-256", e);
     }

@@ -17,6 +17,10 @@ final class WipeableKey implements SecretKey {
     this.bytes = bytes.clone();
   }
 
+  void replace(byte[] other) {
+    System.arraycopy(other, 0, bytes, 0, bytes.length);
+  }
+
   @Override
   public String getAlgorithm() {
     return algorithm;

@@ -5,7 +5,8 @@ import org.shieldkv.ShieldException.Reason;
 import org.shieldkv.internal.text.Text;
 
 /**
- * Brings the names of hosts, stores and anchor records to the one form in which they are compared.
+ * Brings the names of hosts, stores, labels and anchor records to the one form in which they are
+ * compared.
  */
 public final class Names {
   private static final int MAX_HOST_BYTES = 253;
@@ -28,6 +29,16 @@ public final class Names {
   /** The name of a database's anchor record, which has the form of a store's. */
   public static String anchor(String text) {
     return name("An anchor name ", text);
+  }
+
+  public static String label(String text) {
+    String label = name("A label ", text);
+    if (label.chars().anyMatch(c -> "*?{}\\".indexOf(c) >= 0)) {
+      throw new ShieldException(
+          Reason.SETTINGS,
+          "A label cannot have *, ?, braces or a backslash, which mean something in a policy");
+    }
+    return label;
   }
 
   private static String name(String subject, String text) {

@@ -3,5 +3,6 @@ package org.shieldkv.internal.settings;
 /** The values of {@code shield.server.roles}. */
 public enum Role {
   KEYS,
-  COMPACTION
+  COMPACTION,
+  STORE
 }

@@ -141,6 +141,38 @@ public final class Setting<T> {
   public static final Setting<Address> METRICS = shown("shield.server.metrics", Syntax.LISTENER);
   public static final Setting<Integer> RATE =
       shown("shield.server.rate", Syntax.count(1, 10_000_000));
+  public static final Setting<Long> STORE_CACHE_BYTES =
+      shown("shield.server.cache.bytes", Syntax.DISK_BYTES);
+  public static final Setting<UserRules> USERS =
+      shown("shield.server.users", AccessSyntax.USER_RULES);
+  public static final Setting<Path> SEALED = shown("shield.server.sealed", Syntax.PATH);
+
+  public static final Setting<URI> RANGER_URL = shown("shield.ranger.url", AccessSyntax.ADMIN);
+  public static final Setting<String> RANGER_SERVICE =
+      shown("shield.ranger.service", AccessSyntax.SERVICE);
+  public static final Setting<String> RANGER_USER = shown("shield.ranger.user", AccessSyntax.USER);
+  public static final Setting<Path> RANGER_PASSWORD_FILE =
+      hidden("shield.ranger.password.file", Syntax.PATH);
+  public static final Setting<Path> RANGER_KEYTAB = shown("shield.ranger.keytab", Syntax.PATH);
+  public static final Setting<Path> RANGER_CA = shown("shield.ranger.ca", Syntax.PATH);
+  public static final Setting<Path> RANGER_AUDIT = shown("shield.ranger.audit", Syntax.PATH);
+  public static final Setting<Path> POLICY_FILE = shown("shield.policy.file", Syntax.PATH);
+  public static final Setting<Path> POLICY_SIGNERS = shown("shield.policy.signers", Syntax.PATH);
+  public static final Setting<Integer> POLICY_QUORUM =
+      shown("shield.policy.quorum", Syntax.count(1, 64));
+  public static final Setting<Duration> POLICY_POLL = shown("shield.policy.poll", Syntax.WINDOW);
+  public static final Setting<Duration> POLICY_MAX_AGE = shown("shield.policy.max.age", Syntax.AGE);
+  public static final Setting<Integer> POLICY_EPOCH =
+      shown("shield.policy.epoch", Syntax.count(0, 1_000_000));
+  public static final Setting<Path> POLICY_CACHE = shown("shield.policy.cache", Syntax.PATH);
+
+  public static final Setting<Address> ENCLAVE = shown("shield.enclave", AccessSyntax.SERVER);
+  public static final Setting<Set<String>> MEASUREMENTS =
+      shown("shield.enclave.measurement", AccessSyntax.MEASUREMENTS);
+  public static final Setting<Boolean> ALLOWS_UNATTESTED =
+      shown("shield.enclave.unattested", Syntax.either("refuse", false, "allow", true));
+  public static final Setting<Path> VERIFIER = shown("shield.enclave.verifier", Syntax.PATH);
+  public static final Setting<Path> SEEN = shown("shield.enclave.seen", Syntax.PATH);
 
   public static final Setting<Secret> CACHE_PASSPHRASE = inCode("cachePassphrase(char[])");
   public static final Setting<Secret> PASSPHRASE = inCode("passphrase(char[])");

@@ -126,6 +126,15 @@ public final class SettingValues {
     return get(Setting.ROLES).orElse(Set.of(Role.KEYS));
   }
 
+  /** Whether a source of Ranger policies is set. */
+  public boolean hasPolicies() {
+    return values.containsKey(Setting.RANGER_URL) || values.containsKey(Setting.POLICY_FILE);
+  }
+
+  public String rangerService() {
+    return get(Setting.RANGER_SERVICE).orElse("shield");
+  }
+
   public Duration compactionTimeout() {
     return get(Setting.COMPACTION_TIMEOUT).orElse(Duration.ofMinutes(30));
   }
@@ -140,6 +149,7 @@ public final class SettingValues {
     requireNotBoth(Setting.KEY_FILE, Setting.KEY_ENV);
     requireNotBoth(Setting.CACHE_PASSPHRASE_FILE, Setting.CACHE_PASSPHRASE_ENV);
     requireNotBoth(Setting.SERVER_DIR, Setting.ZOOKEEPER);
+    requireNotBoth(Setting.RANGER_PASSWORD_FILE, Setting.RANGER_KEYTAB);
     List<String> sources =
         sources().stream().map(kind -> kind.name().toLowerCase(Locale.ROOT)).toList();
     if (sources.size() > 1 && !values.containsKey(Setting.ISSUER)) {

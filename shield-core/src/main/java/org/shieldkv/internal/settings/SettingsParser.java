@@ -7,7 +7,9 @@ import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Properties;
 import java.util.Set;
@@ -27,6 +29,7 @@ public final class SettingsParser {
 
   private final Path folder;
   private SettingValues values = SettingValues.NONE;
+  private final Map<Setting<?>, String> texts = new LinkedHashMap<>();
   private boolean sawOwnName;
   private boolean sawOtherName;
 
@@ -50,6 +53,15 @@ public final class SettingsParser {
   }
 
   public static SettingValues parse(Path file) {
+    return read(file).values;
+  }
+
+  /** Each setting of a file that parses, with its value as it was written. */
+  public static Map<Setting<?>, String> texts(Path file) {
+    return read(file).texts;
+  }
+
+  private static SettingsParser read(Path file) {
     String where = "Settings file " + Printable.of(file);
     List<String> lines = readLines(file, where);
     SettingsParser parser =
@@ -75,7 +87,7 @@ public final class SettingsParser {
       throw refusal(
           where + " holds no shield.* setting; expected lines like shield.keyring=/path/to/file");
     }
-    return parser.values;
+    return parser;
   }
 
   private static Set<Object> keys(Properties properties) {
@@ -147,6 +159,7 @@ public final class SettingsParser {
       throw refusal(setting + " is given twice with different values; keep one");
     }
     values = values.with(setting, value);
+    texts.put(setting, Text.strip(text).toString());
   }
 
   private static ShieldException refusal(String message) {

@@ -32,6 +32,12 @@ public final class NativeLibrary {
     InputStream open() throws IOException;
   }
 
+  /** The system property that names a folder which {@link #unpackInto} has filled. */
+  public static final String UNPACKED = "org.shieldkv.native.unpacked";
+
+  // The name that the library asks the dynamic loader for; see CMakeLists.txt.
+  private static final String ROCKSJAVA_FILE = "librocksdbjni.so";
+
   private static boolean loaded;
 
   private NativeLibrary() {}
@@ -39,7 +45,13 @@ public final class NativeLibrary {
   /** Does nothing after the first success. With a null {@code folder}, uses RocksJava's own. */
   public static synchronized void load(@Nullable Path folder) {
     if (!loaded) {
-      loadPlugIn(() -> findResource().openStream(), folder);
+      String unpacked = System.getProperty(UNPACKED);
+      if (unpacked == null) {
+        loadPlugIn(() -> findResource().openStream(), folder);
+      } else {
+        RocksDB.loadLibrary();
+        System.load(Path.of(unpacked, FILE).toString());
+      }
       loaded = true;
     }
     if (NativeEngine.defaultEnv() != Env.getDefault().getNativeHandle()) {
@@ -48,6 +60,18 @@ public final class NativeLibrary {
               + " from whatever loads it globally",
           null);
     }
+  }
+
+  /**
+   * Copies both libraries for a JVM that can neither unpack nor link files, as under Gramine. It
+   * needs this folder as its {@code java.library.path} and as {@link #UNPACKED}.
+   */
+  public static void unpackInto(Path folder) throws IOException {
+    load(null);
+    try (InputStream bytes = findResource().openStream()) {
+      Files.copy(bytes, folder.resolve(FILE));
+    }
+    Files.copy(locateRocksJava(), folder.resolve(ROCKSJAVA_FILE));
   }
 
   /** Loads a library that is linked as {@code add_plug_in} in CMakeLists.txt links it. */
@@ -85,8 +109,7 @@ public final class NativeLibrary {
   private static void unpackAndLoad(InputStream bytes, Path parent) throws IOException {
     Path folder = newPrivateFolder(parent);
     Path library = folder.resolve(FILE);
-    // The name that the library asks the dynamic loader for; see CMakeLists.txt.
-    Path link = folder.resolve("librocksdbjni.so");
+    Path link = folder.resolve(ROCKSJAVA_FILE);
     try {
       Files.copy(bytes, library);
       requireExecutable(library, parent);

@@ -13,7 +13,7 @@ import org.shieldkv.internal.settings.Address;
 import org.shieldkv.internal.text.Printable;
 
 /** How the replicas failed one call, and what the user is told. */
-final class Failures {
+public final class Failures {
   /**
    * @param ofTrust whether a certificate is at fault, which waiting does not mend
    */
@@ -63,7 +63,7 @@ final class Failures {
   }
 
   /** For a call to any server, with the cause of a failed connection. */
-  static String explain(Status status) {
+  public static String explain(Status status) {
     return describe(status, textOf(status)).text();
   }
 

@@ -19,8 +19,8 @@ import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.ThreadLocalRandom;
 import org.shieldkv.ShieldException;
 import org.shieldkv.ShieldException.Reason;
-import org.shieldkv.client.internal.tls.Certificates;
 import org.shieldkv.client.internal.tls.Credentials;
+import org.shieldkv.internal.pki.Certificates;
 import org.shieldkv.internal.settings.Address;
 import org.shieldkv.internal.settings.Setting;
 import org.shieldkv.internal.settings.SettingValues;
@@ -68,7 +68,7 @@ public final class Replicas implements AutoCloseable {
     preferred = ThreadLocalRandom.current().nextInt(replicas.size());
   }
 
-  static NettyChannelBuilder channelTo(Address address, Credentials credentials) {
+  public static NettyChannelBuilder channelTo(Address address, Credentials credentials) {
     return NettyChannelBuilder.forTarget("dns:///" + address)
         .sslContext(credentials.context())
         .proxyDetector(target -> null)

@@ -26,8 +26,8 @@ import org.shieldkv.client.internal.rpc.CompactionGrpc;
 import org.shieldkv.client.internal.rpc.GreetReply;
 import org.shieldkv.client.internal.rpc.GreetRequest;
 import org.shieldkv.client.internal.rpc.JobTicket;
-import org.shieldkv.client.internal.tls.Certificates;
 import org.shieldkv.client.internal.tls.Credentials;
+import org.shieldkv.internal.pki.Certificates;
 import org.shieldkv.internal.settings.Address;
 import org.shieldkv.internal.text.Printable;
 

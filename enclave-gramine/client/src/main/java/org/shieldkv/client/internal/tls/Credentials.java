@@ -20,11 +20,15 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.BiConsumer;
+import java.util.function.Supplier;
 import javax.net.ssl.SSLEngine;
 import javax.net.ssl.SSLSessionContext;
 import org.jspecify.annotations.Nullable;
 import org.shieldkv.ShieldException;
 import org.shieldkv.ShieldException.Reason;
+import org.shieldkv.client.internal.attest.Attestation;
+import org.shieldkv.internal.pki.Certificates;
+import org.shieldkv.internal.pki.Pem;
 import org.shieldkv.internal.settings.Secret;
 import org.shieldkv.internal.settings.Setting;
 import org.shieldkv.internal.settings.SettingValues;
@@ -43,10 +47,19 @@ public final class Credentials {
   /** One reading of the files. */
   public record Loaded(X509Certificate own, Trust trust, SslContext context) {}
 
+  /** A private key, and the certificates that are shown with it. */
+  public record Identity(List<X509Certificate> chain, PrivateKey key) {
+    /** Keeps the key out of messages. */
+    @Override
+    public String toString() {
+      return chain.get(0).getSubjectX500Principal().toString();
+    }
+  }
+
   private final boolean server;
+  private final @Nullable Attestation attestation;
   private final BiConsumer<X509Certificate, CertificateException> onRefusedClient;
-  private final Path certificateFile;
-  private final Secret keyFile;
+  private final Supplier<Identity> identity;
   private final Path authoritiesFile;
   private final Optional<Path> revocationsFile;
   private final List<Path> files = new ArrayList<>();
@@ -59,29 +72,48 @@ public final class Credentials {
   private Credentials(
       SettingValues values,
       boolean server,
+      @Nullable Identity given,
+      @Nullable Attestation attestation,
       BiConsumer<X509Certificate, CertificateException> onRefusedClient) {
-    String user = server ? "The server" : "shield.service";
+    String user = server ? "The server" : "A connection to a SHIELD server";
+    this.attestation = attestation;
     this.server = server;
     this.onRefusedClient = onRefusedClient;
-    this.certificateFile = values.require(Setting.TLS_CERTIFICATE, user);
-    files.add(values.require(Setting.TLS_KEY_FILE, user));
-    this.keyFile = values.secretIn(Setting.TLS_KEY_FILE).orElseThrow();
+    if (given == null) {
+      Path certificateFile = values.require(Setting.TLS_CERTIFICATE, user);
+      files.addAll(List.of(certificateFile, values.require(Setting.TLS_KEY_FILE, user)));
+      Secret keyFile = values.secretIn(Setting.TLS_KEY_FILE).orElseThrow();
+      this.identity = () -> read(certificateFile, keyFile);
+    } else {
+      this.identity = () -> given;
+    }
     this.authoritiesFile = values.require(Setting.TLS_CA, user);
     this.revocationsFile = values.get(Setting.TLS_CRL);
-    files.addAll(List.of(certificateFile, authoritiesFile));
+    files.add(authoritiesFile);
     revocationsFile.ifPresent(files::add);
     this.stamps = stamp();
     this.loaded = load();
   }
 
   public static Credentials ofClient(SettingValues values) {
-    return new Credentials(values, false, (certificate, refusal) -> {});
+    return ofClient(values, null);
   }
 
-  /** {@code onRefusedClient} is told of each handshake that fails for its certificate. */
+  public static Credentials ofClient(SettingValues values, @Nullable Attestation attestation) {
+    return new Credentials(values, false, null, attestation, (certificate, refusal) -> {});
+  }
+
+  /**
+   * A server's, which asks each client for a certificate.
+   *
+   * @param own what to show in place of {@code shield.tls.certificate}
+   * @param onRefusedClient is told of each handshake that fails for its certificate
+   */
   public static Credentials ofServer(
-      SettingValues values, BiConsumer<X509Certificate, CertificateException> onRefusedClient) {
-    return new Credentials(values, true, onRefusedClient);
+      SettingValues values,
+      @Nullable Identity own,
+      BiConsumer<X509Certificate, CertificateException> onRefusedClient) {
+    return new Credentials(values, true, own, null, onRefusedClient);
   }
 
   /** Looks at the files at most once a second. */
@@ -171,7 +203,7 @@ public final class Credentials {
     return all;
   }
 
-  private Loaded load() {
+  private static Identity read(Path certificateFile, Secret keyFile) {
     List<X509Certificate> chain = Pem.certificates(certificateFile);
     PrivateKey key = Pem.privateKey(keyFile);
     if (!Certificates.isKeyOf(chain.get(0), key)) {
@@ -180,11 +212,19 @@ public final class Credentials {
           "The private key in %s does not belong to the first certificate in %s"
               .formatted(keyFile, Printable.of(certificateFile)));
     }
+    return new Identity(chain, key);
+  }
+
+  private Loaded load() {
+    Identity own = identity.get();
+    List<X509Certificate> chain = own.chain();
+    PrivateKey key = own.key();
     try {
       Trust trust =
           new Trust(
               Pem.certificates(authoritiesFile),
               revocationsFile.map(Pem::revocationLists).orElse(List.of()),
+              attestation,
               onRefusedClient);
       SslContextBuilder builder =
           server

@@ -3,7 +3,6 @@ package org.shieldkv.client.internal.tls;
 import java.io.IOException;
 import java.net.Socket;
 import java.security.GeneralSecurityException;
-import java.security.KeyStore;
 import java.security.cert.CertificateException;
 import java.security.cert.X509CRL;
 import java.security.cert.X509Certificate;
@@ -11,30 +10,34 @@ import java.time.Instant;
 import java.util.List;
 import java.util.function.BiConsumer;
 import javax.net.ssl.SSLEngine;
-import javax.net.ssl.TrustManagerFactory;
 import javax.net.ssl.X509ExtendedTrustManager;
+import org.jspecify.annotations.Nullable;
+import org.shieldkv.client.internal.attest.Attestation;
+import org.shieldkv.internal.pki.Certificates;
 
-/** Accepts what the JDK accepts under the given authorities, less what their lists revoke. */
+/**
+ * Accepts what the JDK accepts under the given authorities, less what their lists revoke. With an
+ * attestation, that alone judges servers.
+ */
 public final class Trust extends X509ExtendedTrustManager {
   private final X509ExtendedTrustManager standard;
   private final List<X509CRL> revocations;
+  private final @Nullable Attestation attestation;
   private final BiConsumer<X509Certificate, CertificateException> onRefusedClient;
 
   Trust(
       List<X509Certificate> authorities,
       List<X509CRL> revocations,
+      @Nullable Attestation attestation,
       BiConsumer<X509Certificate, CertificateException> onRefusedClient)
       throws GeneralSecurityException, IOException {
-    KeyStore store = KeyStore.getInstance("PKCS12");
-    store.load(null, null);
-    for (X509Certificate authority : authorities) {
-      if (revocations.stream().noneMatch(list -> list.isRevoked(authority))) {
-        store.setCertificateEntry("authority " + store.size(), authority);
-      }
-    }
-    TrustManagerFactory factory = TrustManagerFactory.getInstance("PKIX");
-    factory.init(store);
-    this.standard = (X509ExtendedTrustManager) factory.getTrustManagers()[0];
+    this.standard =
+        Certificates.trusting(
+            authorities.stream()
+                .filter(
+                    authority -> revocations.stream().noneMatch(list -> list.isRevoked(authority)))
+                .toList());
+    this.attestation = attestation;
     this.revocations = revocations;
     this.onRefusedClient = onRefusedClient;
   }
@@ -68,6 +71,10 @@ public final class Trust extends X509ExtendedTrustManager {
   @Override
   public void checkServerTrusted(X509Certificate[] chain, String authType, SSLEngine engine)
       throws CertificateException {
+    if (attestation != null) {
+      attestation.check(chain[0]);
+      return;
+    }
     Certificates.requireCurrent(chain[0], Instant.now());
     standard.checkServerTrusted(chain, authType, engine);
     refuseRevoked(chain);

@@ -6,6 +6,7 @@ import io.grpc.StatusRuntimeException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Supplier;
+import javax.security.auth.x500.X500Principal;
 import org.shieldkv.internal.text.Printable;
 import org.shieldkv.server.internal.state.Snapshot;
 import org.shieldkv.server.internal.watch.Decision;
@@ -14,20 +15,33 @@ import org.shieldkv.server.internal.watch.Decision.Outcome;
 /** One request of an authenticated caller, for one thread. */
 public final class Call {
   private final String host;
+  private final X500Principal certificateSubject;
+  private final String address;
   private final Supplier<Snapshot> state;
   private final Decision subject;
   private final List<Decision> decisions = new ArrayList<>();
   private int givenKeys;
   private int refusedKeys;
 
-  Call(String host, Supplier<Snapshot> state, Decision subject) {
-    this.host = host;
+  Call(Peer peer, String address, Supplier<Snapshot> state, Decision subject) {
+    this.host = peer.host();
+    this.certificateSubject = peer.subject();
+    this.address = address;
     this.state = Suppliers.memoize(state::get);
     this.subject = subject;
   }
 
   public String host() {
     return host;
+  }
+
+  public X500Principal certificateSubject() {
+    return certificateSubject;
+  }
+
+  /** The caller's IP address, or nothing. */
+  public String address() {
+    return address;
   }
 
   /** The state by which this call is decided. Only the keys role has one. */

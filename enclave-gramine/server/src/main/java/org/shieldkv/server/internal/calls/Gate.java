@@ -91,13 +91,14 @@ public final class Gate {
   private <A> void serve(
       String action, Attributes connection, StreamObserver<A> reply, Function<Call, A> handler) {
     long start = System.nanoTime();
-    Decision subject = new Decision().with("action", action);
-    if (connection.get(Grpc.TRANSPORT_ATTR_REMOTE_ADDR) instanceof InetSocketAddress peer) {
-      subject.with("address", peer.getAddress().getHostAddress());
-    }
+    String address =
+        connection.get(Grpc.TRANSPORT_ATTR_REMOTE_ADDR) instanceof InetSocketAddress peer
+            ? peer.getAddress().getHostAddress()
+            : "";
+    Decision subject = new Decision().with("action", action).with("address", address);
     try {
-      String host = admit(action, connection, subject);
-      A answer = decide(action, host, subject, handler);
+      Call call = new Call(admit(action, connection, subject), address, state, subject);
+      A answer = decide(action, call, handler);
       metrics.countRequest(action, Outcome.ALLOWED);
       reply.onNext(answer);
       reply.onCompleted();
@@ -107,30 +108,30 @@ public final class Gate {
     metrics.time(action, System.nanoTime() - start);
   }
 
-  private String admit(String action, Attributes connection, Decision subject) {
+  private Peer admit(String action, Attributes connection, Decision subject) {
     SSLSession session = connection.get(Grpc.TRANSPORT_ATTR_SSL_SESSION);
-    String host;
+    Peer peer;
     try {
-      host = identities.hostOn(session);
+      peer = identities.peerOn(session);
     } catch (CertificateException e) {
       Identities.ownCertificateOn(session).ifPresent(certificate -> describe(subject, certificate));
       throw turnAway(
           action, subject, Outcome.DENIED, Status.UNAUTHENTICATED.withDescription(reasonOf(e)));
     }
-    subject.with("host", host);
-    if (!rate.admits(host)) {
+    subject.with("host", peer.host());
+    if (!rate.admits(peer.host())) {
       throw turnAway(
           action,
           subject,
           Outcome.THROTTLED,
           Status.RESOURCE_EXHAUSTED.withDescription("This host is past shield.server.rate"));
     }
-    return host;
+    return peer;
   }
 
-  private <A> A decide(String action, String host, Decision subject, Function<Call, A> handler) {
+  private <A> A decide(String action, Call call, Function<Call, A> handler) {
+    String host = call.host();
     try {
-      Call call = new Call(host, state, subject);
       A answer = handler.apply(call);
       if (!call.decisions().isEmpty()) {
         audit.record(call.decisions());
@@ -150,7 +151,7 @@ public final class Gate {
       rate.charge(host, 0, 1);
       metrics.countRequest(action, outcome);
       audit.recordIfPossible(
-          subject.ended(outcome).with("reason", String.valueOf(status.getDescription())));
+          call.subject().ended(outcome).with("reason", String.valueOf(status.getDescription())));
       throw status.asRuntimeException();
     }
   }

@@ -13,16 +13,16 @@ import java.util.stream.Stream;
 import javax.net.ssl.SSLPeerUnverifiedException;
 import javax.net.ssl.SSLSession;
 import org.jspecify.annotations.Nullable;
-import org.shieldkv.client.internal.tls.Certificates;
 import org.shieldkv.client.internal.tls.Credentials;
 import org.shieldkv.client.internal.tls.Trust;
+import org.shieldkv.internal.pki.Certificates;
 
 /**
  * Names the caller on a connection. A handshake proves nothing for later, and a resumed one checks
  * no certificate, so the chain is judged again when it expires or the trusted files change.
  */
 final class Identities {
-  private record Verdict(String host, Trust by, Instant until) {}
+  private record Verdict(Peer peer, Trust by, Instant until) {}
 
   private final Credentials credentials;
 
@@ -33,7 +33,7 @@ final class Identities {
     this.credentials = credentials;
   }
 
-  String hostOn(@Nullable SSLSession session) throws CertificateException {
+  Peer peerOn(@Nullable SSLSession session) throws CertificateException {
     Trust trust = credentials.current().trust();
     Verdict verdict = session == null ? null : verdicts.get(session);
     if (verdict == null || !verdict.by().equals(trust) || Instant.now().isAfter(verdict.until())) {
@@ -44,10 +44,14 @@ final class Identities {
       trust.checkClientTrusted(chain, chain[0].getPublicKey().getAlgorithm());
       Instant until =
           Stream.of(chain).map(Certificates::endOf).min(Comparator.naturalOrder()).orElseThrow();
-      verdict = new Verdict(Certificates.hostOf(chain[0]), trust, until);
+      verdict =
+          new Verdict(
+              new Peer(Certificates.hostOf(chain[0]), chain[0].getSubjectX500Principal()),
+              trust,
+              until);
       verdicts.put(session, verdict);
     }
-    return verdict.host();
+    return verdict.peer();
   }
 
   static Optional<X509Certificate> ownCertificateOn(@Nullable SSLSession session) {

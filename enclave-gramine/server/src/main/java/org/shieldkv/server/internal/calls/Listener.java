@@ -34,7 +34,8 @@ public final class Listener implements AutoCloseable {
       InetSocketAddress address,
       Credentials credentials,
       List<ServerServiceDefinition> services,
-      int compactions)
+      int compactions,
+      int maxRequestBytes)
       throws IOException {
     // This pool wakes the thread that ran last, whose caches are warm.
     threads =
@@ -45,8 +46,7 @@ public final class Listener implements AutoCloseable {
             .sslContext(credentials.context())
             .executor(threads)
             .addServices(services)
-            .maxInboundMessageSize(
-                compactions > 0 ? Limits.MAX_JOB_MESSAGE_BYTES : Limits.MAX_REQUEST_BYTES)
+            .maxInboundMessageSize(maxRequestBytes)
             .maxInboundMetadataSize(HEADER_BYTES)
             .maxConcurrentCallsPerConnection(CALLS_PER_CONNECTION)
             .maxRstFramesPerWindow(RESETS_PER_SECOND, 1)

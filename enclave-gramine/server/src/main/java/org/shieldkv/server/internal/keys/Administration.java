@@ -25,7 +25,11 @@ import org.shieldkv.server.internal.watch.Decision.Outcome;
  * The service of {@code admin.proto}. A request is on disk in the audit log before it is obeyed.
  */
 public record Administration(
-    Set<String> admins, StateKeeper keeper, OneTimeLedger ledger, AuditLog audit) {
+    Set<String> admins,
+    boolean takesGrants,
+    StateKeeper keeper,
+    OneTimeLedger ledger,
+    AuditLog audit) {
   public ServerServiceDefinition behind(Gate gate) {
     return ServerServiceDefinition.builder(AdminGrpc.SERVICE_NAME)
         .addMethod(
@@ -42,6 +46,11 @@ public record Administration(
   private Description apply(Call call, Change change) {
     addDetails(call.subject(), change);
     authorise(call);
+    if (change.hasGrant() && !takesGrants) {
+      throw new ShieldException(
+          Reason.CONFLICT,
+          "Ranger decides who gets this service's keys, so a grant would have no effect; edit its policies");
+    }
     if (change.hasRevokeHost() && Names.host(change.getRevokeHost()).equals(call.host())) {
       throw new ShieldException(
           Reason.CONFLICT,

@@ -9,4 +9,9 @@ public interface KeyPolicy {
    * request and has the host try another replica.
    */
   boolean allows(String host, String store, Right right);
+
+  /** What a host that was refused is told to do. */
+  default String remedy() {
+    return "an administrator can allow it with 'shield service grant'";
+  }
 }

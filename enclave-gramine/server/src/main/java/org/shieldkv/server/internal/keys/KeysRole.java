@@ -146,8 +146,9 @@ public final class KeysRole {
     call.requireNotRevoked();
     if (!policy.allows(call.host(), store, right)) {
       throw call.denial(
-          "may not %s keys of store \"%s\"; an administrator can allow it with 'shield service grant'"
-              .formatted(right.name().toLowerCase(Locale.ROOT), Printable.of(store)));
+          "may not %s keys of store \"%s\"; %s"
+              .formatted(
+                  right.name().toLowerCase(Locale.ROOT), Printable.of(store), policy.remedy()));
     }
     return store;
   }

@@ -18,6 +18,7 @@ import java.util.Date;
 import java.util.HexFormat;
 import java.util.List;
 import javax.security.auth.x500.X500Principal;
+import org.bouncycastle.asn1.ASN1ObjectIdentifier;
 import org.bouncycastle.asn1.x509.BasicConstraints;
 import org.bouncycastle.asn1.x509.CRLNumber;
 import org.bouncycastle.asn1.x509.CRLReason;
@@ -37,8 +38,8 @@ import org.bouncycastle.operator.ContentSigner;
 import org.bouncycastle.operator.OperatorCreationException;
 import org.bouncycastle.operator.jcajce.JcaContentSignerBuilder;
 import org.bouncycastle.util.IPAddress;
-import org.shieldkv.client.internal.tls.Certificates;
 import org.shieldkv.internal.crypto.Entropy;
+import org.shieldkv.internal.pki.Certificates;
 
 /** A certificate authority in memory. */
 public record Signer(X509Certificate certificate, PrivateKey key) {
@@ -109,6 +110,18 @@ public record Signer(X509Certificate certificate, PrivateKey key) {
       builder.addExtension(Extension.subjectAlternativeName, false, new GeneralNames(names));
     }
     return finish(builder, key);
+  }
+
+  /** A certificate that only its own key signs, and that one extension vouches for. */
+  public static X509Certificate selfSigned(KeyPair keys, String oid, byte[] extension)
+      throws GeneralSecurityException, IOException {
+    X500Principal name = new X500Principal("CN=SHIELD enclave");
+    // Clients go by the quote, and an enclave has no clock to trust.
+    Instant end = Instant.parse("9999-12-31T23:59:59Z");
+    return finish(
+        start(name, name, keys.getPublic(), end)
+            .addExtension(new ASN1ObjectIdentifier(oid), false, extension),
+        keys.getPrivate());
   }
 
   /** A revocation list in PEM, valid for as long as this authority. */

@@ -7,9 +7,11 @@ import com.google.gson.GsonBuilder;
 import java.io.FileOutputStream;
 import java.io.IOException;
 import java.io.RandomAccessFile;
+import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
 import java.nio.file.attribute.BasicFileAttributes;
 import java.time.Duration;
 import java.time.Instant;
@@ -18,6 +20,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import org.shieldkv.ShieldException;
 import org.shieldkv.ShieldException.Reason;
@@ -147,7 +150,14 @@ public final class AuditLog implements AutoCloseable {
     }
     if (out == null) {
       if (Files.notExists(file)) {
-        PrivateFiles.create(file, new byte[0]);
+        // Not by a link, which Gramine lacks.
+        PrivateFiles.createFolders(PrivateFiles.folderOf(file));
+        FileChannel.open(
+                file,
+                Set.of(StandardOpenOption.CREATE, StandardOpenOption.WRITE),
+                PrivateFiles.OWNER_ONLY)
+            .close();
+        PrivateFiles.sync(PrivateFiles.folderOf(file));
       }
       inode = inodeNow();
       boolean torn = endsInsideALine();

@@ -1,4 +1,4 @@
-package org.shieldkv.client.internal.tls;
+package org.shieldkv.internal.pki;
 
 import java.io.ByteArrayInputStream;
 import java.io.IOException;

@@ -1,6 +1,8 @@
-package org.shieldkv.client.internal.tls;
+package org.shieldkv.internal.pki;
 
+import java.io.IOException;
 import java.security.GeneralSecurityException;
+import java.security.KeyStore;
 import java.security.PrivateKey;
 import java.security.Signature;
 import java.security.cert.CertificateException;
@@ -9,6 +11,8 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
+import javax.net.ssl.TrustManagerFactory;
+import javax.net.ssl.X509ExtendedTrustManager;
 import org.bouncycastle.asn1.ASN1String;
 import org.bouncycastle.asn1.x500.AttributeTypeAndValue;
 import org.bouncycastle.asn1.x500.RDN;
@@ -51,6 +55,19 @@ public final class Certificates {
     }
   }
 
+  /** What the JDK accepts under these authorities. */
+  public static X509ExtendedTrustManager trusting(List<X509Certificate> authorities)
+      throws GeneralSecurityException, IOException {
+    KeyStore store = KeyStore.getInstance("PKCS12");
+    store.load(null, null);
+    for (X509Certificate authority : authorities) {
+      store.setCertificateEntry("authority " + store.size(), authority);
+    }
+    TrustManagerFactory factory = TrustManagerFactory.getInstance("PKIX");
+    factory.init(store);
+    return (X509ExtendedTrustManager) factory.getTrustManagers()[0];
+  }
+
   public static Instant endOf(X509Certificate certificate) {
     return certificate.getNotAfter().toInstant();
   }
@@ -66,8 +83,8 @@ public final class Certificates {
     }
   }
 
-  /** The name of a signature that {@code key} can make. */
-  public static String signatureFor(PrivateKey key) {
+  /** The name of a signature that {@code key} can make or check. */
+  public static String signatureFor(java.security.Key key) {
     return switch (key.getAlgorithm()) {
       case "EC" -> "SHA256withECDSA";
       case "RSA" -> "SHA256withRSA";

@@ -1,0 +1,108 @@
+package org.shieldkv.client.internal.store;
+
+import io.grpc.MethodDescriptor;
+import java.util.function.Function;
+import org.shieldkv.ShieldSettings;
+import org.shieldkv.client.internal.rpc.ChangeLabelsReply;
+import org.shieldkv.client.internal.rpc.ChangeLabelsRequest;
+import org.shieldkv.client.internal.rpc.GetReply;
+import org.shieldkv.client.internal.rpc.GetRequest;
+import org.shieldkv.client.internal.rpc.ListLabelsReply;
+import org.shieldkv.client.internal.rpc.ListLabelsRequest;
+import org.shieldkv.client.internal.rpc.ScanReply;
+import org.shieldkv.client.internal.rpc.ScanRequest;
+import org.shieldkv.client.internal.rpc.Stamp;
+import org.shieldkv.client.internal.rpc.StoreGrpc;
+import org.shieldkv.client.internal.rpc.WriteReply;
+import org.shieldkv.client.internal.rpc.WriteRequest;
+import org.shieldkv.internal.settings.SettingValues;
+
+/** The calls over the network, to a server that is no older than any seen before. */
+public final class RemoteStore implements StoreCalls, AutoCloseable {
+  private final Connection connection;
+  private final SeenFile file;
+  private volatile Stamp newest;
+
+  public RemoteStore(ShieldSettings settings) {
+    SettingValues values = SettingValues.of(settings);
+    connection = new Connection(values);
+    try {
+      file = new SeenFile(values, connection.authority(), settings.store());
+      // A folder that cannot be written to then fails before a write, and not after it.
+      Stamp known = file.read();
+      newest = known.getInstance().isEmpty() ? file.advance(known) : known;
+    } catch (RuntimeException e) {
+      connection.close();
+      throw e;
+    }
+  }
+
+  @Override
+  public GetReply get(GetRequest request) {
+    StoreLimits.check(request);
+    return call(
+        StoreGrpc.getGetMethod(),
+        known -> request.toBuilder().setKnown(known).build(),
+        GetReply::getStamp);
+  }
+
+  @Override
+  public WriteReply write(WriteRequest request) {
+    StoreLimits.check(request);
+    return call(
+        StoreGrpc.getWriteMethod(),
+        known -> request.toBuilder().setKnown(known).build(),
+        WriteReply::getStamp);
+  }
+
+  @Override
+  public ScanReply scan(ScanRequest request) {
+    StoreLimits.check(request);
+    return call(
+        StoreGrpc.getScanMethod(),
+        known -> request.toBuilder().setKnown(known).build(),
+        ScanReply::getStamp);
+  }
+
+  @Override
+  public ChangeLabelsReply changeLabels(ChangeLabelsRequest request) {
+    StoreLimits.check(request);
+    return call(
+        StoreGrpc.getChangeLabelsMethod(),
+        known -> request.toBuilder().setKnown(known).build(),
+        ChangeLabelsReply::getStamp);
+  }
+
+  @Override
+  public ListLabelsReply listLabels(ListLabelsRequest request) {
+    return call(
+        StoreGrpc.getListLabelsMethod(),
+        known -> request.toBuilder().setKnown(known).build(),
+        ListLabelsReply::getStamp);
+  }
+
+  @Override
+  public void close() {
+    connection.close();
+  }
+
+  /** Replies overtake each other, so each is held only to what was known before its request. */
+  private <Q, A> A call(
+      MethodDescriptor<Q, A> method, Function<Stamp, Q> request, Function<A, Stamp> stampOf) {
+    Stamp known = newest;
+    A reply = connection.call(method, request.apply(known));
+    Stamp stamp = stampOf.apply(reply);
+    if (!stamp.equals(known)) {
+      Stamps.requireNotBehind(stamp, known);
+      remember(stamp);
+    }
+    return reply;
+  }
+
+  private synchronized void remember(Stamp stamp) {
+    if (!stamp.getInstance().equals(newest.getInstance())
+        || stamp.getVersion() > newest.getVersion()) {
+      newest = file.advance(stamp);
+    }
+  }
+}

@@ -1,0 +1,89 @@
+package org.shieldkv.client.internal.store;
+
+import com.google.protobuf.ByteString;
+import org.shieldkv.ShieldException;
+import org.shieldkv.ShieldException.Reason;
+import org.shieldkv.client.internal.rpc.ChangeLabelsRequest;
+import org.shieldkv.client.internal.rpc.Expectation;
+import org.shieldkv.client.internal.rpc.GetRequest;
+import org.shieldkv.client.internal.rpc.Mutation;
+import org.shieldkv.client.internal.rpc.ScanRequest;
+import org.shieldkv.client.internal.rpc.WriteRequest;
+
+/** What both ends hold the guarded store's requests to. */
+public final class StoreLimits {
+  public static final int MAX_KEY_BYTES = 4096;
+  public static final int MAX_VALUE_BYTES = 8 << 20;
+
+  /** Mutations and expectations of a batch, or labels that are created at once. */
+  public static final int MAX_ITEMS = 10_000;
+
+  /** It holds a compare-and-set of two of the largest values. */
+  public static final int MAX_REQUEST_BYTES = 17 << 20;
+
+  public static final int MAX_LABELS = 250_000;
+
+  /** The largest reply lists that many of the longest labels. */
+  public static final int MAX_REPLY_BYTES = 32 << 20;
+
+  public static final int MAX_PAGE_ROWS = 1000;
+
+  private StoreLimits() {}
+
+  public static void check(GetRequest request) {
+    checkKey(request.getKey());
+  }
+
+  /** A bound may be a longest key and a zero, which is what follows that key. */
+  public static void check(ScanRequest request) {
+    require(
+        Math.max(request.getFrom().size(), request.getTo().size()) <= MAX_KEY_BYTES + 1,
+        "The bounds of a scan have at most 4,097 bytes");
+    require(
+        request.getLimit() >= 1 && request.getLimit() <= MAX_PAGE_ROWS,
+        "A page has 1 to 1,000 records");
+  }
+
+  public static void check(WriteRequest request) {
+    require(
+        request.getExpectationsCount() + request.getMutationsCount() <= MAX_ITEMS,
+        "A batch has at most 10,000 parts");
+    for (Expectation expectation : request.getExpectationsList()) {
+      checkKey(expectation.getKey());
+      checkValue(expectation.getValue());
+    }
+    for (Mutation mutation : request.getMutationsList()) {
+      require(
+          mutation.hasPut() || mutation.hasDelete(),
+          "A mutation is of an unknown kind; upgrade the server");
+      checkKey(keyOf(mutation));
+      checkValue(mutation.getPut().getValue());
+    }
+    require(
+        request.getSerializedSize() <= MAX_REQUEST_BYTES - 1024, "A batch has at most 16.9 MiB");
+  }
+
+  public static void check(ChangeLabelsRequest request) {
+    require(
+        request.getCreate().getLabelsCount() <= MAX_ITEMS,
+        "At most 10,000 labels are created at once");
+  }
+
+  public static ByteString keyOf(Mutation mutation) {
+    return mutation.hasPut() ? mutation.getPut().getKey() : mutation.getDelete();
+  }
+
+  private static void checkKey(ByteString key) {
+    require(!key.isEmpty() && key.size() <= MAX_KEY_BYTES, "A key has 1 to 4,096 bytes");
+  }
+
+  private static void checkValue(ByteString value) {
+    require(value.size() <= MAX_VALUE_BYTES, "A value has at most 8 MiB");
+  }
+
+  private static void require(boolean condition, String message) {
+    if (!condition) {
+      throw new ShieldException(Reason.SETTINGS, message);
+    }
+  }
+}

@@ -1,0 +1,56 @@
+package org.shieldkv.server.internal.access;
+
+import java.nio.file.Path;
+import java.time.InstantSource;
+import java.util.Locale;
+import org.shieldkv.client.Right;
+import org.shieldkv.internal.settings.Setting;
+import org.shieldkv.internal.settings.SettingValues;
+import org.shieldkv.keys.KeySource;
+import org.shieldkv.ranger.internal.engine.Access;
+import org.shieldkv.ranger.internal.engine.Request;
+import org.shieldkv.ranger.internal.feed.Caller;
+import org.shieldkv.ranger.internal.feed.Policies;
+import org.shieldkv.server.internal.keys.KeyPolicy;
+import org.shieldkv.server.internal.watch.AuditLog;
+
+/** Ranger decides which host gets which store's keys. A host is the Ranger user of its name. */
+public final class RangerKeyPolicy implements KeyPolicy, AutoCloseable {
+  private final Policies policies;
+
+  /** {@code keys} seals the cache, and stays the caller's. */
+  public RangerKeyPolicy(SettingValues values, KeySource keys, AuditLog audit) {
+    Path cache =
+        values.get(Setting.SERVER_DIR).isPresent()
+            ? values
+                .get(Setting.POLICY_CACHE)
+                .orElse(values.get(Setting.SERVER_DIR).get().resolve("policies"))
+            : values.require(Setting.POLICY_CACHE, "A replica with Ranger's policies");
+    policies =
+        new Policies(
+            values, new PolicyCache(cache, keys), new PolicyAudit(audit), InstantSource.system());
+  }
+
+  @Override
+  public boolean allows(String host, String store, Right right) {
+    return policies
+        .judge()
+        .allows(
+            new Caller(host, ""),
+            new Request(store, right.name().toLowerCase(Locale.ROOT), Access.KEY));
+  }
+
+  @Override
+  public String remedy() {
+    return "'shield policy check' says why";
+  }
+
+  public boolean isHealthy() {
+    return policies.areHealthy();
+  }
+
+  @Override
+  public void close() {
+    policies.close();
+  }
+}

@@ -1,0 +1,48 @@
+package org.shieldkv.server.internal.backend;
+
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import org.shieldkv.ShieldException;
+
+/**
+ * An ordered store of bytes under the guard. Thread-safe; failures are a {@link ShieldException}.
+ *
+ * <p>The guard trusts it fully. So it must hide keys and values from its storage, and return only
+ * what is authentic, complete, and no older than the last synced write.
+ */
+public interface Backend extends AutoCloseable {
+  /** Two sets of keys that do not meet. */
+  enum Space {
+    STATE,
+    RECORDS
+  }
+
+  /** A put or, with a null value, a delete. */
+  @SuppressWarnings("ArrayRecordComponent") // Never compared, and a copy would cost too much.
+  record Edit(byte[] key, byte @Nullable [] value) {}
+
+  /** May keep the arrays. */
+  interface Visitor {
+    /** Returns whether it wants the next. */
+    boolean visit(byte[] key, byte[] value);
+  }
+
+  byte @Nullable [] get(Space space, byte[] key);
+
+  /**
+   * Visits the entries of one moment, in the order of their unsigned bytes.
+   *
+   * @param to exclusive; empty for no end
+   */
+  void scan(Space space, byte[] from, byte[] to, Visitor visitor);
+
+  /**
+   * Makes all edits or none. A synced write fails if another server has taken the store over. One
+   * that fails may still have happened, so every later call fails too.
+   */
+  void write(Space space, List<Edit> edits, boolean synced);
+
+  /** Waits for calls that are under way. Later ones fail. */
+  @Override
+  void close();
+}

@@ -1,0 +1,126 @@
+package org.shieldkv.server.internal.enclave;
+
+import static java.util.stream.Collectors.joining;
+
+import java.io.IOException;
+import java.io.StringWriter;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Properties;
+import java.util.Set;
+import java.util.SortedMap;
+import java.util.SortedSet;
+import java.util.TreeMap;
+import java.util.TreeSet;
+import org.shieldkv.ShieldException;
+import org.shieldkv.ShieldException.Reason;
+import org.shieldkv.ShieldSettings;
+import org.shieldkv.client.internal.store.Transfers;
+import org.shieldkv.internal.settings.AnchorLocation;
+import org.shieldkv.internal.settings.Role;
+import org.shieldkv.internal.settings.Setting;
+import org.shieldkv.internal.settings.SettingValues;
+import org.shieldkv.internal.settings.SettingsParser;
+
+/**
+ * A server's settings as they are inside an image, and what of the host they need. Trust roots are
+ * copied in, and so measured. A path that would lead to anything else of the host is refused.
+ */
+final class ImageSettings {
+  /** Where the image's folder is inside the enclave. */
+  static final String ROOT = "/shield-enclave";
+
+  private static final List<Setting<Path>> MEASURED =
+      List.of(
+          Setting.TLS_CA,
+          Setting.TLS_CRL,
+          Setting.TLS_CERTIFICATE,
+          Setting.POLICY_SIGNERS,
+          Setting.RANGER_CA,
+          Setting.RANGER_AUDIT);
+
+  /** The files to copy into {@code conf}, by their names there. */
+  final SortedMap<String, Path> copies = new TreeMap<>();
+
+  /** Those of the host, which have the same paths inside. */
+  final SortedSet<Path> folders = new TreeSet<>();
+
+  final SortedSet<Path> files = new TreeSet<>();
+  final SettingValues values;
+
+  private final Properties inside = new Properties();
+
+  ImageSettings(Path file, boolean sgx) {
+    values = SettingValues.of(ShieldSettings.load(file));
+    if (!values.roles().equals(Set.of(Role.STORE))) {
+      throw new ShieldException(
+          Reason.SETTINGS, "An enclave runs the store role; set shield.server.roles=store");
+    }
+    values.require(Setting.SERVER_DIR, "The store role");
+    if (sgx) {
+      SgxRules.check(values);
+    }
+    values.get(Setting.SEALED).ifPresent(folder -> new SealedFolder(folder, values));
+    SettingsParser.texts(file)
+        .forEach((setting, text) -> inside.setProperty(setting.name(), translate(setting, text)));
+    // Gramine has no shared writable mappings.
+    inside.setProperty(Setting.MAPS_WAL.name(), "write");
+    if (values.get(Setting.RANGER_KEYTAB).isPresent()) {
+      copies.put(
+          "krb5.conf", Path.of(System.getProperty("java.security.krb5.conf", "/etc/krb5.conf")));
+    }
+    files.removeIf(path -> folders.stream().anyMatch(path::startsWith));
+  }
+
+  /** In order and without a date, so that the same settings give the same measurement. */
+  String toText() throws IOException {
+    StringWriter text = new StringWriter();
+    inside.store(text, null);
+    return text.toString()
+        .lines()
+        .filter(line -> !line.startsWith("#"))
+        .sorted()
+        .collect(joining("\n", "", "\n"));
+  }
+
+  private String translate(Setting<?> setting, String text) {
+    Object value = values.get(setting).orElseThrow();
+    if (value instanceof AnchorLocation.InFolder anchor) {
+      return "file://" + add(folders, anchor.folder());
+    }
+    if (value instanceof AnchorLocation.UnderTpm
+        || setting.name().matches("shield\\.(storage|hadoop|compaction|kms).*|.*\\.env")) {
+      throw unusable(setting);
+    }
+    if (!(value instanceof Path path)) {
+      return text;
+    }
+    if (MEASURED.contains(setting)) {
+      copies.put(setting.name(), path);
+      return ROOT + "/conf/" + setting.name();
+    }
+    if (Set.of(Setting.SERVER_DIR, Setting.SEALED).contains(setting)) {
+      return add(folders, path);
+    }
+    if (Transfers.SECRETS.contains(setting)
+        || Set.of(
+                Setting.KEY_FILE,
+                Setting.POLICY_FILE,
+                Setting.AUDIT_FILE,
+                Setting.ANCHOR_PASSWORD_FILE)
+            .contains(setting)) {
+      return add(files, path);
+    }
+    throw unusable(setting);
+  }
+
+  private static String add(Set<Path> paths, Path path) {
+    paths.add(path.normalize());
+    return path.normalize().toString();
+  }
+
+  private static ShieldException unusable(Setting<?> setting) {
+    return new ShieldException(
+        Reason.SETTINGS, setting + " cannot be used under Gramine; remove it");
+  }
+}

@@ -1,0 +1,47 @@
+package org.shieldkv.server.internal.enclave;
+
+import java.nio.file.Path;
+import java.util.Set;
+import org.shieldkv.ShieldException;
+import org.shieldkv.ShieldException.Reason;
+import org.shieldkv.client.internal.store.Transfers;
+import org.shieldkv.internal.settings.AnchorLocation;
+import org.shieldkv.internal.settings.Role;
+import org.shieldkv.internal.settings.Setting;
+import org.shieldkv.internal.settings.SettingValues;
+
+/**
+ * What the settings must be where the host is not trusted. The build checks, and the server too.
+ */
+public final class SgxRules {
+  private SgxRules() {}
+
+  public static void check(SettingValues values) {
+    require(
+        values.roles().equals(Set.of(Role.STORE)),
+        "only the store role runs; set shield.server.roles=store");
+    Path sealed = values.require(Setting.SEALED, "On SGX, the server");
+    require(
+        values.get(Setting.ANCHOR).orElse(null) instanceof AnchorLocation.InService,
+        "the anchor must be off the host, and reached over TLS; set shield.anchor=service");
+    require(
+        !values.get(Setting.ANCHOR_PERIODIC).orElse(false),
+        "the host has the clock, and could stretch the anchor's window; remove shield.anchor.mode");
+    require(
+        values.get(Setting.TRUSTED_DIR).isEmpty(),
+        "no folder of the host is trusted; remove shield.trusted.dir");
+    for (Setting<Path> secret : Transfers.SECRETS) {
+      require(
+          values.get(secret).stream().allMatch(file -> SealedFolder.holds(sealed, file)),
+          "the host could read "
+              + secret
+              + "; name a file in shield.server.sealed, and send it with 'shield enclave secret'");
+    }
+  }
+
+  private static void require(boolean condition, String problem) {
+    if (!condition) {
+      throw new ShieldException(Reason.SETTINGS, "On SGX, " + problem);
+    }
+  }
+}

@@ -1,0 +1,66 @@
+package org.shieldkv.server.internal.store;
+
+import java.util.HashMap;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.shieldkv.ShieldException;
+import org.shieldkv.ShieldException.Reason;
+import org.shieldkv.internal.text.Printable;
+import org.shieldkv.ranger.internal.engine.Access;
+import org.shieldkv.ranger.internal.engine.Request;
+import org.shieldkv.ranger.internal.feed.Caller;
+import org.shieldkv.ranger.internal.feed.Judge;
+
+/**
+ * What a caller may do, by the policies of one moment. It is for one request, in which each
+ * question is decided and audited once.
+ */
+final class Rights {
+  private final Judge judge;
+  private final Caller caller;
+  private final String store;
+  private final Map<Request, Boolean> answers = new HashMap<>();
+
+  /** Refuses a stranger, who should not even learn which keys exist. */
+  Rights(Judge judge, Caller caller, String store) {
+    this.judge = judge;
+    this.caller = caller;
+    this.store = store;
+    if (!judge.admits(caller, store)) {
+      throw new ShieldException(
+          Reason.DENIED, "Ranger knows no user " + Printable.of(caller.user()));
+    }
+  }
+
+  boolean allow(Access access, String label) {
+    return answers.computeIfAbsent(
+        new Request(store, label, access), request -> judge.allows(caller, request));
+  }
+
+  /** It is not audited: nothing is done, and a list would be a quarter of a million events. */
+  boolean touch(String label) {
+    return Stream.of(Access.READ, Access.WRITE, Access.DELETE, Access.ADMIN)
+        .anyMatch(access -> judge.wouldAllow(caller, new Request(store, label, access)));
+  }
+
+  /** For a label that the caller has named. */
+  void require(Access access, String label) {
+    if (!allow(access, label)) {
+      throw denial(
+          access, "the label \"" + Printable.of(label) + "\"; 'shield policy check' says why");
+    }
+  }
+
+  /** For the label that a record has, whose name may itself be a secret. */
+  void requireOnRecord(Access access, String label) {
+    if (!allow(access, label)) {
+      throw denial(access, "the label that this record has");
+    }
+  }
+
+  private ShieldException denial(Access access, String what) {
+    return new ShieldException(
+        Reason.DENIED,
+        "User %s has no %s access to %s".formatted(Printable.of(caller.user()), access, what));
+  }
+}

@@ -1,0 +1,227 @@
+package org.shieldkv.server;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ArrayNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import com.sun.net.httpserver.HttpExchange;
+import com.sun.net.httpserver.HttpHandler;
+import com.sun.net.httpserver.HttpsConfigurator;
+import com.sun.net.httpserver.HttpsServer;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.net.URI;
+import java.nio.file.Path;
+import java.security.KeyStore;
+import java.security.cert.X509Certificate;
+import java.util.Base64;
+import java.util.Objects;
+import java.util.UUID;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Predicate;
+import javax.net.ssl.KeyManagerFactory;
+import javax.net.ssl.SSLContext;
+import org.shieldkv.internal.pki.Pem;
+import org.shieldkv.internal.settings.Secret;
+import org.shieldkv.ranger.internal.bundle.Json;
+
+/**
+ * As much of Ranger Admin 2.9's REST API as SHIELD and these tests use, over TLS on loopback. Its
+ * downloads have the fields, the omissions and the statuses of the real ones.
+ */
+final class FakeAdmin implements AutoCloseable {
+  static final String PASSWORD = "correct horse";
+  private static final String API = "/service/public/v2/api/";
+
+  /** How often the policies have been asked for. */
+  final AtomicInteger polls = new AtomicInteger();
+
+  /** Stands in for every reply while it is set. */
+  volatile HttpHandler override;
+
+  volatile Predicate<String> admits =
+      ("Basic " + Base64.getEncoder().encodeToString(("admin:" + PASSWORD).getBytes(UTF_8)))
+          ::equals;
+
+  private final HttpsServer server;
+  private ObjectNode state =
+      Json.object().put("policyVersion", 1).put("userStoreVersion", 1).put("nextId", 1);
+
+  FakeAdmin(Path certificate, Path key) throws Exception {
+    KeyStore store = KeyStore.getInstance("PKCS12");
+    store.load(null, null);
+    store.setKeyEntry(
+        "admin",
+        Pem.privateKey(Secret.inFile("key", key)),
+        new char[0],
+        Pem.certificates(certificate).toArray(X509Certificate[]::new));
+    KeyManagerFactory keys = KeyManagerFactory.getInstance("PKIX");
+    keys.init(store, new char[0]);
+    SSLContext tls = SSLContext.getInstance("TLS");
+    tls.init(keys.getKeyManagers(), null, null);
+    System.setProperty("sun.net.httpserver.nodelay", "true");
+    server = HttpsServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 0);
+    server.setHttpsConfigurator(new HttpsConfigurator(tls));
+    server.createContext("/", this::handle);
+    server.start();
+  }
+
+  String url() {
+    return "https://127.0.0.1:" + server.getAddress().getPort();
+  }
+
+  synchronized ObjectNode backup() {
+    return state.deepCopy();
+  }
+
+  synchronized void restore(ObjectNode backup) {
+    state = backup;
+  }
+
+  static void reply(HttpExchange exchange, int status, byte[] body) throws IOException {
+    try (exchange) {
+      exchange.sendResponseHeaders(status, body.length == 0 ? -1 : body.length);
+      exchange.getResponseBody().write(body);
+    }
+  }
+
+  @Override
+  public void close() {
+    server.stop(0);
+  }
+
+  private synchronized void handle(HttpExchange exchange) throws IOException {
+    byte[] body = exchange.getRequestBody().readAllBytes();
+    HttpHandler other = override;
+    if (other != null) {
+      other.handle(exchange);
+    } else if (!admits.test(exchange.getRequestHeaders().getFirst("Authorization"))) {
+      reply(
+          exchange,
+          401,
+          "{\"statusCode\":401,\"msgDesc\":\"Authentication Failed\"}".getBytes(UTF_8));
+    } else {
+      Object answer =
+          body.length == 0
+              ? get(exchange.getRequestURI())
+              : store(exchange.getRequestURI().getPath(), Json.parse(body, "A request"));
+      reply(
+          exchange,
+          answer instanceof Integer status ? status : 200,
+          answer instanceof JsonNode json ? Json.toBytes(json, false) : new byte[0]);
+    }
+  }
+
+  /** A status, or the body of a 200. */
+  private Object get(URI uri) {
+    String path = uri.getPath();
+    String name = path.substring(path.lastIndexOf('/') + 1);
+    if (path.contains("/download/")) {
+      return table("service").has(name)
+          ? download(path, name, Long.parseLong(uri.getQuery().replaceAll(".*=", "")))
+          : 404;
+    }
+    if (path.startsWith("/service/xusers/")) {
+      return Objects.requireNonNullElse(
+          table(path.contains("/users/") ? "users" : "groups").get(name), 400);
+    }
+    return Objects.requireNonNullElse(
+        table(path.substring(API.length()).replaceFirst("/.*", "")).get(name), 404);
+  }
+
+  private JsonNode store(String path, ObjectNode object) {
+    String kind =
+        path.replace(API, "")
+            .replaceFirst("/service/xusers/(secure/)?", "")
+            .replaceFirst("/.*", "");
+    if (!object.has("id")) {
+      object
+          .put("id", bump("nextId"))
+          .put("guid", UUID.randomUUID().toString())
+          .put("isEnabled", true);
+      if (kind.equals("service")) {
+        object.put("tagService", "tag");
+      }
+    }
+    object.put("version", object.path("version").asInt() + 1);
+    table(kind).set(object.get("name").asText(), object);
+    bump(
+        kind.equals("roles")
+            ? "roleVersion"
+            : path.contains("xusers") ? "userStoreVersion" : "policyVersion");
+    return object;
+  }
+
+  private Object download(String path, String service, long known) {
+    ObjectNode reply = Json.object();
+    String version;
+    if (path.startsWith("/service/plugins/secure/policies/")) {
+      polls.incrementAndGet();
+      version = "policyVersion";
+      reply
+          .put("serviceName", service)
+          .put("serviceId", 1)
+          .put("policyUpdateTime", 1_798_170_092_614L)
+          .put("auditMode", "audit-default");
+      reply.set("serviceDef", table("servicedef").get("shield"));
+      reply.putObject("serviceConfig").put("ranger.plugins.conf.mapping.regex.separator", "/");
+      if (!table("service").get(service).path("tagService").asText("kept").isEmpty()) {
+        reply
+            .putObject("tagPolicies")
+            .putArray("policies")
+            .addObject()
+            .putArray("denyPolicyItems")
+            .addObject()
+            .putArray("accesses")
+            .addObject()
+            .put("type", "shield:read");
+      }
+      ArrayNode policies = reply.putArray("policies");
+      for (JsonNode policy : table("policy")) {
+        ObjectNode copy = policy.deepCopy();
+        policies.add(
+            copy.put("policyType", 0)
+                .put("policyPriority", 0)
+                .put("isAuditEnabled", true)
+                .put("serviceType", "shield")
+                .put("isDenyAllElse", false));
+      }
+    } else if (path.startsWith("/service/xusers/secure/")) {
+      version = "userStoreVersion";
+      reply
+          .put("userStoreUpdateTime", 1_798_170_093_142L)
+          .putObject("groupAttrMapping")
+          .putObject("public")
+          .put("_isInternal", "true");
+      reply.withObjectProperty("userAttrMapping").putObject("{USER}").put("_isInternal", "true");
+      for (JsonNode user : table("users")) {
+        ObjectNode attributes =
+            Json.parse(user.path("otherAttributes").asText("{}").getBytes(UTF_8), "Attributes");
+        reply
+            .withObjectProperty("userAttrMapping")
+            .set(user.get("name").asText(), attributes.put("_isInternal", "true"));
+        if (user.has("groupNameList")) {
+          reply
+              .withObjectProperty("userGroupMapping")
+              .set(user.get("name").asText(), user.get("groupNameList"));
+        }
+      }
+    } else {
+      version = "roleVersion";
+      table("roles").forEach(reply.put("serviceName", service).putArray("rangerRoles")::add);
+    }
+    return state.path(version).asLong(known) == known
+        ? 304
+        : reply.set(version, state.get(version));
+  }
+
+  private ObjectNode table(String kind) {
+    return state.withObjectProperty(kind);
+  }
+
+  private long bump(String counter) {
+    return state.put(counter, state.path(counter).asLong() + 1).get(counter).asLong();
+  }
+}

@@ -1,0 +1,96 @@
+package org.shieldkv.ranger;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.attribute.PosixFilePermission;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.shieldkv.ShieldException;
+import org.shieldkv.ShieldException.Reason;
+import org.shieldkv.ShieldSettings;
+import org.shieldkv.internal.files.PrivateFiles;
+import org.shieldkv.internal.pki.Signatory;
+import org.shieldkv.internal.settings.SettingValues;
+import org.shieldkv.internal.text.SmallFiles;
+import org.shieldkv.ranger.internal.admin.AttributeEdit;
+import org.shieldkv.ranger.internal.bundle.Document;
+import org.shieldkv.ranger.internal.bundle.Json;
+import org.shieldkv.ranger.internal.bundle.Part;
+import org.shieldkv.ranger.internal.engine.Rules;
+
+/**
+ * Policies, users and roles in one JSON file that administrators sign, for {@code
+ * shield.policy.file}. {@code docs/access.md} shows one. Immutable; failures are a {@link
+ * ShieldException}.
+ */
+public final class PolicyFile {
+  private final Document document;
+
+  PolicyFile(Document document) {
+    this.document = document;
+  }
+
+  /** Signatures that an edit has made void are dropped. */
+  public static PolicyFile read(Path file) {
+    return new PolicyFile(Document.read(file));
+  }
+
+  public static PolicyFile parse(String json) {
+    return new PolicyFile(Document.parse(json.getBytes(UTF_8), "The policy file"));
+  }
+
+  /**
+   * An unsigned copy in which {@code user} exists and has these attributes, beside any others. An
+   * empty value removes one.
+   */
+  public PolicyFile withAttributes(String user, Map<String, String> attributes) {
+    String what = "The list of users";
+    ObjectNode users = document.bundle().get(Part.USERS).deepCopy();
+    ObjectNode all = Json.child(users, "userAttrMapping", what);
+    ObjectNode own = Json.child(all, user, what);
+    AttributeEdit.apply(own, attributes);
+    users.set("userAttrMapping", all.set(user, own));
+    return new PolicyFile(new Document(document.bundle().with(Part.USERS, users), List.of()));
+  }
+
+  /** A copy without signatures, so that the next one dates it anew. */
+  public PolicyFile unsigned() {
+    return new PolicyFile(new Document(document.bundle(), List.of()));
+  }
+
+  /**
+   * Adds the signature of the administrator whom the {@code shield.tls} settings name. It refuses
+   * policies that a server would refuse.
+   */
+  public PolicyFile signedBy(ShieldSettings administrator) {
+    Signatory signatory = new Signatory(SettingValues.of(administrator));
+    Rules.compile(document.bundle(), null);
+    return new PolicyFile(document.signedBy(signatory, Instant.now()));
+  }
+
+  /** How many signatures it has. Only a server knows whether they count. */
+  public int signatures() {
+    return document.approvals().size();
+  }
+
+  /** Replaces {@code file} in one step, so that a server never reads a part. */
+  public void write(Path file) {
+    try {
+      Set<PosixFilePermission> mode =
+          Files.exists(file) ? Files.getPosixFilePermissions(file) : Set.of();
+      PrivateFiles.replace(file, document.toBytes(), true);
+      if (!mode.isEmpty()) {
+        Files.setPosixFilePermissions(file, mode);
+      }
+    } catch (IOException e) {
+      throw new ShieldException(
+          Reason.IO, Document.describe(file) + " cannot be written: " + SmallFiles.cause(e), e);
+    }
+  }
+}

@@ -1,0 +1,69 @@
+package org.shieldkv.ranger.internal.admin;
+
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import java.net.HttpURLConnection;
+import java.time.Instant;
+import java.util.EnumMap;
+import java.util.Map;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+import org.shieldkv.ShieldException;
+import org.shieldkv.ShieldException.Reason;
+import org.shieldkv.ranger.internal.bundle.Bundle;
+import org.shieldkv.ranger.internal.bundle.Part;
+
+/** Downloads the parts of a service that have changed since the last time. For one thread. */
+public final class Downloads {
+  /** A stream of edits must not hold a revocation up for ever. */
+  private static final int MAX_PASSES = 4;
+
+  private final AdminClient admin;
+  private final String service;
+  private final Map<Part, ObjectNode> parts = new EnumMap<>(Part.class);
+  private @Nullable Bundle last;
+
+  public Downloads(AdminClient admin, String service) {
+    this.admin = admin;
+    this.service = service;
+  }
+
+  /** Returns the same object as before if nothing has changed. */
+  public Bundle latest() {
+    // Edits come between the parts. A pass without a change shows that they are of one moment.
+    int passes = 1;
+    while (refresh() && passes < MAX_PASSES) {
+      passes++;
+    }
+    if (last == null) {
+      last = Bundle.of(service, parts, Instant.now());
+    }
+    return last;
+  }
+
+  private boolean refresh() {
+    boolean changed = false;
+    for (Part part : Part.values()) {
+      ObjectNode known = parts.get(part);
+      Optional<ObjectNode> reply =
+          admin.get(
+              part.downloadPath(service, known == null ? -1 : part.versionOf(known)),
+              HttpURLConnection.HTTP_NOT_MODIFIED);
+      // That is all that Admin says of roles until the first is made.
+      if (reply.isEmpty() && known == null && part != Part.ROLES) {
+        throw new ShieldException(Reason.UNAVAILABLE, admin + " has sent no " + part);
+      }
+      if (reply.isPresent()) {
+        if (!reply.get().path("serviceName").asText(service).equals(service)) {
+          throw new ShieldException(
+              Reason.SETTINGS, admin + " has sent the " + part + " of another service");
+        }
+        if (!reply.get().equals(parts.put(part, reply.get()))) {
+          // A later part may fail.
+          last = null;
+          changed = true;
+        }
+      }
+    }
+    return changed;
+  }
+}

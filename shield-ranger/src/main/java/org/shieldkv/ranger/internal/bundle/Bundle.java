@@ -1,0 +1,95 @@
+package org.shieldkv.ranger.internal.bundle;
+
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import java.time.Instant;
+import java.time.format.DateTimeParseException;
+import java.util.HexFormat;
+import java.util.Map;
+import java.util.Set;
+import org.shieldkv.ShieldException;
+import org.shieldkv.ShieldException.Reason;
+
+/** Policies, users and roles that belong together. Nothing changes its JSON. */
+public final class Bundle {
+  private static final int FORMAT = 1;
+  private static final Set<String> FIELDS =
+      Set.of("format", "service", "issued", "policies", "users", "roles");
+
+  private final ObjectNode json;
+  private final Instant issued;
+
+  /** Checks the outline. What the parts say is checked when they are compiled. */
+  public Bundle(ObjectNode json, String what) {
+    if (!json.path("format").isInt()) {
+      throw Json.refusal(what, "is not a policy file: it has no \"format\": 1");
+    }
+    if (json.get("format").asInt() != FORMAT) {
+      throw new ShieldException(
+          Reason.UNSUPPORTED, what + " is of format " + json.get("format") + "; upgrade SHIELD");
+    }
+    Json.requireOnly(json, FIELDS, what);
+    if (!json.path("service").isTextual()) {
+      throw Json.refusal(what, "must name its Ranger service in \"service\"");
+    }
+    for (Part part : Part.values()) {
+      Json.child(json, part.toString(), what);
+    }
+    try {
+      this.issued =
+          json.hasNonNull("issued") ? Instant.parse(json.get("issued").asText()) : Instant.EPOCH;
+    } catch (DateTimeParseException e) {
+      throw Json.refusal(what, "must have a time like 2026-05-03T12:00:00Z as \"issued\"");
+    }
+    this.json = json;
+  }
+
+  public static Bundle of(String service, Map<Part, ObjectNode> parts, Instant issued) {
+    ObjectNode json =
+        Json.object()
+            .put("format", FORMAT)
+            .put("service", service)
+            .put("issued", issued.toString());
+    parts.forEach((part, content) -> json.set(part.toString(), content));
+    return new Bundle(json, "Ranger's reply");
+  }
+
+  public String service() {
+    return json.get("service").asText();
+  }
+
+  /** When it was downloaded, or first signed. */
+  public Instant issued() {
+    return issued;
+  }
+
+  public ObjectNode get(Part part) {
+    return Json.child(json, part.toString(), "A bundle");
+  }
+
+  public Versions versions() {
+    return new Versions(
+        Part.POLICIES.versionOf(get(Part.POLICIES)),
+        Part.USERS.versionOf(get(Part.USERS)),
+        Part.ROLES.versionOf(get(Part.ROLES)));
+  }
+
+  public Bundle with(Part part, ObjectNode content) {
+    return new Bundle(toJson().set(part.toString(), content), "A bundle");
+  }
+
+  /** The time only ever grows, since servers order files by it. */
+  public Bundle issuedAt(Instant now) {
+    Instant time = now.isAfter(issued) ? now : issued.plusMillis(1);
+    return new Bundle(toJson().put("issued", time.toString()), "A bundle");
+  }
+
+  /** A copy of the top level. */
+  public ObjectNode toJson() {
+    return Json.object().setAll(json);
+  }
+
+  /** Of all that it says but its time. */
+  public String fingerprint() {
+    return HexFormat.of().formatHex(Json.digest(toJson().without("issued")));
+  }
+}

@@ -1,0 +1,5 @@
+/** Policies, users and roles as JSON, and the signed file that holds them. Not API. */
+@NullMarked
+package org.shieldkv.ranger.internal.bundle;
+
+import org.jspecify.annotations.NullMarked;

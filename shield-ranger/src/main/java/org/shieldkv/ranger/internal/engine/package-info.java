@@ -1,0 +1,5 @@
+/** Checks a bundle, and has Ranger's engine decide by it. Not API. */
+@NullMarked
+package org.shieldkv.ranger.internal.engine;
+
+import org.jspecify.annotations.NullMarked;

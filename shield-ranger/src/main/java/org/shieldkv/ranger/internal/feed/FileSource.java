@@ -1,0 +1,86 @@
+package org.shieldkv.ranger.internal.feed;
+
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.security.MessageDigest;
+import java.time.Duration;
+import java.time.InstantSource;
+import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
+import org.shieldkv.internal.crypto.Sha256;
+import org.shieldkv.internal.pki.Signers;
+import org.shieldkv.internal.settings.Setting;
+import org.shieldkv.internal.settings.SettingValues;
+import org.shieldkv.internal.text.Printable;
+import org.shieldkv.internal.text.SmallFiles;
+import org.shieldkv.ranger.internal.bundle.Bundle;
+import org.shieldkv.ranger.internal.bundle.Document;
+import org.shieldkv.ranger.internal.bundle.Json;
+
+/** The signed file of {@code shield.policy.file}. */
+final class FileSource implements Source {
+  private static final int BUFFER_BYTES = 64 << 10;
+
+  /** A file from the future would shut out all that are signed before its time. */
+  private static final Duration CLOCK_SKEW = Duration.ofHours(1);
+
+  private final Path file;
+  private final Signers signers;
+  private final String service;
+  private final InstantSource clock;
+  private byte[] digest = {};
+  private @Nullable Bundle bundle;
+
+  FileSource(SettingValues values, InstantSource clock) {
+    this.file = values.require(Setting.POLICY_FILE, "A server without shield.ranger.url");
+    this.signers = new Signers(values, "shield.policy.file");
+    this.service = values.rangerService();
+    this.clock = clock;
+  }
+
+  @Override
+  public Bundle latest() {
+    String what = Document.describe(file);
+    // Gramine never sees a file's time or size change.
+    byte[] now = digestNow(what);
+    if (bundle == null || !Arrays.equals(now, digest)) {
+      bundle = Document.read(file).approvedBy(signers, what);
+      digest = now;
+    }
+    if (!bundle.service().equals(service)) {
+      throw Json.refusal(
+          what,
+          "is for the service %s, and shield.ranger.service is %s"
+              .formatted(Printable.of(bundle.service()), service));
+    }
+    if (bundle.issued().isAfter(clock.instant().plus(CLOCK_SKEW))) {
+      throw Json.refusal(
+          what, "was issued in the future, at " + bundle.issued() + "; check the clocks");
+    }
+    return bundle;
+  }
+
+  @Override
+  public boolean isLive() {
+    return false;
+  }
+
+  private byte[] digestNow(String what) {
+    MessageDigest sum = Sha256.start();
+    byte[] buffer = new byte[BUFFER_BYTES];
+    try (InputStream in = Files.newInputStream(file)) {
+      long total = 0;
+      for (int read = in.read(buffer);
+          read >= 0 && total <= Json.MAX_BYTES;
+          read = in.read(buffer)) {
+        sum.update(buffer, 0, read);
+        total += read;
+      }
+    } catch (IOException e) {
+      throw Json.refusal(what, "cannot be read: " + SmallFiles.cause(e));
+    }
+    return sum.digest();
+  }
+}

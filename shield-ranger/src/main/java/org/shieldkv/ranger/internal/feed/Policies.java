@@ -1,0 +1,146 @@
+package org.shieldkv.ranger.internal.feed;
+
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
+import static java.util.concurrent.TimeUnit.SECONDS;
+
+import java.time.Duration;
+import java.time.InstantSource;
+import java.util.Optional;
+import java.util.concurrent.Executors;
+import java.util.concurrent.ScheduledExecutorService;
+import org.jspecify.annotations.Nullable;
+import org.shieldkv.ShieldException;
+import org.shieldkv.ShieldException.Reason;
+import org.shieldkv.internal.settings.Setting;
+import org.shieldkv.internal.settings.SettingValues;
+import org.shieldkv.internal.text.Printable;
+import org.shieldkv.ranger.internal.bundle.Bundle;
+import org.shieldkv.ranger.internal.bundle.Versions;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * A server's policies, polled from Ranger Admin or from a signed file. What is refused leaves the
+ * last good bundle in force, until that is past {@code shield.policy.max.age}. Thread-safe.
+ */
+public final class Policies implements AutoCloseable {
+  private static final Logger LOG = LoggerFactory.getLogger(Policies.class);
+  private static final Duration DEFAULT_POLL = Duration.ofSeconds(5);
+  private static final Duration GRACE = Duration.ofSeconds(30);
+
+  /** Is told of changes, for the server's audit log. It must not throw. */
+  public interface Observer {
+    Observer NONE = new Observer() {};
+
+    default void accepted(Versions versions) {}
+
+    /** Once for each new cause. */
+    default void refused(String cause) {}
+  }
+
+  private final Source source;
+  private final AuditSinks sinks;
+  private final Keeper keeper;
+  private final Observer observer;
+  private final ScheduledExecutorService polls =
+      Executors.newSingleThreadScheduledExecutor(
+          task -> {
+            Thread thread = new Thread(task, "shield-policies");
+            thread.setDaemon(true);
+            return thread;
+          });
+  private volatile @Nullable String problem;
+
+  /** Asks the source once, and fails if that leaves it without a bundle. */
+  @SuppressWarnings("FutureReturnValueIgnored") // The task handles its own failures.
+  public Policies(
+      SettingValues values, PolicyMemory memory, Observer observer, InstantSource clock) {
+    boolean live = values.get(Setting.RANGER_URL).isPresent();
+    this.source = live ? Source.admin(values) : new FileSource(values, clock);
+    Optional<Source> fallback =
+        values
+            .get(Setting.POLICY_FILE)
+            .filter(file -> live)
+            .map(file -> new FileSource(values, clock));
+    this.observer = observer;
+    this.sinks = new AuditSinks(values);
+    try {
+      this.keeper = new Keeper(values, memory, sinks, clock);
+      start(fallback);
+    } catch (RuntimeException e) {
+      sinks.close();
+      throw e;
+    }
+    long millis = values.get(Setting.POLICY_POLL).orElse(DEFAULT_POLL).toMillis();
+    polls.scheduleWithFixedDelay(this::poll, millis, millis, MILLISECONDS);
+  }
+
+  /** Fails with {@link Reason#UNAVAILABLE} if the policies are too old to decide by. */
+  public Judge judge() {
+    return keeper
+        .judge()
+        .orElseThrow(
+            () ->
+                new ShieldException(
+                    Reason.UNAVAILABLE,
+                    "The server's policies are past shield.policy.max.age, so it allows nothing; its log says why"));
+  }
+
+  public boolean areHealthy() {
+    return problem == null && keeper.judge().isPresent();
+  }
+
+  /** The memory is not used after this. */
+  @Override
+  public void close() {
+    polls.shutdownNow();
+    try {
+      polls.awaitTermination(GRACE.toSeconds(), SECONDS);
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+    }
+    sinks.close();
+  }
+
+  private void start(Optional<Source> fallback) {
+    try {
+      take(source);
+    } catch (ShieldException e) {
+      if (keeper.isEmpty()) {
+        take(fallback.orElseThrow(() -> e));
+      }
+      complain(String.valueOf(e.getMessage()));
+    }
+  }
+
+  private void poll() {
+    try {
+      take(source);
+      if (problem != null) {
+        LOG.info("The policies are up to date again");
+      }
+      problem = null;
+    } catch (ShieldException e) {
+      complain(String.valueOf(e.getMessage()));
+    } catch (RuntimeException | VirtualMachineError e) {
+      // Or there would never be another poll.
+      complain(Printable.of(e));
+    }
+  }
+
+  private void take(Source from) {
+    Bundle bundle = from.latest();
+    if (keeper.offer(bundle, from.isLive())) {
+      LOG.info("In force: {}", bundle.versions());
+      observer.accepted(bundle.versions());
+    }
+  }
+
+  private void complain(String cause) {
+    if (!cause.equals(problem) && !polls.isShutdown()) {
+      problem = cause;
+      LOG.error("No change to policies or users takes effect until this is mended: {}", cause);
+      observer.refused(cause);
+    }
+  }
+}
