@@ -15,6 +15,11 @@
 
   <dependencies>
     <dependency>
+      <!-- First, so that its Jackson wins over Hadoop's. -->
+      <groupId>org.shieldkv</groupId>
+      <artifactId>shield-ranger</artifactId>
+    </dependency>
+    <dependency>
       <groupId>org.shieldkv</groupId>
       <artifactId>shield-jni</artifactId>
     </dependency>

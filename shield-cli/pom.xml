@@ -20,6 +20,16 @@
 
   <dependencies>
     <dependency>
+      <!-- First, so that its Jackson wins over Hadoop's. -->
+      <groupId>org.shieldkv</groupId>
+      <artifactId>shield-ranger</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>net.java.dev.jna</groupId>
+      <artifactId>jna</artifactId>
+      <scope>runtime</scope>
+    </dependency>
+    <dependency>
       <groupId>org.shieldkv</groupId>
       <artifactId>shield-hbase</artifactId>
     </dependency>

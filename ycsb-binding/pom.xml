@@ -13,7 +13,29 @@
   <name>SHIELD for YCSB</name>
   <description>The YCSB binding, and the paired comparison with unencrypted RocksDB</description>
 
+  <properties>
+    <jmh.skip>false</jmh.skip>
+  </properties>
+
   <dependencies>
+    <dependency>
+      <!-- Only the benchmark of the guarded store needs it. First, so that its Jackson wins. -->
+      <groupId>org.shieldkv</groupId>
+      <artifactId>shield-ranger</artifactId>
+      <scope>provided</scope>
+    </dependency>
+    <dependency>
+      <!-- For the drop-in folder, to check an SGX server's quote. -->
+      <groupId>net.java.dev.jna</groupId>
+      <artifactId>jna</artifactId>
+      <scope>runtime</scope>
+      <optional>true</optional>
+    </dependency>
+    <dependency>
+      <groupId>org.openjdk.jmh</groupId>
+      <artifactId>jmh-core</artifactId>
+      <scope>test</scope>
+    </dependency>
     <dependency>
       <groupId>org.shieldkv</groupId>
       <artifactId>shield-jni</artifactId>

@@ -52,6 +52,18 @@ class ExamplesTest {
   }
 
   @Test
+  void abacPlaysAliceBobAndCharlie() throws Exception {
+    assertThat(run(0, "abac"))
+        .contains(
+            "ok: Alice reads",
+            "ok: Charlie reads",
+            "ok: Bob is denied",
+            "ok: With new attributes",
+            "ok: Moved");
+    assertThat(temp).isEmptyDirectory();
+  }
+
+  @Test
   void aMissingOrWrongNameGetsTheList() throws Exception {
     assertThat(run(2)).contains("  quickstart\n").doesNotContain("package-info");
     assertThat(run(2, "quick")).contains("  quickstart\n");

@@ -68,6 +68,15 @@ final class Console {
     return in;
   }
 
+  byte[] readAll(int maxBytes) throws IOException {
+    byte[] input = in.readNBytes(maxBytes + 1);
+    if (input.length > maxBytes) {
+      throw new Failure(
+          Exit.USAGE, "Standard input is over the limit of " + (maxBytes >> 20) + " MiB");
+    }
+    return input;
+  }
+
   PrintWriter err() {
     return err;
   }

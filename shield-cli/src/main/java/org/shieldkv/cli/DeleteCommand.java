@@ -19,7 +19,7 @@ final class DeleteCommand extends Subcommand {
 
   @Override
   Exit run() throws IOException, RocksDBException {
-    byte[] keyBytes = target.parse("KEY", key);
+    byte[] keyBytes = target.encoding.parse("KEY", key);
     try (Database database = Database.forWriting(settings(), target, false)) {
       database.delete(keyBytes);
     }

@@ -2,14 +2,19 @@ package org.shieldkv.cli;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import java.io.ByteArrayOutputStream;
 import java.nio.ByteBuffer;
 import java.nio.CharBuffer;
 import java.nio.charset.CharsetDecoder;
 import java.nio.charset.CoderResult;
 import java.util.HexFormat;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 
 /** Shows any bytes as text that cannot drive a terminal, and that {@code printf %b} reads back. */
 final class Escapes {
+  private static final Pattern ESCAPE = Pattern.compile("\\\\([\\\\nt]|x\\p{XDigit}{2}|)");
+
   private Escapes() {}
 
   /** For one field of a line: tabs and line breaks are escaped too. */
@@ -20,6 +25,28 @@ final class Escapes {
   /** Keeps tabs and line breaks. Unless {@code last}, a cut character is left in the buffer. */
   static String lines(ByteBuffer bytes, boolean last) {
     return escape(bytes, true, last);
+  }
+
+  /** The inverse of {@link #field}. {@code what} names it if it is malformed. */
+  static byte[] parse(String what, String field) {
+    ByteArrayOutputStream out = new ByteArrayOutputStream();
+    int done = 0;
+    for (Matcher escape = ESCAPE.matcher(field); escape.find(); done = escape.end()) {
+      out.writeBytes(field.substring(done, escape.start()).getBytes(UTF_8));
+      out.write(
+          switch (escape.group(1)) {
+            case "\\" -> '\\';
+            case "n" -> '\n';
+            case "t" -> '\t';
+            case "" ->
+                throw new Failure(
+                    Exit.USAGE,
+                    what + " has a backslash that starts none of \\\\, \\t, \\n and \\xNN");
+            default -> HexFormat.fromHexDigits(escape.group(1).substring(1));
+          });
+    }
+    out.writeBytes(field.substring(done).getBytes(UTF_8));
+    return out.toByteArray();
   }
 
   private static String escape(ByteBuffer bytes, boolean keepsLines, boolean last) {

@@ -18,8 +18,10 @@ enum Exit {
   CONFLICT(9, "The database is in use, or something would be lost"),
   IO(10, "The storage or the output failed"),
   UNFINISHED(11, "Some files are still to be rewritten"),
-  UNAVAILABLE(12, "The key service, ZooKeeper, the KMS or the anchor cannot be reached"),
-  ROLLBACK(13, "The files are not those that the anchor vouches for"),
+  UNAVAILABLE(12, "A server, ZooKeeper, the KMS, Ranger or the anchor cannot be reached"),
+  ROLLBACK(13, "The files, or a server, are older than what is vouched for"),
+  DENIED(14, "The policies do not allow it, or a login, quote or approval is refused"),
+  UNEXPECTED(15, "A record did not have the expected value, so nothing was changed"),
   /** What a shell reports for a program that SIGPIPE ended. */
   CLOSED_PIPE(141, "The reader of the output went away");
 
@@ -42,6 +44,7 @@ enum Exit {
       case IO -> IO;
       case UNAVAILABLE -> UNAVAILABLE;
       case ROLLBACK -> ROLLBACK;
+      case DENIED -> DENIED;
       case CLOSED -> FAILED;
     };
   }

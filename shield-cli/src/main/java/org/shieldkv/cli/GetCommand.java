@@ -1,7 +1,6 @@
 package org.shieldkv.cli;
 
 import java.io.IOException;
-import java.nio.ByteBuffer;
 import org.rocksdb.RocksDBException;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -23,19 +22,13 @@ final class GetCommand extends Subcommand {
 
   @Override
   Exit run() throws IOException, RocksDBException {
-    byte[] keyBytes = target.parse("KEY", key);
+    byte[] keyBytes = target.encoding.parse("KEY", key);
     try (Database database = Database.forReading(settings(), target)) {
       byte[] value = database.get(keyBytes);
       if (value == null) {
         throw new Failure(Exit.NOT_FOUND, "No such key");
       }
-      if (target.hex) {
-        console().println(target.show(value));
-      } else if (console().isTerminal()) {
-        console().println(Escapes.lines(ByteBuffer.wrap(value), true));
-      } else {
-        console().write(value, value.length);
-      }
+      target.encoding.printValue(value, console());
     }
     return Exit.OK;
   }

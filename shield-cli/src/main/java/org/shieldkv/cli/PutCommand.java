@@ -1,7 +1,5 @@
 package org.shieldkv.cli;
 
-import static java.nio.charset.StandardCharsets.ISO_8859_1;
-
 import java.io.IOException;
 import org.jspecify.annotations.Nullable;
 import org.rocksdb.RocksDBException;
@@ -19,7 +17,7 @@ import picocli.CommandLine.Parameters;
     footer = {"  shield put db greeting hello", "  shield put db photo < photo.jpg"})
 @SuppressWarnings("NullAway.Init") // picocli sets the fields.
 final class PutCommand extends Subcommand {
-  static final int MAX_INPUT_BYTES = 64 << 20;
+  static final int MAX_INPUT_MEBIBYTES = 64;
 
   @Mixin private RecordOptions target;
 
@@ -36,20 +34,11 @@ final class PutCommand extends Subcommand {
   @Override
   Exit run() throws IOException, RocksDBException {
     ShieldSettings settings = settings();
-    byte[] keyBytes = target.parse("KEY", key);
-    byte[] valueBytes = value != null ? target.parse("VALUE", value) : readValue();
+    byte[] keyBytes = target.encoding.parse("KEY", key);
+    byte[] valueBytes = target.encoding.value(value, console(), MAX_INPUT_MEBIBYTES);
     try (Database database = Database.forWriting(settings, target, true)) {
       database.put(keyBytes, valueBytes);
     }
     return Exit.OK;
-  }
-
-  private byte[] readValue() throws IOException {
-    byte[] input = console().in().readNBytes(MAX_INPUT_BYTES + 1);
-    if (input.length > MAX_INPUT_BYTES) {
-      throw new Failure(
-          Exit.USAGE, "Standard input is over the limit of 64 MiB; store such values from Java");
-    }
-    return target.hex ? target.parse("VALUE", new String(input, ISO_8859_1)) : input;
   }
 }

@@ -2,12 +2,10 @@ package org.shieldkv.cli;
 
 import java.io.IOException;
 import java.util.Arrays;
-import org.jspecify.annotations.Nullable;
 import org.rocksdb.RocksDBException;
 import org.rocksdb.RocksIterator;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
-import picocli.CommandLine.Option;
 
 @Command(
     name = "scan",
@@ -19,26 +17,14 @@ import picocli.CommandLine.Option;
 final class ScanCommand extends Subcommand {
   @Mixin private RecordOptions target = new RecordOptions();
 
-  @Option(names = "--from", paramLabel = "KEY", description = "Starts at this key.")
-  private @Nullable String from;
-
-  @Option(names = "--to", paramLabel = "KEY", description = "Stops before this key.")
-  private @Nullable String to;
-
-  @Option(names = "--prefix", paramLabel = "KEY", description = "Only keys that start with this.")
-  private String prefix = "";
-
-  @Option(names = "--limit", paramLabel = "N", description = "At most this many records.")
-  private long limit = Long.MAX_VALUE;
+  @Mixin private Range range = new Range();
 
   @Override
   Exit run() throws IOException, RocksDBException {
-    if (limit < 0) {
-      throw new Failure(Exit.USAGE, "--limit must not be negative");
-    }
-    byte[] start = from == null ? null : target.parse("--from", from);
-    byte[] end = to == null ? null : target.parse("--to", to);
-    byte[] wanted = target.parse("--prefix", prefix);
+    long limit = range.limit();
+    byte[] start = range.from(target.encoding);
+    byte[] end = range.to(target.encoding);
+    byte[] wanted = range.prefix(target.encoding);
     try (Database database = Database.forReading(settings(), target)) {
       if (database.isBytewise() && (start == null || Arrays.compareUnsigned(start, wanted) < 0)) {
         start = wanted;
@@ -49,18 +35,18 @@ final class ScanCommand extends Subcommand {
       } else {
         records.seek(start);
       }
-      print(database, records, wanted);
+      print(database, records, wanted, limit);
       records.status();
     }
     return Exit.OK;
   }
 
-  private void print(Database database, RocksIterator records, byte[] wanted) {
+  private void print(Database database, RocksIterator records, byte[] wanted, long limit) {
     for (long printed = 0; printed < limit && records.isValid(); ) {
       byte[] key = records.key();
       if (Arrays.equals(key, 0, Math.min(key.length, wanted.length), wanted, 0, wanted.length)) {
         byte[] value = database.withoutTimestamp(records.value());
-        console().println(target.show(key) + "\t" + target.show(value));
+        console().println(target.encoding.show(key) + "\t" + target.encoding.show(value));
         printed++;
       } else if (database.isBytewise() || printed > 0) {
         return;

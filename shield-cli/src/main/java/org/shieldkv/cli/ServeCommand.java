@@ -11,7 +11,7 @@ import picocli.CommandLine.Command;
 @Command(
     name = "serve",
     description = {
-      "Runs the key service, or a compaction worker, until it is stopped.",
+      "Runs the key service, a compaction worker or a guarded store, until it is stopped.",
       "It takes only mutual TLS, and listens on loopback unless shield.server.listen says otherwise."
           + " shield.server.roles says what it is. For the key service, 'shield service init' comes first, once."
     },

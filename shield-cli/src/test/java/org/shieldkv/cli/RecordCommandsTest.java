@@ -223,7 +223,7 @@ class RecordCommandsTest extends CommandTestCase {
     assertThat(errors).doesNotContain("secret");
     refused(Exit.USAGE, "put ~/db k \ufffd", "UTF-8");
     refused(Exit.USAGE, "statsu ~/db", "status");
-    input = new byte[PutCommand.MAX_INPUT_BYTES + 1];
+    input = new byte[(PutCommand.MAX_INPUT_MEBIBYTES << 20) + 1];
     refused(Exit.USAGE, "put ~/db k", "64 MiB");
   }
 }

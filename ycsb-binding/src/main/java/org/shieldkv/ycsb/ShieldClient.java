@@ -1,18 +1,13 @@
 package org.shieldkv.ycsb;
 
-import java.util.HashMap;
-import java.util.Map;
-import java.util.Set;
-import java.util.Vector;
 import org.jspecify.annotations.Nullable;
 import org.rocksdb.RocksDBException;
 import org.shieldkv.ShieldException;
+import org.shieldkv.ycsb.internal.store.Binding;
 import org.shieldkv.ycsb.internal.store.BindingSettings;
 import org.shieldkv.ycsb.internal.store.SharedDatabase;
-import site.ycsb.ByteIterator;
 import site.ycsb.DB;
 import site.ycsb.DBException;
-import site.ycsb.Status;
 
 /**
  * The YCSB binding for RocksDB under SHIELD. {@code docs/ycsb.md} lists its properties.
@@ -20,7 +15,7 @@ import site.ycsb.Status;
  * <p>YCSB makes one instance for each thread; those that name the same folder share one database.
  * It is encrypted unless {@code rocksdb.encrypt=false} is set.
  */
-public final class ShieldClient extends DB {
+public final class ShieldClient extends Binding {
   private @Nullable SharedDatabase database;
 
   public ShieldClient() {}
@@ -48,41 +43,7 @@ public final class ShieldClient extends DB {
   }
 
   @Override
-  public Status read(
-      String table, String key, @Nullable Set<String> fields, Map<String, ByteIterator> result) {
-    return records().read(table, key, fields, result);
-  }
-
-  @Override
-  @SuppressWarnings("NonApiType") // The signature is YCSB's.
-  public Status scan(
-      String table,
-      String startKey,
-      int count,
-      @Nullable Set<String> fields,
-      Vector<HashMap<String, ByteIterator>> result) {
-    return records().scan(table, startKey, count, fields, result);
-  }
-
-  @Override
-  public Status update(String table, String key, Map<String, ByteIterator> values) {
-    return records().update(table, key, values);
-  }
-
-  @Override
-  public Status insert(String table, String key, Map<String, ByteIterator> values) {
-    return records().insert(table, key, values);
-  }
-
-  @Override
-  public Status delete(String table, String key) {
-    return records().delete(table, key);
-  }
-
-  private DB records() {
-    if (database == null) {
-      throw new IllegalStateException("The binding is used before init or after cleanup");
-    }
-    return database.records();
+  protected @Nullable DB store() {
+    return database == null ? null : database.records();
   }
 }

@@ -45,7 +45,23 @@ public record Target(Contender subject, Metric metric, Contender against, Kind k
   private static final Target UNHINDERED = keeps(Contender.SHIELD_SERVICE, 0.98);
 
   static List<Target> of(Workload workload) {
-    return Stream.concat(ofEncryption(workload).stream(), ofFreshness(workload).stream()).toList();
+    return Stream.of(ofEncryption(workload), ofFreshness(workload), ofGuard(workload))
+        .flatMap(List::stream)
+        .toList();
+  }
+
+  private static List<Target> ofGuard(Workload workload) {
+    Metric speed = Metric.OPERATIONS_PER_SECOND;
+    Target guard = new Target(Contender.GUARDED, speed, STOCK, Kind.RATIO_AT_LEAST, 0.6);
+    return switch (workload) {
+      case YCSB_A, YCSB_B, YCSB_D, YCSB_E, YCSB_F -> List.of(guard);
+      case YCSB_C ->
+          List.of(
+              guard,
+              new Target(
+                  Contender.GUARDED_LABELS, speed, Contender.GUARDED, Kind.RATIO_ABOVE, 0.9));
+      default -> List.of();
+    };
   }
 
   private static List<Target> ofFreshness(Workload workload) {

@@ -176,6 +176,10 @@ public final class SvgChart {
       case SHIELD_PERIODIC -> "#f0e442";
       case SHIELD_TWIN -> "#882255";
       case SHIELD_COUNTER -> "#555555";
+      case GUARDED -> "#d55e00";
+      case GUARDED_LABELS -> "#332288";
+      case GUARDED_REMOTE -> "#44aa99";
+      case GUARDED_GRAMINE -> "#aa4499";
       case STOCK, ENCRYPTED_ENV -> "#b0b0b0";
     };
   }

@@ -1,6 +1,8 @@
 package org.shieldkv.ycsb.internal.store;
 
 import java.util.Optional;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Consumer;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.rocksdb.RocksDBException;
@@ -25,6 +27,16 @@ public final class Failures {
     }
     return "shield-binding failed (%s): %s"
         .formatted(reason, Printable.of(String.valueOf(failure.getMessage())));
+  }
+
+  /** A broken store fails every operation in the same way, and once is enough to say it. */
+  public static Consumer<Exception> firstToStandardError() {
+    AtomicBoolean reported = new AtomicBoolean();
+    return failure -> {
+      if (!reported.getAndSet(true)) {
+        System.err.println(toLine(failure));
+      }
+    };
   }
 
   public static Optional<ShieldException> fromLine(String line) {

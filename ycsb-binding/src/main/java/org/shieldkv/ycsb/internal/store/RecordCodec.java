@@ -12,7 +12,7 @@ import site.ycsb.ByteIterator;
 /** A record as one value: the name and content of each field, each after a 32-bit length. */
 final class RecordCodec {
   /** The value was not written by this binding. */
-  static final class NotARecordException extends Exception {
+  static final class NotARecordException extends RuntimeException {
     private static final long serialVersionUID = 1L;
 
     NotARecordException() {
@@ -42,8 +42,7 @@ final class RecordCodec {
   }
 
   /** Adds the {@code wanted} fields, or all if it is null, as views of {@code value}. */
-  static void decode(byte[] value, @Nullable Set<String> wanted, Map<String, ByteIterator> fields)
-      throws NotARecordException {
+  static void decode(byte[] value, @Nullable Set<String> wanted, Map<String, ByteIterator> fields) {
     ByteBuffer in = ByteBuffer.wrap(value);
     while (in.hasRemaining()) {
       int nameBytes = skipPart(in);
@@ -57,7 +56,7 @@ final class RecordCodec {
   }
 
   /** Moves past one length and its bytes, and returns the length. */
-  private static int skipPart(ByteBuffer in) throws NotARecordException {
+  private static int skipPart(ByteBuffer in) {
     int length = in.remaining() < Integer.BYTES ? -1 : in.getInt();
     if (length < 0 || length > in.remaining()) {
       throw new NotARecordException();

@@ -2,7 +2,6 @@ package org.shieldkv.ycsb.internal.store;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import java.util.Arrays;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.Map;
@@ -10,46 +9,44 @@ import java.util.Set;
 import java.util.Vector;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
-import org.rocksdb.RocksDB;
 import org.rocksdb.RocksDBException;
-import org.rocksdb.RocksIterator;
-import org.rocksdb.WriteOptions;
+import org.shieldkv.ShieldException;
 import org.shieldkv.ycsb.internal.store.RecordCodec.NotARecordException;
 import site.ycsb.ByteIterator;
 import site.ycsb.DB;
 import site.ycsb.Status;
 
 /**
- * YCSB's operations on an open database, for any number of threads. It does not know whether the
- * database is encrypted. A record is one value under the key {@code TABLE/KEY}.
+ * YCSB's operations on a store of bytes, for any number of threads. A record is one value under the
+ * key {@code TABLE/KEY}.
  */
 public final class RecordStore extends DB {
   private static final char SEPARATOR = '/';
-  private static final int LOCK_STRIPES = 1024;
 
-  private final RocksDB db;
-  private final WriteOptions writeOptions;
+  private final Values store;
   private final Consumer<Exception> failures;
 
-  /** An update reads, merges and writes. Every write takes its key's lock, or one could be lost. */
-  private final Object[] locks = new Object[LOCK_STRIPES];
-
   /**
-   * The caller closes {@code db} and {@code writeOptions}.
-   *
-   * @param failures told the cause of each {@link Status#ERROR}, for which YCSB has no place
+   * {@code failures} is told the cause of each {@link Status#ERROR}, for which YCSB has no place.
    */
-  public RecordStore(RocksDB db, WriteOptions writeOptions, Consumer<Exception> failures) {
-    this.db = db;
-    this.writeOptions = writeOptions;
+  public RecordStore(Values store, Consumer<Exception> failures) {
+    this.store = store;
     this.failures = failures;
-    Arrays.setAll(locks, stripe -> new Object());
   }
 
   @Override
   public Status read(
       String table, String key, @Nullable Set<String> fields, Map<String, ByteIterator> result) {
-    return attempt(table, key, stored -> fetch(stored, fields, result));
+    return attempt(
+        table,
+        key,
+        stored -> {
+          byte[] value = store.get(stored);
+          if (value != null) {
+            RecordCodec.decode(value, fields, result);
+          }
+          return value != null;
+        });
   }
 
   @Override
@@ -60,55 +57,47 @@ public final class RecordStore extends DB {
       int count,
       @Nullable Set<String> fields,
       Vector<HashMap<String, ByteIterator>> result) {
-    byte[] prefix = storedKey(table, "");
+    byte[] end = storedKey(table, "");
+    end[end.length - 1]++;
     return attempt(
         table,
         startKey,
         stored -> {
-          try (RocksIterator rows = db.newIterator()) {
-            rows.seek(stored);
-            for (int n = 0; n < count && rows.isValid() && startsWith(rows.key(), prefix); n++) {
-              HashMap<String, ByteIterator> row = new HashMap<>();
-              RecordCodec.decode(rows.value(), fields, row);
-              result.add(row);
-              rows.next();
-            }
-            // An iterator that meets damage looks as if it had reached the end.
-            rows.status();
+          for (byte[] value : store.scan(stored, end, count)) {
+            HashMap<String, ByteIterator> row = new HashMap<>();
+            RecordCodec.decode(value, fields, row);
+            result.add(row);
           }
-          return Status.OK;
+          return true;
         });
   }
 
   @Override
   public Status update(String table, String key, Map<String, ByteIterator> values) {
+    // A change may be tried again, and an iterator can be read only once.
+    byte[] changes = RecordCodec.encode(values);
     return attempt(
         table,
         key,
-        stored -> {
-          Map<String, ByteIterator> fields = new LinkedHashMap<>();
-          synchronized (lockOf(key)) {
-            Status found = fetch(stored, null, fields);
-            if (found.isOk()) {
-              fields.putAll(values);
-              db.put(writeOptions, stored, RecordCodec.encode(fields));
-            }
-            return found;
-          }
-        });
+        stored ->
+            store.update(
+                stored,
+                value -> {
+                  Map<String, ByteIterator> fields = new LinkedHashMap<>();
+                  RecordCodec.decode(value, null, fields);
+                  RecordCodec.decode(changes, null, fields);
+                  return RecordCodec.encode(fields);
+                }));
   }
 
   @Override
   public Status insert(String table, String key, Map<String, ByteIterator> values) {
-    byte[] value = RecordCodec.encode(values);
     return attempt(
         table,
         key,
         stored -> {
-          synchronized (lockOf(key)) {
-            db.put(writeOptions, stored, value);
-          }
-          return Status.OK;
+          store.put(stored, RecordCodec.encode(values));
+          return true;
         });
   }
 
@@ -118,15 +107,14 @@ public final class RecordStore extends DB {
         table,
         key,
         stored -> {
-          synchronized (lockOf(key)) {
-            db.delete(writeOptions, stored);
-          }
-          return Status.OK;
+          store.delete(stored);
+          return true;
         });
   }
 
   private interface Operation {
-    Status apply(byte[] storedKey) throws RocksDBException, NotARecordException;
+    /** Returns false if the record is missing. */
+    boolean apply(byte[] storedKey) throws RocksDBException;
   }
 
   private Status attempt(String table, String key, Operation operation) {
@@ -135,33 +123,14 @@ public final class RecordStore extends DB {
       return Status.BAD_REQUEST;
     }
     try {
-      return operation.apply(storedKey(table, key));
-    } catch (RocksDBException | NotARecordException e) {
+      return operation.apply(storedKey(table, key)) ? Status.OK : Status.NOT_FOUND;
+    } catch (RocksDBException | NotARecordException | ShieldException e) {
       failures.accept(e);
       return Status.ERROR;
     }
   }
 
-  private Status fetch(byte[] stored, @Nullable Set<String> wanted, Map<String, ByteIterator> into)
-      throws RocksDBException, NotARecordException {
-    byte[] value = db.get(stored);
-    if (value == null) {
-      return Status.NOT_FOUND;
-    }
-    RecordCodec.decode(value, wanted, into);
-    return Status.OK;
-  }
-
-  private Object lockOf(String key) {
-    return locks[Math.floorMod(key.hashCode(), LOCK_STRIPES)];
-  }
-
   private static byte[] storedKey(String table, String key) {
     return (table + SEPARATOR + key).getBytes(UTF_8);
-  }
-
-  private static boolean startsWith(byte[] key, byte[] prefix) {
-    return key.length >= prefix.length
-        && Arrays.equals(key, 0, prefix.length, prefix, 0, prefix.length);
   }
 }

@@ -6,7 +6,6 @@ import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Properties;
-import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import org.rocksdb.ColumnFamilyOptions;
@@ -42,17 +41,8 @@ public final class SharedDatabase {
     this.options = options;
     this.db = db;
     this.writeOptions = new WriteOptions().setSync(settings.sync());
-    // A broken database fails every operation in the same way, and once is enough to say it.
-    AtomicBoolean reported = new AtomicBoolean();
     this.records =
-        new RecordStore(
-            db,
-            writeOptions,
-            failure -> {
-              if (!reported.getAndSet(true)) {
-                System.err.println(Failures.toLine(failure));
-              }
-            });
+        new RecordStore(new RocksValues(db, writeOptions), Failures.firstToStandardError());
   }
 
   /** Opens the database, or joins its users. Each call is paired with one {@link #release}. */

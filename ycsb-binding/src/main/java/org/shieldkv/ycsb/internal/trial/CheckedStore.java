@@ -7,10 +7,10 @@ import java.util.Set;
 import java.util.Vector;
 import java.util.zip.CRC32C;
 import org.jspecify.annotations.Nullable;
-import org.rocksdb.RocksDB;
 import org.rocksdb.RocksDBException;
-import org.rocksdb.WriteOptions;
+import org.shieldkv.ShieldException;
 import org.shieldkv.ycsb.internal.store.RecordStore;
+import org.shieldkv.ycsb.internal.store.Values;
 import site.ycsb.ByteArrayByteIterator;
 import site.ycsb.ByteIterator;
 import site.ycsb.DB;
@@ -35,13 +35,16 @@ final class CheckedStore extends DB {
   private @Nullable String wrong;
   private long reads;
 
-  CheckedStore(RocksDB db, WriteOptions options) {
-    this.store = new RecordStore(db, options, failure -> cause = failure);
+  CheckedStore(Values values) {
+    this.store = new RecordStore(values, failure -> cause = failure);
   }
 
   /** YCSB's workloads ignore failures, so the caller asks after each operation. */
   void throwIfFailed() throws RocksDBException, WrongResultException {
     if (cause instanceof RocksDBException e) {
+      throw e;
+    }
+    if (cause instanceof ShieldException e) {
       throw e;
     }
     if (wrong != null) {

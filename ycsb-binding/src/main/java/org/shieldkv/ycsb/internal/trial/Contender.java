@@ -25,7 +25,15 @@ public enum Contender {
   /** With its logs and manifests on a trusted volume, still encrypted, and its tables pinned. */
   SHIELD_TWIN,
   /** Without an anchor, but each synced write then moves a durable counter, one at a time. */
-  SHIELD_COUNTER;
+  SHIELD_COUNTER,
+  /** The guarded store in the same process, with one label and one user. */
+  GUARDED,
+  /** With the records under 65,536 labels, each with a policy, and 1,000 users in Ranger. */
+  GUARDED_LABELS,
+  /** {@link #GUARDED} in a process of its own, over loopback and TLS. */
+  GUARDED_REMOTE,
+  /** That process under {@code gramine-direct}. */
+  GUARDED_GRAMINE;
 
   /** Those that run unless others are named. */
   public static Set<Contender> standard() {
@@ -41,6 +49,10 @@ public enum Contender {
     return this == STOCK_OFFLOAD || this == SHIELD_OFFLOAD;
   }
 
+  public boolean isGuarded() {
+    return compareTo(GUARDED) >= 0;
+  }
+
   public boolean isShield() {
     return this != STOCK && this != ENCRYPTED_ENV && this != STOCK_OFFLOAD;
   }
@@ -53,12 +65,15 @@ public enum Contender {
       case SHIELD_STRICT, SHIELD_PERIODIC -> fills || workload.dataSet() == DataSet.RECORDS;
       case SHIELD_TWIN -> fills;
       case SHIELD_COUNTER -> workload.syncs();
-      default -> true;
+      default -> !isGuarded() || workload.dataSet() == DataSet.YCSB;
     };
   }
 
   /** The contender whose files this one can read. */
   public Contender format() {
+    if (isGuarded()) {
+      return this == GUARDED_LABELS ? this : GUARDED;
+    }
     return isShield() ? SHIELD : this;
   }
 

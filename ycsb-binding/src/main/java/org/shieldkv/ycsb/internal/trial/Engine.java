@@ -5,6 +5,7 @@ import java.nio.file.Path;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Properties;
 import org.jspecify.annotations.Nullable;
 import org.rocksdb.AbstractNativeReference;
@@ -19,6 +20,7 @@ import org.rocksdb.RocksDB;
 import org.rocksdb.RocksDBException;
 import org.shieldkv.ShieldSettings;
 import org.shieldkv.rocksdb.ShieldEnv;
+import org.shieldkv.rocksdb.ShieldStatistics;
 import org.shieldkv.rocksdb.internal.CtrBaseline;
 import org.shieldkv.rocksdb.internal.JobRunner;
 
@@ -31,13 +33,16 @@ final class Engine implements AutoCloseable {
   private final @Nullable TrialWorker worker;
   private final @Nullable JobRunner unencrypted;
   private final @Nullable Env baseline;
+  private final @Nullable GuardedEngine guarded;
   private final Deque<AbstractNativeReference> owned = new ArrayDeque<>();
   private final BlockBasedTableConfig tables;
 
   Engine(Trial trial) throws IOException {
     this.trial = trial;
     this.worker = trial.contender().offloads() ? new TrialWorker(trial) : null;
-    this.shield = trial.contender().isShield() ? openShield(trial, worker) : null;
+    this.guarded = trial.contender().isGuarded() ? new GuardedEngine(trial) : null;
+    this.shield =
+        trial.contender().isShield() && guarded == null ? openShield(trial, worker) : null;
     this.unencrypted =
         shield == null && trial.variant().storage() != Storage.LOCAL
             ? new JobRunner(settings(trial).build())
@@ -92,13 +97,23 @@ final class Engine implements AutoCloseable {
     return RocksDB.open(options(), folder.toString());
   }
 
-  /** The bytes that SHIELD has encrypted so far; 0 for other contenders. */
+  GuardedEngine guarded() {
+    return Objects.requireNonNull(guarded);
+  }
+
+  /** The bytes that SHIELD has encrypted in this process so far. */
   long bytesEncrypted() {
-    return shield == null ? 0 : shield.statistics().bytesEncrypted();
+    return statistics().map(ShieldStatistics::bytesEncrypted).orElse(0L);
   }
 
   long bytesDecrypted() {
-    return shield == null ? 0 : shield.statistics().bytesDecrypted();
+    return statistics().map(ShieldStatistics::bytesDecrypted).orElse(0L);
+  }
+
+  private Optional<ShieldStatistics> statistics() {
+    return guarded != null
+        ? guarded.statistics()
+        : Optional.ofNullable(shield).map(ShieldEnv::statistics);
   }
 
   /** A contender that quietly compacted by itself would be measured as something that it is not. */
@@ -121,6 +136,9 @@ final class Engine implements AutoCloseable {
   @Override
   public void close() {
     owned.forEach(AbstractNativeReference::close);
+    if (guarded != null) {
+      guarded.close();
+    }
     if (shield != null) {
       shield.close();
     }

@@ -8,6 +8,7 @@ import org.rocksdb.RocksDB;
 import org.rocksdb.RocksDBException;
 import org.rocksdb.WriteBatch;
 import org.rocksdb.WriteOptions;
+import org.shieldkv.ycsb.internal.store.RocksValues;
 
 /** Builds a data set. One compaction at the end gives every contender's tree the same shape. */
 final class Loader {
@@ -17,6 +18,11 @@ final class Loader {
   private Loader() {}
 
   static void load(Engine engine, Trial trial) throws RocksDBException, IOException {
+    if (trial.contender().isGuarded()) {
+      Ycsb.load(engine.guarded().values(), trial.sizes());
+      engine.guarded().compact();
+      return;
+    }
     DataSet dataSet = trial.workload().dataSet();
     Options options = engine.options().setDisableAutoCompactions(true);
     if (dataSet == DataSet.SMALL_FILES) {
@@ -27,7 +33,7 @@ final class Loader {
     try (RocksDB db = RocksDB.open(options, trial.database().toString());
         WriteOptions unlogged = new WriteOptions().setDisableWAL(true)) {
       if (dataSet == DataSet.YCSB) {
-        Ycsb.load(db, unlogged, trial.sizes());
+        Ycsb.load(new RocksValues(db, unlogged), trial.sizes());
       } else {
         loadRecords(db, unlogged, trial);
       }

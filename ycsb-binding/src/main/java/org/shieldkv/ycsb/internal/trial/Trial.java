@@ -44,7 +44,7 @@ public record Trial(
 
   /** Builds the workload's data set. */
   public void load() {
-    List<String> options = new ArrayList<>(JVM_OPTIONS);
+    List<String> options = jvmOptions();
     options.add("-D" + LOAD + "=true");
     runChild(options, line -> false);
   }
@@ -60,11 +60,20 @@ public record Trial(
    * @param listener is offered each line of output as it comes, and says whether it took it
    */
   public Measurement measure(Predicate<String> listener) {
-    return runChild(JVM_OPTIONS, listener).stream()
+    return runChild(jvmOptions(), listener).stream()
         .filter(line -> line.startsWith(RESULT))
         .map(line -> new Gson().fromJson(line.substring(RESULT.length()), Measurement.class))
         .findFirst()
         .orElseThrow();
+  }
+
+  /** Ranger's engine needs a larger heap. The young generation stays as for the others. */
+  private List<String> jvmOptions() {
+    List<String> options = new ArrayList<>(JVM_OPTIONS);
+    if (contender.isGuarded()) {
+      options.addAll(List.of("-Xmx2g", "-Xmn64m"));
+    }
+    return options;
   }
 
   Path database() {

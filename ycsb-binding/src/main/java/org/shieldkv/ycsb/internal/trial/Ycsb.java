@@ -6,6 +6,8 @@ import org.rocksdb.RocksDB;
 import org.rocksdb.RocksDBException;
 import org.rocksdb.WriteOptions;
 import org.shieldkv.ycsb.internal.client.WorkloadFiles;
+import org.shieldkv.ycsb.internal.store.RocksValues;
+import org.shieldkv.ycsb.internal.store.Values;
 import site.ycsb.Client;
 import site.ycsb.WorkloadException;
 import site.ycsb.measurements.Measurements;
@@ -21,10 +23,9 @@ final class Ycsb {
 
   private Ycsb() {}
 
-  static void load(RocksDB db, WriteOptions options, Sizes sizes)
-      throws RocksDBException, WrongResultException {
+  static void load(Values values, Sizes sizes) throws RocksDBException, WrongResultException {
     CoreWorkload workload = workload("a", sizes);
-    CheckedStore store = new CheckedStore(db, options);
+    CheckedStore store = new CheckedStore(values);
     for (long left = sizes.records(RECORD_BYTES); left > 0; left--) {
       workload.doInsert(store, null);
       store.throwIfFailed();
@@ -33,21 +34,29 @@ final class Ycsb {
 
   static Measurement run(Engine engine, Trial trial, String letter)
       throws RocksDBException, IOException {
-    Sizes sizes = trial.sizes();
-    CoreWorkload workload = workload(letter, sizes);
+    if (trial.contender().isGuarded()) {
+      return run(engine, trial, letter, engine.guarded().values());
+    }
     try (RocksDB db = engine.open(trial.database());
         WriteOptions options = new WriteOptions()) {
-      CheckedStore store = new CheckedStore(db, options);
-      Meter.Operation transaction =
-          index -> {
-            workload.doTransaction(store, null);
-            store.throwIfFailed();
-          };
-      long warmUp = trial.workload() == Workload.YCSB_E ? WARM_UP_SCANS : WARM_UP_OPERATIONS;
-      Meter meter = new Meter(engine, trial);
-      meter.warmUp(sizes.warmUp(warmUp), transaction);
-      return meter.repeat(1, Meter.NO_COUNT, sizes.seconds(), transaction);
+      return run(engine, trial, letter, new RocksValues(db, options));
     }
+  }
+
+  private static Measurement run(Engine engine, Trial trial, String letter, Values values)
+      throws RocksDBException, IOException {
+    Sizes sizes = trial.sizes();
+    CoreWorkload workload = workload(letter, sizes);
+    CheckedStore store = new CheckedStore(values);
+    Meter.Operation transaction =
+        index -> {
+          workload.doTransaction(store, null);
+          store.throwIfFailed();
+        };
+    long warmUp = trial.workload() == Workload.YCSB_E ? WARM_UP_SCANS : WARM_UP_OPERATIONS;
+    Meter meter = new Meter(engine, trial);
+    meter.warmUp(sizes.warmUp(warmUp), transaction);
+    return meter.repeat(1, Meter.NO_COUNT, sizes.seconds(), transaction);
   }
 
   private static CoreWorkload workload(String letter, Sizes sizes) {
