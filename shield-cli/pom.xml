@@ -54,6 +54,19 @@
       <artifactId>hadoop-hdfs-client</artifactId>
       <scope>runtime</scope>
     </dependency>
+    <!-- For a guarded store with its index in HBase. -->
+    <dependency>
+      <groupId>org.apache.hbase</groupId>
+      <artifactId>hbase-client</artifactId>
+      <version>${hbase.version}</version>
+      <scope>runtime</scope>
+      <exclusions>
+        <exclusion>
+          <groupId>org.apache.hadoop</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
     <!-- For the throw-away cluster of the benchmark and of the examples. -->
     <dependency>
       <groupId>org.apache.hadoop</groupId>

@@ -239,6 +239,31 @@
       <version>2.25.2</version>
       <scope>test</scope>
     </dependency>
+    <!-- The guarded store's back end, and its suite for outside stores. -->
+    <dependency>
+      <groupId>org.shieldkv</groupId>
+      <artifactId>shield-server</artifactId>
+      <scope>test</scope>
+      <exclusions>
+        <exclusion>
+          <groupId>*</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
+    <dependency>
+      <groupId>org.shieldkv</groupId>
+      <artifactId>shield-server</artifactId>
+      <version>${project.version}</version>
+      <type>test-jar</type>
+      <scope>test</scope>
+      <exclusions>
+        <exclusion>
+          <groupId>*</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
     <dependency>
       <groupId>org.shieldkv</groupId>
       <artifactId>ycsb-binding</artifactId>

@@ -24,7 +24,7 @@ final class AnchorCommand {
   static final String NAME =
       "The name of its anchor record. Default: shield.anchor.name, or else its path.";
 
-  private static final String REASON = "Why, for the audit trail.";
+  static final String REASON = "Why, for the audit trail.";
 
   private abstract static class OnDatabase extends Subcommand {
     @SuppressWarnings("NullAway.Init") // Set by picocli.

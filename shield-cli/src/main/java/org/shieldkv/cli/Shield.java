@@ -38,6 +38,7 @@ import picocli.CommandLine.ScopeType;
       PolicyCommand.class,
       RangerCommand.class,
       EnclaveCommand.class,
+      BackendCommand.class,
       PkiCommand.class,
       CacheCommand.class,
       DemoCommand.class,

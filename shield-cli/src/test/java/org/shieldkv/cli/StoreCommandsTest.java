@@ -71,6 +71,22 @@ class StoreCommandsTest extends ServiceTestCase {
   }
 
   @Test
+  void aStoppedStoreIsVerifiedCollectedAndAccepted() throws IOException {
+    ok("store put k v --label plans");
+    server.close();
+    extend("separated", "server", "shield.server.index=mvstore");
+    shield(Exit.SETTINGS, "backend verify --config ~/separated");
+    assertThat(ok("backend verify --config ~/server")).contains("Verified 1 record.");
+    ok("backend collect --config ~/server");
+    Files.move(temp.resolve("anchor"), temp.resolve("lost"));
+    shield(Exit.ROLLBACK, "backend verify --config ~/server");
+    ok("backend accept --reason lost --config ~/server");
+    assertThat(ok("backend verify --config ~/server")).contains("Verified 1 record.");
+    Files.move(temp.resolve("data"), temp.resolve("moved"));
+    shield(Exit.NOT_FOUND, "backend verify --config ~/server");
+  }
+
+  @Test
   void recordsAreWrittenReadAndScanned() {
     input = new byte[] {0, '\t', (byte) 0xff};
     ok("store put p/1 --label plans --if-absent");

@@ -132,7 +132,7 @@ public final class Hdfs implements AutoCloseable {
 
   private boolean isEncrypted(Path file) throws IOException {
     try (InputStream in = raw.open(file)) {
-      return new String(in.readNBytes(7), ISO_8859_1).equals("SHIELD\n");
+      return new String(in.readNBytes(8), ISO_8859_1).equals("\211SHIELD\n");
     } catch (FileNotFoundException deletedMeanwhile) {
       return true;
     }

@@ -27,7 +27,7 @@ import org.shieldkv.internal.crypto.Entropy;
 import org.shieldkv.internal.settings.SettingValues;
 import org.shieldkv.ranger.internal.feed.Caller;
 import org.shieldkv.ranger.internal.feed.Policies;
-import org.shieldkv.server.internal.backend.RocksBackend;
+import org.shieldkv.server.internal.backend.Backends;
 import org.shieldkv.server.internal.store.Guard;
 import org.shieldkv.ycsb.internal.store.GuardedValues;
 import org.shieldkv.ycsb.internal.store.Values;
@@ -62,7 +62,7 @@ public class GuardBenchmark {
             ShieldSettings.of(organisation.settingsIn(folder)).toBuilder()
                 .key(Entropy.bytes(32))
                 .build());
-    guard = new Guard(values, new RocksBackend(values), Policies.Observer.NONE);
+    guard = new Guard(values, Backends.open(values), Policies.Observer.NONE);
     organisation.createLabels(guard.callsOf(new Caller(Organisation.user(0), "")));
     users =
         IntStream.range(0, USERS)

@@ -8,8 +8,6 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
-import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.Test;
@@ -18,8 +16,8 @@ import org.shieldkv.client.Batch;
 import org.shieldkv.client.GuardedStore;
 import org.shieldkv.client.internal.store.SeenFile;
 import org.shieldkv.internal.files.PrivateFiles;
-import org.shieldkv.rocksdb.ShieldEnv;
-import org.shieldkv.server.internal.backend.RocksBackend;
+import org.shieldkv.internal.settings.SettingValues;
+import org.shieldkv.server.internal.backend.Backends;
 
 class StoreDurabilityTest extends StoreTestCase {
   @Test
@@ -125,15 +123,8 @@ class StoreDurabilityTest extends StoreTestCase {
     store.start(false);
     GuardedStore ofFirst = store.as("alice");
     assertThat(get(ofFirst, "k")).isEqualTo("old");
-    Map<String, String> keys = new TreeMap<>(store.settings);
-    keys.keySet().retainAll(Set.of("shield.store", "shield.key.file", "shield.anchor"));
-    try (ShieldEnv shield = ShieldEnv.open(StoreDeployment.parse(keys))) {
-      shield
-          .anchorOf(temp.resolve("fork/db").toString())
-          .named(RocksBackend.ANCHOR_NAME)
-          .accept("A copy takes over");
-    }
     store.settings.put("shield.server.dir", temp.resolve("fork").toString());
+    Backends.accept(SettingValues.of(StoreDeployment.parse(store.settings)), "A copy takes over");
     store.movePorts();
     store.start(false);
     put(store.as("bob"), "k", "new", "open");

@@ -4,7 +4,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Set;
 
-/** The values of the settings of {@code shield://}. */
+/** The values of the settings of {@code shield://} and of HBase. */
 public final class HadoopSyntax {
   public static final String WAL_DIR = "hbase.wal.dir";
   public static final String SNAPSHOT_DIR = "hbase.snapshot.working.dir";
@@ -17,6 +17,16 @@ public final class HadoopSyntax {
           throw new Syntax.Malformed("must be the scheme of another file system, like hdfs");
         }
         return scheme;
+      };
+
+  static final Syntax<String> TABLE =
+      (text, folder) -> {
+        if (!text.matches("(\\w{1,100}:)?\\w[\\w.-]{0,150}")
+            || text.matches("hbase:.*|(.*:)?zookeeper")) {
+          throw new Syntax.Malformed(
+              "must be the name of an HBase table, like shield_index or space:index");
+        }
+        return text;
       };
 
   static final Syntax<Set<String>> PLAINTEXT_PLACES =

@@ -143,6 +143,11 @@ public final class Setting<T> {
       shown("shield.server.rate", Syntax.count(1, 10_000_000));
   public static final Setting<Long> STORE_CACHE_BYTES =
       shown("shield.server.cache.bytes", Syntax.DISK_BYTES);
+  public static final Setting<IndexKind> INDEX =
+      shown("shield.server.index", Syntax.oneOf(IndexKind.class));
+  public static final Setting<String> INDEX_TABLE =
+      shown("shield.server.index.table", HadoopSyntax.TABLE);
+  public static final Setting<String> VALUES = shown("shield.server.values", Storages.LOCATION);
   public static final Setting<UserRules> USERS =
       shown("shield.server.users", AccessSyntax.USER_RULES);
   public static final Setting<Path> SEALED = shown("shield.server.sealed", Syntax.PATH);

@@ -50,7 +50,8 @@ public record Login(UserGroupInformation user) {
     }
   }
 
-  <T> T run(Calls.Operation<T> operation) throws IOException {
+  /** Logs in again if the ticket is about to end. */
+  public void renew() {
     try {
       Objects.requireNonNullElse(user.getRealUser(), user).checkTGTAndReloginFromKeytab();
     } catch (IOException e) {
@@ -58,6 +59,10 @@ public record Login(UserGroupInformation user) {
       LoggerFactory.getLogger(Login.class)
           .warn("The Kerberos ticket could not be renewed: {}", Calls.firstLine(e));
     }
+  }
+
+  <T> T run(Calls.Operation<T> operation) throws IOException {
+    renew();
     try {
       return user.doAs((PrivilegedExceptionAction<T>) operation::run);
     } catch (InterruptedException e) {

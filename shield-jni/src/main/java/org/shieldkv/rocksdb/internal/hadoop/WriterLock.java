@@ -151,7 +151,8 @@ final class WriterLock implements Closeable {
   private void recoverLogs() throws IOException {
     List<FileStatus> logs =
         Stream.of(volume.fs().listStatus(folder))
-            .filter(file -> file.getPath().getName().matches("\\d+\\.log|MANIFEST-\\d+"))
+            .filter(
+                file -> file.getPath().getName().matches("\\d+\\.log|MANIFEST-\\d+|[\\d-]+\\.vlog"))
             .toList();
     // After a pause of this process, they could be a successor's.
     requireHeld();

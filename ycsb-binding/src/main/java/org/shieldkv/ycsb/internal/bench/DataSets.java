@@ -3,12 +3,12 @@ package org.shieldkv.ycsb.internal.bench;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
-import java.nio.file.DirectoryStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.shieldkv.ycsb.internal.process.ScratchFolder;
 import org.shieldkv.ycsb.internal.trial.Contender;
 import org.shieldkv.ycsb.internal.trial.DataSet;
@@ -66,17 +66,16 @@ final class DataSets implements Stage {
   @Override
   public void close() {}
 
-  /** Links the tables, which never change, and brings them into the page cache; copies the rest. */
+  /** Links the files that never change, and brings them into the page cache; copies the rest. */
   private void copyTo(Path trialFolder, Contender contender) throws IOException {
     Path source = loaded.get(contender.format());
     if (source == null) {
       return;
     }
-    Path copy = Files.createDirectory(trialFolder.resolve(Trial.DATABASE));
-    try (DirectoryStream<Path> files = Files.newDirectoryStream(source.resolve(Trial.DATABASE))) {
-      for (Path file : files) {
-        Path target = copy.resolve(file.getFileName());
-        if (file.toString().endsWith(".sst")) {
+    try (Stream<Path> files = Files.walk(source.resolve(Trial.DATABASE))) {
+      for (Path file : files.toList()) {
+        Path target = trialFolder.resolve(source.relativize(file));
+        if (file.toString().endsWith(".sst") || file.toString().endsWith(".vlog")) {
           Files.createLink(target, file);
           try (InputStream table = Files.newInputStream(target)) {
             table.transferTo(OutputStream.nullOutputStream());

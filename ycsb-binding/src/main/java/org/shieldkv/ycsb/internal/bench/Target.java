@@ -45,8 +45,23 @@ public record Target(Contender subject, Metric metric, Contender against, Kind k
   private static final Target UNHINDERED = keeps(Contender.SHIELD_SERVICE, 0.98);
 
   static List<Target> of(Workload workload) {
-    return Stream.of(ofEncryption(workload), ofFreshness(workload), ofGuard(workload))
+    return Stream.of(
+            ofEncryption(workload),
+            ofFreshness(workload),
+            ofGuard(workload),
+            ofSeparation(workload))
         .flatMap(List::stream)
+        .toList();
+  }
+
+  private static List<Target> ofSeparation(Workload workload) {
+    double bound = workload == Workload.YCSB_E ? 0.2 : 0.4;
+    return Stream.of(Contender.values())
+        .filter(contender -> contender.index().isPresent() && contender.takesPartIn(workload))
+        .map(
+            contender ->
+                new Target(
+                    contender, Metric.OPERATIONS_PER_SECOND, STOCK, Kind.RATIO_AT_LEAST, bound))
         .toList();
   }
 

@@ -180,6 +180,9 @@ public final class SvgChart {
       case GUARDED_LABELS -> "#332288";
       case GUARDED_REMOTE -> "#44aa99";
       case GUARDED_GRAMINE -> "#aa4499";
+      case SEPARATED -> "#117733";
+      case SEPARATED_MVSTORE -> "#999933";
+      case SEPARATED_TWIN -> "#882255";
       case STOCK, ENCRYPTED_ENV -> "#b0b0b0";
     };
   }

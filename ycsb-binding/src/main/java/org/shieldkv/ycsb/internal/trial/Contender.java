@@ -2,6 +2,7 @@ package org.shieldkv.ycsb.internal.trial;
 
 import java.util.EnumSet;
 import java.util.Locale;
+import java.util.Optional;
 import java.util.Set;
 
 /** What sits between RocksDB and the files. Nothing else differs between contenders. */
@@ -33,7 +34,13 @@ public enum Contender {
   /** {@link #GUARDED} in a process of its own, over loopback and TLS. */
   GUARDED_REMOTE,
   /** That process under {@code gramine-direct}. */
-  GUARDED_GRAMINE;
+  GUARDED_GRAMINE,
+  /** {@link #GUARDED} with value logs, and its index in plain RocksDB. */
+  SEPARATED,
+  /** With that index in MVStore. */
+  SEPARATED_MVSTORE,
+  /** With a plain B-tree on a trusted volume for an index. */
+  SEPARATED_TWIN;
 
   /** Those that run unless others are named. */
   public static Set<Contender> standard() {
@@ -51,6 +58,16 @@ public enum Contender {
 
   public boolean isGuarded() {
     return compareTo(GUARDED) >= 0;
+  }
+
+  /** The value of {@code shield.server.index}. */
+  public Optional<String> index() {
+    return switch (this) {
+      case SEPARATED -> Optional.of("rocksdb");
+      case SEPARATED_MVSTORE -> Optional.of("mvstore");
+      case SEPARATED_TWIN -> Optional.of("trusted");
+      default -> Optional.empty();
+    };
   }
 
   public boolean isShield() {
@@ -72,7 +89,7 @@ public enum Contender {
   /** The contender whose files this one can read. */
   public Contender format() {
     if (isGuarded()) {
-      return this == GUARDED_LABELS ? this : GUARDED;
+      return this == GUARDED_REMOTE || this == GUARDED_GRAMINE ? GUARDED : this;
     }
     return isShield() ? SHIELD : this;
   }

@@ -5,7 +5,6 @@ import java.nio.file.Path;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.Objects;
-import java.util.Optional;
 import java.util.Properties;
 import org.jspecify.annotations.Nullable;
 import org.rocksdb.AbstractNativeReference;
@@ -20,7 +19,6 @@ import org.rocksdb.RocksDB;
 import org.rocksdb.RocksDBException;
 import org.shieldkv.ShieldSettings;
 import org.shieldkv.rocksdb.ShieldEnv;
-import org.shieldkv.rocksdb.ShieldStatistics;
 import org.shieldkv.rocksdb.internal.CtrBaseline;
 import org.shieldkv.rocksdb.internal.JobRunner;
 
@@ -103,17 +101,15 @@ final class Engine implements AutoCloseable {
 
   /** The bytes that SHIELD has encrypted in this process so far. */
   long bytesEncrypted() {
-    return statistics().map(ShieldStatistics::bytesEncrypted).orElse(0L);
+    return guarded != null
+        ? guarded.traffic().encrypted()
+        : shield == null ? 0 : shield.statistics().bytesEncrypted();
   }
 
   long bytesDecrypted() {
-    return statistics().map(ShieldStatistics::bytesDecrypted).orElse(0L);
-  }
-
-  private Optional<ShieldStatistics> statistics() {
     return guarded != null
-        ? guarded.statistics()
-        : Optional.ofNullable(shield).map(ShieldEnv::statistics);
+        ? guarded.traffic().decrypted()
+        : shield == null ? 0 : shield.statistics().bytesDecrypted();
   }
 
   /** A contender that quietly compacted by itself would be measured as something that it is not. */

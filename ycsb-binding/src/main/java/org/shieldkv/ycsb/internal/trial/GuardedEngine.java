@@ -20,9 +20,8 @@ import org.shieldkv.client.internal.store.StoreCalls;
 import org.shieldkv.internal.settings.SettingValues;
 import org.shieldkv.ranger.internal.feed.Caller;
 import org.shieldkv.ranger.internal.feed.Policies;
-import org.shieldkv.rocksdb.ShieldEnv;
-import org.shieldkv.rocksdb.ShieldStatistics;
-import org.shieldkv.server.internal.backend.RocksBackend;
+import org.shieldkv.server.internal.backend.Backend;
+import org.shieldkv.server.internal.backend.Backends;
 import org.shieldkv.server.internal.enclave.EnclaveMain;
 import org.shieldkv.server.internal.enclave.Image;
 import org.shieldkv.server.internal.store.Guard;
@@ -37,7 +36,7 @@ final class GuardedEngine implements AutoCloseable {
   private final Deque<Runnable> closers = new ArrayDeque<>();
   private final Organisation organisation;
   private final StoreCalls calls;
-  private @Nullable RocksBackend backend;
+  private @Nullable Backend backend;
 
   GuardedEngine(Trial trial) throws IOException {
     Path folder = Path.of(trial.folder());
@@ -48,16 +47,18 @@ final class GuardedEngine implements AutoCloseable {
             : new Organisation(1, 1);
     Properties settings = organisation.settingsIn(folder);
     settings.putAll(trial.keys());
-    settings.setProperty(
-        "shield.server.cache.bytes", Long.toString(Math.max(1 << 20, trial.sizes().cacheBytes())));
+    Optional<String> index = trial.contender().index();
+    // With an index, this one setting covers the memtables too.
+    long cacheBytes = trial.sizes().cacheBytes() * (index.isPresent() ? 2 : 1);
+    settings.setProperty("shield.server.cache.bytes", Long.toString(Math.max(1 << 20, cacheBytes)));
+    index.ifPresent(kind -> settings.setProperty("shield.server.index", kind));
+    if (trial.contender() == Contender.SEPARATED_TWIN) {
+      settings.remove("shield.anchor");
+      settings.setProperty("shield.trusted.dir", trial.database().resolve("trusted").toString());
+    }
     boolean loaded = Files.exists(trial.database());
     if (loaded) {
-      try (ShieldEnv shield = ShieldEnv.open(settings)) {
-        shield
-            .anchorOf(trial.database().toString())
-            .named(RocksBackend.ANCHOR_NAME)
-            .accept("A benchmark's data set");
-      }
+      Backends.accept(SettingValues.of(ShieldSettings.of(settings)), "A benchmark's data set");
     }
     calls =
         trial.contender() == trial.contender().format()
@@ -76,8 +77,8 @@ final class GuardedEngine implements AutoCloseable {
     Objects.requireNonNull(backend).compact();
   }
 
-  Optional<ShieldStatistics> statistics() {
-    return Optional.ofNullable(backend).map(RocksBackend::statistics);
+  Backend.Traffic traffic() {
+    return backend == null ? new Backend.Traffic(0, 0) : backend.traffic();
   }
 
   @Override
@@ -87,7 +88,7 @@ final class GuardedEngine implements AutoCloseable {
 
   private StoreCalls openHere(Properties settings) {
     SettingValues values = SettingValues.of(ShieldSettings.of(settings));
-    backend = new RocksBackend(values);
+    backend = Backends.open(values);
     Guard guard = new Guard(values, backend, Policies.Observer.NONE);
     closers.push(guard::close);
     return guard.callsOf(new Caller(Organisation.user(0), ""));

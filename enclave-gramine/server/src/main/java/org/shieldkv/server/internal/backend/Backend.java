@@ -21,6 +21,9 @@ public interface Backend extends AutoCloseable {
   @SuppressWarnings("ArrayRecordComponent") // Never compared, and a copy would cost too much.
   record Edit(byte[] key, byte @Nullable [] value) {}
 
+  /** The bytes that a back end has encrypted and decrypted since it was opened. */
+  record Traffic(long encrypted, long decrypted) {}
+
   /** May keep the arrays. */
   interface Visitor {
     /** Returns whether it wants the next. */
@@ -41,6 +44,11 @@ public interface Backend extends AutoCloseable {
    * that fails may still have happened, so every later call fails too.
    */
   void write(Space space, List<Edit> edits, boolean synced);
+
+  /** Gives back the space of all that was overwritten or deleted. Writes may have to wait. */
+  void compact();
+
+  Traffic traffic();
 
   /** Waits for calls that are under way. Later ones fail. */
   @Override

@@ -39,12 +39,10 @@ import org.shieldkv.rocksdb.ShieldEnv;
 import org.shieldkv.rocksdb.ShieldStatistics;
 
 /** Anchored, encrypted RocksDB in {@code shield.server.dir}, with large values in blob files. */
-public final class RocksBackend implements Backend {
-  public static final String FOLDER = "db";
-  public static final String ANCHOR_NAME = "guarded";
+final class RocksBackend implements Backend {
 
   private static final byte[] STATE_FAMILY = "state".getBytes(US_ASCII);
-  private static final long DEFAULT_CACHE_BYTES = 256 << 20;
+
   private static final long MAX_MEMTABLE_BYTES = 64 << 20;
   private static final int MIN_BLOB_BYTES = 4096;
   private static final int BLOOM_BITS_PER_KEY = 10;
@@ -67,21 +65,18 @@ public final class RocksBackend implements Backend {
   private volatile @Nullable ShieldException failure;
 
   /** Creates the store if neither the folder nor the anchor knows of one. */
-  public RocksBackend(SettingValues values) {
-    Path folder = values.require(Setting.SERVER_DIR, "The store role");
-    SettingValues anchored = values.get(Setting.ANCHORED_AS).orElse(values);
-    anchored.require(Setting.ANCHOR, "The store role");
+  RocksBackend(SettingValues values) {
     shield = ShieldEnv.open(values.toSettings());
     try {
-      PrivateFiles.createFolders(folder);
+      PrivateFiles.createFolders(values.require(Setting.SERVER_DIR, "The store role"));
       synced = own(new WriteOptions()).setSync(true);
       unsynced = own(new WriteOptions());
       db =
           own(
               open(
-                  folder,
-                  anchored.get(Setting.ANCHOR_NAME).orElse(ANCHOR_NAME),
-                  values.get(Setting.STORE_CACHE_BYTES).orElse(DEFAULT_CACHE_BYTES)));
+                  Backends.folderOf(values),
+                  Backends.anchorNameOf(values),
+                  values.get(Setting.STORE_CACHE_BYTES).orElse(Backends.DEFAULT_CACHE_BYTES)));
       families.forEach(owned::push);
     } catch (RocksDBException | IOException | RuntimeException e) {
       release();
@@ -136,7 +131,7 @@ public final class RocksBackend implements Backend {
         });
   }
 
-  /** Writes every record into the last level. */
+  @Override
   public void compact() {
     run(
         () -> {
@@ -151,8 +146,10 @@ public final class RocksBackend implements Backend {
         });
   }
 
-  public ShieldStatistics statistics() {
-    return shield.statistics();
+  @Override
+  public Traffic traffic() {
+    ShieldStatistics statistics = shield.statistics();
+    return new Traffic(statistics.bytesEncrypted(), statistics.bytesDecrypted());
   }
 
   @Override
@@ -192,7 +189,7 @@ public final class RocksBackend implements Backend {
             .setMaxTotalWalSize(4 * memtableBytes);
     return RocksDB.open(
         shield.applyTo(options, anchorName),
-        folder.resolve(FOLDER).toString(),
+        folder.toString(),
         List.of(
             new ColumnFamilyDescriptor(RocksDB.DEFAULT_COLUMN_FAMILY, family),
             new ColumnFamilyDescriptor(STATE_FAMILY, family)),

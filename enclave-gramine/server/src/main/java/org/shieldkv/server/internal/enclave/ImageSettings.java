@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.joining;
 
 import java.io.IOException;
 import java.io.StringWriter;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Properties;
@@ -21,6 +22,7 @@ import org.shieldkv.internal.settings.Role;
 import org.shieldkv.internal.settings.Setting;
 import org.shieldkv.internal.settings.SettingValues;
 import org.shieldkv.internal.settings.SettingsParser;
+import org.shieldkv.internal.settings.Storages;
 
 /**
  * A server's settings as they are inside an image, and what of the host they need. Trust roots are
@@ -39,6 +41,9 @@ final class ImageSettings {
           Setting.RANGER_CA,
           Setting.RANGER_AUDIT);
 
+  private static final List<String> HADOOP_FILES =
+      List.of("core-site.xml", "hdfs-site.xml", "hbase-site.xml");
+
   /** The files to copy into {@code conf}, by their names there. */
   final SortedMap<String, Path> copies = new TreeMap<>();
 
@@ -56,16 +61,16 @@ final class ImageSettings {
       throw new ShieldException(
           Reason.SETTINGS, "An enclave runs the store role; set shield.server.roles=store");
     }
-    values.require(Setting.SERVER_DIR, "The store role");
     if (sgx) {
       SgxRules.check(values);
     }
+    values.require(Setting.SERVER_DIR, "The store role");
     values.get(Setting.SEALED).ifPresent(folder -> new SealedFolder(folder, values));
     SettingsParser.texts(file)
         .forEach((setting, text) -> inside.setProperty(setting.name(), translate(setting, text)));
     // Gramine has no shared writable mappings.
     inside.setProperty(Setting.MAPS_WAL.name(), "write");
-    if (values.get(Setting.RANGER_KEYTAB).isPresent()) {
+    if (values.get(Setting.RANGER_KEYTAB).or(() -> values.get(Setting.HADOOP_KEYTAB)).isPresent()) {
       copies.put(
           "krb5.conf", Path.of(System.getProperty("java.security.krb5.conf", "/etc/krb5.conf")));
     }
@@ -89,8 +94,12 @@ final class ImageSettings {
       return "file://" + add(folders, anchor.folder());
     }
     if (value instanceof AnchorLocation.UnderTpm
-        || setting.name().matches("shield\\.(storage|hadoop|compaction|kms).*|.*\\.env")) {
+        || setting.name().matches("shield\\.(storage|compaction|kms).*|.*\\.env")
+        || (setting.name().startsWith("shield.hadoop.") && values.get(Setting.INDEX).isEmpty())) {
       throw unusable(setting);
+    }
+    if (setting.equals(Setting.VALUES) && value.toString().startsWith(Storages.LOCAL)) {
+      return add(folders, Path.of(value.toString().substring(Storages.LOCAL.length())));
     }
     if (!(value instanceof Path path)) {
       return text;
@@ -99,7 +108,14 @@ final class ImageSettings {
       copies.put(setting.name(), path);
       return ROOT + "/conf/" + setting.name();
     }
-    if (Set.of(Setting.SERVER_DIR, Setting.SEALED).contains(setting)) {
+    if (setting.equals(Setting.HADOOP_CONF)) {
+      HADOOP_FILES.stream()
+          .filter(name -> Files.exists(path.resolve(name)))
+          .forEach(name -> copies.put(name, path.resolve(name)));
+      return ROOT + "/conf";
+    }
+    if (Set.of(Setting.SERVER_DIR, Setting.SEALED).contains(setting)
+        || (setting.equals(Setting.TRUSTED_DIR) && values.get(Setting.INDEX).isPresent())) {
       return add(folders, path);
     }
     if (Transfers.SECRETS.contains(setting)
@@ -107,6 +123,7 @@ final class ImageSettings {
                 Setting.KEY_FILE,
                 Setting.POLICY_FILE,
                 Setting.AUDIT_FILE,
+                Setting.HADOOP_KEYTAB,
                 Setting.ANCHOR_PASSWORD_FILE)
             .contains(setting)) {
       return add(files, path);

@@ -23,7 +23,7 @@ import org.shieldkv.internal.settings.Setting;
 import org.shieldkv.internal.settings.SettingValues;
 import org.shieldkv.internal.text.IoErrors;
 import org.shieldkv.internal.text.SmallFiles;
-import org.shieldkv.server.internal.backend.RocksBackend;
+import org.shieldkv.server.internal.backend.Backends;
 
 /**
  * The secrets in {@code shield.server.sealed}. On SGX, Gramine encrypts the folder under a key that
@@ -106,8 +106,7 @@ public final class SealedFolder {
 
   synchronized void initialize() {
     requireNoRootKey();
-    if (Files.exists(
-        values.require(Setting.SERVER_DIR, "The store role").resolve(RocksBackend.FOLDER))) {
+    if (Backends.exists(values)) {
       throw new ShieldException(
           Reason.CONFLICT,
           "shield.server.dir holds a store, which a new key would not open; bring its key with 'shield enclave import'");

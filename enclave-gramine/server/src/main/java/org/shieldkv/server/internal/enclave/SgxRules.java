@@ -6,6 +6,7 @@ import org.shieldkv.ShieldException;
 import org.shieldkv.ShieldException.Reason;
 import org.shieldkv.client.internal.store.Transfers;
 import org.shieldkv.internal.settings.AnchorLocation;
+import org.shieldkv.internal.settings.IndexKind;
 import org.shieldkv.internal.settings.Role;
 import org.shieldkv.internal.settings.Setting;
 import org.shieldkv.internal.settings.SettingValues;
@@ -30,6 +31,9 @@ public final class SgxRules {
     require(
         values.get(Setting.TRUSTED_DIR).isEmpty(),
         "no folder of the host is trusted; remove shield.trusted.dir");
+    require(
+        values.get(Setting.INDEX).filter(IndexKind.ROCKSDB::equals).isEmpty(),
+        "plain RocksDB would parse the host's bytes with C++ inside the enclave; set shield.server.index to hbase or mvstore");
     for (Setting<Path> secret : Transfers.SECRETS) {
       require(
           values.get(secret).stream().allMatch(file -> SealedFolder.holds(sealed, file)),

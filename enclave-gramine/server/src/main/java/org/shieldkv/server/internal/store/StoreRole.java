@@ -20,7 +20,7 @@ import org.shieldkv.internal.settings.SettingValues;
 import org.shieldkv.internal.text.Printable;
 import org.shieldkv.ranger.internal.feed.Caller;
 import org.shieldkv.server.internal.access.PolicyAudit;
-import org.shieldkv.server.internal.backend.RocksBackend;
+import org.shieldkv.server.internal.backend.Backends;
 import org.shieldkv.server.internal.calls.Call;
 import org.shieldkv.server.internal.calls.Gate;
 import org.shieldkv.server.internal.enclave.Provisioning;
@@ -36,8 +36,7 @@ public final class StoreRole implements AutoCloseable {
 
   /** With a sealed folder it also starts without its store, since secrets come over the network. */
   public StoreRole(SettingValues values, AuditLog audit) {
-    values.require(Setting.SERVER_DIR, "The store role");
-    values.require(Setting.ANCHOR, "The store role");
+    Backends.check(values);
     this.values = values;
     this.audit = audit;
     this.sealed = values.get(Setting.SEALED).map(folder -> new SealedFolder(folder, values));
@@ -83,7 +82,7 @@ public final class StoreRole implements AutoCloseable {
 
   private Guard open() {
     SettingValues keyed = sealed.map(SealedFolder::keyedSettings).orElse(values);
-    return new Guard(values, new RocksBackend(keyed), new PolicyAudit(audit));
+    return new Guard(values, Backends.open(keyed), new PolicyAudit(audit));
   }
 
   private <Q, A> ServerMethodDefinition<byte[], A> route(

@@ -31,6 +31,9 @@ final class Supervisor implements AutoCloseable {
   /** A beat that hangs must not leave the store answering. */
   private static final Duration LEASE = LONGEST_BEAT.multipliedBy(3);
 
+  /** Each attempt to open a damaged store costs more than the last. */
+  private static final int MAX_SKIPPED_BEATS = 60;
+
   private final Supplier<Guard> opener;
   private final ScheduledExecutorService beats =
       Executors.newSingleThreadScheduledExecutor(
@@ -40,6 +43,8 @@ final class Supervisor implements AutoCloseable {
       new ShieldException(Reason.UNAVAILABLE, "The store is opening");
   private volatile long confirmedAtNanos = System.nanoTime();
   private boolean ended;
+  private int damagedOpens;
+  private int beatsToSkip;
 
   /** With {@code patient}, a store that does not open at first is no error. */
   @SuppressWarnings("FutureReturnValueIgnored") // The task handles its own failures.
@@ -56,7 +61,7 @@ final class Supervisor implements AutoCloseable {
             Math.min(
                 LONGEST_BEAT.toMillis(),
                 values.get(Setting.POLICY_POLL).orElse(LONGEST_BEAT).toMillis()));
-    beats.scheduleWithFixedDelay(this::beat, millis, millis, MILLISECONDS);
+    beats.scheduleWithFixedDelay(this::beatUnlessBackingOff, millis, millis, MILLISECONDS);
   }
 
   Guard guard() {
@@ -94,6 +99,8 @@ final class Supervisor implements AutoCloseable {
         LOG.info("The store is open");
       }
       confirmedAtNanos = start;
+      damagedOpens = 0;
+      beatsToSkip = 0;
     } catch (RuntimeException | LinkageError | VirtualMachineError e) {
       ShieldException failure =
           e instanceof ShieldException known
@@ -103,6 +110,8 @@ final class Supervisor implements AutoCloseable {
         LOG.error("No record is served until this is mended: {}", failure.getMessage());
       }
       problem = failure;
+      beatsToSkip =
+          failure.reason() == Reason.DAMAGED ? Math.min(damagedOpens++, MAX_SKIPPED_BEATS) : 0;
       // Opening again would fence the server that has taken over.
       ended = failure.reason() == Reason.ROLLBACK;
       drop();
@@ -115,6 +124,14 @@ final class Supervisor implements AutoCloseable {
     ended = true;
     problem = new ShieldException(Reason.UNAVAILABLE, "The server is stopping");
     drop();
+  }
+
+  private synchronized void beatUnlessBackingOff() {
+    if (beatsToSkip > 0) {
+      beatsToSkip--;
+    } else {
+      beat();
+    }
   }
 
   private boolean hasLapsed() {

@@ -46,10 +46,25 @@ class ImageSettingsTest {
         .isEqualTo(settings.toText());
   }
 
+  @Test
+  void theValueLogsStayOutsideAndHadoopsSettingsAreMeasured() throws IOException {
+    Path site =
+        Files.writeString(
+            Files.createDirectory(temp.resolve("hadoop")).resolve("hbase-site.xml"), "");
+    ImageSettings settings =
+        read(
+            SETTINGS
+                + "shield.server.index=hbase\nshield.server.values=logs\nshield.hadoop.conf=hadoop");
+    assertThat(settings.folders).contains(temp.resolve("logs")).doesNotContain(site.getParent());
+    assertThat(settings.copies).containsEntry("hbase-site.xml", site);
+    assertThat(settings.toText()).contains("shield.hadoop.conf=/shield-enclave/conf\n");
+  }
+
   @ParameterizedTest
   @ValueSource(
       strings = {
         "shield.native.dir=lib",
+        "shield.hadoop.conf=hadoop",
         "shield.passphrase.env=SECRET",
         "shield.storage=hdfs://nn/db",
         "shield.key.previous=old"

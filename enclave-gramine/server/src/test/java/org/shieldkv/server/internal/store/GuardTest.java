@@ -42,7 +42,7 @@ import org.shieldkv.internal.settings.SettingValues;
 import org.shieldkv.ranger.internal.feed.Caller;
 import org.shieldkv.ranger.internal.feed.Policies;
 import org.shieldkv.server.internal.backend.Backend;
-import org.shieldkv.server.internal.backend.RocksBackend;
+import org.shieldkv.server.internal.backend.Backends;
 
 /** The guard over a back end in memory, whose bytes the test can see and alter. */
 class GuardTest {
@@ -79,6 +79,14 @@ class GuardTest {
     public void write(Space space, List<Edit> edits, boolean synced) {
       recordWrites += space == Space.RECORDS ? edits.size() : 0;
       edits.forEach(edit -> of(space).compute(edit.key(), (key, old) -> edit.value()));
+    }
+
+    @Override
+    public void compact() {}
+
+    @Override
+    public Traffic traffic() {
+      return new Traffic(0, 0);
     }
 
     @Override
@@ -191,7 +199,7 @@ class GuardTest {
             .withText(Setting.ANCHOR, temp.resolve("anchor").toString());
     Files.delete(temp.resolve("policies.json"));
 
-    RocksBackend stored = new RocksBackend(values);
+    Backend stored = Backends.open(values);
     try (Guard old = new Guard(values, stored, Policies.Observer.NONE)) {
       StoreCalls alice = old.callsOf(new Caller("alice", ""));
       assertThat(get(alice, "small").getValue().toStringUtf8()).isEqualTo("Lisbon");

@@ -1,0 +1,254 @@
+package org.shieldkv.server.internal.backend;
+
+import java.io.Closeable;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.List;
+import java.util.Optional;
+import org.shieldkv.ShieldException;
+import org.shieldkv.ShieldException.Reason;
+import org.shieldkv.internal.anchor.Anchor;
+import org.shieldkv.internal.anchor.AuditEvent;
+import org.shieldkv.internal.anchor.FolderAnchor;
+import org.shieldkv.internal.anchor.Freshness;
+import org.shieldkv.internal.anchor.Slot;
+import org.shieldkv.internal.files.PrivateFiles;
+import org.shieldkv.internal.settings.IndexKind;
+import org.shieldkv.internal.settings.Setting;
+import org.shieldkv.internal.settings.SettingValues;
+import org.shieldkv.internal.settings.Storages;
+import org.shieldkv.internal.text.IoErrors;
+import org.shieldkv.keys.KeySource;
+import org.shieldkv.rocksdb.ShieldEnv;
+import org.shieldkv.server.internal.backend.index.Index;
+import org.shieldkv.server.internal.backend.index.SealedTree;
+import org.shieldkv.server.internal.backend.index.TrustedTree;
+import org.shieldkv.server.internal.backend.logs.HadoopFolder;
+import org.shieldkv.server.internal.backend.logs.LocalFolder;
+import org.shieldkv.server.internal.backend.logs.LogFolder;
+import org.shieldkv.server.internal.backend.logs.StagedFolder;
+import org.shieldkv.server.internal.backend.outside.BTreeStore;
+import org.shieldkv.server.internal.backend.outside.HBaseStore;
+import org.shieldkv.server.internal.backend.outside.OutsideStore;
+import org.shieldkv.server.internal.backend.outside.RocksStore;
+import org.shieldkv.server.internal.backend.separated.Parts;
+import org.shieldkv.server.internal.backend.separated.SeparatedBackend;
+import org.slf4j.LoggerFactory;
+
+/** Picks the back end that the settings name, and puts it together. */
+public final class Backends {
+  /** In {@code shield.server.dir}. */
+  public static final String FOLDER = "db";
+
+  /** The default of {@code shield.anchor.name}. */
+  public static final String ANCHOR_NAME = "guarded";
+
+  static final long DEFAULT_CACHE_BYTES = 256 << 20;
+
+  /** It exists with any index, and so tells the two back ends apart. */
+  private static final String INDEX = "index";
+
+  private static final int LOG_BYTES = 64 << 20;
+  private static final int PAGE_BYTES = 2048;
+
+  /** A checkpoint lists the pages that its merge has replaced, and must stay small. */
+  private static final int MAX_MEMTABLE_BYTES = 256 << 20;
+
+  /** An outside store gets little, since the pages that matter are cached in plaintext. */
+  private static final int OUTSIDE_CACHE_BYTES = 8 << 20;
+
+  private static final Duration TRUSTED_ANCHOR_LAG = Duration.ofSeconds(1);
+  private static final int VERIFIED_AT_ONCE = 1000;
+
+  private Backends() {}
+
+  /** Refuses settings that are missing, or that would have no effect. It touches no file. */
+  public static void check(SettingValues values) {
+    values.require(Setting.SERVER_DIR, "The store role");
+    IndexKind kind = values.get(Setting.INDEX).orElse(null);
+    SettingValues anchored = values.get(Setting.ANCHORED_AS).orElse(values);
+    if (kind == IndexKind.TRUSTED) {
+      values.require(Setting.TRUSTED_DIR, "shield.server.index=trusted");
+      refuse(anchored, "with shield.server.index=trusted", Setting.ANCHOR, Setting.PLAIN_LOGS);
+    } else {
+      anchored.require(Setting.ANCHOR, "The store role");
+    }
+    if (kind != IndexKind.HBASE) {
+      refuse(values, "without shield.server.index=hbase", Setting.INDEX_TABLE);
+    }
+    if (kind == null) {
+      refuse(values, "without shield.server.index", Setting.VALUES);
+      return;
+    }
+    if (kind != IndexKind.TRUSTED) {
+      refuse(values, "without shield.server.index=trusted", Setting.TRUSTED_DIR);
+    }
+    Storages.settings().forEach(setting -> refuse(values, "with shield.server.index", setting));
+    if (anchored.get(Setting.ANCHOR_PERIODIC).orElse(false)) {
+      throw new ShieldException(
+          Reason.SETTINGS,
+          "With shield.server.index the anchor counts each sync; remove shield.anchor.mode, and use no TPM");
+    }
+  }
+
+  /** Creates the store if neither its folder nor the anchor knows of one. */
+  public static Backend open(SettingValues values) {
+    return isSeparated(values) ? SeparatedBackend.start(partsOf(values)) : new RocksBackend(values);
+  }
+
+  /** Whether {@code shield.server.dir} has been used for a store. */
+  public static boolean exists(SettingValues values) {
+    return Files.exists(folderOf(values));
+  }
+
+  /** Makes the files of a closed store, as they are, the ones that count. */
+  public static void accept(SettingValues values, String reason) {
+    if (isSeparated(values)) {
+      AuditEvent event = AuditEvent.here(AuditEvent.Action.ACCEPT, reason, "");
+      SeparatedBackend.accept(partsOf(values), event);
+      return;
+    }
+    try (ShieldEnv shield = ShieldEnv.open(values.toSettings())) {
+      shield.anchorOf(folderOf(values).toString()).named(anchorNameOf(values)).accept(reason);
+    }
+  }
+
+  /** Reads every entry, and returns the number of records. */
+  public static long verify(Backend backend) {
+    count(backend, Backend.Space.STATE);
+    return count(backend, Backend.Space.RECORDS);
+  }
+
+  static Path folderOf(SettingValues values) {
+    return values.require(Setting.SERVER_DIR, "The store role").resolve(FOLDER);
+  }
+
+  static String anchorNameOf(SettingValues values) {
+    return values
+        .get(Setting.ANCHORED_AS)
+        .orElse(values)
+        .get(Setting.ANCHOR_NAME)
+        .orElse(ANCHOR_NAME);
+  }
+
+  /** In pieces, since a scan holds up checkpoints. */
+  private static long count(Backend backend, Backend.Space space) {
+    long count = 0;
+    List<byte[]> keys = new ArrayList<>();
+    for (byte[] from = {}; ; keys.clear()) {
+      backend.scan(
+          space,
+          from,
+          new byte[0],
+          (key, value) -> keys.add(key) && keys.size() <= VERIFIED_AT_ONCE);
+      if (keys.size() <= VERIFIED_AT_ONCE) {
+        return count + keys.size();
+      }
+      count += VERIFIED_AT_ONCE;
+      from = keys.get(VERIFIED_AT_ONCE);
+    }
+  }
+
+  private static boolean isSeparated(SettingValues values) {
+    check(values);
+    boolean separated = values.get(Setting.INDEX).isPresent();
+    if (Files.exists(folderOf(values).resolve(separated ? "CURRENT" : INDEX))) {
+      throw new ShieldException(
+          Reason.SETTINGS,
+          separated
+              ? "The store in shield.server.dir was made without shield.server.index; remove that, or name another folder"
+              : "The store in shield.server.dir was made with shield.server.index; set that");
+    }
+    return separated;
+  }
+
+  private static Parts partsOf(SettingValues values) {
+    long memoryBytes = values.get(Setting.STORE_CACHE_BYTES).orElse(DEFAULT_CACHE_BYTES);
+    Freshness freshness = Freshness.of(values.toSettings());
+    Optional<Path> trusted = freshness.trustedFolder().map(folder -> folder.resolve(ANCHOR_NAME));
+    Deque<Closeable> opened = new ArrayDeque<>();
+    try {
+      KeySource keys = values.toSettings().openKeySource();
+      opened.push(keys::close);
+      Anchor anchor =
+          trusted.isPresent()
+              ? FolderAnchor.open(trusted.get().resolve("anchor"), values.serviceTimeout())
+              : freshness.openAnchor().orElseThrow();
+      opened.push(anchor::close);
+      LogFolder folder = valuesOf(values);
+      opened.push(folder);
+      if (trusted.isPresent()) {
+        folder = new StagedFolder(new LocalFolder(trusted.get().resolve("logs")), folder);
+        opened.pop();
+        opened.push(folder);
+      }
+      PrivateFiles.createFolders(folderOf(values).resolve(INDEX));
+      Index index =
+          trusted.isPresent()
+              ? new TrustedTree(
+                  new BTreeStore(trusted.get().resolve("index.mv.db"), memoryBytes / 2))
+              : new SealedTree(outsideOf(values), memoryBytes / 2, PAGE_BYTES);
+      opened.clear();
+      return new Parts(
+          folder,
+          index,
+          anchor,
+          new Slot(values.toSettings().store(), anchorNameOf(values)),
+          trusted.isPresent() ? TRUSTED_ANCHOR_LAG : Duration.ZERO,
+          keys,
+          Math.min(memoryBytes / 4, MAX_MEMTABLE_BYTES),
+          LOG_BYTES);
+    } catch (IOException e) {
+      throw LogFolder.failure(e);
+    } finally {
+      for (Closeable part : opened) {
+        try {
+          part.close();
+        } catch (IOException e) {
+          LoggerFactory.getLogger(Backends.class)
+              .warn("A lock was not given up: {}", IoErrors.describe(e));
+        }
+      }
+    }
+  }
+
+  private static LogFolder valuesOf(SettingValues values) throws IOException {
+    String location =
+        values.get(Setting.VALUES).orElse(Storages.LOCAL + folderOf(values).resolve("values"));
+    return location.startsWith(Storages.LOCAL)
+        ? new LocalFolder(Path.of(location.substring(Storages.LOCAL.length())))
+        : new HadoopFolder(values.toSettings(), location);
+  }
+
+  private static OutsideStore outsideOf(SettingValues values) {
+    Path folder = folderOf(values).resolve(INDEX);
+    IndexKind kind = values.get(Setting.INDEX).orElseThrow();
+    if (kind != IndexKind.HBASE) {
+      return kind == IndexKind.ROCKSDB
+          ? new RocksStore(folder)
+          : new BTreeStore(folder.resolve("pages.mv.db"), OUTSIDE_CACHE_BYTES);
+    }
+    try {
+      return HBaseStore.open(values);
+    } catch (NoClassDefFoundError e) {
+      throw new ShieldException(
+          Reason.UNSUPPORTED,
+          "shield.server.index=hbase needs org.apache.hbase:hbase-client on the class path; add that dependency",
+          e);
+    }
+  }
+
+  private static void refuse(SettingValues values, String when, Setting<?>... settings) {
+    for (Setting<?> setting : settings) {
+      if (values.get(setting).isPresent()) {
+        throw new ShieldException(
+            Reason.SETTINGS, setting + " has no effect " + when + "; remove it");
+      }
+    }
+  }
+}

@@ -1,0 +1,162 @@
+package org.shieldkv.server.internal.backend.index;
+
+import java.nio.ByteBuffer;
+import java.util.Arrays;
+import java.util.List;
+import java.util.function.Consumer;
+import java.util.stream.LongStream;
+import org.jspecify.annotations.Nullable;
+import org.shieldkv.ShieldException;
+import org.shieldkv.ShieldException.Reason;
+import org.shieldkv.internal.crypto.Entropy;
+import org.shieldkv.server.internal.backend.logs.Pointer;
+import org.shieldkv.server.internal.backend.outside.OutsideStore;
+
+/**
+ * A copy-on-write B+ tree in an outside store. Each page is sealed under a key that only its parent
+ * holds, so the root's key vouches for every entry, and for every gap between two.
+ */
+public final class SealedTree implements Index {
+  private static final byte KIND = 1;
+  private static final int LEAST_RESERVATION = 256;
+
+  private final OutsideStore outside;
+  private final long cacheBytes;
+  private final int pageBytes;
+
+  @SuppressWarnings("NullAway.Init") // Set by load.
+  private Pages pages;
+
+  @SuppressWarnings("NullAway.Init") // Set by takeOver.
+  private Reservations reservations;
+
+  private volatile @Nullable PageRef root;
+  private long nextNumber;
+
+  /** They are in the state until they are durably deleted, so a crash leaks none. */
+  private long[] freed = {};
+
+  /** It owns {@code outside}. */
+  public SealedTree(OutsideStore outside, long cacheBytes, int pageBytes) {
+    this.outside = outside;
+    this.cacheBytes = cacheBytes;
+    this.pageBytes = pageBytes;
+  }
+
+  @Override
+  public void load(byte[] state) {
+    pages = new Pages(outside, Entropy.bytes(Pages.PREFIX_BYTES), cacheBytes);
+    if (state.length == 0) {
+      return;
+    }
+    ByteBuffer in = ByteBuffer.wrap(state);
+    if (in.get() != KIND) {
+      throw new ShieldException(
+          Reason.SETTINGS, "This store was made with shield.server.index=trusted; set that");
+    }
+    nextNumber = in.get(pages.prefix()).getLong();
+    freed = new long[in.getInt()];
+    Arrays.setAll(freed, index -> in.getLong());
+    if (in.hasRemaining()) {
+      PageRef top = PageRef.of(Arrays.copyOfRange(state, in.position(), state.length));
+      pages.read(top);
+      root = top;
+    }
+  }
+
+  @Override
+  public void takeOver(Reservations given, boolean tidy) {
+    reservations = given;
+    release();
+    if (tidy) {
+      LongStream.range(nextNumber, given.reserved()).forEach(pages::delete);
+    }
+    nextNumber = Math.max(nextNumber, given.reserved());
+  }
+
+  @Override
+  public @Nullable Pointer get(byte[] key) {
+    PageRef ref = root;
+    while (ref != null) {
+      TreePage page = pages.read(ref);
+      int index = page.floor(key);
+      if (page.level() == 0) {
+        return page.compare(index, key) == 0 ? Pointer.of(page.payload(index)) : null;
+      }
+      ref = PageRef.of(page.payload(index));
+    }
+    return null;
+  }
+
+  @Override
+  public boolean scan(byte[] from, Visitor visitor) {
+    PageRef top = root;
+    return top == null || scan(top, from, visitor);
+  }
+
+  @Override
+  public byte[] merge(List<Change> changes, Consumer<Pointer> replaced) {
+    long first = nextNumber;
+    TreeMerge merge =
+        new TreeMerge(
+            pages,
+            new TreeBuilder(page -> pages.write(takeNumber(first), page), pageBytes),
+            replaced);
+    PageRef top = merge.run(root, changes);
+    outside.sync();
+    root = top;
+    freed = merge.freed();
+    byte[] ref = top == null ? new byte[0] : top.toBytes();
+    ByteBuffer out =
+        ByteBuffer.allocate(
+            1
+                + Pages.PREFIX_BYTES
+                + Long.BYTES
+                + Integer.BYTES
+                + freed.length * Long.BYTES
+                + ref.length);
+    out.put(KIND).put(pages.prefix()).putLong(nextNumber).putInt(freed.length);
+    LongStream.of(freed).forEach(out::putLong);
+    return out.put(ref).array();
+  }
+
+  @Override
+  public void release() {
+    LongStream.of(freed).forEach(pages::delete);
+    freed = new long[0];
+  }
+
+  @Override
+  public void compact() {
+    outside.sync();
+    outside.compact();
+  }
+
+  @Override
+  public void close() {
+    outside.close();
+  }
+
+  private boolean scan(PageRef ref, byte[] from, Visitor visitor) {
+    TreePage page = pages.read(ref);
+    for (int index = page.floor(from); index < page.count(); index++) {
+      boolean more =
+          page.level() > 0
+              ? scan(PageRef.of(page.payload(index)), from, visitor)
+              : page.compare(index, from) < 0
+                  || visitor.visit(page.key(index), Pointer.of(page.payload(index)));
+      if (!more) {
+        return false;
+      }
+    }
+    return true;
+  }
+
+  /** Reservations double within a merge, since each costs a write to the anchor. */
+  private long takeNumber(long firstOfMerge) {
+    if (nextNumber >= reservations.reserved()) {
+      reservations.reserve(nextNumber + Math.max(LEAST_RESERVATION, nextNumber - firstOfMerge));
+    }
+    return nextNumber++;
+  }
+}

@@ -1,0 +1,28 @@
+package org.shieldkv.server.internal.backend.outside;
+
+import org.jspecify.annotations.Nullable;
+import org.shieldkv.ShieldException;
+
+/**
+ * An ordinary store of bytes. Nothing that it returns is believed, a "not found" included.
+ *
+ * <p>Any thread may get; one at a time does the rest. Failures are a {@link ShieldException}.
+ */
+public interface OutsideStore extends AutoCloseable {
+  byte @Nullable [] get(byte[] key);
+
+  /** Like a delete, it need not show before {@link #sync}. */
+  void put(byte[] key, byte[] value);
+
+  void delete(byte[] key);
+
+  /** Makes the puts and deletes so far durable. */
+  void sync();
+
+  /** Gives back the space of what was deleted, if the store does not do that by itself soon. */
+  default void compact() {}
+
+  /** No other call may be under way, or come later. */
+  @Override
+  void close();
+}

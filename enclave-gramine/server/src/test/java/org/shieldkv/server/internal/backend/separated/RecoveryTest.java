@@ -1,0 +1,202 @@
+package org.shieldkv.server.internal.backend.separated;
+
+import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertTrue;
+
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.NavigableMap;
+import java.util.Random;
+import java.util.TreeMap;
+import java.util.concurrent.ConcurrentSkipListMap;
+import org.junit.jupiter.api.Test;
+import org.shieldkv.ShieldException.Reason;
+import org.shieldkv.internal.anchor.AuditEvent;
+import org.shieldkv.server.internal.backend.Backend;
+import org.shieldkv.server.internal.backend.logs.LogFolder;
+import org.shieldkv.server.internal.backend.outside.OutsideStore;
+
+/** In memory, which is quick enough to try every step and every byte. */
+class RecoveryTest extends OutsideStoreSuite {
+  private final NavigableMap<byte[], byte[]> rows =
+      new ConcurrentSkipListMap<>(Arrays::compareUnsigned);
+  private MemoryFolder folder = new MemoryFolder();
+  private boolean broken;
+
+  @Override
+  protected OutsideStore openOutside() {
+    return new OutsideStore() {
+      @Override
+      public byte[] get(byte[] key) {
+        return rows.get(key);
+      }
+
+      @Override
+      public void put(byte[] key, byte[] value) {
+        rows.put(key, value);
+      }
+
+      @Override
+      public void delete(byte[] key) {
+        rows.remove(key);
+      }
+
+      @Override
+      public void sync() {
+        if (broken) {
+          throw new NoClassDefFoundError();
+        }
+      }
+
+      @Override
+      public void close() {}
+    };
+  }
+
+  @Override
+  protected LogFolder openFolder() {
+    return folder;
+  }
+
+  @Override
+  protected int stride() {
+    return 1;
+  }
+
+  @Test
+  void noByteThatRecoveryNeedsCanBeChangedOrCutAndARefusalChangesNothing() throws IOException {
+    try (SeparatedBackend store = open()) {
+      model.fill(store, 2, "value");
+      store.write(Backend.Space.RECORDS, List.of(), true);
+      crash.now();
+    }
+    assertEquals(2, logsIn(folder).size());
+    for (MemoryFolder.Content file : folder.files.values()) {
+      byte[] truth = file.bytes;
+      for (int position = 0; position < truth.length; position++) {
+        for (byte[] lie : List.of(flipped(truth, position), Arrays.copyOf(truth, position))) {
+          file.bytes = lie;
+          assertRefused(Reason.ROLLBACK, "shield backend accept", this::open);
+        }
+      }
+      file.bytes = truth;
+    }
+    try (SeparatedBackend store = open()) {
+      assertEquals(0, model.errorsOf(store));
+    }
+  }
+
+  @Test
+  void anUnsyncedWriteThatWasDroppedOnceNeverComesBack() throws IOException {
+    MemoryFolder withIt;
+    try (SeparatedBackend store = open()) {
+      model.write(store, List.of(new Backend.Edit(Model.bytes(Model.key(1)), new byte[1])), true);
+      MemoryFolder without = folder.copy();
+      new Model().fill(store, 1, "dropped");
+      crash.now();
+      withIt = folder;
+      folder = without;
+    }
+    open().close();
+    logsIn(withIt).forEach(name -> folder.files.put(name, withIt.files.get(name)));
+    try (SeparatedBackend store = open()) {
+      assertEquals(0, model.errorsOf(store));
+    }
+  }
+
+  @Test
+  void aRestoredBackupIsRefusedUntilItIsAccepted() throws IOException {
+    try (SeparatedBackend store = open()) {
+      model.fill(store, 1, "old");
+    }
+    MemoryFolder backup = folder.copy();
+    Map<byte[], byte[]> index = new TreeMap<>(rows);
+    try (SeparatedBackend store = open()) {
+      new Model().fill(store, 1, "new");
+      store.compact();
+    }
+    rows.putAll(index);
+    folder = new MemoryFolder();
+    assertRefused(Reason.ROLLBACK, "no such file", this::open);
+    AuditEvent event = AuditEvent.here(AuditEvent.Action.ACCEPT, "A test", "");
+    assertRefused(
+        Reason.SETTINGS,
+        "no checkpoint",
+        () -> SeparatedBackend.accept(parts(folder, 1 << 20), event));
+
+    for (boolean anchorIsLost : List.of(false, true)) {
+      folder = backup.copy();
+      rows.putAll(index);
+      folder.create("000001-000099.checkpoint").append(ByteBuffer.allocate(10));
+      anchor = anchorIsLost ? new MemoryAnchor() : anchor;
+      assertRefused(
+          Reason.ROLLBACK, anchorIsLost ? "the anchor has none" : "no such file", this::open);
+      SeparatedBackend.accept(parts(folder, 1 << 20), event);
+      assertEquals(List.of(event), anchor.events);
+      try (SeparatedBackend store = open()) {
+        assertEquals(0, model.errorsOf(store));
+      }
+    }
+  }
+
+  @Test
+  void aWriterThatACopyHasFencedCanNeitherSyncNorHarmTheIndex() throws IOException {
+    try (SeparatedBackend first = open()) {
+      model.fill(first, 1, "old");
+      first.checkpoint();
+      try (SeparatedBackend second = open(folder.copy())) {
+        model.fill(second, 2, "second");
+        second.checkpoint();
+        new Model().fill(first, 1, "first");
+        assertRefused(Reason.ROLLBACK, "taken the store over", first::compact);
+        assertRefused(Reason.ROLLBACK, "taken the store over", () -> model.checkGet(first, "k"));
+        assertEquals(0, model.errorsOf(second));
+      }
+    }
+  }
+
+  @Test
+  void afterAnErrorInAMergeNoCheckpointPassesOverTheWrites() throws IOException {
+    try (SeparatedBackend store = open()) {
+      model.fill(store, 1, "value");
+      broken = true;
+      assertRefused(Reason.IO, "NoClassDefFoundError", store::compact);
+      broken = false;
+    }
+    try (SeparatedBackend store = open()) {
+      assertEquals(0, model.errorsOf(store));
+    }
+  }
+
+  @Test
+  void recoveryReadsOnlyWhatFollowsTheCheckpoint() throws IOException {
+    try (SeparatedBackend store = open()) {
+      model.fill(store, 1, "large".repeat(200));
+      store.checkpoint();
+      model.fill(store, 30, "small");
+      crash.now();
+    }
+    try (SeparatedBackend store = open()) {
+      assertTrue(store.traffic().decrypted() < 500);
+      assertEquals(0, model.errorsOf(store));
+    }
+  }
+
+  @Test
+  void aLostAnswerOfTheAnchorIsNoFailureAndACloseIsFinal() throws IOException {
+    anchor.retries = true;
+    SeparatedBackend store = open();
+
+    model.write(store, Model.randomBatch(new Random(3)), true);
+    assertEquals(0, model.errorsOf(store));
+
+    store.close();
+    store.close();
+    assertRefused(Reason.CLOSED, "closed", () -> model.checkGet(store, "k"));
+    assertRefused(Reason.CLOSED, "closed", () -> model.fill(store, 1, "v"));
+    assertRefused(Reason.CLOSED, "closed", store::compact);
+  }
+}

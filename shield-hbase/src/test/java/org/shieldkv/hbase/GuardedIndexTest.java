@@ -1,0 +1,50 @@
+package org.shieldkv.hbase;
+
+import java.io.IOException;
+import java.nio.file.Path;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.io.TempDir;
+import org.shieldkv.ShieldSettings;
+import org.shieldkv.internal.settings.SettingValues;
+import org.shieldkv.server.internal.backend.logs.HadoopFolder;
+import org.shieldkv.server.internal.backend.logs.LogFolder;
+import org.shieldkv.server.internal.backend.outside.HBaseStore;
+import org.shieldkv.server.internal.backend.outside.OutsideStore;
+import org.shieldkv.server.internal.backend.separated.OutsideStoreSuite;
+
+/** The guarded store with its index in an HBase table and its value logs on HDFS. */
+class GuardedIndexTest extends OutsideStoreSuite {
+  @TempDir static Path shared;
+  private static Standalone hbase;
+  private static ShieldSettings settings;
+
+  @BeforeAll
+  static void start() throws Exception {
+    hbase = new Standalone(shared);
+    settings =
+        ShieldSettings.builder()
+            .set("shield.hadoop.conf", shared.resolve("conf").toString())
+            .build();
+  }
+
+  @AfterAll
+  static void stop() throws IOException {
+    hbase.close();
+  }
+
+  @Override
+  protected OutsideStore openOutside() {
+    return HBaseStore.open(SettingValues.of(settings));
+  }
+
+  @Override
+  protected LogFolder openFolder() throws IOException {
+    return new HadoopFolder(settings, "hdfs:///" + temp.getFileName());
+  }
+
+  @Override
+  protected int stride() {
+    return 61;
+  }
+}
