@@ -55,6 +55,8 @@
     <!-- "long" runs the randomised suites at full length. -->
     <shield.test.mode>quick</shield.test.mode>
     <test.jvm.options/>
+    <!-- Two in the modules whose tests mostly wait for servers. -->
+    <test.forks>1</test.forks>
     <skipTests>false</skipTests>
     <!-- False in the modules that have JMH benchmarks. -->
     <jmh.skip>true</jmh.skip>
@@ -332,6 +334,7 @@
           <artifactId>maven-surefire-plugin</artifactId>
           <version>3.6.1</version>
           <configuration>
+            <forkCount>${test.forks}</forkCount>
             <!-- Tests are over before the optimising compiler would pay off. -->
             <argLine>-XX:TieredStopAtLevel=1 -XX:+UseSerialGC ${test.jvm.options}</argLine>
             <systemPropertyVariables>

@@ -16,6 +16,7 @@
   <properties>
     <!-- HBase's coprocessor API is built on it. The bundle hides the newer one that gRPC needs. -->
     <protobuf.version>2.5.0</protobuf.version>
+    <test.forks>2</test.forks>
     <test.jvm.options>@${project.basedir}/jvm.options</test.jvm.options>
   </properties>
 
@@ -279,12 +280,11 @@
 
   <build>
     <plugins>
-      <!-- Hadoop and HBase keep much in static fields, and their clusters often wait. -->
+      <!-- Hadoop and HBase keep much in static fields. -->
       <plugin>
         <artifactId>maven-surefire-plugin</artifactId>
         <configuration>
           <reuseForks>false</reuseForks>
-          <forkCount>2</forkCount>
         </configuration>
       </plugin>
       <!-- All that an HBase has on its class path, for ./run and the bundle's tests. -->

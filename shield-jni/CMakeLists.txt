@@ -26,10 +26,10 @@ add_compile_options(-O2 -fno-rtti -DNDEBUG -fstack-protector-strong
 if(SHIELD_SANITIZERS)
   add_compile_options(-O1 -g1 -fsanitize=${SHIELD_SANITIZERS} -fno-sanitize-recover=all -D_GLIBCXX_ASSERTIONS)
   add_link_options(-fsanitize=${SHIELD_SANITIZERS})
-  # Instrumenting the same templates for each file takes longer than the tests do.
-  set(CMAKE_UNITY_BUILD ON)
-  set(CMAKE_UNITY_BUILD_BATCH_SIZE 0)
-endif()
+  endif()
+# Compiling the same templates for each file takes longer than the tests do.
+option(CMAKE_UNITY_BUILD "Compile each target as one unit" ON)
+set(CMAKE_UNITY_BUILD_BATCH_SIZE 0)
 
 set(main src/main/cpp)
 
@@ -63,7 +63,7 @@ if(SHIELD_JAVA_HOME)
     target_include_directories(${name} SYSTEM PRIVATE
       "${SHIELD_JAVA_HOME}/include" "${SHIELD_JAVA_HOME}/include/linux")
     target_link_libraries(${name} PRIVATE shield_fs -Wl,--no-as-needed rocksdbjni_stand_in)
-    set_target_properties(${name} PROPERTIES SKIP_BUILD_RPATH ON)
+    set_target_properties(${name} PROPERTIES SKIP_BUILD_RPATH ON UNITY_BUILD OFF)
     target_link_options(${name} PRIVATE
       "LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/${main}/jni/exports.map"
       LINKER:--exclude-libs,ALL LINKER:--gc-sections LINKER:-z,now,-z,relro,-z,nodelete,-z,noexecstack)

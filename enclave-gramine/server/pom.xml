@@ -16,6 +16,7 @@
 
   <properties>
     <jmh.skip>false</jmh.skip>
+    <test.forks>2</test.forks>
   </properties>
 
   <dependencies>
