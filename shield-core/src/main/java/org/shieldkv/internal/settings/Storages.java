@@ -1,5 +1,6 @@
 package org.shieldkv.internal.settings;
 
+import java.net.URI;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -50,6 +51,13 @@ public final class Storages {
         .filter(folder -> List.of(Setting.STORAGE_LOGS, Setting.STORAGE_MANIFEST).contains(setting))
         .map(folder -> LOCAL + tidy(folder.normalize().toString()))
         .or(() -> values.get(setting));
+  }
+
+  /** Empty for a location with a scheme. */
+  public static Optional<Path> localPathOf(String location) {
+    return location.startsWith(LOCAL)
+        ? Optional.of(Path.of(location.substring(LOCAL.length())))
+        : Optional.empty();
   }
 
   /** For what reads a local folder by itself, and would miss files or take another database's. */

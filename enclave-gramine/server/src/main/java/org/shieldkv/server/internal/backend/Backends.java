@@ -220,8 +220,9 @@ public final class Backends {
   private static LogFolder valuesOf(SettingValues values) throws IOException {
     String location =
         values.get(Setting.VALUES).orElse(Storages.LOCAL + folderOf(values).resolve("values"));
-    return location.startsWith(Storages.LOCAL)
-        ? new LocalFolder(Path.of(location.substring(Storages.LOCAL.length())))
+    Optional<Path> local = Storages.localPathOf(location);
+    return local.isPresent()
+        ? new LocalFolder(local.get())
         : new HadoopFolder(values.toSettings(), location);
   }
 

@@ -26,6 +26,7 @@ import org.shieldkv.internal.files.PrivateFiles;
 import org.shieldkv.internal.settings.AnchorLocation;
 import org.shieldkv.internal.settings.Setting;
 import org.shieldkv.internal.settings.SettingValues;
+import org.shieldkv.internal.settings.Storages;
 import org.shieldkv.internal.text.Printable;
 import org.shieldkv.rocksdb.internal.NativeLibrary;
 
@@ -112,8 +113,14 @@ public final class Image {
     // Gramine mounts only what exists.
     Path data = values.require(Setting.SERVER_DIR, "The store role");
     PrivateFiles.createFolders(data);
-    if (values.get(Setting.SEALED).isPresent()) {
-      PrivateFiles.createFolders(values.get(Setting.SEALED).get());
+    for (Optional<Path> other :
+        List.of(
+            values.get(Setting.SEALED),
+            values.get(Setting.TRUSTED_DIR),
+            values.get(Setting.VALUES).flatMap(Storages::localPathOf))) {
+      if (other.isPresent()) {
+        PrivateFiles.createFolders(other.get());
+      }
     }
     if (values.get(Setting.ANCHOR).orElse(null) instanceof AnchorLocation.InFolder anchor) {
       PrivateFiles.createFolders(anchor.folder());
@@ -139,6 +146,8 @@ public final class Image {
     }
     Files.writeString(folder.resolve(SETTINGS), settings.toText());
     Files.writeString(folder.resolve("conf/hosts"), "127.0.0.1 localhost\n");
+    // Hadoop's login needs a user, and Gramine's is 0.
+    Files.writeString(folder.resolve("conf/passwd"), "shield:x:0:0::/scratch:\n");
     for (Map.Entry<String, Path> copy : settings.copies.entrySet()) {
       Files.copy(copy.getValue(), folder.resolve("conf").resolve(copy.getKey()));
     }

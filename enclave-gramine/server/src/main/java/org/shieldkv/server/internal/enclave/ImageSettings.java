@@ -98,8 +98,10 @@ final class ImageSettings {
         || (setting.name().startsWith("shield.hadoop.") && values.get(Setting.INDEX).isEmpty())) {
       throw unusable(setting);
     }
-    if (setting.equals(Setting.VALUES) && value.toString().startsWith(Storages.LOCAL)) {
-      return add(folders, Path.of(value.toString().substring(Storages.LOCAL.length())));
+    if (setting.equals(Setting.VALUES)) {
+      return Storages.localPathOf(value.toString())
+          .map(folder -> add(folders, folder))
+          .orElse(text);
     }
     if (!(value instanceof Path path)) {
       return text;
