@@ -84,6 +84,8 @@ class StoreDurabilityTest extends StoreTestCase {
 
     store.copy("old-anchor", "anchor");
     store.start(false);
+    // New policies raise the version past the one that the client has seen.
+    store.afterEdit(() -> store.ranger.admin.setAttributes("bob", Map.of("SL", "7")));
     assertFails(
         Reason.ROLLBACK,
         "which this client has seen",

@@ -30,7 +30,7 @@ import org.shieldkv.internal.text.SmallFiles;
 public final class SeenFile {
   private static final String HEADER = "shield seen 1";
   private static final Pattern FORM =
-      Pattern.compile(HEADER + " (\\p{XDigit}{32}) (\\d{1,18})\\s*");
+      Pattern.compile(HEADER + " (\\p{XDigit}{32}) (\\d{1,18}) (\\d{1,18})\\s*");
   private static final int MAX_BYTES = 1024;
 
   /** A process has one lock on a file, whichever thread took it. */
@@ -75,6 +75,7 @@ public final class SeenFile {
       return stamp
           .setInstance(ByteString.fromHex(parts.group(1)))
           .setVersion(Long.parseLong(parts.group(2)))
+          .setLabelVersion(Long.parseLong(parts.group(3)))
           .build();
     } catch (NoSuchFileException e) {
       return stamp.build();
@@ -101,11 +102,12 @@ public final class SeenFile {
           }
           Stamps.requireNotBehind(stamp, stored);
           String line =
-              "%s %s %s\n"
+              "%s %s %s %s\n"
                   .formatted(
                       HEADER,
                       HexFormat.of().formatHex(stamp.getInstance().toByteArray()),
-                      stamp.getVersion());
+                      stamp.getVersion(),
+                      stamp.getLabelVersion());
           PrivateFiles.replace(file, line.getBytes(US_ASCII), true);
           return stamp;
         }

@@ -19,12 +19,18 @@ public final class Stamps {
     }
     boolean same = seen.getInstance().equals(server.getInstance());
     if (!seen.getInstance().isEmpty()
-        && (!same || Long.compareUnsigned(server.getVersion(), seen.getVersion()) < 0)) {
+        && (!same
+            || Long.compareUnsigned(server.getVersion(), seen.getVersion()) < 0
+            || Long.compareUnsigned(server.getLabelVersion(), seen.getLabelVersion()) < 0)) {
       throw new RollbackException(
           "The server of store \"" + Printable.of(server.getStore()) + "\"",
-          "version " + seen.getVersion() + " or later, which this client has seen",
-          same ? "version " + server.getVersion() : "another store of that name",
+          describe(seen) + ", or later, which this client has seen",
+          same ? describe(server) : "another store of that name",
           "if it was restored or replaced on purpose, run 'shield store forget' on the client");
     }
+  }
+
+  private static String describe(Stamp stamp) {
+    return "version " + stamp.getVersion() + " with labels of version " + stamp.getLabelVersion();
   }
 }

@@ -161,7 +161,7 @@ final class Labels {
     }
     // Made first, so that nothing can fail between the disk and the memory.
     Table next = Table.of(keys);
-    state.commit(edits);
+    state.commitLabels(edits);
     table = next;
   }
 

@@ -48,6 +48,7 @@ final class StoreState implements PolicyMemory {
             .setStore(store)
             .setInstance(head.getInstance())
             .setVersion(head.getVersion())
+            .setLabelVersion(head.getLabelVersion())
             .build();
   }
 
@@ -59,14 +60,19 @@ final class StoreState implements PolicyMemory {
     return head.getCursorKey().toByteArray();
   }
 
+  synchronized void commitLabels(List<Backend.Edit> edits) {
+    commit(edits, head.getLabelVersion() + 1);
+  }
+
   /** Makes {@code edits} durable under the next version. */
-  synchronized void commit(List<Backend.Edit> edits) {
-    StoreHead next = head.toBuilder().setVersion(head.getVersion() + 1).build();
+  private void commit(List<Backend.Edit> edits, long labelVersion) {
+    StoreHead next =
+        head.toBuilder().setVersion(head.getVersion() + 1).setLabelVersion(labelVersion).build();
     List<Backend.Edit> all = new ArrayList<>(edits);
     all.add(new Backend.Edit(HEAD, next.toByteArray()));
     backend.write(Backend.Space.STATE, all, true);
     head = next;
-    stamp = stamp.toBuilder().setVersion(next.getVersion()).build();
+    stamp = stamp.toBuilder().setVersion(next.getVersion()).setLabelVersion(labelVersion).build();
   }
 
   /** A synced write that changes nothing. */
@@ -86,11 +92,12 @@ final class StoreState implements PolicyMemory {
   }
 
   @Override
-  public void keep(Standing standing, byte[] bundle) {
+  public synchronized void keep(Standing standing, byte[] bundle) {
     commit(
         List.of(
             new Backend.Edit(STANDING, Standings.toStored(standing).toByteArray()),
-            new Backend.Edit(BUNDLE, bundle)));
+            new Backend.Edit(BUNDLE, bundle)),
+        head.getLabelVersion());
   }
 
   @Override
