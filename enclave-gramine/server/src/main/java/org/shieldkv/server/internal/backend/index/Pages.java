@@ -4,6 +4,9 @@ import com.google.common.cache.Cache;
 import com.google.common.cache.CacheBuilder;
 import java.nio.ByteBuffer;
 import java.util.HexFormat;
+import java.util.concurrent.ThreadLocalRandom;
+import java.util.concurrent.atomic.AtomicReferenceArray;
+import org.jspecify.annotations.Nullable;
 import org.shieldkv.ShieldException;
 import org.shieldkv.ShieldException.Reason;
 import org.shieldkv.internal.crypto.Aead;
@@ -21,14 +24,32 @@ final class Pages {
       ThreadLocal.withInitial(
           () -> new Aead(org.shieldkv.Cipher.AES_256_GCM, new byte[Aead.KEY_BYTES]));
 
+  /**
+   * A full cache takes one in so many of the leaves that it misses. Hot ones still get in soon, and
+   * the others no longer outlive a garbage collection.
+   */
+  private static final int ADMISSION_ODDS = 8;
+
+  private static final int MAX_RECENT = 64;
+  private static final int CACHE_BYTES_PER_RECENT = 256 << 10;
+
+  private record Recent(long number, TreePage page) {}
+
   private final OutsideStore outside;
   private final byte[] prefix;
   private final Cache<Long, TreePage> cache;
+  private final long cacheBytes;
+
+  /** Leaves that were not taken. A write follows its read at once. */
+  private final AtomicReferenceArray<@Nullable Recent> recent;
 
   /** {@code prefix} starts the name of each. */
   Pages(OutsideStore outside, byte[] prefix, long cacheBytes) {
     this.outside = outside;
     this.prefix = prefix;
+    this.cacheBytes = cacheBytes;
+    recent =
+        new AtomicReferenceArray<>((int) Math.min(MAX_RECENT, cacheBytes / CACHE_BYTES_PER_RECENT));
     cache =
         CacheBuilder.newBuilder()
             .maximumWeight(cacheBytes)
@@ -42,9 +63,16 @@ final class Pages {
 
   TreePage read(PageRef ref) {
     TreePage page = cache.getIfPresent(ref.number());
-    if (page == null) {
-      page = fetch(ref);
+    if (page != null) {
+      return page;
+    }
+    int slot = recent.length() == 0 ? -1 : (int) (ref.number() % recent.length());
+    Recent last = slot < 0 ? null : recent.get(slot);
+    page = last != null && last.number() == ref.number() ? last.page() : fetch(ref);
+    if (slot < 0 || admits(page)) {
       cache.put(ref.number(), page);
+    } else {
+      recent.set(slot, new Recent(ref.number(), page));
     }
     return page;
   }
@@ -66,6 +94,12 @@ final class Pages {
   void delete(long number) {
     cache.invalidate(number);
     outside.delete(nameOf(number));
+  }
+
+  private boolean admits(TreePage page) {
+    return page.level() > 0
+        || cache.size() * page.memoryBytes() < cacheBytes * 3 / 4
+        || ThreadLocalRandom.current().nextInt(ADMISSION_ODDS) == 0;
   }
 
   private TreePage fetch(PageRef ref) {

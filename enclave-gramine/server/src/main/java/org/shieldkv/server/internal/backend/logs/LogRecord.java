@@ -20,9 +20,10 @@ public record LogRecord(byte[] key, byte @Nullable [] value, Pointer pointer, bo
   private static final int DELETE = 1;
   private static final int LAST = 2;
   private static final byte[] NOTHING = {};
-  private static final ThreadLocal<Aead> CIPHER =
-      ThreadLocal.withInitial(
-          () -> new Aead(org.shieldkv.Cipher.AES_256_GCM, new byte[Aead.KEY_BYTES]));
+
+  /** A cipher expands its key anew only when that changes, so each serves few logs. */
+  private static final ThreadLocal<@Nullable Aead[]> CIPHERS =
+      ThreadLocal.withInitial(() -> new Aead[32]);
 
   public boolean endsLog() {
     return key.length == 0;
@@ -87,7 +88,13 @@ public record LogRecord(byte[] key, byte @Nullable [] value, Pointer pointer, bo
   }
 
   private static Aead cipherOf(ValueLog log) {
-    Aead cipher = CIPHER.get();
+    @Nullable Aead[] ciphers = CIPHERS.get();
+    int slot = (int) (log.id() % ciphers.length);
+    Aead cipher = ciphers[slot];
+    if (cipher == null) {
+      cipher = new Aead(org.shieldkv.Cipher.AES_256_GCM, log.key());
+      ciphers[slot] = cipher;
+    }
     cipher.rekey(log.key());
     return cipher;
   }

@@ -49,6 +49,7 @@ public final class RocksStore implements OutsideStore {
             .setWriteBufferSize(MEMTABLE_BYTES)
             .setMaxOpenFiles(MAX_OPEN_FILES)
             .setKeepLogFileNum(2)
+            .setOptimizeFiltersForHits(true)
             .setTableFormatConfig(
                 new BlockBasedTableConfig()
                     .setBlockSize(BLOCK_BYTES)

@@ -13,6 +13,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import java.util.TreeMap;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -63,6 +64,25 @@ public abstract class OutsideStoreSuite extends SeparatedSuite {
   @Override
   final void assertIndexTakesNoSpace() {
     assertEquals(0, ledger.live.size());
+  }
+
+  @Test
+  void anIndexThatOutgrowsItsCacheAnswersAlike() throws IOException {
+    cacheBytes = 256 << 10;
+    try (SeparatedBackend store = open()) {
+      for (String value : List.of("old", "new")) {
+        model.write(
+            store,
+            IntStream.range(0, 500)
+                .mapToObj(
+                    i -> new Backend.Edit(Model.bytes(i + "k".repeat(400)), Model.bytes(value + i)))
+                .toList(),
+            false);
+        store.checkpoint();
+        model.checkScan(store, "", "", Integer.MAX_VALUE);
+        model.records.keySet().forEach(key -> model.checkGet(store, key));
+      }
+    }
   }
 
   @Test
