@@ -55,18 +55,18 @@ public final class ScaleBenchmark {
   /** Takes an empty folder, the index, and the numbers of records in rising order. */
   public static void main(String[] arguments) throws IOException {
     ScaleBenchmark benchmark = new ScaleBenchmark(Path.of(arguments[0]), arguments[1]);
-    long idle = usedHeap();
+    
     System.out.println(
         "| Records | Puts/s | Heap, MiB | Resident, MiB | Space | Recovery after 0, 10,000 and 40,000 writes, ms |");
     long have = 0;
     for (String size : List.of(arguments).subList(2, arguments.length)) {
-      benchmark.measure(have, Long.parseLong(size), idle);
+      benchmark.measure(have, Long.parseLong(size));
       have = Long.parseLong(size);
     }
     benchmark.store.close();
   }
 
-  private void measure(long have, long records, long idleHeap) throws IOException {
+  private void measure(long have, long records) throws IOException {
     long start = System.nanoTime();
     put(LongStream.range(have, records).iterator());
     double rate = (double) (records - have) * 1e9 / (double) (System.nanoTime() - start);
@@ -85,7 +85,7 @@ public final class ScaleBenchmark {
         Files.readString(Path.of("/proc/self/status")).replaceAll("(?s).*VmHWM:\\s*(\\d+).*", "$1");
     System.out.printf(
         "| %,d | %,.0f | %d | %d | %.3f | %s |%n",
-        records, rate, (heapBytes - idleHeap) >> 20, Long.parseLong(peak) >> 10, space, recoveries);
+        records, rate, heapBytes >> 20, Long.parseLong(peak) >> 10, space, recoveries);
   }
 
   /** A store that cannot reach its anchor closes without a checkpoint, as if it had crashed. */
