@@ -55,7 +55,7 @@ public final class ScaleBenchmark {
   /** Takes an empty folder, the index, and the numbers of records in rising order. */
   public static void main(String[] arguments) throws IOException {
     ScaleBenchmark benchmark = new ScaleBenchmark(Path.of(arguments[0]), arguments[1]);
-    
+
     System.out.println(
         "| Records | Puts/s | Heap, MiB | Resident, MiB | Space | Recovery after 0, 10,000 and 40,000 writes, ms |");
     long have = 0;
