@@ -14,7 +14,6 @@
   <description>The shield command</description>
 
   <properties>
-    <test.forks>2</test.forks>
     <!-- For the web framework of MiniKMS. -->
     <test.jvm.options>--add-opens java.base/java.lang=ALL-UNNAMED</test.jvm.options>
   </properties>

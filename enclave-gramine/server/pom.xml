@@ -16,7 +16,6 @@
 
   <properties>
     <jmh.skip>false</jmh.skip>
-    <test.forks>2</test.forks>
   </properties>
 
   <dependencies>
