@@ -26,7 +26,7 @@ add_compile_options(-O2 -fno-rtti -DNDEBUG -fstack-protector-strong
 if(SHIELD_SANITIZERS)
   add_compile_options(-O1 -g1 -fsanitize=${SHIELD_SANITIZERS} -fno-sanitize-recover=all -D_GLIBCXX_ASSERTIONS)
   add_link_options(-fsanitize=${SHIELD_SANITIZERS})
-  endif()
+endif()
 # Compiling the same templates for each file takes longer than the tests do.
 option(CMAKE_UNITY_BUILD "Compile each target as one unit" ON)
 set(CMAKE_UNITY_BUILD_BATCH_SIZE 0)
@@ -40,7 +40,7 @@ target_include_directories(shield_format SYSTEM PRIVATE "${OPENSSL_INCLUDE_DIR}"
 target_link_libraries(shield_format PRIVATE "${CRYPTO_LIBRARY}" Threads::Threads ${CMAKE_DL_LIBS})
 
 file(GLOB fs_sources CONFIGURE_DEPENDS ${main}/fs/*.cc ${main}/placement/*.cc ${main}/anchor/*.cc
-  ${main}/offload/*.cc ${main}/table/*.cc)
+  ${main}/offload/*.cc ${main}/table/*.cc ${main}/versions/*.cc)
 add_library(shield_fs STATIC ${fs_sources})
 target_include_directories(shield_fs SYSTEM PUBLIC "${ROCKSDB_INCLUDE_DIR}")
 target_link_libraries(shield_fs PUBLIC shield_format)

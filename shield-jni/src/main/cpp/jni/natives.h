@@ -11,6 +11,7 @@ bool RegisterNativeEngine(JNIEnv* env);
 bool RegisterNativeAnchor(JNIEnv* env);
 bool RegisterNativeJobs(JNIEnv* env);
 bool RegisterNativeTables(JNIEnv* env);
+bool RegisterNativeVersions(JNIEnv* env);
 bool RegisterDatabaseLock(JNIEnv* env);
 
 template <typename T>

@@ -22,6 +22,6 @@ extern "C" JNIEXPORT jint JNI_OnLoad(JavaVM* vm, void* /*reserved*/) {
                      shield::JavaAnchor::Init(env) && shield::RegisterNativeAnchor(env) &&
                      shield::RegisterNativeEngine(env) && shield::RegisterNativeJobs(env) &&
                      shield::RegisterNativeTables(env) && shield::RegisterDatabaseLock(env) &&
-                     shield::JavaCall::Init(vm);
+                     shield::RegisterNativeVersions(env) && shield::JavaCall::Init(vm);
   return ready ? JNI_VERSION_10 : JNI_ERR;
 }

@@ -10,6 +10,8 @@ import org.junit.jupiter.api.io.TempDir;
 import org.shieldkv.internal.format.FileFuzzTarget;
 import org.shieldkv.internal.keyring.KeyringFuzzTarget;
 import org.shieldkv.internal.keys.TextFuzzTarget;
+import org.shieldkv.proofs.ProofFuzzTarget;
+import org.shieldkv.proofs.ProofVectors;
 
 /** Runs Jazzer, seeded, on each parser of bytes that come from outside. */
 class FuzzTest {
@@ -39,6 +41,13 @@ class FuzzTest {
   @Test
   void storedFiles() throws Exception {
     fuzz(FileFuzzTarget.class, Path.of("src/test/vectors"));
+  }
+
+  @Test
+  void proofsAndDigests() throws Exception {
+    Path seeds = Files.createDirectory(scratch.resolve("seeds"));
+    new ProofVectors().writeTo(seeds);
+    fuzz(ProofFuzzTarget.class, seeds);
   }
 
   @Test

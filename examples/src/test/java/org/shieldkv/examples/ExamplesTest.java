@@ -64,6 +64,18 @@ class ExamplesTest {
   }
 
   @Test
+  void transparencyLogHasAnAuditorAndAMonitor() throws Exception {
+    assertThat(run(0, "transparency-log"))
+        .contains(
+            "ok: The auditor finds",
+            "ok: A mirror cannot pass",
+            "ok: The revoked certificate",
+            "ok: The monitor finds",
+            "ok: A mirror that leaves it out");
+    assertThat(temp).isEmptyDirectory();
+  }
+
+  @Test
   void aMissingOrWrongNameGetsTheList() throws Exception {
     assertThat(run(2)).contains("  quickstart\n").doesNotContain("package-info");
     assertThat(run(2, "quick")).contains("  quickstart\n");

@@ -5,6 +5,7 @@ import java.util.Set;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.shieldkv.rocksdb.internal.folder.SavedOptions;
+import org.shieldkv.rocksdb.internal.proofs.VersionedDatabase;
 
 /** Refuses databases whose meaning depends on code that only their application has. */
 final class Compatibility {
@@ -38,6 +39,9 @@ final class Compatibility {
           Exit.UNSUPPORTED,
           "%s lacks column family \"%s\"; open the database once with its application"
               .formatted(saved.file(), family));
+    }
+    if (saved.get(VersionedDatabase.NOTES_FAMILY, "comparator").isPresent()) {
+      throw new Failure(Exit.USAGE, "This is a verifiable store; give --verifiable and its name");
     }
     requireAmong(family, "comparator", COMPARATORS);
     requireAmong(family, "merge_operator", MERGE_OPERATORS);

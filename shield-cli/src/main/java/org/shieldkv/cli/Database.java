@@ -226,15 +226,7 @@ final class Database implements AutoCloseable {
     manifest.families().forEach(new Compatibility(saved)::requireWritable);
     DBOptions options = own(new DBOptions());
     List<ColumnFamilyDescriptor> descriptors = load(saved, manifest.families(), options);
-    requireOwner();
-    // RocksDB would find out by itself, but only after it had renamed the application's info log.
-    DatabaseLock.tryAcquire(path)
-        .orElseThrow(
-            () ->
-                new Failure(
-                    Exit.CONFLICT,
-                    location + " is open for writing; write through that process, or stop it"))
-        .close();
+    requireWritable(path);
     requireAllFiles(manifest);
     if (manifest.hasFamilyWithoutTables()) {
       // RocksDB does not save cf_paths, so a first table could land where nobody will look for it.
@@ -256,16 +248,7 @@ final class Database implements AutoCloseable {
 
   private void create() throws IOException, RocksDBException {
     requireFamily(List.of("default"));
-    Listing present = Listing.of(path);
-    // RocksDB would take the files of a database that lost CURRENT for garbage, and delete them.
-    if (present.members().stream().anyMatch(member -> member.kind().holdsRecords())) {
-      throw new Failure(
-          Exit.DAMAGED, location + " has data but no CURRENT file; restore that from a backup");
-    }
-    if (present.foreign().stream().anyMatch(file -> !file.endsWith("lost+found"))) {
-      throw new Failure(
-          Exit.CONFLICT, location + " is neither a database nor empty; name another folder");
-    }
+    requireEmpty(path);
     if (location.walFolder().isPresent()) {
       throw new Failure(Exit.USAGE, "--wal-dir is for an existing database; leave it out");
     }
@@ -361,20 +344,46 @@ final class Database implements AutoCloseable {
     }
   }
 
+  /** For a new database. */
+  static void requireEmpty(Path path) throws IOException {
+    Listing present = Listing.of(path);
+    // RocksDB would take the files of a database that lost CURRENT for garbage, and delete them.
+    if (present.members().stream().anyMatch(member -> member.kind().holdsRecords())) {
+      throw new Failure(
+          Exit.DAMAGED, path + " has data but no CURRENT file; restore that from a backup");
+    }
+    if (present.foreign().stream().anyMatch(file -> !file.endsWith("lost+found"))) {
+      throw new Failure(
+          Exit.CONFLICT, path + " is neither a database nor empty; name another folder");
+    }
+  }
+
+  static void requireWritable(Path path) throws IOException {
+    requireOwner(path);
+    // RocksDB would find out by itself, but only after it had renamed the application's info log.
+    DatabaseLock.tryAcquire(path)
+        .orElseThrow(
+            () ->
+                new Failure(
+                    Exit.CONFLICT,
+                    path + " is open for writing; write through that process, or stop it"))
+        .close();
+  }
+
   /** The files that an open creates would be out of the application's reach. */
-  private void requireOwner() throws IOException {
+  private static void requireOwner(Path path) throws IOException {
     Path current = path.resolve("CURRENT");
     if (!Files.getAttribute(current, "unix:uid")
         .equals(Files.getAttribute(Path.of("/proc/self"), "unix:uid"))) {
       throw new Failure(
           Exit.CONFLICT,
           "%s belongs to user %s; write to it as that user"
-              .formatted(location, Files.getOwner(current).getName()));
+              .formatted(path, Files.getOwner(current).getName()));
     }
   }
 
   /** RocksJava passes paths in modified UTF-8, and would open another folder. */
-  private static void requireSpellable(Path folder) {
+  static void requireSpellable(Path folder) {
     if (folder.toString().codePoints().anyMatch(Character::isSupplementaryCodePoint)) {
       throw new Failure(
           Exit.UNSUPPORTED,

@@ -20,6 +20,10 @@ final class DeleteCommand extends Subcommand {
   @Override
   Exit run() throws IOException, RocksDBException {
     byte[] keyBytes = target.encoding.parse("KEY", key);
+    if (target.isVerifiable()) {
+      target.verifiable(settings()).write(false, store -> store.delete(keyBytes));
+      return Exit.OK;
+    }
     try (Database database = Database.forWriting(settings(), target, false)) {
       database.delete(keyBytes);
     }

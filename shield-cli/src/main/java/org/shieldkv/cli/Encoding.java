@@ -18,13 +18,14 @@ final class Encoding {
 
   /** The bytes that an argument stands for. {@code what} names it if it is malformed. */
   byte[] parse(String what, String argument) {
-    if (!hex) {
-      return argument.getBytes(UTF_8);
-    }
+    return hex ? parseHex("With --hex, " + what, argument) : argument.getBytes(UTF_8);
+  }
+
+  static byte[] parseHex(String what, String argument) {
     try {
       return HexFormat.of().parseHex(argument.replaceAll("\\s", "").replaceFirst("^0[xX]", ""));
     } catch (IllegalArgumentException e) {
-      throw new Failure(Exit.USAGE, "With --hex, " + what + " must be pairs of hexadecimal digits");
+      throw new Failure(Exit.USAGE, what + " must be pairs of hexadecimal digits");
     }
   }
 

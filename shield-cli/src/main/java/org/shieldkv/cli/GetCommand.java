@@ -1,6 +1,7 @@
 package org.shieldkv.cli;
 
 import java.io.IOException;
+import java.util.Optional;
 import org.rocksdb.RocksDBException;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -22,14 +23,19 @@ final class GetCommand extends Subcommand {
 
   @Override
   Exit run() throws IOException, RocksDBException {
-    byte[] keyBytes = target.encoding.parse("KEY", key);
-    try (Database database = Database.forReading(settings(), target)) {
-      byte[] value = database.get(keyBytes);
-      if (value == null) {
-        throw new Failure(Exit.NOT_FOUND, "No such key");
-      }
-      target.encoding.printValue(value, console());
-    }
+    byte[] value =
+        read(target.encoding.parse("KEY", key))
+            .orElseThrow(() -> new Failure(Exit.NOT_FOUND, "No such key"));
+    target.encoding.printValue(value, console());
     return Exit.OK;
+  }
+
+  private Optional<byte[]> read(byte[] keyBytes) throws IOException, RocksDBException {
+    if (target.isVerifiable()) {
+      return target.verifiable(settings()).read(store -> store.get(keyBytes));
+    }
+    try (Database database = Database.forReading(settings(), target)) {
+      return Optional.ofNullable(database.get(keyBytes));
+    }
   }
 }

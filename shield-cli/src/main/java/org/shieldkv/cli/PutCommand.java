@@ -36,6 +36,10 @@ final class PutCommand extends Subcommand {
     ShieldSettings settings = settings();
     byte[] keyBytes = target.encoding.parse("KEY", key);
     byte[] valueBytes = target.encoding.value(value, console(), MAX_INPUT_MEBIBYTES);
+    if (target.isVerifiable()) {
+      target.verifiable(settings).write(true, store -> store.put(keyBytes, valueBytes));
+      return Exit.OK;
+    }
     try (Database database = Database.forWriting(settings, target, true)) {
       database.put(keyBytes, valueBytes);
     }

@@ -1,6 +1,8 @@
 package org.shieldkv.cli;
 
+import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
+import org.shieldkv.proofs.Query;
 import picocli.CommandLine.Option;
 
 /** Which records a scan prints. */
@@ -27,6 +29,31 @@ final class Range {
 
   byte[] prefix(Encoding encoding) {
     return encoding.parse("--prefix", prefix);
+  }
+
+  /** With the prefix taken in, where keys are in the order of their bytes. */
+  byte[] start(Encoding encoding) {
+    byte[] start = from(encoding);
+    return start == null || Arrays.compareUnsigned(start, prefix(encoding)) < 0
+        ? prefix(encoding)
+        : start;
+  }
+
+  byte @Nullable [] end(Encoding encoding) {
+    byte[] end = to(encoding);
+    byte[] afterPrefix = Query.prefix(prefix(encoding)).to().orElse(null);
+    return end == null || (afterPrefix != null && Arrays.compareUnsigned(afterPrefix, end) < 0)
+        ? afterPrefix
+        : end;
+  }
+
+  Query query(Encoding encoding) {
+    return Query.range(start(encoding), end(encoding))
+        .limit((int) Math.min(limit(), Integer.MAX_VALUE));
+  }
+
+  boolean isGiven() {
+    return from != null || to != null || !prefix.isEmpty() || limit != Long.MAX_VALUE;
   }
 
   long limit() {

@@ -1,7 +1,9 @@
 package org.shieldkv.cli;
 
 import java.nio.file.Path;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
+import org.shieldkv.ShieldSettings;
 import org.shieldkv.rocksdb.Location;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -26,6 +28,24 @@ final class RecordOptions {
 
   @Option(names = "--anchor-name", paramLabel = "NAME", description = AnchorCommand.NAME)
   @Nullable String anchorName;
+
+  @Option(
+      names = "--verifiable",
+      paramLabel = "NAME",
+      description = "It is the verifiable store of this name, whose answers can be proved.")
+  private @Nullable String verifiableName;
+
+  boolean isVerifiable() {
+    return verifiableName != null;
+  }
+
+  Verifiable verifiable(ShieldSettings settings) {
+    if (!family.equals("default") || walFolder != null || anchorName != null) {
+      throw new Failure(
+          Exit.USAGE, "--verifiable goes without --column-family, --wal-dir and --anchor-name");
+    }
+    return new Verifiable(settings, database, Objects.requireNonNull(verifiableName));
+  }
 
   Location location() {
     Location location = Location.of(FolderOptions.requireNamed(database));

@@ -4,6 +4,7 @@ import java.io.IOException;
 import java.util.Arrays;
 import org.rocksdb.RocksDBException;
 import org.rocksdb.RocksIterator;
+import org.shieldkv.proofs.Query;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 
@@ -21,6 +22,16 @@ final class ScanCommand extends Subcommand {
 
   @Override
   Exit run() throws IOException, RocksDBException {
+    if (target.isVerifiable()) {
+      Query query = range.query(target.encoding);
+      return target
+          .verifiable(settings())
+          .read(
+              store -> {
+                store.scan(query, this::print);
+                return Exit.OK;
+              });
+    }
     long limit = range.limit();
     byte[] start = range.from(target.encoding);
     byte[] end = range.to(target.encoding);
@@ -41,12 +52,15 @@ final class ScanCommand extends Subcommand {
     return Exit.OK;
   }
 
+  private void print(byte[] key, byte[] value) {
+    console().println(target.encoding.show(key) + "\t" + target.encoding.show(value));
+  }
+
   private void print(Database database, RocksIterator records, byte[] wanted, long limit) {
     for (long printed = 0; printed < limit && records.isValid(); ) {
       byte[] key = records.key();
       if (Arrays.equals(key, 0, Math.min(key.length, wanted.length), wanted, 0, wanted.length)) {
-        byte[] value = database.withoutTimestamp(records.value());
-        console().println(target.encoding.show(key) + "\t" + target.encoding.show(value));
+        print(key, database.withoutTimestamp(records.value()));
         printed++;
       } else if (database.isBytewise() || printed > 0) {
         return;

@@ -3,7 +3,6 @@ package org.shieldkv.cli;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.io.IOException;
-import java.util.Arrays;
 import java.util.Locale;
 import java.util.function.IntFunction;
 import org.jspecify.annotations.Nullable;
@@ -22,8 +21,14 @@ import picocli.CommandLine.Parameters;
     description = "Reads and writes the records of the guarded store at shield.enclave.",
     synopsisSubcommandLabel = "COMMAND",
     subcommands = {
-      StoreCommand.Put.class, StoreCommand.Get.class, StoreCommand.Delete.class,
-      StoreCommand.Scan.class, StoreCommand.Lines.class, StoreCommand.Forget.class
+      StoreCommand.Put.class,
+      StoreCommand.Get.class,
+      StoreCommand.Delete.class,
+      StoreCommand.Scan.class,
+      StoreCommand.Lines.class,
+      StoreCommand.Forget.class,
+      StoreProofCommands.Sign.class,
+      StoreProofCommands.Prove.class
     })
 @SuppressWarnings("NullAway.Init") // picocli sets the fields.
 final class StoreCommand {
@@ -135,15 +140,8 @@ final class StoreCommand {
 
     @Override
     void use(GuardedStore store) {
-      byte[] prefix = range.prefix(encoding);
-      byte[] from = range.from(encoding);
-      byte[] to = range.to(encoding);
-      byte[] end = endOf(prefix);
       store
-          .scan(
-              from == null || Arrays.compareUnsigned(from, prefix) < 0 ? prefix : from,
-              to == null || (end != null && Arrays.compareUnsigned(end, to) < 0) ? end : to,
-              range.limit())
+          .scan(range.start(encoding), range.end(encoding), range.limit())
           .forEachOrdered(
               record ->
                   console()
@@ -153,17 +151,6 @@ final class StoreCommand {
                               encoding.show(record.key()),
                               encoding.show(record.value()),
                               Escapes.field(record.label().getBytes(UTF_8)))));
-    }
-
-    /** The first key after all that start with {@code prefix}, if there is one. */
-    private static byte @Nullable [] endOf(byte[] prefix) {
-      for (int length = prefix.length; length > 0; length--) {
-        byte[] end = Arrays.copyOf(prefix, length);
-        if (++end[length - 1] != 0) {
-          return end;
-        }
-      }
-      return null;
     }
   }
 

@@ -46,6 +46,7 @@ class StoreCommandsTest extends ServiceTestCase {
                         shield.server.roles=store
                         shield.server.listen=0
                         shield.server.dir=data
+                        shield.server.proofs=true
                         shield.server.sealed=sealed
                         shield.anchor=./anchor
                         shield.policy.file=policies.json
@@ -116,6 +117,19 @@ class StoreCommandsTest extends ServiceTestCase {
     ok("label move plans archive");
     assertThat(ok("label list")).isEqualTo("archive\n");
     ok("store forget");
+  }
+
+  @Test
+  void anAnswerOfTheStoreIsCheckedWithItsPublicKeyAlone() {
+    ok("store put k v --label plans");
+    ok("store digest --out ~/digest --public-key-out ~/store.pub");
+    ok("store prove k --digest ~/digest --out ~/proof");
+
+    assertThat(
+            ok(
+                "check-proof k --name guarded --public-key ~/store.pub --digest ~/digest --proof ~/proof"))
+        .isEqualTo("v");
+    shield(Exit.DENIED, "store prove k --digest ~/digest --out ~/proof --config ~/a");
   }
 
   @Test

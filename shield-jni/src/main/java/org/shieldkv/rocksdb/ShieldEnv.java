@@ -316,6 +316,10 @@ public final class ShieldEnv implements AutoCloseable {
     return sharedEnv;
   }
 
+  ShieldSettings settings() {
+    return settings;
+  }
+
   /** Wipes the master keys. It may be called more than once, and at any time. */
   @Override
   public void close() {

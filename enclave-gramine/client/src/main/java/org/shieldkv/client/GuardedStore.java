@@ -1,6 +1,7 @@
 package org.shieldkv.client;
 
 import com.google.protobuf.ByteString;
+import java.security.PublicKey;
 import java.util.Collection;
 import java.util.List;
 import java.util.Optional;
@@ -13,12 +14,17 @@ import org.shieldkv.ShieldException;
 import org.shieldkv.ShieldException.Reason;
 import org.shieldkv.ShieldSettings;
 import org.shieldkv.client.internal.rpc.ChangeLabelsRequest;
+import org.shieldkv.client.internal.rpc.DigestRequest;
 import org.shieldkv.client.internal.rpc.GetReply;
 import org.shieldkv.client.internal.rpc.GetRequest;
 import org.shieldkv.client.internal.rpc.ListLabelsRequest;
 import org.shieldkv.client.internal.store.Pages;
+import org.shieldkv.client.internal.store.Queries;
 import org.shieldkv.client.internal.store.RemoteStore;
+import org.shieldkv.internal.pki.Pem;
 import org.shieldkv.internal.settings.Names;
+import org.shieldkv.proofs.Query;
+import org.shieldkv.proofs.Verifier;
 
 /**
  * The client of a server in the store role, which lets each user at the records that Ranger's
@@ -137,6 +143,32 @@ public final class GuardedStore implements AutoCloseable {
   /** Those on which the user has any right, in order. */
   public List<String> labels() {
     return List.copyOf(calls.listLabels(ListLabelsRequest.getDefaultInstance()).getLabelsList());
+  }
+
+  /**
+   * A digest of all writes so far, signed with a nonce of up to 64 bytes; pass this method to
+   * {@link Verifier#refresh}. It needs {@code shield.server.proofs} on the server, and read on
+   * every label.
+   */
+  public byte[] digest(byte[] nonce) {
+    return calls
+        .digest(DigestRequest.newBuilder().setNonce(ByteString.copyFrom(nonce)).build())
+        .getDigest()
+        .toByteArray();
+  }
+
+  /** The key that the store signs its digests with. It needs what {@link #digest} does. */
+  public PublicKey digestKey() {
+    return Pem.ed25519PublicKey(
+        calls.digest(DigestRequest.getDefaultInstance()).getPublicKey().toByteArray());
+  }
+
+  /**
+   * A proof that anyone can check against the digest with that sequence number. It needs what
+   * {@link #digest} does.
+   */
+  public byte[] prove(long sequence, Query query) {
+    return calls.prove(Queries.toRequest(sequence, query)).getProof().toByteArray();
   }
 
   @Override

@@ -23,8 +23,7 @@ public final class Freshness {
 
   /** A setting that would have no effect is refused, since it was meant to protect something. */
   public static Freshness of(ShieldSettings settings) {
-    SettingValues own = SettingValues.of(settings);
-    Freshness freshness = new Freshness(own.get(Setting.ANCHORED_AS).orElse(own));
+    Freshness freshness = new Freshness(SettingValues.of(settings).ofAnchor());
     freshness.check();
     return freshness;
   }
@@ -32,6 +31,11 @@ public final class Freshness {
   /** Whether there is an anchor or a trusted volume. */
   public boolean isOn() {
     return location().isPresent() || trustedFolder().isPresent();
+  }
+
+  /** Whether a write that was synced can never be rolled back unnoticed. */
+  public boolean isStrict() {
+    return isOn() && !isPeriodic();
   }
 
   public Optional<AnchorLocation> location() {

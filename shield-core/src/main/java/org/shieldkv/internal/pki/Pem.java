@@ -7,11 +7,13 @@ import java.nio.file.Path;
 import java.security.GeneralSecurityException;
 import java.security.KeyFactory;
 import java.security.PrivateKey;
+import java.security.PublicKey;
 import java.security.cert.CertificateFactory;
 import java.security.cert.X509CRL;
 import java.security.cert.X509Certificate;
 import java.security.spec.InvalidKeySpecException;
 import java.security.spec.PKCS8EncodedKeySpec;
+import java.security.spec.X509EncodedKeySpec;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Base64;
@@ -61,6 +63,20 @@ public final class Pem {
   /** Returns at least one. */
   public static List<X509CRL> revocationLists(Path file) {
     return readAll(file, "X509 CRL", (factory, der) -> (X509CRL) factory.generateCRL(der));
+  }
+
+  public static PublicKey ed25519PublicKey(Path file) {
+    return readAll(file, "PUBLIC KEY", (factory, der) -> ed25519PublicKey(der.readAllBytes()))
+        .get(0);
+  }
+
+  /** From X.509's SubjectPublicKeyInfo. */
+  public static PublicKey ed25519PublicKey(byte[] der) {
+    try {
+      return KeyFactory.getInstance("Ed25519").generatePublic(new X509EncodedKeySpec(der));
+    } catch (GeneralSecurityException e) {
+      throw refusal("The public key is damaged, or is not an Ed25519 key");
+    }
   }
 
   /** Takes PKCS #8, and OpenSSL's older forms for RSA and EC. */

@@ -117,6 +117,10 @@ public final class Setting<T> {
   public static final Setting<Boolean> PLAIN_LOGS =
       shown("shield.trusted.logs", Syntax.either("encrypt", false, "plain", true));
 
+  public static final Setting<Duration> RETENTION = shown("shield.proofs.retention", Syntax.AGE);
+  public static final Setting<Integer> KEPT_DIGESTS =
+      shown("shield.proofs.digests", Syntax.count(1, 10_000));
+
   public static final Setting<String> UNDERLYING =
       shown("shield.fs.underlying", HadoopSyntax.SCHEME);
   public static final Setting<Set<String>> HBASE_PLAINTEXT =
@@ -148,6 +152,8 @@ public final class Setting<T> {
   public static final Setting<String> INDEX_TABLE =
       shown("shield.server.index.table", HadoopSyntax.TABLE);
   public static final Setting<String> VALUES = shown("shield.server.values", Storages.LOCATION);
+  public static final Setting<Boolean> PROOFS =
+      shown("shield.server.proofs", Syntax.either("true", true, "false", false));
   public static final Setting<UserRules> USERS =
       shown("shield.server.users", AccessSyntax.USER_RULES);
   public static final Setting<Path> SEALED = shown("shield.server.sealed", Syntax.PATH);

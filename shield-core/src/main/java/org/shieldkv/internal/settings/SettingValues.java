@@ -81,6 +81,11 @@ public final class SettingValues {
             () -> new ShieldException(Reason.SETTINGS, user + " needs " + setting + "; set it"));
   }
 
+  /** Those that the anchor is set in. */
+  public SettingValues ofAnchor() {
+    return get(Setting.ANCHORED_AS).orElse(this);
+  }
+
   public SettingValues without(Setting<?>... settings) {
     Map<Setting<?>, Object> copy = new LinkedHashMap<>(values);
     copy.keySet().removeAll(Set.of(settings));

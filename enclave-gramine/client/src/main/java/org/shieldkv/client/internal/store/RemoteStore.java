@@ -5,10 +5,14 @@ import java.util.function.Function;
 import org.shieldkv.ShieldSettings;
 import org.shieldkv.client.internal.rpc.ChangeLabelsReply;
 import org.shieldkv.client.internal.rpc.ChangeLabelsRequest;
+import org.shieldkv.client.internal.rpc.DigestReply;
+import org.shieldkv.client.internal.rpc.DigestRequest;
 import org.shieldkv.client.internal.rpc.GetReply;
 import org.shieldkv.client.internal.rpc.GetRequest;
 import org.shieldkv.client.internal.rpc.ListLabelsReply;
 import org.shieldkv.client.internal.rpc.ListLabelsRequest;
+import org.shieldkv.client.internal.rpc.ProveReply;
+import org.shieldkv.client.internal.rpc.ProveRequest;
 import org.shieldkv.client.internal.rpc.ScanReply;
 import org.shieldkv.client.internal.rpc.ScanRequest;
 import org.shieldkv.client.internal.rpc.Stamp;
@@ -79,6 +83,22 @@ public final class RemoteStore implements StoreCalls, AutoCloseable {
         StoreGrpc.getListLabelsMethod(),
         known -> request.toBuilder().setKnown(known).build(),
         ListLabelsReply::getStamp);
+  }
+
+  @Override
+  public DigestReply digest(DigestRequest request) {
+    return call(
+        StoreGrpc.getDigestMethod(),
+        known -> request.toBuilder().setKnown(known).build(),
+        DigestReply::getStamp);
+  }
+
+  @Override
+  public ProveReply prove(ProveRequest request) {
+    return call(
+        StoreGrpc.getProveMethod(),
+        known -> request.toBuilder().setKnown(known).build(),
+        ProveReply::getStamp);
   }
 
   @Override

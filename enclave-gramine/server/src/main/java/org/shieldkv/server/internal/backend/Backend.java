@@ -1,8 +1,14 @@
 package org.shieldkv.server.internal.backend;
 
 import java.util.List;
+import java.util.Optional;
+import java.util.function.BinaryOperator;
 import org.jspecify.annotations.Nullable;
 import org.shieldkv.ShieldException;
+import org.shieldkv.rocksdb.ShieldStatistics;
+import org.shieldkv.rocksdb.internal.Edit;
+import org.shieldkv.rocksdb.internal.proofs.Ledger;
+import org.shieldkv.rocksdb.internal.proofs.Prover;
 
 /**
  * An ordered store of bytes under the guard. Thread-safe; failures are a {@link ShieldException}.
@@ -17,17 +23,29 @@ public interface Backend extends AutoCloseable {
     RECORDS
   }
 
-  /** A put or, with a null value, a delete. */
-  @SuppressWarnings("ArrayRecordComponent") // Never compared, and a copy would cost too much.
-  record Edit(byte[] key, byte @Nullable [] value) {}
+  /** The writer and the prover of a store that has proofs. */
+  record Proofs(Ledger ledger, Prover prover) {}
 
   /** The bytes that a back end has encrypted and decrypted since it was opened. */
-  record Traffic(long encrypted, long decrypted) {}
+  record Traffic(long encrypted, long decrypted) {
+    static Traffic of(ShieldStatistics statistics) {
+      return new Traffic(statistics.bytesEncrypted(), statistics.bytesDecrypted());
+    }
+  }
 
   /** May keep the arrays. */
   interface Visitor {
     /** Returns whether it wants the next. */
     boolean visit(byte[] key, byte[] value);
+  }
+
+  /**
+   * Called once, before a record is written. It is empty if the back end has no proofs.
+   *
+   * @param plaintext opens the record of a key
+   */
+  default Optional<Proofs> startProofs(BinaryOperator<byte[]> plaintext) {
+    return Optional.empty();
   }
 
   byte @Nullable [] get(Space space, byte[] key);

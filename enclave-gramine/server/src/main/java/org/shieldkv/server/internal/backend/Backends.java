@@ -25,6 +25,7 @@ import org.shieldkv.internal.settings.Storages;
 import org.shieldkv.internal.text.IoErrors;
 import org.shieldkv.keys.KeySource;
 import org.shieldkv.rocksdb.ShieldEnv;
+import org.shieldkv.rocksdb.internal.proofs.Ledger;
 import org.shieldkv.server.internal.backend.index.Index;
 import org.shieldkv.server.internal.backend.index.SealedTree;
 import org.shieldkv.server.internal.backend.index.TrustedTree;
@@ -43,10 +44,10 @@ import org.slf4j.LoggerFactory;
 /** Picks the back end that the settings name, and puts it together. */
 public final class Backends {
   /** In {@code shield.server.dir}. */
-  public static final String FOLDER = "db";
+  static final String FOLDER = "db";
 
   /** The default of {@code shield.anchor.name}. */
-  public static final String ANCHOR_NAME = "guarded";
+  static final String ANCHOR_NAME = "guarded";
 
   static final long DEFAULT_CACHE_BYTES = 256 << 20;
 
@@ -71,12 +72,19 @@ public final class Backends {
   public static void check(SettingValues values) {
     values.require(Setting.SERVER_DIR, "The store role");
     IndexKind kind = values.get(Setting.INDEX).orElse(null);
-    SettingValues anchored = values.get(Setting.ANCHORED_AS).orElse(values);
+    SettingValues anchored = values.ofAnchor();
     if (kind == IndexKind.TRUSTED) {
       values.require(Setting.TRUSTED_DIR, "shield.server.index=trusted");
       refuse(anchored, "with shield.server.index=trusted", Setting.ANCHOR, Setting.PLAIN_LOGS);
     } else {
       anchored.require(Setting.ANCHOR, "The store role");
+    }
+    if (!hasProofs(values)) {
+      refuse(values, "without shield.server.proofs=true", Setting.RETENTION, Setting.KEPT_DIGESTS);
+    } else if (kind == null) {
+      Ledger.requireAnchored(values.toSettings());
+    } else {
+      refuse(values, "with shield.server.index", Setting.PROOFS);
     }
     if (kind != IndexKind.HBASE) {
       refuse(values, "without shield.server.index=hbase", Setting.INDEX_TABLE);
@@ -98,7 +106,10 @@ public final class Backends {
 
   /** Creates the store if neither its folder nor the anchor knows of one. */
   public static Backend open(SettingValues values) {
-    return isSeparated(values) ? SeparatedBackend.start(partsOf(values)) : new RocksBackend(values);
+    if (isSeparated(values)) {
+      return SeparatedBackend.start(partsOf(values));
+    }
+    return hasProofs(values) ? new ProvingBackend(values) : new RocksBackend(values);
   }
 
   /** Whether {@code shield.server.dir} has been used for a store. */
@@ -129,11 +140,7 @@ public final class Backends {
   }
 
   static String anchorNameOf(SettingValues values) {
-    return values
-        .get(Setting.ANCHORED_AS)
-        .orElse(values)
-        .get(Setting.ANCHOR_NAME)
-        .orElse(ANCHOR_NAME);
+    return values.ofAnchor().get(Setting.ANCHOR_NAME).orElse(ANCHOR_NAME);
   }
 
   /** In pieces, since a scan holds up checkpoints. */
@@ -152,6 +159,10 @@ public final class Backends {
       count += VERIFIED_AT_ONCE;
       from = keys.get(VERIFIED_AT_ONCE);
     }
+  }
+
+  private static boolean hasProofs(SettingValues values) {
+    return values.get(Setting.PROOFS).orElse(false);
   }
 
   private static boolean isSeparated(SettingValues values) {

@@ -5,15 +5,20 @@ import java.time.InstantSource;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.UnaryOperator;
 import org.shieldkv.ShieldException;
 import org.shieldkv.ShieldException.Reason;
 import org.shieldkv.client.internal.rpc.ChangeLabelsReply;
 import org.shieldkv.client.internal.rpc.ChangeLabelsRequest;
+import org.shieldkv.client.internal.rpc.DigestReply;
+import org.shieldkv.client.internal.rpc.DigestRequest;
 import org.shieldkv.client.internal.rpc.GetReply;
 import org.shieldkv.client.internal.rpc.GetRequest;
 import org.shieldkv.client.internal.rpc.ListLabelsReply;
 import org.shieldkv.client.internal.rpc.ListLabelsRequest;
+import org.shieldkv.client.internal.rpc.ProveReply;
+import org.shieldkv.client.internal.rpc.ProveRequest;
 import org.shieldkv.client.internal.rpc.Row;
 import org.shieldkv.client.internal.rpc.ScanReply;
 import org.shieldkv.client.internal.rpc.ScanRequest;
@@ -35,6 +40,7 @@ public final class Guard implements AutoCloseable {
   private final StoreState state;
   private final Labels labels;
   private final Cursors cursors;
+  private final Optional<Notary> notary;
   private final Policies policies;
   private final KeyLocks locks = new KeyLocks();
 
@@ -45,6 +51,7 @@ public final class Guard implements AutoCloseable {
       state = new StoreState(backend, values.toSettings().store());
       labels = new Labels(backend, state);
       cursors = new Cursors(state.cursorKey());
+      notary = Notary.start(backend, labels);
       policies = new Policies(values, state, observer, InstantSource.system());
     } catch (RuntimeException e) {
       backend.close();
@@ -157,6 +164,25 @@ public final class Guard implements AutoCloseable {
           .addAllLabels(labels.names().stream().filter(rights::touch).sorted().toList())
           .setStamp(state.stamp())
           .build();
+    }
+
+    @Override
+    public DigestReply digest(DigestRequest request) {
+      Rights rights = admit(request.getKnown());
+      return notary().digest(rights, request).setStamp(state.stamp()).build();
+    }
+
+    @Override
+    public ProveReply prove(ProveRequest request) {
+      Rights rights = admit(request.getKnown());
+      return notary().prove(rights, request).setStamp(state.stamp()).build();
+    }
+
+    private Notary notary() {
+      return notary.orElseThrow(
+          () ->
+              new ShieldException(
+                  Reason.SETTINGS, "This store was made without shield.server.proofs=true"));
     }
 
     private Rights admit(Stamp known) {

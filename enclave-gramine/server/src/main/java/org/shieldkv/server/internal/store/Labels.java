@@ -18,6 +18,7 @@ import org.shieldkv.internal.crypto.Aead;
 import org.shieldkv.internal.crypto.Entropy;
 import org.shieldkv.internal.settings.Names;
 import org.shieldkv.internal.text.Printable;
+import org.shieldkv.rocksdb.internal.Edit;
 import org.shieldkv.server.internal.backend.Backend;
 import org.shieldkv.server.internal.state.stored.LabelKey;
 
@@ -145,7 +146,7 @@ final class Labels {
       return;
     }
     List<Key> keys = new ArrayList<>(table.byNumber());
-    List<Backend.Edit> edits = new ArrayList<>();
+    List<Edit> edits = new ArrayList<>();
     for (Key key : changed) {
       if (key.number() < keys.size()) {
         keys.set(key.number(), key);
@@ -157,7 +158,7 @@ final class Labels {
               .setLabel(key.label())
               .setSecret(ByteString.copyFrom(key.secret()))
               .build();
-      edits.add(new Backend.Edit(nameOf(key.number()), stored.toByteArray()));
+      edits.add(new Edit(nameOf(key.number()), stored.toByteArray()));
     }
     // Made first, so that nothing can fail between the disk and the memory.
     Table next = Table.of(keys);

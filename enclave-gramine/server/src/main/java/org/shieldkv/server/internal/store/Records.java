@@ -15,6 +15,7 @@ import org.shieldkv.client.internal.rpc.Row;
 import org.shieldkv.client.internal.rpc.WriteRequest;
 import org.shieldkv.client.internal.store.StoreLimits;
 import org.shieldkv.ranger.internal.engine.Access;
+import org.shieldkv.rocksdb.internal.Edit;
 import org.shieldkv.server.internal.backend.Backend;
 
 /** The records as one caller may see and change them, for one request. */
@@ -61,7 +62,7 @@ final class Records {
               ? !expectation.hasValue()
               : expectation.hasValue() && row.getValue().equals(expectation.getValue());
     }
-    List<Backend.Edit> edits = new ArrayList<>();
+    List<Edit> edits = new ArrayList<>();
     for (Mutation mutation : request.getMutationsList()) {
       byte[] recordKey = StoreLimits.keyOf(mutation).toByteArray();
       ByteString key = StoreLimits.keyOf(mutation);
@@ -71,7 +72,7 @@ final class Records {
           label -> rights.requireOnRecord(mutation.hasPut() ? Access.WRITE : Access.DELETE, label));
       // Deleting nothing needs no right, and so must leave no tombstone.
       if (record != null || present.isPresent()) {
-        edits.add(new Backend.Edit(recordKey, record));
+        edits.add(new Edit(recordKey, record));
       }
       presentLabels.put(
           key, mutation.hasPut() ? Optional.of(mutation.getPut().getLabel()) : Optional.empty());

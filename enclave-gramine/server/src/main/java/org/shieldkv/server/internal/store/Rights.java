@@ -2,6 +2,8 @@ package org.shieldkv.server.internal.store;
 
 import java.util.HashMap;
 import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
 import java.util.stream.Stream;
 import org.shieldkv.ShieldException;
 import org.shieldkv.ShieldException.Reason;
@@ -55,6 +57,22 @@ final class Rights {
   void requireOnRecord(Access access, String label) {
     if (!allow(access, label)) {
       throw denial(access, "the label that this record has");
+    }
+  }
+
+  /**
+   * For a proof. It shows where its records stand among all others, so even one whose neighbours
+   * the caller may read would let them count hidden keys, and by writing probes spell them out.
+   */
+  void requireReadOnAll(Set<String> labels) {
+    // One decision is audited for the call: that on a label which is denied, or else on any.
+    Optional<String> deciding =
+        labels.stream()
+            .filter(label -> !judge.wouldAllow(caller, new Request(store, label, Access.READ)))
+            .findFirst()
+            .or(() -> labels.stream().findFirst());
+    if (deciding.isPresent() && !allow(Access.READ, deciding.get())) {
+      throw denial(Access.READ, "some label, and a proof tells something of every record");
     }
   }
 

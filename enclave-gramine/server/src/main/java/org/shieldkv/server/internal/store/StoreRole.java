@@ -50,6 +50,8 @@ public final class StoreRole implements AutoCloseable {
             .addMethod(route(gate, StoreGrpc.getGetMethod(), "get", StoreCalls::get))
             .addMethod(route(gate, StoreGrpc.getWriteMethod(), "write", StoreCalls::write))
             .addMethod(route(gate, StoreGrpc.getScanMethod(), "scan", StoreCalls::scan))
+            .addMethod(route(gate, StoreGrpc.getDigestMethod(), "digest", StoreCalls::digest))
+            .addMethod(route(gate, StoreGrpc.getProveMethod(), "prove", StoreCalls::prove))
             .addMethod(
                 route(gate, StoreGrpc.getListLabelsMethod(), "list-labels", StoreCalls::listLabels))
             .addMethod(

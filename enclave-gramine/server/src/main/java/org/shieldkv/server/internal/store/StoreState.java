@@ -14,6 +14,7 @@ import org.shieldkv.client.internal.rpc.Stamp;
 import org.shieldkv.internal.crypto.Aead;
 import org.shieldkv.internal.crypto.Entropy;
 import org.shieldkv.ranger.internal.feed.PolicyMemory;
+import org.shieldkv.rocksdb.internal.Edit;
 import org.shieldkv.server.internal.access.Standings;
 import org.shieldkv.server.internal.backend.Backend;
 import org.shieldkv.server.internal.state.stored.PolicyStanding;
@@ -60,16 +61,16 @@ final class StoreState implements PolicyMemory {
     return head.getCursorKey().toByteArray();
   }
 
-  synchronized void commitLabels(List<Backend.Edit> edits) {
+  synchronized void commitLabels(List<Edit> edits) {
     commit(edits, head.getLabelVersion() + 1);
   }
 
   /** Makes {@code edits} durable under the next version. */
-  private void commit(List<Backend.Edit> edits, long labelVersion) {
+  private void commit(List<Edit> edits, long labelVersion) {
     StoreHead next =
         head.toBuilder().setVersion(head.getVersion() + 1).setLabelVersion(labelVersion).build();
-    List<Backend.Edit> all = new ArrayList<>(edits);
-    all.add(new Backend.Edit(HEAD, next.toByteArray()));
+    List<Edit> all = new ArrayList<>(edits);
+    all.add(new Edit(HEAD, next.toByteArray()));
     backend.write(Backend.Space.STATE, all, true);
     head = next;
     stamp = stamp.toBuilder().setVersion(next.getVersion()).setLabelVersion(labelVersion).build();
@@ -77,7 +78,7 @@ final class StoreState implements PolicyMemory {
 
   /** A synced write that changes nothing. */
   void pulse() {
-    backend.write(Backend.Space.STATE, List.of(new Backend.Edit(PULSE, new byte[0])), true);
+    backend.write(Backend.Space.STATE, List.of(new Edit(PULSE, new byte[0])), true);
   }
 
   @Override
@@ -95,8 +96,8 @@ final class StoreState implements PolicyMemory {
   public synchronized void keep(Standing standing, byte[] bundle) {
     commit(
         List.of(
-            new Backend.Edit(STANDING, Standings.toStored(standing).toByteArray()),
-            new Backend.Edit(BUNDLE, bundle)),
+            new Edit(STANDING, Standings.toStored(standing).toByteArray()),
+            new Edit(BUNDLE, bundle)),
         head.getLabelVersion());
   }
 
@@ -104,7 +105,7 @@ final class StoreState implements PolicyMemory {
   public void keep(Standing standing) {
     backend.write(
         Backend.Space.STATE,
-        List.of(new Backend.Edit(STANDING, Standings.toStored(standing).toByteArray())),
+        List.of(new Edit(STANDING, Standings.toStored(standing).toByteArray())),
         true);
   }
 
@@ -132,7 +133,7 @@ final class StoreState implements PolicyMemory {
             .setInstance(ByteString.copyFrom(Entropy.bytes(INSTANCE_BYTES)))
             .setCursorKey(ByteString.copyFrom(Entropy.bytes(Aead.KEY_BYTES)))
             .build();
-    backend.write(Backend.Space.STATE, List.of(new Backend.Edit(HEAD, head.toByteArray())), true);
+    backend.write(Backend.Space.STATE, List.of(new Edit(HEAD, head.toByteArray())), true);
     return head;
   }
 }

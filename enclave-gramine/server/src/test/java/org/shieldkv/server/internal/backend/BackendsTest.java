@@ -15,6 +15,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.shieldkv.ShieldSettings;
 import org.shieldkv.internal.settings.SettingValues;
+import org.shieldkv.rocksdb.internal.Edit;
 
 class BackendsTest {
   private static final Path FIXTURE = Path.of("src/test/fixtures/separated-1");
@@ -49,7 +50,7 @@ class BackendsTest {
       store.write(
           Backend.Space.RECORDS,
           IntStream.range(0, 2001)
-              .mapToObj(i -> new Backend.Edit(("k" + i).getBytes(UTF_8), new byte[1]))
+              .mapToObj(i -> new Edit(("k" + i).getBytes(UTF_8), new byte[1]))
               .toList(),
           true);
       assertDoesNotOpen(anchored + "shield.server.index=rocksdb", "is locked");

@@ -14,6 +14,7 @@ import java.util.stream.Stream;
 import org.shieldkv.ShieldSettings;
 import org.shieldkv.internal.crypto.Entropy;
 import org.shieldkv.internal.settings.SettingValues;
+import org.shieldkv.rocksdb.internal.Edit;
 
 /**
  * Fills a store with 1 KB records in random order, and prints its memory, its space after
@@ -103,7 +104,7 @@ public final class ScaleBenchmark {
   /** Like the guard, it reads each record before it writes it. */
   private void put(java.util.PrimitiveIterator.OfLong numbers) {
     while (numbers.hasNext()) {
-      List<Backend.Edit> edits = new ArrayList<>();
+      List<Edit> edits = new ArrayList<>();
       while (numbers.hasNext() && edits.size() < BATCH) {
         byte[] key =
             ByteBuffer.allocate(KEY_BYTES)
@@ -113,7 +114,7 @@ public final class ScaleBenchmark {
         if (old != null && !Arrays.equals(old, 0, KEY_BYTES, key, 0, KEY_BYTES)) {
           throw new AssertionError("A record has another's value");
         }
-        edits.add(new Backend.Edit(key, Arrays.copyOf(key, VALUE_BYTES + LABEL_BYTES)));
+        edits.add(new Edit(key, Arrays.copyOf(key, VALUE_BYTES + LABEL_BYTES)));
       }
       store.write(Backend.Space.RECORDS, edits, false);
     }

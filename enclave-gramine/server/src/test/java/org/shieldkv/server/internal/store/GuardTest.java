@@ -41,6 +41,7 @@ import org.shieldkv.internal.settings.Setting;
 import org.shieldkv.internal.settings.SettingValues;
 import org.shieldkv.ranger.internal.feed.Caller;
 import org.shieldkv.ranger.internal.feed.Policies;
+import org.shieldkv.rocksdb.internal.Edit;
 import org.shieldkv.server.internal.backend.Backend;
 import org.shieldkv.server.internal.backend.Backends;
 

@@ -9,8 +9,8 @@ import java.util.List;
 import java.util.concurrent.ConcurrentLinkedDeque;
 import org.shieldkv.internal.crypto.Aead;
 import org.shieldkv.internal.crypto.Entropy;
+import org.shieldkv.rocksdb.internal.Edit;
 import org.shieldkv.rocksdb.internal.RemoteStorage;
-import org.shieldkv.server.internal.backend.Backend;
 
 /**
  * Writes the logs of one epoch, under a seed that no other writer has. For one thread at a time,
@@ -59,9 +59,9 @@ public final class LogAppender implements Closeable {
     log = start(FileKind.firstIdOf(epoch));
   }
 
-  public static long sizeOf(List<Backend.Edit> edits) {
+  public static long sizeOf(List<Edit> edits) {
     long bytes = 0;
-    for (Backend.Edit edit : edits) {
+    for (Edit edit : edits) {
       bytes += LogRecord.sizeOf(edit);
     }
     return bytes;
@@ -76,10 +76,10 @@ public final class LogAppender implements Closeable {
   }
 
   /** Appends one batch, of which recovery finds all or nothing. */
-  public List<Pointer> append(List<Backend.Edit> edits) throws IOException {
+  public List<Pointer> append(List<Edit> edits) throws IOException {
     ByteBuffer bytes = ByteBuffer.allocate((int) sizeOf(edits));
     List<Pointer> pointers = new ArrayList<>(edits.size());
-    for (Backend.Edit edit : edits) {
+    for (Edit edit : edits) {
       boolean last = pointers.size() == edits.size() - 1;
       pointers.add(LogRecord.seal(log, log.length() + bytes.position(), edit, last, bytes));
     }
@@ -95,7 +95,7 @@ public final class LogAppender implements Closeable {
   public void roll() throws IOException {
     if (log.length() > 0) {
       ByteBuffer bytes = ByteBuffer.allocate(LogRecord.OVERHEAD_BYTES);
-      LogRecord.seal(log, log.length(), new Backend.Edit(new byte[0], null), true, bytes);
+      LogRecord.seal(log, log.length(), new Edit(new byte[0], null), true, bytes);
       write(bytes);
       log = start(log.id() + 1);
     }

@@ -5,7 +5,7 @@ import java.util.Arrays;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 import org.shieldkv.internal.crypto.Aead;
-import org.shieldkv.server.internal.backend.Backend;
+import org.shieldkv.rocksdb.internal.Edit;
 
 /**
  * One authentic record of a value log. One with an empty key ends its log.
@@ -29,14 +29,14 @@ public record LogRecord(byte[] key, byte @Nullable [] value, Pointer pointer, bo
     return key.length == 0;
   }
 
-  static long sizeOf(Backend.Edit edit) {
+  static long sizeOf(Edit edit) {
     return (long) OVERHEAD_BYTES
         + edit.key().length
         + Objects.requireNonNullElse(edit.value(), NOTHING).length;
   }
 
   /** Adds a record to {@code out}. Its offset is its nonce, so none may be sealed twice. */
-  static Pointer seal(ValueLog log, int offset, Backend.Edit edit, boolean last, ByteBuffer out) {
+  static Pointer seal(ValueLog log, int offset, Edit edit, boolean last, ByteBuffer out) {
     int size = (int) sizeOf(edit);
     byte[] plain =
         ByteBuffer.allocate(size - LENGTH_BYTES - Aead.TAG_BYTES)

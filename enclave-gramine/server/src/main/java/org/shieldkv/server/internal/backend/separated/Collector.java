@@ -11,7 +11,7 @@ import java.util.Optional;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import org.shieldkv.ShieldException;
-import org.shieldkv.server.internal.backend.Backend;
+import org.shieldkv.rocksdb.internal.Edit;
 import org.shieldkv.server.internal.backend.logs.LogRecord;
 import org.shieldkv.server.internal.backend.logs.LogScanner;
 import org.shieldkv.server.internal.backend.logs.Position;
@@ -109,8 +109,8 @@ final class Collector {
   }
 
   /** A record that cannot be read may be live, so its log must stay. */
-  private List<Backend.Edit> liveRecords(LogScanner scanner) {
-    List<Backend.Edit> live = new ArrayList<>();
+  private List<Edit> liveRecords(LogScanner scanner) {
+    List<Edit> live = new ArrayList<>();
     int end = Math.min(scanner.log().length(), scanner.offset() + SLICE_BYTES);
     while (scanner.offset() < end) {
       LogRecord record = scanner.next();
@@ -118,7 +118,7 @@ final class Collector {
         throw scanner.log().damagedAt(scanner.offset());
       }
       if (record.value() != null && record.pointer().equals(parts.index().get(record.key()))) {
-        live.add(new Backend.Edit(record.key(), record.value()));
+        live.add(new Edit(record.key(), record.value()));
       }
     }
     return live;

@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
 import org.shieldkv.ShieldException;
 import org.shieldkv.ShieldException.Reason;
 import org.shieldkv.internal.text.Printable;
-import org.shieldkv.server.internal.backend.Backend;
+import org.shieldkv.rocksdb.internal.Edit;
 import org.shieldkv.server.internal.backend.logs.LogAppender;
 import org.shieldkv.server.internal.backend.logs.LogFolder;
 import org.shieldkv.server.internal.backend.logs.Pointer;
@@ -76,7 +76,7 @@ final class Journal {
   }
 
   /** Waits for room first. Each writer can still take the memtable one batch further. */
-  void write(List<Backend.Edit> edits, boolean synced) {
+  void write(List<Edit> edits, boolean synced) {
     lock.lock();
     try {
       while (fill() >= STALL && isSound()) {
@@ -89,12 +89,12 @@ final class Journal {
   }
 
   /** An unsynced write that cannot wait for a checkpoint. */
-  void restore(List<Backend.Edit> edits) {
+  void restore(List<Edit> edits) {
     commit(() -> edits, false);
   }
 
   /** Writes the records of the index again, unless they were replaced since the last checkpoint. */
-  void move(List<Backend.Edit> live) {
+  void move(List<Edit> live) {
     commit(() -> live.stream().filter(edit -> !view.active().has(edit.key())).toList(), false);
   }
 
@@ -162,7 +162,7 @@ final class Journal {
     }
   }
 
-  private void commit(Supplier<List<Backend.Edit>> batch, boolean synced) {
+  private void commit(Supplier<List<Edit>> batch, boolean synced) {
     record Waiting(long ticket, Position end) {}
     Optional<Waiting> waiting =
         guarded(
@@ -183,7 +183,7 @@ final class Journal {
         });
   }
 
-  private void append(List<Backend.Edit> edits) throws IOException {
+  private void append(List<Edit> edits) throws IOException {
     if (!edits.isEmpty()) {
       Iterator<Pointer> records = appender.append(edits).iterator();
       edits.forEach(edit -> view.active().add(edit.key(), records.next(), edit.value() == null));

@@ -5,7 +5,7 @@ import java.util.List;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import org.shieldkv.RollbackException;
-import org.shieldkv.server.internal.backend.Backend;
+import org.shieldkv.rocksdb.internal.Edit;
 import org.shieldkv.server.internal.backend.logs.LogRecord;
 import org.shieldkv.server.internal.backend.logs.LogScanner;
 import org.shieldkv.server.internal.backend.logs.Position;
@@ -48,10 +48,9 @@ final class Replay {
   }
 
   /** Hands over the whole batches after those. They are genuine, but may not be durable. */
-  void forEachUnsynced(Consumer<List<Backend.Edit>> sink) {
+  void forEachUnsynced(Consumer<List<Edit>> sink) {
     for (List<LogRecord> batch = next(); batch != null; batch = next()) {
-      sink.accept(
-          batch.stream().map(record -> new Backend.Edit(record.key(), record.value())).toList());
+      sink.accept(batch.stream().map(record -> new Edit(record.key(), record.value())).toList());
     }
     logs.closeReader(scanner.log());
   }

@@ -12,6 +12,7 @@ import org.shieldkv.ShieldException;
 import org.shieldkv.ShieldException.Reason;
 import org.shieldkv.internal.anchor.AuditEvent;
 import org.shieldkv.internal.text.IoErrors;
+import org.shieldkv.rocksdb.internal.Edit;
 import org.shieldkv.server.internal.backend.Backend;
 import org.shieldkv.server.internal.backend.index.Index;
 import org.shieldkv.server.internal.backend.logs.LogAppender;

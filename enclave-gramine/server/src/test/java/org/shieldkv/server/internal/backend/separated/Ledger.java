@@ -6,7 +6,7 @@ import java.util.List;
 import java.util.NavigableMap;
 import java.util.Random;
 import java.util.concurrent.ConcurrentSkipListMap;
-import org.shieldkv.server.internal.backend.Backend;
+import org.shieldkv.rocksdb.internal.Edit;
 import org.shieldkv.server.internal.backend.outside.OutsideStore;
 
 /**
@@ -17,7 +17,7 @@ final class Ledger implements OutsideStore {
   final NavigableMap<byte[], byte[]> live = new ConcurrentSkipListMap<>(Arrays::compareUnsigned);
   final NavigableMap<byte[], byte[]> ever = new ConcurrentSkipListMap<>(Arrays::compareUnsigned);
   private final OutsideStore store;
-  private final List<Backend.Edit> pending = new ArrayList<>();
+  private final List<Edit> pending = new ArrayList<>();
 
   Ledger(OutsideStore store) {
     this.store = store;
@@ -37,17 +37,17 @@ final class Ledger implements OutsideStore {
   @Override
   public void put(byte[] key, byte[] value) {
     ever.put(key, value);
-    pending.add(new Backend.Edit(key, value));
+    pending.add(new Edit(key, value));
   }
 
   @Override
   public void delete(byte[] key) {
-    pending.add(new Backend.Edit(key, null));
+    pending.add(new Edit(key, null));
   }
 
   @Override
   public void sync() {
-    for (Backend.Edit edit : pending) {
+    for (Edit edit : pending) {
       live.compute(edit.key(), (key, old) -> edit.value());
       if (edit.value() == null) {
         store.delete(edit.key());

@@ -14,6 +14,7 @@ import java.util.TreeMap;
 import java.util.stream.IntStream;
 import org.shieldkv.ShieldException;
 import org.shieldkv.ShieldException.Reason;
+import org.shieldkv.rocksdb.internal.Edit;
 import org.shieldkv.server.internal.backend.Backend;
 
 /** What a store should hold, and the comparison with it. */
@@ -31,13 +32,12 @@ final class Model {
     return "customer-" + (number % 7 == 0 ? "\u00ff".repeat(number * 3) : "") + number;
   }
 
-  static List<Backend.Edit> randomBatch(Random random) {
-    List<Backend.Edit> edits = new ArrayList<>();
+  static List<Edit> randomBatch(Random random) {
+    List<Edit> edits = new ArrayList<>();
     for (int left = 1 + random.nextInt(6); left > 0; left--) {
       String value = ("secret-" + random.nextInt()).repeat(random.nextInt(8));
       edits.add(
-          new Backend.Edit(
-              bytes(key(random.nextInt(KEYS))), random.nextInt(4) == 0 ? null : bytes(value)));
+          new Edit(bytes(key(random.nextInt(KEYS))), random.nextInt(4) == 0 ? null : bytes(value)));
     }
     return edits;
   }
@@ -59,7 +59,7 @@ final class Model {
     return scan(store, "", "", Integer.MAX_VALUE);
   }
 
-  void apply(List<Backend.Edit> edits) {
+  void apply(List<Edit> edits) {
     edits.forEach(
         edit ->
             records.compute(
@@ -67,7 +67,7 @@ final class Model {
                 (key, old) -> edit.value() == null ? null : new String(edit.value(), ISO_8859_1)));
   }
 
-  void write(Backend store, List<Backend.Edit> edits, boolean synced) {
+  void write(Backend store, List<Edit> edits, boolean synced) {
     store.write(Backend.Space.RECORDS, edits, synced);
     apply(edits);
   }
@@ -77,8 +77,7 @@ final class Model {
     for (int number = 0; number < KEYS; number += step) {
       write(
           store,
-          List.of(
-              new Backend.Edit(bytes(key(number)), value == null ? null : bytes(value + number))),
+          List.of(new Edit(bytes(key(number)), value == null ? null : bytes(value + number))),
           false);
     }
   }

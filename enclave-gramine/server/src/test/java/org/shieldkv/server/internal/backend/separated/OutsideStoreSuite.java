@@ -18,6 +18,7 @@ import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.shieldkv.ShieldException.Reason;
+import org.shieldkv.rocksdb.internal.Edit;
 import org.shieldkv.server.internal.backend.Backend;
 import org.shieldkv.server.internal.backend.index.Index;
 import org.shieldkv.server.internal.backend.index.SealedTree;
@@ -74,8 +75,7 @@ public abstract class OutsideStoreSuite extends SeparatedSuite {
         model.write(
             store,
             IntStream.range(0, 500)
-                .mapToObj(
-                    i -> new Backend.Edit(Model.bytes(i + "k".repeat(400)), Model.bytes(value + i)))
+                .mapToObj(i -> new Edit(Model.bytes(i + "k".repeat(400)), Model.bytes(value + i)))
                 .toList(),
             false);
         store.checkpoint();

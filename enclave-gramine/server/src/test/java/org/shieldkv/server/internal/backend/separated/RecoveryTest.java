@@ -15,6 +15,7 @@ import java.util.concurrent.ConcurrentSkipListMap;
 import org.junit.jupiter.api.Test;
 import org.shieldkv.ShieldException.Reason;
 import org.shieldkv.internal.anchor.AuditEvent;
+import org.shieldkv.rocksdb.internal.Edit;
 import org.shieldkv.server.internal.backend.Backend;
 import org.shieldkv.server.internal.backend.logs.LogFolder;
 import org.shieldkv.server.internal.backend.outside.OutsideStore;
@@ -93,7 +94,7 @@ class RecoveryTest extends OutsideStoreSuite {
   void anUnsyncedWriteThatWasDroppedOnceNeverComesBack() throws IOException {
     MemoryFolder withIt;
     try (SeparatedBackend store = open()) {
-      model.write(store, List.of(new Backend.Edit(Model.bytes(Model.key(1)), new byte[1])), true);
+      model.write(store, List.of(new Edit(Model.bytes(Model.key(1)), new byte[1])), true);
       MemoryFolder without = folder.copy();
       new Model().fill(store, 1, "dropped");
       crash.now();

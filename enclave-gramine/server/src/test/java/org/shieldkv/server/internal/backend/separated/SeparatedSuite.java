@@ -33,6 +33,7 @@ import org.shieldkv.ShieldException.Reason;
 import org.shieldkv.ShieldSettings;
 import org.shieldkv.internal.anchor.Anchor;
 import org.shieldkv.internal.anchor.Slot;
+import org.shieldkv.rocksdb.internal.Edit;
 import org.shieldkv.rocksdb.internal.RemoteStorage;
 import org.shieldkv.server.internal.backend.Backend;
 import org.shieldkv.server.internal.backend.index.Index;
@@ -84,9 +85,7 @@ public abstract class SeparatedSuite {
     Random random = new Random(1);
     SeparatedBackend store = open();
     store.write(
-        Backend.Space.STATE,
-        List.of(new Backend.Edit(Model.bytes(Model.key(1)), new byte[] {7})),
-        true);
+        Backend.Space.STATE, List.of(new Edit(Model.bytes(Model.key(1)), new byte[] {7})), true);
     for (int step = 0; step < (LONG ? 10_000 : 2000 / Math.min(stride(), 8)); step++) {
       int choice = random.nextInt(100);
       String key = Model.key(random.nextInt(Model.KEYS));
@@ -216,7 +215,7 @@ public abstract class SeparatedSuite {
     crash = new Crash(steps);
     try (SeparatedBackend store = new SeparatedBackend(parts(folder, 1 << 20), Optional.empty())) {
       for (int batch = 1; batch <= 30; batch++) {
-        List<Backend.Edit> edits = Model.randomBatch(script);
+        List<Edit> edits = Model.randomBatch(script);
         written.apply(edits);
         allowed.add(Map.copyOf(written.records));
         store.write(Backend.Space.RECORDS, edits, batch % 4 == 0);
@@ -319,9 +318,7 @@ public abstract class SeparatedSuite {
       byte[] value = Model.bytes("" + round);
       store.write(
           Backend.Space.RECORDS,
-          IntStream.range(0, 8)
-              .mapToObj(i -> new Backend.Edit(Model.bytes(group + i), value))
-              .toList(),
+          IntStream.range(0, 8).mapToObj(i -> new Edit(Model.bytes(group + i), value)).toList(),
           round % 10 == 0);
       assertArrayEquals(value, store.get(Backend.Space.RECORDS, Model.bytes(group + 3)));
     }

@@ -1,0 +1,76 @@
+package org.shieldkv.internal.proofs;
+
+import java.security.GeneralSecurityException;
+import java.security.Key;
+import java.security.PrivateKey;
+import java.security.PublicKey;
+import java.security.Signature;
+import java.security.interfaces.EdECKey;
+import org.shieldkv.ShieldException;
+import org.shieldkv.ShieldException.Reason;
+
+/** A statement under an Ed25519 signature, with the nonce of whoever asked for it, if anyone. */
+@SuppressWarnings("ArrayRecordComponent") // Never compared.
+public record SignedDigest(Statement statement, byte[] nonce, byte[] signature) {
+  public static final int MAX_NONCE_BYTES = 64;
+
+  /** More than any has. */
+  public static final int MAX_BYTES = 1024;
+
+  private static final String ALGORITHM = "Ed25519";
+  private static final int SIGNATURE_BYTES = 64;
+
+  /** It does not check the signature. */
+  public static SignedDigest parse(byte[] bytes) {
+    Decoder in = new Decoder("The digest", bytes);
+    SignedDigest digest =
+        new SignedDigest(Statement.read(in), in.sized(MAX_NONCE_BYTES), in.raw(SIGNATURE_BYTES));
+    in.end();
+    return digest;
+  }
+
+  public static SignedDigest sign(Statement statement, byte[] nonce, PrivateKey key) {
+    check(key, nonce);
+    try {
+      Signature signer = Signature.getInstance(ALGORITHM);
+      signer.initSign(key);
+      signer.update(statement.write().sized(nonce).toBytes());
+      return new SignedDigest(statement, nonce, signer.sign());
+    } catch (GeneralSecurityException e) {
+      throw new ShieldException(Reason.KEY, "The key cannot sign a digest", e);
+    }
+  }
+
+  /** Refuses what {@link #sign} would. */
+  public static void check(PrivateKey key, byte[] nonce) {
+    requireEd25519(key);
+    if (nonce.length > MAX_NONCE_BYTES) {
+      throw new ShieldException(Reason.SETTINGS, "A nonce has at most 64 bytes");
+    }
+  }
+
+  public static void requireEd25519(Key key) {
+    if (!(key instanceof EdECKey edwards
+        ? edwards.getParams().getName().equals(ALGORITHM)
+        : key.getAlgorithm().equals(ALGORITHM))) {
+      throw new ShieldException(
+          Reason.SETTINGS,
+          "Digests are signed with Ed25519; make a key with: openssl genpkey -algorithm ed25519");
+    }
+  }
+
+  public boolean isBy(PublicKey key) {
+    try {
+      Signature verifier = Signature.getInstance(ALGORITHM);
+      verifier.initVerify(key);
+      verifier.update(statement.write().sized(nonce).toBytes());
+      return verifier.verify(signature);
+    } catch (GeneralSecurityException malformed) {
+      return false;
+    }
+  }
+
+  public byte[] toBytes() {
+    return statement.write().sized(nonce).raw(signature).toBytes();
+  }
+}

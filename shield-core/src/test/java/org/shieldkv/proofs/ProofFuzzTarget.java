@@ -1,0 +1,32 @@
+package org.shieldkv.proofs;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import org.shieldkv.ShieldException;
+import org.shieldkv.ShieldException.Reason;
+import org.shieldkv.internal.proofs.SignedDigest;
+
+/** Takes any bytes as a digest and as a proof. One that passes must tell the truth. */
+public final class ProofFuzzTarget {
+  private static final ProofVectors FILE = new ProofVectors();
+
+  private ProofFuzzTarget() {}
+
+  public static void fuzzerTestOneInput(byte[] input) {
+    acceptedOrRefused(() -> assertThat(SignedDigest.parse(input).toBytes()).isEqualTo(input));
+    for (ProofVectors.Vector vector : FILE.vectors) {
+      acceptedOrRefused(
+          () -> assertThat(vector.answerIn(FILE.digest, input)).isEqualTo(vector.answer()));
+    }
+  }
+
+  private static void acceptedOrRefused(Runnable parsing) {
+    try {
+      parsing.run();
+    } catch (ShieldException refusal) {
+      if (refusal.reason() != Reason.DAMAGED && refusal.reason() != Reason.UNSUPPORTED) {
+        throw refusal;
+      }
+    }
+  }
+}
