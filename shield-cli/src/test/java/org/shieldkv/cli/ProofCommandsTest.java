@@ -78,7 +78,10 @@ class ProofCommandsTest extends CommandTestCase {
   @Test
   void aSlipOnTheCommandLineCostsNothing() throws IOException {
     refused(Exit.CONFLICT, "digest ~/db --name certs --out ~/signer.key", "something else");
-    refused(Exit.SETTINGS, "digest ~/db --name certs --key ~/signer.pub --out ~/x", "BEGIN PRIVATE KEY");
+    refused(
+        Exit.SETTINGS,
+        "digest ~/db --name certs --key ~/signer.pub --out ~/x",
+        "BEGIN PRIVATE KEY");
     refused(
         Exit.NOT_FOUND,
         "digest ~/none --name certs --key ~/signer.key --out ~/x",

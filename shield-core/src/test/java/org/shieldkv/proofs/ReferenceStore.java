@@ -111,7 +111,8 @@ final class ReferenceStore {
   private byte[] show(int index, String from, String to, long time, Set<String> answered) {
     NavigableMap<String, List<Version>> run = runs.get(index);
     List<String> keys = List.copyOf(run.keySet());
-    if (run.lastKey().compareTo(from) < 0 || run.firstKey().compareTo(to) >= 0
+    if (run.lastKey().compareTo(from) < 0
+        || run.firstKey().compareTo(to) >= 0
         || tells(Lie.PASS_OVER_RUN, index)) {
       return join(varint(0), varint(keys.size()), bounds(run), root(run));
     }

@@ -34,7 +34,7 @@ import org.shieldkv.rocksdb.internal.proofs.Tuning;
 /** Random histories, whose every proved answer must be what a plain map held at that time. */
 @Timeout(1800)
 class VerifiableHistoryTest extends VerifiableTestCase {
-  private static final String[] TAILS = {"", "", "", "\0", "\0\0", "\u00ff"};
+  private static final String[] TAILS = {"", "", "", "\0", "\0\0", "\u00ff", "-longer-key"};
 
   /** By key and time; a null value is a deletion. */
   private final NavigableMap<String, NavigableMap<Instant, String>> model = new TreeMap<>();

@@ -121,7 +121,7 @@ public final class Ledger implements AutoCloseable {
     long time = tick();
     for (int i = 0; i < leaves.length; i++) {
       Edit edit = edits.get(i);
-      leaves[i] = new Leaf(edit.key().clone(), versionOf(edit, time));
+      leaves[i] = new Leaf(edit.key(), versionOf(edit, time));
     }
     try {
       database.write(time, edits);

@@ -8,7 +8,7 @@ import org.shieldkv.internal.settings.SettingValues;
 /**
  * What a writer keeps, and how much it does at once.
  *
- * @param recentBytes of heap, for the versions that no run holds; twice that during a flush
+ * @param recentBytes of heap, for the versions that no run holds; a flush holds as much again
  * @param smallMergeVersions a flush, which a new digest waits for, merges runs with up to so many
  */
 public record Tuning(
