@@ -29,6 +29,8 @@
     <module>shield-hbase/bundle</module>
     <module>shield-cli</module>
     <module>examples</module>
+    <module>examples/kafka-streams</module>
+    <module>shield-bom</module>
   </modules>
 
   <properties>
@@ -46,6 +48,7 @@
     <hadoop.version>3.4.2</hadoop.version>
     <hbase.version>2.6.4-hadoop3</hbase.version>
     <ranger.version>2.9.0</ranger.version>
+    <kafka.version>4.4.0</kafka.version>
     <jmh.version>1.37</jmh.version>
     <!-- The newest releases that run on JDK 17. -->
     <errorprone.version>2.42.0</errorprone.version>
@@ -469,6 +472,45 @@
   </build>
 
   <profiles>
+    <!-- mvn -Prelease -DskipTests install -->
+    <profile>
+      <id>release</id>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-source-plugin</artifactId>
+            <version>3.4.0</version>
+            <configuration>
+              <excludeResources>true</excludeResources>
+            </configuration>
+            <executions>
+              <execution>
+                <goals>
+                  <goal>jar-no-fork</goal>
+                </goals>
+              </execution>
+            </executions>
+          </plugin>
+          <plugin>
+            <artifactId>maven-javadoc-plugin</artifactId>
+            <version>3.12.0</version>
+            <configuration>
+              <excludePackageNames>*.internal,*.internal.*</excludePackageNames>
+              <doclint>all,-missing</doclint>
+              <quiet>true</quiet>
+              <detectOfflineLinks>false</detectOfflineLinks>
+            </configuration>
+            <executions>
+              <execution>
+                <goals>
+                  <goal>jar</goal>
+                </goals>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
     <!-- mvn -Pjmh -DskipTests package -pl MODULE -am [-Djmh.args="PutBenchmark -f 1"] -->
     <profile>
       <id>jmh</id>

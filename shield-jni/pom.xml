@@ -32,6 +32,19 @@
       <artifactId>rocksdbjni</artifactId>
     </dependency>
     <dependency>
+      <!-- For the one interface that ShieldConfigSetter implements. -->
+      <groupId>org.apache.kafka</groupId>
+      <artifactId>kafka-streams</artifactId>
+      <version>${kafka.version}</version>
+      <scope>provided</scope>
+      <exclusions>
+        <exclusion>
+          <groupId>*</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
+    <dependency>
       <groupId>org.apache.hadoop</groupId>
       <artifactId>hadoop-common</artifactId>
       <optional>true</optional>
@@ -88,6 +101,9 @@
   <build>
     <resources>
       <resource>
+        <directory>src/main/resources</directory>
+      </resource>
+      <resource>
         <directory>${project.build.directory}/native/resources</directory>
       </resource>
     </resources>
@@ -140,6 +156,12 @@
                   <groupId>org.rocksdb</groupId>
                   <artifactId>rocksdbjni</artifactId>
                   <version>10.1.3</version>
+                </artifactItem>
+                <artifactItem>
+                  <groupId>org.rocksdb</groupId>
+                  <artifactId>rocksdbjni</artifactId>
+                  <version>9.7.3</version>
+                  <destFileName>unsupported.jar</destFileName>
                 </artifactItem>
                 <artifactItem>
                   <groupId>org.springframework.boot</groupId>

@@ -77,6 +77,7 @@
                     <include>**/*.class</include>
                     <include>org/shieldkv/**</include>
                     <include>META-INF/services/**</include>
+                    <include>META-INF/THIRD-PARTY.txt</include>
                     <include>librocksdbjni-linux64.so</include>
                     <include>librocksdbjni-linux-aarch64.so</include>
                   </includes>

@@ -1,13 +1,12 @@
 find_package(GTest REQUIRED)
 find_library(ROCKSDB_LIBRARY librocksdb.so REQUIRED)
 # conda-forge's libraries need the newer C++ runtime that comes with them.
-find_library(PREFIX_CXX_RUNTIME libstdc++.so PATHS "${SHIELD_PREFIX}/lib" NO_DEFAULT_PATH)
+find_library(PREFIX_CXX_RUNTIME libstdc++.so PATHS "${CMAKE_PREFIX_PATH}/lib" NO_DEFAULT_PATH)
 
 file(GLOB_RECURSE test_sources CONFIGURE_DEPENDS *.cc)
 add_executable(shield_tests ${test_sources})
 target_include_directories(shield_tests PRIVATE .)
 target_compile_options(shield_tests PRIVATE -O0)
-target_precompile_headers(shield_tests PRIVATE ${slow_headers} <rocksdb/db.h> <gtest/gtest.h> <filesystem> <random>)
 target_compile_definitions(shield_tests PRIVATE
   "SHIELD_VECTORS=\"${PROJECT_SOURCE_DIR}/../shield-core/src/test/vectors\"")
 target_link_libraries(shield_tests PRIVATE shield_fs "${ROCKSDB_LIBRARY}" GTest::gtest)

@@ -28,7 +28,7 @@ bool HasHugeNumber(std::string_view name) {
 
 IOStatus AuthenticateSize(rocksdb::FSRandomAccessFile& file) {
   uint64_t size = 0;
-  SHIELD_RETURN_IF_ERROR(file.GetFileSize(&size));
+  SHIELD_RETURN_IF_ERROR(SizeOf(file, &size));
   std::array<char, 2> scratch{};
   rocksdb::Slice last;
   return file.Read(size - std::min<uint64_t>(size, 1), scratch.size(), {}, &last, scratch.data(),
@@ -166,7 +166,7 @@ IOStatus AnchoringFileSystem::GetFileSize(const std::string& path, const IOOptio
       databases_->IsInUse(*view)) {
     std::unique_ptr<rocksdb::FSRandomAccessFile> table;
     SHIELD_RETURN_IF_ERROR(OpenTable(*view, path, Buffered(), &table));
-    return table->GetFileSize(size);
+    return SizeOf(*table, size);
   }
   std::shared_ptr<const Record> record;
   const LogEntry* log = nullptr;

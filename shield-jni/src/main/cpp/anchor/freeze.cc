@@ -72,7 +72,7 @@ IOStatus FreezeLog(const Site& site, const std::string& path, LogEntry* entry, L
     SHIELD_RETURN_IF_ERROR(ToIoStatus(path, ReadStart(file, start)));
     SHIELD_RETURN_IF_ERROR(ToIoStatus(path, DropPartialRecord(file, &entry->length)));
   }
-  return site.storage().SyncFile(path, Buffered(), {}, false, nullptr);
+  return SyncStoredFile(site.storage(), path);
 }
 
 }  // namespace

@@ -113,7 +113,7 @@ IOStatus Writer::Finish() {
   for (const auto& [number, length] : lengths) {
     const auto log = before->logs.find(number);
     if (status.ok() && log != before->logs.end() && log->second.length < length) {
-      status = site().storage().SyncFile(site().WalPath(number), Buffered(), {}, false, nullptr);
+      status = SyncStoredFile(site().storage(), site().WalPath(number));
       if (status.ok()) {
         status = AdvanceLog(number, length.value_or(0));
       }

@@ -11,7 +11,6 @@
 namespace shield {
 namespace {
 
-using rocksdb::FileOpenContract;
 using rocksdb::FileOptions;
 using rocksdb::IODebugContext;
 using rocksdb::IOOptions;
@@ -19,9 +18,8 @@ using rocksdb::IOStatus;
 
 Layout LayoutFor(const std::string& path, const FileOptions& options) {
   const FileKind kind = KindOf(path);
-  // Blob direct write states a contract without the promise above: it reads what it is writing.
-  const bool is_copy = options.open_contract == FileOpenContract::kDefault &&
-                       (kind == FileKind::kTable || kind == FileKind::kBlob);
+  const bool is_copy =
+      !MayBeReadWhileWritten(options) && (kind == FileKind::kTable || kind == FileKind::kBlob);
   return is_copy || IsReadOnlyWhenClosed(options) ? Layout::kChunked : Layout::kLog;
 }
 
@@ -153,7 +151,7 @@ IOStatus EncryptingFileSystem::ReopenWritableFile(const std::string& path,
   // those of an earlier process as predecessors, so these must not be able to lose their ends.
   if (KindOf(path) == FileKind::kWal) {
     SHIELD_RETURN_IF_ERROR(ToIoStatus(path, SyncOlderWals(*target(), path)));
-    SHIELD_RETURN_IF_ERROR(target()->SyncFile(path, Buffered(), {}, false, dbg));
+    SHIELD_RETURN_IF_ERROR(SyncStoredFile(*target(), path));
   }
   OpenedFile file;
   SHIELD_RETURN_IF_ERROR(ToIoStatus(path, opener_->Open(path, Buffered(options), &file)));

@@ -1,11 +1,14 @@
 #include "fs/io_status.h"
 
+#include <atomic>
 #include <cerrno>
 #include <string>
 #include <system_error>
 
 namespace shield {
 namespace {
+
+std::atomic<uint64_t> damage_reports = 0;
 
 std::string_view ReasonName(Status::Code code) {
   switch (code) {
@@ -48,12 +51,17 @@ rocksdb::IOStatus ToIoStatus(std::string_view subject, const Status& status) {
   if (const auto* cause = status.cause<rocksdb::IOStatus>()) {
     return *cause;
   }
+  if (status.code() == Status::Code::kDamaged) {
+    ++damage_reports;
+  }
   auto result = rocksdb::IOStatus::IOError(Describe(status.code(), subject, status.message()));
   // RocksDB gives up for good on other errors, and a key source can come back.
   result.SetRetryable(status.code() == Status::Code::kKey ||
                       status.code() == Status::Code::kUnavailable);
   return result;
 }
+
+uint64_t DamageReports() { return damage_reports; }
 
 rocksdb::IOStatus NotSupported(std::string_view subject, std::string_view message) {
   return rocksdb::IOStatus::NotSupported(Describe(Status::Code::kUnsupported, subject, message));

@@ -16,6 +16,9 @@ Status FromIoStatus(const rocksdb::IOStatus& status);
 // never a Corruption, which RocksDB's default recovery mode would swallow.
 rocksdb::IOStatus ToIoStatus(std::string_view subject, const Status& status);
 
+// How many errors of damage ToIoStatus has made in this process.
+uint64_t DamageReports();
+
 // The reply to an operation that would go around the encryption, where RocksDB has a fallback.
 rocksdb::IOStatus NotSupported(std::string_view subject, std::string_view message);
 

@@ -29,7 +29,7 @@ class RandomAccessFile final : public rocksdb::FSRandomAccessFile {
                          rocksdb::IODebugContext* dbg) const override;
   rocksdb::IOStatus Prefetch(uint64_t offset, size_t n, const rocksdb::IOOptions& options,
                              rocksdb::IODebugContext* dbg) override;
-  rocksdb::IOStatus GetFileSize(uint64_t* result) override;
+  rocksdb::IOStatus GetFileSize(uint64_t* result) SHIELD_OVERRIDE_SINCE_11;
 
   void Hint(AccessPattern pattern) override { stored_->file().Hint(pattern); }
   rocksdb::IOStatus InvalidateCache(size_t /*offset*/, size_t /*length*/) override {
@@ -52,6 +52,11 @@ class SequentialFile final : public rocksdb::FSSequentialFile {
   rocksdb::IOStatus Read(size_t n, const rocksdb::IOOptions& options, rocksdb::Slice* result,
                          char* scratch, rocksdb::IODebugContext* dbg) override;
   rocksdb::IOStatus Skip(uint64_t n) override;
+  rocksdb::IOStatus PositionedRead(uint64_t offset, size_t n, const rocksdb::IOOptions& options,
+                                   rocksdb::Slice* result, char* scratch,
+                                   rocksdb::IODebugContext* dbg) override {
+    return file_->Read(offset, n, options, result, scratch, dbg);
+  }
 
   rocksdb::IOStatus InvalidateCache(size_t offset, size_t length) override {
     return file_->InvalidateCache(offset, length);

@@ -17,6 +17,11 @@ Status StoredFile::Open(rocksdb::FileSystem& storage, const std::string& path,
   std::unique_ptr<rocksdb::FSRandomAccessFile> file;
   SHIELD_RETURN_IF_ERROR(FromIoStatus(storage.NewRandomAccessFile(path, options, &file, nullptr)));
   result->reset(new StoredFile(std::move(file), options.io_options));
+#if !SHIELD_ROCKSDB_11
+  if (uint64_t size = 0; storage.GetFileSize(path, {}, &size, nullptr).ok()) {
+    (*result)->last_size_ = size;
+  }
+#endif
   return {};
 }
 
@@ -54,6 +59,21 @@ Status StoredFile::ReadInto(uint64_t position, MutableBytes buffer, size_t* read
   return {};
 }
 
-Status StoredFile::Size(uint64_t* size) const { return FromIoStatus(file_->GetFileSize(size)); }
+Status StoredFile::Size(uint64_t* size) const {
+#if SHIELD_ROCKSDB_11
+  return FromIoStatus(file_->GetFileSize(size));
+#else
+  const auto probe = [this](uint64_t position, bool* exists) {
+    uint8_t byte = 0;
+    size_t read = 0;
+    const Status status = ReadAt(position, {&byte, 1}, &read);
+    *exists = read > 0;
+    return status;
+  };
+  SHIELD_RETURN_IF_ERROR(SearchSize(probe, last_size_, size));
+  last_size_ = *size;
+  return {};
+#endif
+}
 
 }  // namespace shield

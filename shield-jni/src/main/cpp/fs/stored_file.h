@@ -2,18 +2,14 @@
 
 #include <rocksdb/file_system.h>
 
+#include <atomic>
 #include <memory>
 #include <string>
 
 #include "format/io.h"
+#include "fs/rocksdb_versions.h"
 
 namespace shield {
-
-// Flush, compaction and SstFileWriter say so, and they check Close. Copies say nothing.
-inline bool IsReadOnlyWhenClosed(const rocksdb::FileOptions& options) {
-  return HasFileOpenContract(options.open_contract,
-                             rocksdb::FileOpenContract::kNoReadersWhileOpenForWrite);
-}
 
 // The physical bytes of a file on the underlying file system. It hides the alignment that direct
 // I/O needs, and copies out of mappings, so that a tag is checked on bytes that cannot change.
@@ -38,6 +34,9 @@ class StoredFile final : public Source {
 
   const std::unique_ptr<rocksdb::FSRandomAccessFile> file_;
   const rocksdb::IOOptions options_;
+#if !SHIELD_ROCKSDB_11
+  mutable std::atomic<uint64_t> last_size_ = 0;
+#endif
 };
 
 }  // namespace shield

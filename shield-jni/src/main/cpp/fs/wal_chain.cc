@@ -120,7 +120,7 @@ Status SyncOlderWals(rocksdb::FileSystem& storage, const std::string& path) {
   SHIELD_RETURN_IF_ERROR(ListWals(storage, path, &wals));
   wals.erase(wals.lower_bound(WalNumber(path).value_or(0)), wals.end());
   for (const auto& [number, older] : wals) {
-    const Status status = FromIoStatus(storage.SyncFile(older, Buffered(), {}, false, nullptr));
+    const Status status = FromIoStatus(SyncStoredFile(storage, older));
     if (!status.ok() && !IsGone(status)) {
       return status;
     }

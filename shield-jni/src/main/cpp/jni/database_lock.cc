@@ -14,7 +14,7 @@ namespace {
 
 // The lock belongs to the descriptor, so it keeps out RocksDB in this process as in any other.
 // `descriptor` is left as it is if someone else has the lock. Returns the message of a failure.
-jbyteArray Lock(JNIEnv* env, jclass /*type*/, jbyteArray java_path, jintArray descriptor) {
+jbyteArray LockDatabase(JNIEnv* env, jclass /*type*/, jbyteArray java_path, jintArray descriptor) {
   const std::string path = FromJava(env, java_path);
   const int fd = TEMP_FAILURE_RETRY(open(path.c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0644));
   const flock whole_file{.l_type = F_WRLCK};
@@ -37,7 +37,8 @@ void Unlock(JNIEnv* /*env*/, jclass /*type*/, jint descriptor) { close(descripto
 }  // namespace
 
 bool RegisterDatabaseLock(JNIEnv* env) {
-  const std::array methods{Method("lock", "([B[I)[B", Lock), Method("unlock", "(I)V", Unlock)};
+  const std::array methods{Method("lock", "([B[I)[B", LockDatabase),
+                           Method("unlock", "(I)V", Unlock)};
   return Register(env, "org/shieldkv/rocksdb/internal/DatabaseLock", methods);
 }
 

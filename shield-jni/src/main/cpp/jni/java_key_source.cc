@@ -12,7 +12,7 @@ namespace {
 jmethodID issue_method = nullptr;
 jmethodID resolve_method = nullptr;
 jmethodID release_method = nullptr;
-jmethodID describe_method = nullptr;
+jmethodID describe_key_failure = nullptr;
 
 Status JvmUnavailable() {
   return {Status::Code::kKey, "no key can be had, as the JVM is exiting or out of memory"};
@@ -22,7 +22,7 @@ Status TakeException(JNIEnv* env, jobject bridge) {
   jthrowable thrown = env->ExceptionOccurred();
   env->ExceptionClear();
   auto* const message =
-      static_cast<jbyteArray>(env->CallObjectMethod(bridge, describe_method, thrown));
+      static_cast<jbyteArray>(env->CallObjectMethod(bridge, describe_key_failure, thrown));
   if (env->ExceptionCheck() == JNI_TRUE || message == nullptr) {
     env->ExceptionClear();
     return JvmUnavailable();
@@ -42,7 +42,7 @@ bool JavaKeySource::Init(JNIEnv* env) {
   };
   return type != nullptr && find(&issue_method, "issue", "([B)[B") &&
          find(&resolve_method, "resolve", "([B[B)V") && find(&release_method, "release", "([B)V") &&
-         find(&describe_method, "describe", "(Ljava/lang/Throwable;)[B");
+         find(&describe_key_failure, "describe", "(Ljava/lang/Throwable;)[B");
 }
 
 // `request` has Java put the key into the array that it is given.

@@ -115,6 +115,10 @@ jobject NewBackupEnv(JNIEnv* env, jclass /*type*/, jlong handle) {
   return NewRocksEnv(env, engine.Encrypting(engine.rooted));
 }
 
+void SetEnv(JNIEnv* /*env*/, jclass /*type*/, jlong options, jlong rocks_env) {
+  FromHandle<rocksdb::Options>(options)->env = FromHandle<rocksdb::Env>(rocks_env);
+}
+
 jbyteArray Refusal(JNIEnv* env, jclass /*type*/, jlong handle, jlong options_handle,
                    jboolean with_family_options) {
   const EncryptionSettings& settings = FromHandle<Engine>(handle)->settings;
@@ -143,7 +147,7 @@ jlongArray Counters(JNIEnv* env, jclass /*type*/, jlong handle) {
   const Engine& engine = *FromHandle<Engine>(handle);
   const Traffic& traffic = *engine.settings.traffic;
   return ToJava(env, {traffic.bytes_encrypted.Sum(), traffic.bytes_decrypted.Sum(),
-                      engine.cache ? engine.cache->hits() : 0});
+                      engine.cache ? engine.cache->hits() : 0, DamageReports()});
 }
 
 jlong Share(JNIEnv* /*env*/, jclass /*type*/, jlong handle) {
@@ -178,6 +182,7 @@ bool RegisterNativeEngine(JNIEnv* env) {
       Method("keepFresh", "(JLorg/shieldkv/rocksdb/internal/AnchorBridge;JZ)V", KeepFresh),
       Method("newEnv", "(J[B[B)Lorg/rocksdb/Env;", NewEnv),
       Method("newBackupEnv", "(J)Lorg/rocksdb/Env;", NewBackupEnv),
+      Method("setEnv", "(JJ)V", SetEnv),
       Method("refusal", "(JJZ)[B", Refusal),
       Method("offload", "(JJZLorg/shieldkv/rocksdb/internal/offload/Offloader;)V", Offload),
       Method("counters", "(J)[J", Counters),

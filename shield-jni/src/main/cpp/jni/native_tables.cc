@@ -22,7 +22,9 @@ T& Owned(jlong handle) {
   return *static_cast<T*>(FromHandle<Owner>(handle)->get());
 }
 
-void Free(JNIEnv* /*env*/, jclass /*type*/, jlong handle) { delete FromHandle<Owner>(handle); }
+void FreeTables(JNIEnv* /*env*/, jclass /*type*/, jlong handle) {
+  delete FromHandle<Owner>(handle);
+}
 
 jlong NewStorage(JNIEnv* /*env*/, jclass /*type*/, jlong engine_handle, jlong cache_bytes) {
   const Engine& engine = *FromHandle<Engine>(engine_handle);
@@ -87,16 +89,11 @@ jbyteArray Read(JNIEnv* env, jclass /*type*/, jlong cursor, jint start, jbyteArr
 
 bool RegisterNativeTables(JNIEnv* env) {
   const std::array methods{
-      Method("free", "(J)V", Free),
-      Method("newStorage", "(JJ)J", NewStorage),
-      Method("cachedBytes", "(J)J", CachedBytes),
-      Method("newWriter", "(J[BIB)J", NewWriter),
-      Method("addBatch", "(J[B)V", Add),
-      Method("endTableOf", "(J)J", EndTable),
-      Method("finishFile", "(J[B)V", Finish),
-      Method("newReader", "(J[BJ[B[B)J", NewReader),
-      Method("newCursor", "(JZZI)J", NewCursor),
-      Method("readBatch", "(JI[BI)[B", Read),
+      Method("free", "(J)V", FreeTables),         Method("newStorage", "(JJ)J", NewStorage),
+      Method("cachedBytes", "(J)J", CachedBytes), Method("newWriter", "(J[BIB)J", NewWriter),
+      Method("addBatch", "(J[B)V", Add),          Method("endTableOf", "(J)J", EndTable),
+      Method("finishFile", "(J[B)V", Finish),     Method("newReader", "(J[BJ[B[B)J", NewReader),
+      Method("newCursor", "(JZZI)J", NewCursor),  Method("readBatch", "(JI[BI)[B", Read),
   };
   return Register(env, "org/shieldkv/rocksdb/internal/NativeTables", methods);
 }

@@ -1,6 +1,7 @@
 #include <jni.h>
 
 #include "crypto/primitives.h"
+#include "fs/rocksdb_versions.h"
 #include "jni/java_anchor.h"
 #include "jni/java_call.h"
 #include "jni/java_key_source.h"
@@ -16,12 +17,16 @@ extern "C" JNIEXPORT jint JNI_OnLoad(JavaVM* vm, void* /*reserved*/) {
     return JNI_ERR;
   }
   auto* const env = static_cast<JNIEnv*>(attached);
+#if SHIELD_ROCKSDB_11
+  if (!shield::RegisterNativeJobs(env) || !shield::RegisterNativeTables(env)) {
+    return JNI_ERR;
+  }
+#endif
   const bool ready = shield::InitPrivateOpenSsl().ok() && shield::JavaKeySource::Init(env) &&
                      shield::InitRocksEnv(env) && shield::JavaObject::Init(env) &&
                      shield::RemoteFileSystem::Init(env) && shield::InitJavaOffloading(env) &&
                      shield::JavaAnchor::Init(env) && shield::RegisterNativeAnchor(env) &&
-                     shield::RegisterNativeEngine(env) && shield::RegisterNativeJobs(env) &&
-                     shield::RegisterNativeTables(env) && shield::RegisterDatabaseLock(env) &&
+                     shield::RegisterNativeEngine(env) && shield::RegisterDatabaseLock(env) &&
                      shield::RegisterNativeVersions(env) && shield::JavaCall::Init(vm);
   return ready ? JNI_VERSION_10 : JNI_ERR;
 }

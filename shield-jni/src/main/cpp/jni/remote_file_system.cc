@@ -17,7 +17,7 @@ using rocksdb::IOStatus;
 struct {
   jmethodID get, open, create, is_folder, list, length, modified, remove, rename, sync,
       create_folder, remove_folder, lock;
-} methods;
+} storage_methods;
 
 // A change to a folder is durable when it returns.
 struct Directory final : rocksdb::FSDirectory {
@@ -49,21 +49,21 @@ bool RemoteFileSystem::Init(JNIEnv* env) {
   return InitRemoteFiles(env) &&
          JavaObject::FindMethods(
              env, "org/shieldkv/rocksdb/internal/LazyStorage",
-             {{&methods.get, "get", "()Lorg/shieldkv/rocksdb/internal/RemoteStorage;"}}) &&
-         JavaObject::FindMethods(
-             env, "org/shieldkv/rocksdb/internal/RemoteStorage",
-             {{&methods.open, "open", "([BZ)Lorg/shieldkv/rocksdb/internal/RemoteStorage$Reader;"},
-              {&methods.create, "create", kWriter},
-              {&methods.is_folder, "isFolder", "([B)J"},
-              {&methods.list, "list", "([B)[B"},
-              {&methods.length, "length", "([BZ)J"},
-              {&methods.modified, "modifiedEpochSecond", "([B)J"},
-              {&methods.remove, "delete", "([B)V"},
-              {&methods.rename, "rename", "([B[B)V"},
-              {&methods.sync, "sync", "([B)V"},
-              {&methods.create_folder, "createFolder", "([BZ)V"},
-              {&methods.remove_folder, "deleteFolder", "([B)V"},
-              {&methods.lock, "lock", "([B[B)Ljava/io/Closeable;"}});
+             {{&storage_methods.get, "get", "()Lorg/shieldkv/rocksdb/internal/RemoteStorage;"}}) &&
+         JavaObject::FindMethods(env, "org/shieldkv/rocksdb/internal/RemoteStorage",
+                                 {{&storage_methods.open, "open",
+                                   "([BZ)Lorg/shieldkv/rocksdb/internal/RemoteStorage$Reader;"},
+                                  {&storage_methods.create, "create", kWriter},
+                                  {&storage_methods.is_folder, "isFolder", "([B)J"},
+                                  {&storage_methods.list, "list", "([B)[B"},
+                                  {&storage_methods.length, "length", "([BZ)J"},
+                                  {&storage_methods.modified, "modifiedEpochSecond", "([B)J"},
+                                  {&storage_methods.remove, "delete", "([B)V"},
+                                  {&storage_methods.rename, "rename", "([B[B)V"},
+                                  {&storage_methods.sync, "sync", "([B)V"},
+                                  {&storage_methods.create_folder, "createFolder", "([BZ)V"},
+                                  {&storage_methods.remove_folder, "deleteFolder", "([B)V"},
+                                  {&storage_methods.lock, "lock", "([B[B)Ljava/io/Closeable;"}});
 }
 
 void RemoteFileSystem::Close() {
@@ -75,7 +75,7 @@ void RemoteFileSystem::Close() {
 template <typename Result, typename... Arguments>
 IOStatus RemoteFileSystem::Call(jmethodID method, Result result, const Arguments&... arguments) {
   if (const std::scoped_lock lock(mutex_); !connected_) {
-    SHIELD_RETURN_IF_ERROR(lazy_.Call(methods.get, &storage_));
+    SHIELD_RETURN_IF_ERROR(lazy_.Call(storage_methods.get, &storage_));
     connected_ = true;
   }
   return storage_.Call(method, result, arguments...);
@@ -94,8 +94,8 @@ IOStatus RemoteFileSystem::NewRandomAccessFile(const std::string& path, const Fi
                                                std::unique_ptr<rocksdb::FSRandomAccessFile>* result,
                                                Debug* /*dbg*/) {
   auto file = std::make_unique<RemoteReader>();
-  SHIELD_RETURN_IF_ERROR(
-      Call(methods.open, file->object(), path, MayGrow(path) && !IsReadOnlyWhenClosed(options)));
+  SHIELD_RETURN_IF_ERROR(Call(storage_methods.open, file->object(), path,
+                              MayGrow(path) && !IsReadOnlyWhenClosed(options)));
   *result = std::move(file);
   return {};
 }
@@ -106,7 +106,7 @@ IOStatus RemoteFileSystem::NewWritableFile(const std::string& path, const FileOp
   const bool is_read_while_open =
       KindOf(path) != FileKind::kTable && !IsReadOnlyWhenClosed(options);
   auto file = std::make_unique<RemoteWriter>(options, is_read_while_open);
-  SHIELD_RETURN_IF_ERROR(Call(methods.create, file->object(), path));
+  SHIELD_RETURN_IF_ERROR(Call(storage_methods.create, file->object(), path));
   *result = std::move(file);
   return {};
 }
@@ -136,7 +136,7 @@ IOStatus RemoteFileSystem::FileExists(const std::string& path, const IOOptions& 
 IOStatus RemoteFileSystem::IsDirectory(const std::string& path, const IOOptions& /*options*/,
                                        bool* is_folder, Debug* /*dbg*/) {
   uint64_t answer = 0;
-  SHIELD_RETURN_IF_ERROR(Number(methods.is_folder, path, &answer));
+  SHIELD_RETURN_IF_ERROR(Number(storage_methods.is_folder, path, &answer));
   if (is_folder != nullptr) {
     *is_folder = answer != 0;
   }
@@ -147,7 +147,7 @@ IOStatus RemoteFileSystem::GetChildren(const std::string& folder, const IOOption
                                        std::vector<std::string>* names, Debug* /*dbg*/) {
   names->clear();
   std::string all;
-  SHIELD_RETURN_IF_ERROR(AsNotFound(Call(methods.list, &all, folder)));
+  SHIELD_RETURN_IF_ERROR(AsNotFound(Call(storage_methods.list, &all, folder)));
   for (size_t start = 0, end = 0; (end = all.find('/', start)) != std::string::npos;
        start = end + 1) {
     names->push_back(all.substr(start, end - start));
@@ -158,7 +158,7 @@ IOStatus RemoteFileSystem::GetChildren(const std::string& folder, const IOOption
 IOStatus RemoteFileSystem::GetFileSize(const std::string& path, const IOOptions& /*options*/,
                                        uint64_t* size, Debug* /*dbg*/) {
   jlong length = 0;
-  SHIELD_RETURN_IF_ERROR(Call(methods.length, &length, path, MayGrow(path)));
+  SHIELD_RETURN_IF_ERROR(Call(storage_methods.length, &length, path, MayGrow(path)));
   *size = length;
   return {};
 }
@@ -166,38 +166,38 @@ IOStatus RemoteFileSystem::GetFileSize(const std::string& path, const IOOptions&
 IOStatus RemoteFileSystem::GetFileModificationTime(const std::string& path,
                                                    const IOOptions& /*options*/, uint64_t* seconds,
                                                    Debug* /*dbg*/) {
-  return Number(methods.modified, path, seconds);
+  return Number(storage_methods.modified, path, seconds);
 }
 
 IOStatus RemoteFileSystem::DeleteFile(const std::string& path, const IOOptions& /*options*/,
                                       Debug* /*dbg*/) {
-  return Call(methods.remove, nullptr, path);
+  return Call(storage_methods.remove, nullptr, path);
 }
 
 IOStatus RemoteFileSystem::RenameFile(const std::string& from, const std::string& to,
                                       const IOOptions& /*options*/, Debug* /*dbg*/) {
-  return Call(methods.rename, nullptr, from, to);
+  return Call(storage_methods.rename, nullptr, from, to);
 }
 
 IOStatus RemoteFileSystem::SyncFile(const std::string& path, const FileOptions& /*file_options*/,
                                     const IOOptions& /*options*/, bool /*use_fsync*/,
                                     Debug* /*dbg*/) {
-  return Call(methods.sync, nullptr, path);
+  return Call(storage_methods.sync, nullptr, path);
 }
 
 IOStatus RemoteFileSystem::CreateDir(const std::string& folder, const IOOptions& /*options*/,
                                      Debug* /*dbg*/) {
-  return Call(methods.create_folder, nullptr, folder, false);
+  return Call(storage_methods.create_folder, nullptr, folder, false);
 }
 
 IOStatus RemoteFileSystem::CreateDirIfMissing(const std::string& folder,
                                               const IOOptions& /*options*/, Debug* /*dbg*/) {
-  return Call(methods.create_folder, nullptr, folder, true);
+  return Call(storage_methods.create_folder, nullptr, folder, true);
 }
 
 IOStatus RemoteFileSystem::DeleteDir(const std::string& folder, const IOOptions& /*options*/,
                                      Debug* /*dbg*/) {
-  return Call(methods.remove_folder, nullptr, folder);
+  return Call(storage_methods.remove_folder, nullptr, folder);
 }
 
 IOStatus RemoteFileSystem::LockFile(const std::string& path, const IOOptions& options,
@@ -206,7 +206,7 @@ IOStatus RemoteFileSystem::LockFile(const std::string& path, const IOOptions& op
   auto held = std::make_unique<Lock>();
   const auto leader = options.property_bag.find(kLeadingLock);
   SHIELD_RETURN_IF_ERROR(
-      Call(methods.lock, &held->object, Folder(path),
+      Call(storage_methods.lock, &held->object, Folder(path),
            leader == options.property_bag.end() ? std::string_view() : Folder(leader->second)));
   *lock = held.release();
   return {};

@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "fs/rocksdb_versions.h"
 #include "jni/java_object.h"
 
 namespace shield {
@@ -61,7 +62,7 @@ class RemoteFileSystem final : public rocksdb::FileSystem {
   IOStatus RenameFile(const std::string& from, const std::string& to, const IOOptions& options,
                       Debug* dbg) override;
   IOStatus SyncFile(const std::string& path, const FileOptions& file_options,
-                    const IOOptions& options, bool use_fsync, Debug* dbg) override;
+                    const IOOptions& options, bool use_fsync, Debug* dbg) SHIELD_OVERRIDE_SINCE_11;
   IOStatus CreateDir(const std::string& folder, const IOOptions& options, Debug* dbg) override;
   IOStatus CreateDirIfMissing(const std::string& folder, const IOOptions& options,
                               Debug* dbg) override;

@@ -4,6 +4,7 @@
 
 #include <cstdint>
 
+#include "fs/rocksdb_versions.h"
 #include "jni/java_object.h"
 
 // The files of org.shieldkv.rocksdb.internal.RemoteStorage.
@@ -22,7 +23,7 @@ class RemoteReader final : public rocksdb::FSRandomAccessFile {
   rocksdb::IOStatus Read(uint64_t offset, size_t n, const rocksdb::IOOptions& options,
                          rocksdb::Slice* result, char* scratch,
                          rocksdb::IODebugContext* dbg) const override;
-  rocksdb::IOStatus GetFileSize(uint64_t* size) override;
+  rocksdb::IOStatus GetFileSize(uint64_t* size) SHIELD_OVERRIDE_SINCE_11;
 
   JavaObject* object() { return &reader_; }
 

@@ -5,6 +5,7 @@
 
 #include "format/thread_buffer.h"
 #include "fs/file_names.h"
+#include "fs/rocksdb_versions.h"
 
 namespace shield {
 namespace {
@@ -37,7 +38,7 @@ class CachedFile final : public rocksdb::FSRandomAccessFile {
     return {};
   }
 
-  IOStatus GetFileSize(uint64_t* size) override { return file_->GetFileSize(size); }
+  IOStatus GetFileSize(uint64_t* size) SHIELD_OVERRIDE_SINCE_11 { return SizeOf(*file_, size); }
 
   IOStatus InvalidateCache(size_t /*offset*/, size_t /*length*/) override {
     cache_->Forget(number_.exchange(cache_->NewFile()));

@@ -126,12 +126,14 @@ IOStatus PlacingFileSystem::ReopenWritableFile(const std::string& path, const Fi
 }
 
 // The local file system would create a file that it does not find.
+#if SHIELD_ROCKSDB_11
 IOStatus PlacingFileSystem::SyncFile(const std::string& path, const FileOptions& file_options,
                                      const IOOptions& options, bool use_fsync, Debug* dbg) {
   Place place;
   SHIELD_RETURN_IF_ERROR(Find(path, &place));
   return place.storage->SyncFile(place.path, file_options, options, use_fsync, dbg);
 }
+#endif
 
 IOStatus PlacingFileSystem::RenameFile(const std::string& from, const std::string& to,
                                        const IOOptions& options, Debug* dbg) {

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "fs/folders.h"
+#include "fs/rocksdb_versions.h"
 #include "placement/places.h"
 #include "status.h"
 
@@ -107,8 +108,10 @@ class PlacingFileSystem final : public rocksdb::FileSystemWrapper {
                     Debug* dbg) override {
     return OnFile(path, &FileSystem::Truncate, size, options, dbg);
   }
+#if SHIELD_ROCKSDB_11
   IOStatus SyncFile(const std::string& path, const FileOptions& file_options,
                     const IOOptions& options, bool use_fsync, Debug* dbg) override;
+#endif
   IOStatus RenameFile(const std::string& from, const std::string& to, const IOOptions& options,
                       Debug* dbg) override;
   IOStatus LinkFile(const std::string& from, const std::string& to, const IOOptions& options,

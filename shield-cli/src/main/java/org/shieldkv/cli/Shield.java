@@ -33,6 +33,7 @@ import picocli.CommandLine.ScopeType;
       DigestCommand.class,
       ProveCommand.class,
       CheckProofCommand.class,
+      AgentCommand.class,
       ServeCommand.class,
       ServiceCommand.class,
       StoreCommand.class,
@@ -47,7 +48,8 @@ import picocli.CommandLine.ScopeType;
       DemoCommand.class,
       YcsbCommand.class,
       BenchCommand.class,
-      ClasspathCommand.class
+      ClasspathCommand.class,
+      CompletionCommand.class
     },
     footerHeading = "%nExample:%n",
     footer = {

@@ -4,6 +4,7 @@ import java.nio.file.Path;
 import java.util.Optional;
 import java.util.concurrent.Callable;
 import org.shieldkv.ShieldSettings;
+import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Spec;
@@ -43,6 +44,10 @@ abstract class Subcommand implements Callable<Integer> {
 
   final ShieldSettings settingsOrNone() {
     return config().map(ShieldSettings::load).orElseGet(() -> ShieldSettings.builder().build());
+  }
+
+  final CommandLine commandLine() {
+    return spec.root().commandLine();
   }
 
   private Shield root() {

@@ -66,6 +66,7 @@ public final class ShieldEnv implements AutoCloseable {
   private final NativeEngine engine;
   private final Env sharedEnv;
   private final Env backupEnv;
+  private final Optional<Metrics> metrics;
 
   private ShieldEnv(
       ShieldSettings settings,
@@ -86,6 +87,11 @@ public final class ShieldEnv implements AutoCloseable {
     }
     this.sharedEnv = engine.newEnv();
     this.backupEnv = engine.newBackupEnv();
+    this.metrics =
+        SettingValues.of(settings)
+            .get(Setting.JMX)
+            .filter(wanted -> wanted)
+            .map(wanted -> new Metrics(settings.store(), this::statistics, keys));
   }
 
   /** Opens with the settings in a properties file. */
@@ -111,6 +117,7 @@ public final class ShieldEnv implements AutoCloseable {
     Optional<Anchor> anchor = Optional.empty();
     try {
       if (SettingValues.of(settings).get(Setting.WORKERS).isPresent()) {
+        NativeLibrary.requireNewest("Offloading");
         workers = Workers.connect(settings);
       }
       anchor = freshness.openAnchor();
@@ -204,7 +211,7 @@ public final class ShieldEnv implements AutoCloseable {
     limitKeyAge(options.periodicCompactionSeconds(), options::setPeriodicCompactionSeconds);
     engine.check(options);
     offloadToWorkers(options);
-    return options.setEnv(engine.newEnv(anchorName, options.walDir()));
+    return NativeEngine.install(options, engine.newEnv(anchorName, options.walDir()));
   }
 
   private DBOptions apply(DBOptions options, String anchorName) {
@@ -303,7 +310,7 @@ public final class ShieldEnv implements AutoCloseable {
   }
 
   public ShieldStatistics statistics() {
-    return new ShieldStatistics(engine);
+    return new ShieldStatistics(engine, keys);
   }
 
   /**
@@ -324,6 +331,7 @@ public final class ShieldEnv implements AutoCloseable {
   @Override
   public void close() {
     if (engine.close()) {
+      metrics.ifPresent(Metrics::close);
       closeAll(keys, storage, workers, anchor);
     }
   }

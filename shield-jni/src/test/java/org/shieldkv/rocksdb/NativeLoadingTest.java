@@ -10,6 +10,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Supplier;
 import java.util.jar.Attributes;
 import java.util.jar.JarOutputStream;
 import java.util.jar.Manifest;
@@ -21,6 +22,7 @@ import java.util.zip.ZipOutputStream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.rocksdb.BlockBasedTableConfig;
 import org.rocksdb.FlushOptions;
 import org.rocksdb.Options;
 import org.rocksdb.RocksDB;
@@ -37,6 +39,10 @@ class NativeLoadingTest {
 
   /** Takes the database's path, and then a folder for shield.native.dir to try, or "-", each. */
   public static final class Application {
+    /** RocksDB 10.1 cannot read the format that 11.8 writes by default. */
+    private static final Supplier<BlockBasedTableConfig> OLDER_TABLES =
+        () -> new BlockBasedTableConfig().setFormatVersion(6);
+
     public static void main(String[] arguments) throws Exception {
       if (Boolean.getBoolean("rocksjava.first")) {
         RocksDB.loadLibrary();
@@ -50,7 +56,11 @@ class NativeLoadingTest {
           System.out.println("supported=" + ShieldEnv.isSupported(settings.build()));
         }
         try (ShieldEnv shield = ShieldEnv.open(settings.build());
-            Options options = shield.applyTo(new Options().setCreateIfMissing(true));
+            Options options =
+                shield.applyTo(
+                    new Options()
+                        .setCreateIfMissing(true)
+                        .setTableFormatConfig(OLDER_TABLES.get()));
             FlushOptions wait = new FlushOptions();
             RocksDB db = RocksDB.open(options, arguments[0])) {
           db.put(new byte[] {0}, new byte[] {1});
@@ -148,15 +158,27 @@ class NativeLoadingTest {
   }
 
   @Test
-  void anotherRocksJavaVersionIsNamedBeforeAnythingIsLinkedToIt() throws Exception {
+  void aDatabaseMovesBetweenTheSupportedRocksJavaVersions() throws Exception {
+    assertThat(run(Application.class, "-")).isEqualTo(WORKS);
+    useRocksJava("rocksdbjni.jar");
+    assertThat(run(Application.class, "-")).isEqualTo(WORKS);
+    jvm.classPath(ChildJvm.testClassPath());
+    assertThat(run(Application.class, "-")).isEqualTo(WORKS);
+  }
+
+  private void useRocksJava(String jar) {
     List<String> classPath = new ArrayList<>(ChildJvm.testClassPath());
-    classPath.replaceAll(
-        e -> e.contains("rocksdbjni") ? TEST_JARS.resolve("rocksdbjni.jar").toString() : e);
+    classPath.replaceAll(e -> e.contains("rocksdbjni") ? TEST_JARS.resolve(jar).toString() : e);
     jvm.classPath(classPath);
+  }
+
+  @Test
+  void anotherRocksJavaVersionIsNamedBeforeAnythingIsLinkedToIt() throws Exception {
+    useRocksJava("unsupported.jar");
 
     assertThat(run(Application.class, "-"))
         .startsWith("supported=false\nUNSUPPORTED: ")
-        .contains("the class path has 10.1.3", "rocksdbjni:11.8.1");
+        .contains("the class path has 9.7.3", "rocksdbjni:11.8.1");
     assertThat(folder.resolve("db")).doesNotExist();
   }
 

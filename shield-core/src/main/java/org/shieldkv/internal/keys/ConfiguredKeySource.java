@@ -1,5 +1,6 @@
 package org.shieldkv.internal.keys;
 
+import java.time.Instant;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
@@ -7,6 +8,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.concurrent.atomic.LongAdder;
 import org.jspecify.annotations.Nullable;
 import org.shieldkv.ShieldException;
 import org.shieldkv.ShieldException.Reason;
@@ -41,6 +43,8 @@ public final class ConfiguredKeySource implements KeySource {
   private final Set<String> revoked = new TreeSet<>();
   private final @Nullable KeySource application;
   private final KeySource issuer;
+  private final LongAdder issued = new LongAdder();
+  private final LongAdder resolved = new LongAdder();
   private boolean cachesOnDisk;
   private volatile boolean closed;
 
@@ -77,11 +81,43 @@ public final class ConfiguredKeySource implements KeySource {
   @Override
   public DataKey issue(String store) {
     requireOpen();
-    return issuer.issue(store);
+    DataKey key = issuer.issue(store);
+    issued.increment();
+    return key;
   }
 
   @Override
   public DataKey resolve(String store, KeyId id) {
+    DataKey key = find(store, id);
+    resolved.increment();
+    return key;
+  }
+
+  public long issued() {
+    return issued.sum();
+  }
+
+  public long resolved() {
+    return resolved.sum();
+  }
+
+  public long cacheHits() {
+    return parts.stream()
+        .mapToLong(part -> part.source() instanceof RemoteKeySource remote ? remote.cacheHits() : 0)
+        .sum();
+  }
+
+  /** When the master key of new files was made. Only a keyring says. */
+  public Optional<Instant> masterCreated() {
+    return issuer instanceof Keyring keyring
+        ? keyring.versions().stream()
+            .filter(version -> version.state() == Keyring.State.ACTIVE)
+            .map(Keyring.Version::created)
+            .findFirst()
+        : Optional.empty();
+  }
+
+  private DataKey find(String store, KeyId id) {
     requireOpen();
     Fingerprints.refuseRevoked(id, revoked, Setting.REVOKED);
     KeyOrigin origin = KeyOrigin.of(id);

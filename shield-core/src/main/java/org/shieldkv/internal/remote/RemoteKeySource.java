@@ -9,6 +9,7 @@ import java.util.ServiceLoader;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ScheduledThreadPoolExecutor;
 import java.util.concurrent.ThreadPoolExecutor;
+import java.util.concurrent.atomic.LongAdder;
 import java.util.concurrent.locks.Lock;
 import java.util.concurrent.locks.ReadWriteLock;
 import java.util.concurrent.locks.ReentrantReadWriteLock;
@@ -66,7 +67,8 @@ public final class RemoteKeySource implements KeySource {
             values.get(Setting.SPARES).orElse(DEFAULT_SPARES),
             values.get(Setting.CACHE_EXPIRY),
             clock,
-            task -> background.execute(() -> inBackground(task)));
+            task -> background.execute(() -> inBackground(task)),
+            new LongAdder());
     long interval = POLL_INTERVAL.toMillis();
     background.scheduleWithFixedDelay(this::poll, interval, interval, MILLISECONDS);
   }
@@ -112,6 +114,11 @@ public final class RemoteKeySource implements KeySource {
               .formatted(id, origin));
     }
     return with(store, keys -> keys.resolve(id));
+  }
+
+  /** How many keys were resolved from memory or the disk cache. */
+  public long cacheHits() {
+    return shared.hits().sum();
   }
 
   /** Forgets the key of a file that is gone for good. */

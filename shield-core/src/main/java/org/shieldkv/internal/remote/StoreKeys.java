@@ -6,6 +6,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.Executor;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.LongAdder;
 import org.jspecify.annotations.Nullable;
 import org.shieldkv.ShieldException;
 import org.shieldkv.ShieldException.Reason;
@@ -28,7 +29,8 @@ final class StoreKeys {
       int spares,
       Optional<Duration> expiry,
       InstantSource clock,
-      Executor background) {}
+      Executor background,
+      LongAdder hits) {}
 
   private final String store;
   private final Shared shared;
@@ -77,6 +79,7 @@ final class StoreKeys {
     }
     Optional<HeldKey> held = isRefused(id) ? Optional.empty() : findHeld(id);
     if (held.isPresent()) {
+      shared.hits().increment();
       return held.get().key();
     }
     Optional<byte[]> receipt =

@@ -51,6 +51,8 @@ public final class Setting<T> {
       shown("shield.encrypt.threads", Syntax.count(1, 64));
   public static final Setting<Integer> ENCRYPT_BATCH_BYTES =
       shown("shield.encrypt.batch.bytes", Syntax.bytes(2 << 10, 16 << 20));
+  public static final Setting<Boolean> JMX =
+      shown("shield.jmx", Syntax.either("true", true, "false", false));
   public static final Setting<Boolean> SALVAGE =
       shown("shield.salvage", Syntax.either("true", true, "false", false));
   public static final Setting<Path> NATIVE_DIR = shown("shield.native.dir", Syntax.PATH);

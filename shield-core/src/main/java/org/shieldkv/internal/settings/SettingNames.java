@@ -10,7 +10,7 @@ import org.shieldkv.internal.text.Printable;
 import org.shieldkv.internal.text.Text;
 
 /** Finds the setting that a name means, or was meant to mean. */
-final class SettingNames {
+public final class SettingNames {
   private static final String PREFIX = "shield.";
   private static final int MAX_COMPARED_CHARS = 64;
   private static final Set<String> INLINE_PASSPHRASES =
@@ -22,12 +22,12 @@ final class SettingNames {
 
   private SettingNames() {}
 
-  static String canonical(String name) {
+  public static String canonical(String name) {
     String unmarked = name.startsWith(MARK_AS_LATIN_1) ? name.substring(3) : name;
     return Text.strip(unmarked).toString().toLowerCase(Locale.ROOT);
   }
 
-  static boolean hasPrefix(String canonical) {
+  public static boolean hasPrefix(String canonical) {
     return canonical.startsWith(PREFIX);
   }
 

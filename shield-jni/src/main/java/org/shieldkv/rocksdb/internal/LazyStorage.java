@@ -28,6 +28,7 @@ public final class LazyStorage implements AutoCloseable {
       throw new ShieldException(Reason.CLOSED, "This ShieldEnv is closed; open another");
     }
     if (storage == null) {
+      NativeLibrary.requireNewest("A location with a scheme");
       try {
         storage = opener.get();
       } catch (NoClassDefFoundError e) {

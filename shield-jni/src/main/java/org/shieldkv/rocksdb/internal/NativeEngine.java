@@ -104,7 +104,19 @@ public final class NativeEngine {
     }
   }
 
-  /** The bytes that were encrypted, those that were decrypted, and the hits in the table cache. */
+  /**
+   * A subclass, such as that of Kafka Streams, may pass {@code setEnv} on to other options, and
+   * still be used itself to list column families.
+   */
+  public static Options install(Options options, Env env) {
+    requireOpen(options);
+    setEnv(options.getNativeHandle(), env.getNativeHandle());
+    return options.setEnv(env);
+  }
+
+  private static native void setEnv(long options, long env);
+
+  /** Bytes encrypted, bytes decrypted, hits in the table cache, and reports of damage. */
   public synchronized long[] counters() {
     requireOpen();
     return counters(handle);
@@ -180,6 +192,7 @@ public final class NativeEngine {
   /** {@code options} are {@link Options} or {@link DBOptions}. */
   public synchronized void offload(RocksObject options, Offloader.Service service) {
     requireOpen();
+    NativeLibrary.requireNewest("Offloading");
     requireOpen(options);
     offload(
         handle,
@@ -193,17 +206,20 @@ public final class NativeEngine {
 
   public synchronized NativeJobs jobs() {
     requireOpen();
+    NativeLibrary.requireNewest("Offloading");
     return new NativeJobs(share(handle));
   }
 
   public synchronized NativeTables tables(long cacheBytes) {
     requireOpen();
+    NativeLibrary.requireNewest("HBase's region store");
     return new NativeTables(handle, cacheBytes);
   }
 
   /** Throws if the options cannot be honoured. */
   public void check(Options options) {
-    check(options, true);
+    // A subclass may keep them elsewhere. RocksDB shows us the real ones when it opens for writing.
+    check(options, options.getClass() == Options.class);
   }
 
   public void check(DBOptions options) {

@@ -1,12 +1,17 @@
 package org.shieldkv.rocksdb.internal;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import java.io.IOException;
 import java.io.InputStream;
+import java.io.UncheckedIOException;
 import java.net.URL;
 import java.nio.file.Files;
 import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
 import java.nio.file.attribute.PosixFilePermissions;
+import java.util.List;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 import org.rocksdb.Env;
@@ -23,11 +28,13 @@ import org.shieldkv.internal.text.Printable;
  * that could make the two disagree is checked before either is used.
  */
 public final class NativeLibrary {
-  private static final String ROCKSDB_VERSION = "11.8.1";
+  /** Those that the build has made a library for, the newest first. */
+  private static final List<String> VERSIONS = readVersions();
+
   private static final String ROCKSJAVA = "rocksdbjni";
   private static final String FILE = "libshieldjni.so";
 
-  /** The bytes of a library. */
+  /** The bytes of a library, which may depend on the RocksJava that has been loaded by then. */
   interface Content {
     InputStream open() throws IOException;
   }
@@ -35,7 +42,7 @@ public final class NativeLibrary {
   /** The system property that names a folder which {@link #unpackInto} has filled. */
   public static final String UNPACKED = "org.shieldkv.native.unpacked";
 
-  // The name that the library asks the dynamic loader for; see CMakeLists.txt.
+  // The name that the library asks the dynamic loader for; see cmake/jni.cmake.
   private static final String ROCKSJAVA_FILE = "librocksdbjni.so";
 
   private static boolean loaded;
@@ -47,7 +54,8 @@ public final class NativeLibrary {
     if (!loaded) {
       String unpacked = System.getProperty(UNPACKED);
       if (unpacked == null) {
-        loadPlugIn(() -> findResource().openStream(), folder);
+        findResource(VERSIONS.get(0));
+        loadPlugIn(() -> findResource(rocksJavaVersion()).openStream(), folder);
       } else {
         RocksDB.loadLibrary();
         System.load(Path.of(unpacked, FILE).toString());
@@ -62,23 +70,33 @@ public final class NativeLibrary {
     }
   }
 
+  /** Refuses a feature that rests on what only the newest RocksDB offers a file system. */
+  public static synchronized void requireNewest(String feature) {
+    if (loaded && !rocksJavaVersion().equals(VERSIONS.get(0))) {
+      throw unsupported(
+          "%s needs RocksJava %s, and the class path has %s; depend on the former"
+              .formatted(feature, VERSIONS.get(0), rocksJavaVersion()),
+          null);
+    }
+  }
+
   /**
    * Copies both libraries for a JVM that can neither unpack nor link files, as under Gramine. It
    * needs this folder as its {@code java.library.path} and as {@link #UNPACKED}.
    */
   public static void unpackInto(Path folder) throws IOException {
     load(null);
-    try (InputStream bytes = findResource().openStream()) {
+    try (InputStream bytes = findResource(rocksJavaVersion()).openStream()) {
       Files.copy(bytes, folder.resolve(FILE));
     }
     Files.copy(locateRocksJava(), folder.resolve(ROCKSJAVA_FILE));
   }
 
-  /** Loads a library that is linked as {@code add_plug_in} in CMakeLists.txt links it. */
+  /** Loads a library that is linked as {@code add_plug_in} in cmake/jni.cmake links it. */
   static synchronized void loadPlugIn(Content content, @Nullable Path folder) {
     String parent = folder != null ? folder.toString() : defaultFolder();
-    try (InputStream bytes = content.open()) {
-      unpackAndLoad(bytes, Path.of(parent));
+    try {
+      unpackAndLoad(content, Path.of(parent));
     } catch (IOException | InvalidPathException e) {
       throw new ShieldException(
           Reason.SETTINGS,
@@ -95,7 +113,7 @@ public final class NativeLibrary {
           "The native libraries do not load here ("
               + e
               + "); SHIELD needs the stock org.rocksdb:rocksdbjni:"
-              + ROCKSDB_VERSION
+              + String.join(" or ", VERSIONS)
               + ", and a glibc and libstdc++ at least as new as those that it was built with",
           e);
     }
@@ -106,14 +124,16 @@ public final class NativeLibrary {
         System.getenv("ROCKSDB_SHAREDLIB_DIR"), System.getProperty("java.io.tmpdir", "/tmp"));
   }
 
-  private static void unpackAndLoad(InputStream bytes, Path parent) throws IOException {
+  private static void unpackAndLoad(Content content, Path parent) throws IOException {
     Path folder = newPrivateFolder(parent);
     Path library = folder.resolve(FILE);
     Path link = folder.resolve(ROCKSJAVA_FILE);
     try {
-      Files.copy(bytes, library);
-      requireExecutable(library, parent);
+      requireExecutable(Files.createFile(library), parent);
       loadRocksJava(parent);
+      try (InputStream bytes = content.open()) {
+        Files.copy(bytes, library, StandardCopyOption.REPLACE_EXISTING);
+      }
       Files.createSymbolicLink(link, locateRocksJava());
       System.load(library.toString());
     } finally {
@@ -124,12 +144,25 @@ public final class NativeLibrary {
     }
   }
 
-  private static URL findResource() throws IOException {
+  private static List<String> readVersions() {
+    try (InputStream list = NativeLibrary.class.getResourceAsStream("rocksdb-versions.txt")) {
+      // Without the list there is no library either, which findResource reports.
+      return List.of(
+          (list == null ? "" : new String(list.readAllBytes(), UTF_8)).strip().split(" "));
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  private static String rocksJavaVersion() {
+    return String.valueOf(RocksDB.rocksdbVersion());
+  }
+
+  private static URL findResource(String version) {
     String system = System.getProperty("os.name", "");
     String processor = System.getProperty("os.arch", "").replace("amd64", "x86_64");
     URL resource =
-        NativeLibrary.class.getResource(
-            "linux-" + processor + "/rocksdb-" + ROCKSDB_VERSION + "/" + FILE);
+        NativeLibrary.class.getResource("linux-" + processor + "/rocksdb-" + version + "/" + FILE);
     if (!system.equals("Linux") || resource == null) {
       throw unsupported(
           "This SHIELD has no native library for "
@@ -139,10 +172,18 @@ public final class NativeLibrary {
               + "; run it on Linux, in a container if need be, and build it on that processor",
           null);
     }
-    if (LoadedLibraries.has("ld-musl")) {
+    if (isMusl()) {
       throw unsupported("SHIELD needs glibc, not musl; use a Debian or Red Hat base image", null);
     }
     return resource;
+  }
+
+  private static boolean isMusl() {
+    try {
+      return LoadedLibraries.has("ld-musl");
+    } catch (IOException e) {
+      throw unsupported("SHIELD needs /proc, to find the library of RocksJava; mount it", e);
+    }
   }
 
   /** Only this user can enter it, so nobody else can swap a library before it is loaded. */
@@ -173,15 +214,10 @@ public final class NativeLibrary {
       NativeLibraryLoader.getInstance().loadLibrary(folder.toString());
     }
     RocksDB.loadLibrary();
-    String version = String.valueOf(RocksDB.rocksdbVersion());
-    if (!version.equals(ROCKSDB_VERSION)) {
+    if (!VERSIONS.contains(rocksJavaVersion())) {
       throw unsupported(
-          "SHIELD is built for RocksJava "
-              + ROCKSDB_VERSION
-              + ", but the class path has "
-              + version
-              + "; depend on org.rocksdb:rocksdbjni:"
-              + ROCKSDB_VERSION,
+          "SHIELD is built for RocksJava %s, but the class path has %s; depend on org.rocksdb:rocksdbjni:%s"
+              .formatted(String.join(" and ", VERSIONS), rocksJavaVersion(), VERSIONS.get(0)),
           null);
     }
   }

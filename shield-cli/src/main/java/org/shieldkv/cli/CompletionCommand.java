@@ -1,0 +1,16 @@
+package org.shieldkv.cli;
+
+import picocli.AutoComplete;
+import picocli.CommandLine.Command;
+
+@Command(
+    name = "completion",
+    description = "Prints a script that completes commands and options in bash and zsh.",
+    footer = "  source <(shield completion)")
+final class CompletionCommand extends Subcommand {
+  @Override
+  Exit run() {
+    console().print(AutoComplete.bash("shield", commandLine()));
+    return Exit.OK;
+  }
+}

@@ -1,0 +1,56 @@
+# The library in the jar, with its tests. The script "native" sets the options.
+option(SHIELD_TESTS "Add the shield_tests target" ON)
+option(SHIELD_NEWEST "The headers are those of the newest RocksJava, which has all features" ON)
+
+find_path(OPENSSL_INCLUDE_DIR openssl/core_names.h REQUIRED)
+find_library(CRYPTO_LIBRARY libcrypto.a REQUIRED)
+
+add_library(shield_format STATIC ${format_sources})
+target_include_directories(shield_format PUBLIC ${main})
+target_include_directories(shield_format SYSTEM PRIVATE "${OPENSSL_INCLUDE_DIR}")
+target_link_libraries(shield_format PRIVATE "${CRYPTO_LIBRARY}" Threads::Threads ${CMAKE_DL_LIBS})
+
+file(GLOB layer_sources CONFIGURE_DEPENDS ${main}/placement/*.cc ${main}/anchor/*.cc
+  ${main}/offload/*.cc ${main}/table/*.cc ${main}/versions/*.cc)
+file(GLOB jni_sources CONFIGURE_DEPENDS ${main}/jni/*.cc)
+if(NOT SHIELD_NEWEST)
+  list(FILTER layer_sources EXCLUDE REGEX "/(table/[a-z_]*|offload/(job|job_file_system|stand_in_table))\\.cc$")
+  list(FILTER jni_sources EXCLUDE REGEX "/native_(jobs|tables)\\.cc$")
+endif()
+
+list(APPEND layer_sources ${fs_sources})
+list(SORT layer_sources)
+add_library(shield_fs STATIC ${layer_sources})
+target_include_directories(shield_fs SYSTEM PUBLIC "${ROCKSDB_INCLUDE_DIR}")
+target_link_libraries(shield_fs PUBLIC shield_format)
+
+# RocksJava unpacks its library under a random name. This empty stand-in makes ours ask for a file
+# beside itself, where NativeLibrary.java puts a link to the copy that is already loaded.
+file(CONFIGURE OUTPUT empty.cc CONTENT "namespace shield {}\n")
+file(CONFIGURE OUTPUT soname.rsp CONTENT "-soname=$ORIGIN/librocksdbjni.so\n" @ONLY)
+add_library(rocksdbjni_stand_in SHARED ${CMAKE_CURRENT_BINARY_DIR}/empty.cc)
+set_target_properties(rocksdbjni_stand_in PROPERTIES NO_SONAME ON)
+target_link_options(rocksdbjni_stand_in PRIVATE -Wl,@soname.rsp)
+
+# "now" turns a missing RocksDB symbol into a load error instead of a later crash, and "nodelete"
+# keeps the code of Envs that outlive their class loader.
+function(add_plug_in name)
+  add_library(${name} MODULE ${ARGN})
+  target_include_directories(${name} SYSTEM PRIVATE
+    "${SHIELD_JAVA_HOME}/include" "${SHIELD_JAVA_HOME}/include/linux")
+  target_link_libraries(${name} PRIVATE shield_fs -Wl,--no-as-needed rocksdbjni_stand_in)
+  set_target_properties(${name} PROPERTIES SKIP_BUILD_RPATH ON)
+  target_link_options(${name} PRIVATE "LINKER:--version-script=${main}/jni/exports.map"
+    LINKER:--exclude-libs,ALL LINKER:--gc-sections LINKER:-z,now,-z,relro,-z,nodelete,-z,noexecstack)
+endfunction()
+
+add_plug_in(shieldjni ${jni_sources})
+add_plug_in(ctrbaseline EXCLUDE_FROM_ALL src/bench/cpp/ctr_baseline.cc ${main}/jni/rocks_env.cc)
+
+if(SHIELD_TESTS)
+  add_subdirectory(src/test/cpp EXCLUDE_FROM_ALL)
+endif()
+
+add_executable(stored_file_fuzzer EXCLUDE_FROM_ALL src/fuzz/cpp/stored_file_fuzzer.cc ${main}/fs/file_names.cc)
+target_include_directories(stored_file_fuzzer PRIVATE src/test/cpp)
+target_link_libraries(stored_file_fuzzer PRIVATE shield_format -fsanitize=fuzzer)

@@ -1,0 +1,43 @@
+#pragma once
+
+#include <rocksdb/file_system.h>
+#include <rocksdb/version.h>
+
+#include <functional>
+#include <string>
+
+#include "status.h"
+
+// What RocksDB 11.8 offers a file system, and older versions do not.
+
+// NOLINTBEGIN(modernize-macro-to-enum): they are for the preprocessor.
+#if ROCKSDB_MAJOR > 11 || (ROCKSDB_MAJOR == 11 && ROCKSDB_MINOR >= 8)
+#define SHIELD_ROCKSDB_11 1
+#define SHIELD_OVERRIDE_SINCE_11 override
+#else
+#define SHIELD_ROCKSDB_11 0
+#define SHIELD_OVERRIDE_SINCE_11
+#endif
+// NOLINTEND(modernize-macro-to-enum)
+
+namespace shield {
+
+// Flush, compaction and SstFileWriter say so, and they check Close. Copies say nothing, and in
+// older versions nobody does.
+bool IsReadOnlyWhenClosed(const rocksdb::FileOptions& options);
+
+// Blob direct write says something else: it reads what it is writing.
+bool MayBeReadWhileWritten(const rocksdb::FileOptions& options);
+
+// Makes a stored file durable, whoever has it open.
+rocksdb::IOStatus SyncStoredFile(rocksdb::FileSystem& storage, const std::string& path);
+
+// The length of an open file that has no direct I/O.
+rocksdb::IOStatus SizeOf(rocksdb::FSRandomAccessFile& file, uint64_t* size);
+
+// Finds the length of an open file by reading single bytes: two if `guess` is right. Its path may
+// name another file by now, or none.
+Status SearchSize(const std::function<Status(uint64_t position, bool* exists)>& probe,
+                  uint64_t guess, uint64_t* size);
+
+}  // namespace shield

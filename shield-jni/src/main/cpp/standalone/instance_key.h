@@ -1,0 +1,13 @@
+#pragma once
+
+#include <memory>
+#include <string>
+
+#include "format/key_source.h"
+
+namespace shield {
+
+// Wraps data keys under `key`, with the ids of docs/key-formats.md. Only a derived key is kept.
+Status NewInstanceKey(const Key& key, std::string store, std::shared_ptr<KeySource>* result);
+
+}  // namespace shield
