@@ -105,7 +105,10 @@ final class Rewriting {
             .filter(entry -> !othersWrite || !inventory.disowns(entry.member()))
             .filter(entry -> !online || isFinal(entry.member().kind()))
             .toList();
-    if (online && !work.isEmpty()) {
+    for (Survey.Entry entry : work) {
+  refuseEncfs(entry);
+}
+if (online && !work.isEmpty()) {
       requireRoomForAll(work);
       report.note("The open database holds on to the space of the old files until it is reopened");
     }
@@ -117,7 +120,21 @@ final class Rewriting {
     account(Survey.of(folders), inventory, online);
   }
 
-  /** Whether a running RocksDB never writes to, or replaces, a file of this kind that it needs. */
+  /** They look like plaintext, and under a second encryption nothing would read them. */
+private static void refuseEncfs(Survey.Entry entry) throws IOException {
+  Path file = entry.member().path();
+  try (InputStream in = Files.newInputStream(file)) {
+    if (new String(in.readNBytes(8), ISO_8859_1).matches("encrypt[\1-\4]")) {
+      throw new ShieldException(
+          Reason.UNSUPPORTED,
+          Printable.of(file) + " is under Pegasus's encfs; let compaction move it, as docs/pegasus.md says");
+    }
+  } catch (NoSuchFileException e) {
+    // Compaction has just deleted it.
+  }
+}
+
+/** Whether a running RocksDB never writes to, or replaces, a file of this kind that it needs. */
   private static boolean isFinal(FileKind kind) {
     return switch (kind) {
       case TABLE, BLOB, ANCHORED_WALS, OPTIONS, IDENTITY, OLD_INFO_LOG, ARCHIVED_WAL -> true;

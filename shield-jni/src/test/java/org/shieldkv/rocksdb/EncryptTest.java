@@ -209,6 +209,19 @@ class EncryptTest extends MaintenanceCase {
   }
 
   @Test
+void aFileOfPegasusIsNotTakenForPlaintext() throws Exception {
+  try (Options options = new Options().setCreateIfMissing(true)) {
+    RocksDB.open(options, db.toString()).close();
+  }
+  Path encfs = Path.of("src/test/fixtures/encfs/db/IDENTITY");
+  Files.write(db.resolve("IDENTITY"), Files.readAllBytes(encfs));
+
+  assertRefused(Reason.UNSUPPORTED, "encfs", () -> encrypt(db));
+
+  assertThat(db.resolve("IDENTITY")).hasSameBinaryContentAs(encfs);
+}
+
+@Test
   void resumingWithAnotherKeyIsRefused() throws Exception {
     populate(db, STOCK);
     List<Path> images = new ArrayList<>();

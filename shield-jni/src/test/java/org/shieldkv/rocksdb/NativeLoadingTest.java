@@ -40,8 +40,9 @@ class NativeLoadingTest {
   /** Takes the database's path, and then a folder for shield.native.dir to try, or "-", each. */
   public static final class Application {
     /** RocksDB 10.1 cannot read the format that 11.8 writes by default. */
-    private static final Supplier<BlockBasedTableConfig> OLDER_TABLES =
-        () -> new BlockBasedTableConfig().setFormatVersion(6);
+    private static BlockBasedTableConfig olderTables() {
+  return new BlockBasedTableConfig().setFormatVersion(6);
+}
 
     public static void main(String[] arguments) throws Exception {
       if (Boolean.getBoolean("rocksjava.first")) {
@@ -60,7 +61,7 @@ class NativeLoadingTest {
                 shield.applyTo(
                     new Options()
                         .setCreateIfMissing(true)
-                        .setTableFormatConfig(OLDER_TABLES.get()));
+                        .setTableFormatConfig(olderTables()));
             FlushOptions wait = new FlushOptions();
             RocksDB db = RocksDB.open(options, arguments[0])) {
           db.put(new byte[] {0}, new byte[] {1});
