@@ -216,6 +216,24 @@
   </build>
 
   <profiles>
+    <!-- Runs the tests of local databases on RocksJava 10.1.3. -->
+    <profile>
+      <id>older-rocksjava</id>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-surefire-plugin</artifactId>
+            <configuration>
+              <classpathDependencyExcludes>org.rocksdb:rocksdbjni</classpathDependencyExcludes>
+              <additionalClasspathElements>${project.build.directory}/test-jars/rocksdbjni.jar</additionalClasspathElements>
+              <excludes>
+                <exclude>*Hdfs*, Offload*, KerberosTest, OtherFileSystemsTest, NativeLoadingTest</exclude>
+              </excludes>
+            </configuration>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
     <profile>
       <id>native-prefix-from-environment</id>
       <activation>

@@ -60,6 +60,26 @@ TEST_F(Database, AFlippedByteInATableOrASyncedLogIsAnError) {
   }
 }
 
+// RocksDB 7.8 drops the error, as docs/cpp.md warns.
+#if ROCKSDB_MAJOR >= 8
+TEST_F(Database, AScanThatMovesOnToADamagedTableFails) {
+  options.target_file_size_base = 64 << 10;
+  ASSERT_OK(Open());
+  for (int round = 0; round < 2; ++round) {
+    Put(0, 20000);
+    ASSERT_OK(db->CompactRange({}, nullptr, nullptr));
+  }
+  std::vector<rocksdb::LiveFileMetaData> tables;
+  db->GetLiveFilesMetaData(&tables);
+  ASSERT_GT(tables.size(), 2U);
+  std::string altered = Stored("db" + tables[1].name);
+  altered[1100] ^= 1;
+  Save("db" + tables[1].name, altered);
+  ASSERT_OK(Open());
+  EXPECT_EQ(Count(), -1);
+}
+#endif
+
 TEST_F(Database, CheckpointsIngestionAndBackupsWork) {
   rocksdb::SstFileWriter writer({}, options);
   ASSERT_OK(writer.Open(Path("bulk.sst")));

@@ -1,7 +1,9 @@
 #include <rocksdb/sst_file_writer.h>
 #include <rocksdb/utilities/checkpoint.h>
+#include <sys/resource.h>
 
 #include <algorithm>
+#include <csignal>
 #include <numeric>
 #include <random>
 #include <thread>
@@ -172,10 +174,37 @@ TEST_F(Pegasus, ARewriteIsRefusedAndAGapIsNeverReportedAsStored) {
   for (const uint64_t offset : {2, 8, 10, 13}) {
     EXPECT_TRUE(file->Write(offset, "xyz").IsNotSupported()) << offset;
   }
-  EXPECT_TRUE(Says(file->Fsync(), "nothing was written at 3"));
-  EXPECT_FALSE(file->Close().ok());
+  EXPECT_TRUE(Says(file->Close(), "nothing was written at 3"));
   EXPECT_FALSE(file->Write(3, "d").ok());
   EXPECT_EQ(Content("file"), "abc");
+}
+
+TEST_F(Pegasus, ASyncWaitsForTheHeaderThatAnotherThreadWrites) {
+  auto log = OpenForWriting("log.1.0");
+  ASSERT_OK(log->Write(4, "block"));
+  std::thread other([&log] {
+    std::this_thread::sleep_for(std::chrono::milliseconds(50));
+    EXPECT_TRUE(log->Write(0, "head").ok());
+  });
+
+  EXPECT_TRUE(log->Fsync().ok());
+  EXPECT_EQ(Content("log.1.0"), "headblock");
+  other.join();
+}
+
+TEST_F(Pegasus, AFailedWriteIsNotReportedAgainByClose) {
+  auto log = OpenForWriting("log.1.0");
+  rlimit limit{};
+  getrlimit(RLIMIT_FSIZE, &limit);
+  const rlimit small{4096, limit.rlim_max};
+  ASSERT_NE(std::signal(SIGXFSZ, SIG_IGN), SIG_ERR);
+  setrlimit(RLIMIT_FSIZE, &small);
+  const rocksdb::Status written = log->Write(0, std::string(100000, 'x'));
+  const rocksdb::Status closed = log->Close();
+  setrlimit(RLIMIT_FSIZE, &limit);
+
+  EXPECT_FALSE(written.ok());
+  ASSERT_OK(closed);
 }
 
 TEST_F(Pegasus, ADownloadWithDirectIoIsRenamedAndIngested) {

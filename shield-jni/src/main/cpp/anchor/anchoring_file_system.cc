@@ -135,8 +135,11 @@ IOStatus AnchoringFileSystem::ReopenWritableFile(const std::string& path,
                                                  const FileOptions& options,
                                                  std::unique_ptr<rocksdb::FSWritableFile>* result,
                                                  Debug* dbg) {
-  return WriterOf(path) != nullptr ? Rewritten(path)
-                                   : target()->ReopenWritableFile(path, options, result, dbg);
+  if (WriterOf(path) == nullptr) {
+    return target()->ReopenWritableFile(path, options, result, dbg);
+  }
+  SHIELD_RETURN_IF_ERROR(SyncIfIngested(files_->opener()->storage(), path));
+  return Rewritten(path);
 }
 
 IOStatus AnchoringFileSystem::Truncate(const std::string& path, size_t size,

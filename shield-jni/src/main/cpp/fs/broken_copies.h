@@ -2,11 +2,13 @@
 
 #include <rocksdb/file_system.h>
 
+#include <algorithm>
 #include <memory>
 #include <mutex>
 #include <set>
 #include <string>
 
+#include "fs/file_names.h"
 #include "fs/io_status.h"
 
 namespace shield {
@@ -32,22 +34,29 @@ class BrokenCopies {
     paths_.erase(path);
   }
 
-  rocksdb::IOStatus Check() {
+  // One file system may serve many databases, so only `folder` counts.
+  rocksdb::IOStatus Check(std::string_view folder) {
     const std::scoped_lock lock(mutex_);
     std::erase_if(paths_, [this](const std::string& path) {
       return storage_->FileExists(path, {}, nullptr).IsNotFound();
     });
-    if (paths_.empty()) {
+    const auto broken = std::ranges::find_if(paths_, [folder](const std::string& path) {
+      return Trimmed(FolderOrDot(path)) == Trimmed(folder);
+    });
+    if (broken == paths_.end()) {
       return {};
     }
-    auto status = ToIoStatus(*paths_.begin(),
-                             Status::Io("the end of this copy could not be written; check the "
-                                        "disk and its free space, then repeat the operation"));
+    auto status =
+        ToIoStatus(*broken, Status::Io("the end of this copy could not be written; check the "
+                                       "disk and its free space, then repeat the operation"));
     status.SetRetryable(true);
     return status;
   }
 
  private:
+  static std::string_view Trimmed(std::string_view folder) {
+    return folder.substr(0, folder.find_last_not_of('/') + 1);
+  }
   const std::shared_ptr<rocksdb::FileSystem> storage_;
   std::mutex mutex_;
   std::set<std::string> paths_;

@@ -25,21 +25,25 @@ Layout LayoutFor(const std::string& path, const FileOptions& options) {
 
 class Directory final : public rocksdb::FSDirectoryWrapper {
  public:
-  Directory(std::unique_ptr<FSDirectory> target, std::shared_ptr<BrokenCopies> broken_copies)
-      : FSDirectoryWrapper(std::move(target)), broken_copies_(std::move(broken_copies)) {}
+  Directory(std::string path, std::unique_ptr<FSDirectory> target,
+            std::shared_ptr<BrokenCopies> broken_copies)
+      : FSDirectoryWrapper(std::move(target)),
+        path_(std::move(path)),
+        broken_copies_(std::move(broken_copies)) {}
 
   IOStatus Fsync(const IOOptions& options, IODebugContext* dbg) override {
-    SHIELD_RETURN_IF_ERROR(broken_copies_->Check());
+    SHIELD_RETURN_IF_ERROR(broken_copies_->Check(path_));
     return FSDirectoryWrapper::Fsync(options, dbg);
   }
 
   IOStatus FsyncWithDirOptions(const IOOptions& options, IODebugContext* dbg,
                                const rocksdb::DirFsyncOptions& reason) override {
-    SHIELD_RETURN_IF_ERROR(broken_copies_->Check());
+    SHIELD_RETURN_IF_ERROR(broken_copies_->Check(path_));
     return FSDirectoryWrapper::FsyncWithDirOptions(options, dbg, reason);
   }
 
  private:
+  const std::string path_;
   const std::shared_ptr<BrokenCopies> broken_copies_;
 };
 
@@ -142,6 +146,7 @@ IOStatus EncryptingFileSystem::ReopenWritableFile(const std::string& path,
   if (target()->FileExists(path, options.io_options, dbg).IsNotFound()) {
     return NewWritableFile(path, options, result, dbg);
   }
+  SHIELD_RETURN_IF_ERROR(SyncIfIngested(*target(), path));
   // RocksDB then starts a new one. In a reused one, a crash between the records that recovery
   // appends would drop the logs of column families whose tables are not listed yet.
   if (KindOf(path) == FileKind::kManifest) {
@@ -205,7 +210,7 @@ IOStatus EncryptingFileSystem::NewDirectory(const std::string& path, const IOOpt
                                             IODebugContext* dbg) {
   std::unique_ptr<rocksdb::FSDirectory> directory;
   SHIELD_RETURN_IF_ERROR(target()->NewDirectory(path, options, &directory, dbg));
-  *result = std::make_unique<Directory>(std::move(directory), broken_copies_);
+  *result = std::make_unique<Directory>(path, std::move(directory), broken_copies_);
   return {};
 }
 

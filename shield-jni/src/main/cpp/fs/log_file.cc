@@ -63,7 +63,7 @@ rocksdb::IOStatus LogFile::Truncate(uint64_t size, const rocksdb::IOOptions& /*o
 rocksdb::IOStatus LogFile::Sync(const rocksdb::IOOptions& /*options*/,
                                 rocksdb::IODebugContext* /*dbg*/) {
   if (kind_ == FileKind::kManifest) {
-    SHIELD_RETURN_IF_ERROR(broken_copies_->Check());
+    SHIELD_RETURN_IF_ERROR(broken_copies_->Check(FolderOrDot(path())));
   }
   SHIELD_RETURN_IF_ERROR(ToIoStatus(path(), log_->Sync()));
   if (kind_ != FileKind::kWal) {

@@ -1,7 +1,9 @@
 #include "fs/rocksdb_versions.h"
 
+#include <algorithm>
 #include <memory>
 
+#include "fs/file_names.h"
 #include "fs/io_status.h"
 
 namespace shield {
@@ -22,6 +24,10 @@ rocksdb::IOStatus SyncStoredFile(rocksdb::FileSystem& storage, const std::string
   return storage.SyncFile(path, {}, {}, false, nullptr);
 }
 
+rocksdb::IOStatus SyncIfIngested(rocksdb::FileSystem& /*storage*/, const std::string& /*path*/) {
+  return {};
+}
+
 rocksdb::IOStatus SizeOf(rocksdb::FSRandomAccessFile& file, uint64_t* size) {
   return file.GetFileSize(size);
 }
@@ -38,6 +44,10 @@ rocksdb::IOStatus SyncStoredFile(rocksdb::FileSystem& storage, const std::string
   SHIELD_RETURN_IF_ERROR(storage.NewRandomRWFile(path, {}, &file, nullptr));
   SHIELD_RETURN_IF_ERROR(file->Sync({}, nullptr));
   return file->Close({}, nullptr);
+}
+
+rocksdb::IOStatus SyncIfIngested(rocksdb::FileSystem& storage, const std::string& path) {
+  return TableNumber(path) ? SyncStoredFile(storage, path) : rocksdb::IOStatus();
 }
 
 rocksdb::IOStatus SizeOf(rocksdb::FSRandomAccessFile& file, uint64_t* size) {

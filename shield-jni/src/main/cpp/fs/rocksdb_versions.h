@@ -32,6 +32,10 @@ bool MayBeReadWhileWritten(const rocksdb::FileOptions& options);
 // Makes a stored file durable, whoever has it open.
 rocksdb::IOStatus SyncStoredFile(rocksdb::FileSystem& storage, const std::string& path);
 
+// Older versions reopen a table that they ingest only to sync it, and go without when that is
+// refused. Call this before refusing.
+rocksdb::IOStatus SyncIfIngested(rocksdb::FileSystem& storage, const std::string& path);
+
 // The length of an open file that has no direct I/O.
 rocksdb::IOStatus SizeOf(rocksdb::FSRandomAccessFile& file, uint64_t* size);
 

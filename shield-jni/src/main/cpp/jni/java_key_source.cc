@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "jni/java_call.h"
+#include "jni/java_object.h"
 
 namespace shield {
 namespace {
@@ -35,14 +36,12 @@ Status TakeException(JNIEnv* env, jobject bridge) {
 }  // namespace
 
 bool JavaKeySource::Init(JNIEnv* env) {
-  jclass type = env->FindClass("org/shieldkv/rocksdb/internal/KeyBridge");
-  const auto find = [&](jmethodID* method, const char* name, const char* signature) {
-    *method = env->GetMethodID(type, name, signature);
-    return *method != nullptr;
-  };
-  return type != nullptr && find(&issue_method, "issue", "([B)[B") &&
-         find(&resolve_method, "resolve", "([B[B)V") && find(&release_method, "release", "([B)V") &&
-         find(&describe_key_failure, "describe", "(Ljava/lang/Throwable;)[B");
+  return JavaObject::FindMethods(
+      env, "org/shieldkv/rocksdb/internal/KeyBridge",
+      {{&issue_method, "issue", "([B)[B"},
+       {&resolve_method, "resolve", "([B[B)V"},
+       {&release_method, "release", "([B)V"},
+       {&describe_key_failure, "describe", "(Ljava/lang/Throwable;)[B"}});
 }
 
 // `request` has Java put the key into the array that it is given.

@@ -6,7 +6,9 @@
 
 #include <array>
 #include <cerrno>
+#include <chrono>
 #include <system_error>
+#include <thread>
 #include <tuple>
 #include <utility>
 
@@ -91,11 +93,11 @@ class AgentKeys final : public KeySource {
     return {};
   }
 
-  Status Issue(std::string* id, Key* key) override { return Ask(kIssue, {}, id, key); }
+  Status Issue(std::string* id, Key* key) override { return AskPatiently(kIssue, {}, id, key); }
 
   Status Resolve(std::string_view id, Key* key) override {
     std::string unused;
-    return Ask(kResolve, id, &unused, key);
+    return AskPatiently(kResolve, id, &unused, key);
   }
 
   bool TracksFiles() const override { return tracks_files_; }
@@ -110,6 +112,19 @@ class AgentKeys final : public KeySource {
   enum Operation : uint8_t { kGreet, kIssue, kResolve, kRelease };
   enum Outcome : uint8_t { kDone, kRefused, kOutage };
   static constexpr uint8_t kProtocol = 1;
+
+  // Callers such as Pegasus do not survive a file that cannot be made, so a restart is waited out.
+  Status AskPatiently(Operation operation, std::string_view id, std::string* reply,
+                      Key* key) const {
+    const auto deadline = std::chrono::steady_clock::now() + std::chrono::minutes(1);
+    Status status = Ask(operation, id, reply, key);
+    while (status.code() == Status::Code::kUnavailable &&
+           std::chrono::steady_clock::now() < deadline) {
+      std::this_thread::sleep_for(std::chrono::milliseconds(200));
+      status = Ask(operation, id, reply, key);
+    }
+    return status;
+  }
 
   Status Ask(Operation operation, std::string_view id, std::string* reply, Key* key) const {
     std::array<uint8_t, 5> request{kProtocol, operation, static_cast<uint8_t>(store_.size())};

@@ -59,6 +59,7 @@ rocksdb::IOStatus OrderedFile::Write(uint64_t offset, const rocksdb::Slice& data
     end_ += next->second.size();
     early_bytes_ -= next->second.size();
   }
+  appended_.notify_all();
   return failure_;
 }
 
@@ -71,7 +72,10 @@ rocksdb::IOStatus OrderedFile::Read(uint64_t /*offset*/, size_t /*n*/,
 
 rocksdb::IOStatus OrderedFile::Sync(const rocksdb::IOOptions& options,
                                     rocksdb::IODebugContext* dbg) {
-  const std::scoped_lock lock(mutex_);
+  // Pegasus writes a log's header and its first block on different threads.
+  std::unique_lock lock(mutex_);
+  appended_.wait_for(lock, std::chrono::seconds(30),
+                     [this] { return early_.empty() || !failure_.ok(); });
   SHIELD_RETURN_IF_ERROR(CheckWhole());
   return file_->Sync(options, dbg);
 }
@@ -79,10 +83,15 @@ rocksdb::IOStatus OrderedFile::Sync(const rocksdb::IOOptions& options,
 rocksdb::IOStatus OrderedFile::Close(const rocksdb::IOOptions& options,
                                      rocksdb::IODebugContext* dbg) {
   const std::scoped_lock lock(mutex_);
+  // Write has reported its own failure, and Pegasus ends its process if Close repeats one.
+  const bool reported = !failure_.ok();
   const rocksdb::IOStatus whole = CheckWhole();
   failure_ = ToIoStatus(path_, {Status::Code::kClosed, "it is closed"});
-  SHIELD_RETURN_IF_ERROR(file_->Close(options, dbg));
-  return whole;
+  const rocksdb::IOStatus closed = file_->Close(options, dbg);
+  if (reported) {
+    return {};
+  }
+  return closed.ok() ? whole : closed;
 }
 
 rocksdb::IOStatus OrderedFile::CheckWhole() const {

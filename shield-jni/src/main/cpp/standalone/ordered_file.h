@@ -2,6 +2,7 @@
 
 #include <rocksdb/file_system.h>
 
+#include <condition_variable>
 #include <map>
 #include <memory>
 #include <mutex>
@@ -10,8 +11,8 @@
 namespace shield {
 
 // Takes writes at offsets, as Pegasus makes them, and appends them in order. A piece that comes
-// early waits in memory, and until its turn Sync and Close fail. No byte can be written twice,
-// since that would repeat a nonce. Thread-safe.
+// early waits in memory, and a Sync waits for its turn; a Close before that fails. No byte can be
+// written twice, since that would repeat a nonce. Thread-safe.
 class OrderedFile final : public rocksdb::FSRandomRWFile {
  public:
   // `path` must exist in `files`, and be empty or a log.
@@ -39,6 +40,7 @@ class OrderedFile final : public rocksdb::FSRandomRWFile {
   const std::string path_;
   const std::unique_ptr<rocksdb::FSWritableFile> file_;
   std::mutex mutex_;
+  std::condition_variable appended_;
   uint64_t end_;
   // By offset.
   std::map<uint64_t, std::string> early_;

@@ -118,6 +118,8 @@ TEST_F(Encrypting, ACopyWhoseCloseFailedFailsFolderAndManifestSyncsUntilItIsDele
   EXPECT_TRUE(Says(folder->Fsync({}, nullptr), "000003.sst"));
   EXPECT_TRUE(Says(folder->FsyncWithDirOptions({}, nullptr, {}), "000003.sst"));
   EXPECT_TRUE(Says(manifest->Sync({}, nullptr), "000003.sst"));
+  ASSERT_OK(files->CreateDir("/other", {}, nullptr));
+  EXPECT_OK(Create("/other/MANIFEST-000002", "edit")->Sync({}, nullptr));
   ASSERT_OK(files->DeleteFile("/db/000003.sst", {}, nullptr));
   EXPECT_OK(folder->Fsync({}, nullptr));
   EXPECT_OK(manifest->Sync({}, nullptr));

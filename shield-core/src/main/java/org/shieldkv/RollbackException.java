@@ -12,7 +12,9 @@ public final class RollbackException extends ShieldException {
   private final String expected;
   private final String found;
 
-  /** {@code subject} names a file or a folder, and the rest are phrases. */
+  /**
+   * For SHIELD's own modules. {@code subject} names a file or a folder, and the rest are phrases.
+   */
   public RollbackException(String subject, String expected, String found, String remedy) {
     super(
         Reason.ROLLBACK,

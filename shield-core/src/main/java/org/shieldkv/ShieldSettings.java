@@ -3,7 +3,6 @@ package org.shieldkv;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Collection;
-import java.util.Optional;
 import java.util.Properties;
 import org.shieldkv.ShieldException.Reason;
 import org.shieldkv.internal.keys.ConfiguredKeySource;
@@ -63,16 +62,6 @@ public final class ShieldSettings {
     return new Builder(values);
   }
 
-  /** The keyring's file. */
-  public Optional<Path> keyring() {
-    return values.get(Setting.KEYRING);
-  }
-
-  /** The age past which tables are rewritten under new keys. */
-  public Optional<Duration> maxKeyAge() {
-    return values.get(Setting.MAX_KEY_AGE);
-  }
-
   /** The name that keys are issued for: 1 to 128 bytes of UTF-8, in NFC. */
   public String store() {
     return values.get(Setting.STORE).orElse("default");
@@ -86,41 +75,6 @@ public final class ShieldSettings {
   /** Whether unencrypted files are read, which gives up integrity during a migration. */
   public boolean readsPlaintext() {
     return values.get(Setting.READS_PLAINTEXT).orElse(false);
-  }
-
-  /** Whether a busy write-ahead log may be written through a shared mapping. */
-  public boolean mapsWal() {
-    return values.get(Setting.MAPS_WAL).orElse(true);
-  }
-
-  /** How much of a write-ahead log may wait in memory, where a crash loses it. Zero by default. */
-  public int walBufferBytes() {
-    return values.get(Setting.WAL_BUFFER_BYTES).orElse(0);
-  }
-
-  /** How long a write may wait there. */
-  public Duration walBufferTime() {
-    return values.get(Setting.WAL_BUFFER_TIME).orElse(Duration.ofMillis(10));
-  }
-
-  /** How many threads, with the writer's own, encrypt one large write of a table or blob file. */
-  public int encryptThreads() {
-    return values.get(Setting.ENCRYPT_THREADS).orElse(1);
-  }
-
-  /** How much of such a write one thread takes at a time. */
-  public int encryptBatchBytes() {
-    return values.get(Setting.ENCRYPT_BATCH_BYTES).orElse(256 << 10);
-  }
-
-  /** Whether a damaged log ends at the damage, and options that hide damage are accepted. */
-  public boolean salvage() {
-    return values.get(Setting.SALVAGE).orElse(false);
-  }
-
-  /** Where native libraries unpack, if not in {@code java.io.tmpdir}. */
-  public Optional<Path> nativeDir() {
-    return values.get(Setting.NATIVE_DIR);
   }
 
   /**

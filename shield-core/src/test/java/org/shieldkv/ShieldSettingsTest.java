@@ -23,6 +23,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 import org.shieldkv.ShieldException.Reason;
 import org.shieldkv.ShieldSettings.Issuer;
 import org.shieldkv.internal.settings.Setting;
+import org.shieldkv.internal.settings.SettingValues;
 
 class ShieldSettingsTest {
   private static final String SECRET = "hunter2Zq";
@@ -50,11 +51,11 @@ class ShieldSettingsTest {
     assertThat(settings.store()).isEqualTo("default");
     assertThat(settings.cipher()).isEqualTo(Cipher.AES_256_GCM);
     assertThat(settings.readsPlaintext()).isFalse();
-    assertThat(settings.salvage()).isFalse();
-    assertThat(settings.mapsWal()).isTrue();
-    assertThat(settings.keyring()).isEmpty();
-    assertThat(settings.maxKeyAge()).isEmpty();
-    assertThat(settings.nativeDir()).isEmpty();
+    assertThat(SettingValues.of(settings).salvage()).isFalse();
+    assertThat(SettingValues.of(settings).mapsWal()).isTrue();
+    assertThat(SettingValues.of(settings).keyring()).isEmpty();
+    assertThat(SettingValues.of(settings).maxKeyAge()).isEmpty();
+    assertThat(SettingValues.of(settings).nativeDir()).isEmpty();
     assertRefused(Reason.SETTINGS, settings::openKeySource).hasMessageContaining("No key source");
   }
 
@@ -105,10 +106,15 @@ class ShieldSettingsTest {
 
     assertThat(loaded).hasToString(built.toString());
     assertThat(loaded.cipher()).isEqualTo(Cipher.CHACHA20_POLY1305);
-    assertThat(List.of(loaded.readsPlaintext(), loaded.mapsWal(), loaded.salvage()))
+    assertThat(
+            List.of(
+                loaded.readsPlaintext(),
+                SettingValues.of(loaded).mapsWal(),
+                SettingValues.of(loaded).salvage()))
         .containsExactly(true, false, true);
-    assertThat(loaded.nativeDir()).contains(Path.of("/opt/lib"));
-    assertThat(loaded.toBuilder().store("other").build().keyring()).isEqualTo(loaded.keyring());
+    assertThat(SettingValues.of(loaded).nativeDir()).contains(Path.of("/opt/lib"));
+    assertThat(SettingValues.of(loaded.toBuilder().store("other").build()).keyring())
+        .isEqualTo(SettingValues.of(loaded).keyring());
     assertThat(loaded.store()).isEqualTo("Orders");
   }
 
@@ -236,8 +242,8 @@ class ShieldSettingsTest {
     properties.putAll(Map.of("keyring", "another program's", 7, 8));
 
     assertThat(ShieldSettings.of(properties).store()).isEqualTo("inherited");
-    assertThat(ShieldSettings.of(properties).salvage()).isFalse();
-    assertThat(ShieldSettings.of(properties).keyring()).isEmpty();
+    assertThat(SettingValues.of(ShieldSettings.of(properties)).salvage()).isFalse();
+    assertThat(SettingValues.of(ShieldSettings.of(properties)).keyring()).isEmpty();
   }
 
   @Test
@@ -255,7 +261,7 @@ class ShieldSettingsTest {
   @ParameterizedTest
   @CsvSource({"90d,PT2160H", "12H,PT12H", "30 m,PT30M", "45s,PT45S"})
   void agesHaveAUnit(String text, Duration age) {
-    assertThat(of("shield.key.max.age", text).maxKeyAge()).contains(age);
+    assertThat(SettingValues.of(of("shield.key.max.age", text)).maxKeyAge()).contains(age);
   }
 
   @Test
@@ -281,7 +287,7 @@ class ShieldSettingsTest {
     Files.writeString(real, "shield.keyring=keys/ring");
     Path link = Files.createSymbolicLink(folder.resolve("conf"), real);
 
-    assertThat(ShieldSettings.load(link).keyring()).contains(folder.resolve("keys/ring"));
+    assertThat(SettingValues.of(ShieldSettings.load(link)).keyring()).contains(folder.resolve("keys/ring"));
   }
 
   @Test
@@ -312,7 +318,8 @@ class ShieldSettingsTest {
     private PrintKeyring() {}
 
     public static void main(String[] arguments) {
-      System.out.println(ShieldSettings.load(Path.of(arguments[0])).keyring().orElseThrow());
+      System.out.println(
+          SettingValues.of(ShieldSettings.load(Path.of(arguments[0]))).keyring().orElseThrow());
     }
   }
 }

@@ -77,7 +77,7 @@ public final class TransparencyLog {
       log.put(keyOf("www.shop.example"), fingerprintOf("the shop's second"));
       log.delete(keyOf("mail.shop.example"));
       log.put(keyOf("pay.shop.example"), fingerprintOf("one that the shop never ordered"));
-      Digest second = auditor.refresh(nonce -> log.current(signer.getPrivate(), nonce));
+      Digest second = auditor.refresh(nonce -> log.digest(signer.getPrivate(), nonce));
       mirror.catchUp();
 
       check(

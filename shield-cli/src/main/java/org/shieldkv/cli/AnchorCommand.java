@@ -54,7 +54,7 @@ final class AnchorCommand {
         anchor = name == null ? anchor : anchor.named(name);
         anchor = walFolder == null ? anchor : anchor.withWalFolder(walFolder);
         for (String folder : tableFolders) {
-          anchor = anchor.withTableFolder(folder);
+          anchor = anchor.withFolder(folder);
         }
         run(anchor);
       }

@@ -64,10 +64,6 @@ final class Console {
     }
   }
 
-  InputStream in() {
-    return in;
-  }
-
   byte[] readAll(int maxBytes) throws IOException {
     byte[] input = in.readNBytes(maxBytes + 1);
     if (input.length > maxBytes) {

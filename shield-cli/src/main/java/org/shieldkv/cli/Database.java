@@ -36,7 +36,6 @@ import org.shieldkv.keys.KeySource;
 import org.shieldkv.rocksdb.DatabaseAnchor;
 import org.shieldkv.rocksdb.Location;
 import org.shieldkv.rocksdb.ShieldEnv;
-import org.shieldkv.rocksdb.internal.DatabaseLock;
 import org.shieldkv.rocksdb.internal.folder.Folders;
 import org.shieldkv.rocksdb.internal.folder.Listing;
 import org.shieldkv.rocksdb.internal.folder.Manifest;
@@ -77,7 +76,7 @@ final class Database implements AutoCloseable {
     path = location.path().toAbsolutePath();
     family = target.family;
     anchored = SettingValues.of(settings).get(Setting.ANCHOR).isPresent();
-    requireSpellable(path);
+    FolderChecks.requireSpellable(path);
     keys = settings.openKeySource();
     contents = new Contents(settings.store(), keys, settings.readsPlaintext());
     try {
@@ -97,9 +96,9 @@ final class Database implements AutoCloseable {
             .store(settings.store())
             .cipher(settings.cipher())
             .readsPlaintext(settings.readsPlaintext())
-            .salvage(settings.salvage())
-            .mapsWal(settings.mapsWal());
-    settings.nativeDir().ifPresent(builder::nativeDir);
+            .salvage(SettingValues.of(settings).salvage())
+            .mapsWal(SettingValues.of(settings).mapsWal());
+    SettingValues.of(settings).nativeDir().ifPresent(builder::nativeDir);
     SettingValues original = SettingValues.of(settings);
     return SettingValues.of(builder.build())
         .with(
@@ -226,7 +225,7 @@ final class Database implements AutoCloseable {
     manifest.families().forEach(new Compatibility(saved)::requireWritable);
     DBOptions options = own(new DBOptions());
     List<ColumnFamilyDescriptor> descriptors = load(saved, manifest.families(), options);
-    requireWritable(path);
+    FolderChecks.requireWritable(path);
     requireAllFiles(manifest);
     if (manifest.hasFamilyWithoutTables()) {
       // RocksDB does not save cf_paths, so a first table could land where nobody will look for it.
@@ -248,7 +247,7 @@ final class Database implements AutoCloseable {
 
   private void create() throws IOException, RocksDBException {
     requireFamily(List.of("default"));
-    requireEmpty(path);
+    FolderChecks.requireEmpty(path);
     if (location.walFolder().isPresent()) {
       throw new Failure(Exit.USAGE, "--wal-dir is for an existing database; leave it out");
     }
@@ -263,7 +262,7 @@ final class Database implements AutoCloseable {
       SavedOptions saved, List<String> families, DBOptions options)
       throws IOException, RocksDBException {
     Path wals = Folders.find(location, contents).wals().toAbsolutePath();
-    requireSpellable(wals);
+    FolderChecks.requireSpellable(wals);
     List<ColumnFamilyDescriptor> all = new ArrayList<>();
     ConfigOptions config = own(new ConfigOptions()).setEnv(shield.env());
     OptionsUtil.loadOptionsFromFile(config, saved.file().toString(), options, all);
@@ -341,55 +340,6 @@ final class Database implements AutoCloseable {
           ("%s lacks %s. Restore it from a backup; or, if the database has db_paths or cf_paths,"
                   + " use its application")
               .formatted(location, missing.iterator().next()));
-    }
-  }
-
-  /** For a new database. */
-  static void requireEmpty(Path path) throws IOException {
-    Listing present = Listing.of(path);
-    // RocksDB would take the files of a database that lost CURRENT for garbage, and delete them.
-    if (present.members().stream().anyMatch(member -> member.kind().holdsRecords())) {
-      throw new Failure(
-          Exit.DAMAGED, path + " has data but no CURRENT file; restore that from a backup");
-    }
-    if (present.foreign().stream().anyMatch(file -> !file.endsWith("lost+found"))) {
-      throw new Failure(
-          Exit.CONFLICT, path + " is neither a database nor empty; name another folder");
-    }
-  }
-
-  static void requireWritable(Path path) throws IOException {
-    requireOwner(path);
-    // RocksDB would find out by itself, but only after it had renamed the application's info log.
-    DatabaseLock.tryAcquire(path)
-        .orElseThrow(
-            () ->
-                new Failure(
-                    Exit.CONFLICT,
-                    path + " is open for writing; write through that process, or stop it"))
-        .close();
-  }
-
-  /** The files that an open creates would be out of the application's reach. */
-  private static void requireOwner(Path path) throws IOException {
-    Path current = path.resolve("CURRENT");
-    if (!Files.getAttribute(current, "unix:uid")
-        .equals(Files.getAttribute(Path.of("/proc/self"), "unix:uid"))) {
-      throw new Failure(
-          Exit.CONFLICT,
-          "%s belongs to user %s; write to it as that user"
-              .formatted(path, Files.getOwner(current).getName()));
-    }
-  }
-
-  /** RocksJava passes paths in modified UTF-8, and would open another folder. */
-  static void requireSpellable(Path folder) {
-    if (folder.toString().codePoints().anyMatch(Character::isSupplementaryCodePoint)) {
-      throw new Failure(
-          Exit.UNSUPPORTED,
-          "RocksJava misspells paths with emoji and other characters beyond U+FFFF; reach "
-              + folder
-              + " through a symbolic link");
     }
   }
 

@@ -51,7 +51,7 @@ final class DigestCommand extends Subcommand {
     return target.write(
         false,
         store -> {
-          byte[] digest = store.current(key, nonceBytes);
+          byte[] digest = store.digest(key, nonceBytes);
           store.awaitMerges();
           return digest;
         });

@@ -9,6 +9,7 @@ import java.util.TreeSet;
 import org.shieldkv.ShieldSettings;
 import org.shieldkv.internal.keys.Fingerprints;
 import org.shieldkv.internal.keys.KeyOrigin;
+import org.shieldkv.internal.settings.SettingValues;
 import org.shieldkv.internal.text.Printable;
 import org.shieldkv.keys.Keyring;
 import org.shieldkv.rocksdb.Location;
@@ -75,7 +76,9 @@ final class KeysCommand {
         console()
             .println(
                 "Created keyring %s in %s."
-                    .formatted(keyring.id(), Printable.of(settings.keyring().orElseThrow())));
+                    .formatted(
+                        keyring.id(),
+                        Printable.of(SettingValues.of(settings).keyring().orElseThrow())));
         console().println("Back it up, and its passphrase: without both, the data is lost.");
       }
       return Exit.OK;

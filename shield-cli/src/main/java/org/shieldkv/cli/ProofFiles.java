@@ -9,6 +9,7 @@ import org.jspecify.annotations.Nullable;
 import org.shieldkv.internal.files.PrivateFiles;
 import org.shieldkv.internal.proofs.ProofFormat;
 import org.shieldkv.internal.proofs.SignedDigest;
+import org.shieldkv.internal.text.IoErrors;
 import org.shieldkv.internal.text.SmallFiles;
 
 /** The files that digests and proofs are handed on in. */
@@ -65,7 +66,7 @@ final class ProofFiles {
       return SmallFiles.read(file, maxBytes);
     } catch (IOException e) {
       // Not the code of a key that is proved absent.
-      throw new Failure(Exit.IO, file + " cannot be read: " + SmallFiles.cause(e));
+      throw new Failure(Exit.IO, file + " cannot be read: " + IoErrors.cause(e));
     }
   }
 }

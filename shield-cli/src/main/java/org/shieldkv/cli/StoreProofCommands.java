@@ -1,15 +1,13 @@
 package org.shieldkv.cli;
 
-import static java.nio.charset.StandardCharsets.US_ASCII;
-
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
-import java.util.Base64;
 import org.jspecify.annotations.Nullable;
 import org.shieldkv.client.GuardedStore;
 import org.shieldkv.internal.files.PrivateFiles;
+import org.shieldkv.internal.pki.Pem;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -35,10 +33,7 @@ final class StoreProofCommands {
     @Override
     void use(GuardedStore store) throws IOException {
       if (keyFile != null) {
-        String base64 = Base64.getEncoder().encodeToString(store.digestKey().getEncoded());
-        byte[] pem =
-            ("-----BEGIN PUBLIC KEY-----\n" + base64 + "\n-----END PUBLIC KEY-----\n")
-                .getBytes(US_ASCII);
+        byte[] pem = Pem.encode("PUBLIC KEY", store.digestKey().getEncoded());
         if (!PrivateFiles.create(keyFile, pem)
             && !Arrays.equals(Files.readAllBytes(keyFile), pem)) {
           throw new Failure(Exit.CONFLICT, keyFile + " exists, and is not this store's key");

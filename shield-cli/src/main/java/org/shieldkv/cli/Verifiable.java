@@ -25,7 +25,7 @@ final class Verifiable {
     this.settings = settings;
     this.path = FolderOptions.requireNamed(path).toAbsolutePath();
     this.name = name;
-    Database.requireSpellable(this.path);
+    FolderChecks.requireSpellable(this.path);
   }
 
   <T> T read(Function<VerifiableReplica, T> reading) {
@@ -42,10 +42,10 @@ final class Verifiable {
   <T> T write(boolean mayCreate, Function<VerifiableStore, T> writing) throws IOException {
     boolean creates = mayCreate && !Folders.isDatabase(path);
     if (creates) {
-      Database.requireEmpty(path);
+      FolderChecks.requireEmpty(path);
     } else {
       requireDatabase();
-      Database.requireWritable(path);
+      FolderChecks.requireWritable(path);
     }
     try (ShieldEnv shield = ShieldEnv.open(settings);
         Options options = new Options().setCreateIfMissing(creates);

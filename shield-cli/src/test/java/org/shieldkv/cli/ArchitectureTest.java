@@ -23,11 +23,7 @@ import org.junit.jupiter.api.Test;
 /** This module is the one that has all others on its class path. */
 class ArchitectureTest {
   private static final String[] CORE = {
-    "org.shieldkv",
-    "org.shieldkv.format..",
-    "org.shieldkv.keys..",
-    "org.shieldkv.proofs..",
-    "org.shieldkv.internal.."
+    "org.shieldkv", "org.shieldkv.keys..", "org.shieldkv.proofs..", "org.shieldkv.internal.."
   };
 
   private static final JavaClasses CLASSES =

@@ -1,10 +1,9 @@
 package org.shieldkv.keys;
 
-import java.security.MessageDigest;
-import java.security.NoSuchAlgorithmException;
 import java.util.Arrays;
 import java.util.HexFormat;
 import org.jspecify.annotations.Nullable;
+import org.shieldkv.internal.crypto.Sha256;
 
 /**
  * Names one data key. It is stored in the clear in the file's header.
@@ -37,12 +36,7 @@ public final class KeyId {
 
   /** The 32 hexadecimal digits by which commands and messages name this key. */
   public String fingerprint() {
-    try {
-      byte[] digest = MessageDigest.getInstance("SHA-256").digest(bytes);
-      return HexFormat.of().formatHex(digest, 0, FINGERPRINT_BYTES);
-    } catch (NoSuchAlgorithmException e) {
-      throw new IllegalStateException("Every JDK has SHA-256", e);
-    }
+    return HexFormat.of().formatHex(Sha256.digest(bytes), 0, FINGERPRINT_BYTES);
   }
 
   @Override

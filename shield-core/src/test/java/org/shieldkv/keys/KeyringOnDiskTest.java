@@ -23,6 +23,7 @@ import org.junit.jupiter.api.io.TempDir;
 import org.shieldkv.ChildJvm;
 import org.shieldkv.ShieldException.Reason;
 import org.shieldkv.internal.crypto.Sha256;
+import org.shieldkv.internal.settings.SettingValues;
 
 class KeyringOnDiskTest {
   @TempDir Path folder;
@@ -44,7 +45,9 @@ class KeyringOnDiskTest {
   }
 
   private Path create(String name) {
-    return Keys.create(Keys.settings(folder.resolve(name))).keyring().orElseThrow();
+    return SettingValues.of(Keys.create(Keys.settings(folder.resolve(name))))
+        .keyring()
+        .orElseThrow();
   }
 
   private static byte[] unarmoured(Path file) throws IOException {

@@ -30,11 +30,6 @@ public final class CompactionJob {
     return job.toBytes();
   }
 
-  /** 32 hexadecimal digits, which also name its output folder. */
-  public String id() {
-    return job.id();
-  }
-
   /** The primary's {@code shield.store}. */
   public String store() {
     return job.store();
@@ -43,10 +38,6 @@ public final class CompactionJob {
   /** The only keys that it needs to resolve. */
   public List<KeyId> inputKeys() {
     return job.inputKeys();
-  }
-
-  public long inputBytes() {
-    return job.inputBytes();
   }
 
   /**

@@ -3,6 +3,7 @@ package org.shieldkv.rocksdb;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import org.shieldkv.RollbackException;
 import org.shieldkv.ShieldException;
 import org.shieldkv.ShieldException.Reason;
 import org.shieldkv.internal.anchor.Anchor;
@@ -60,7 +61,7 @@ public final class DatabaseAnchor {
   }
 
   /** With one more of the database's {@code db_paths} or {@code cf_paths}. */
-  public DatabaseAnchor withTableFolder(String folder) {
+  public DatabaseAnchor withFolder(String folder) {
     List<String> changed = new ArrayList<>(folders);
     changed.add(requireNamed(folder));
     return new DatabaseAnchor(protection, name, changed);

@@ -1,5 +1,9 @@
 package org.shieldkv.rocksdb;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import java.io.InputStream;
+import java.nio.file.NoSuchFileException;
+
 import java.io.IOException;
 import java.nio.file.FileStore;
 import java.nio.file.Files;
@@ -106,9 +110,9 @@ final class Rewriting {
             .filter(entry -> !online || isFinal(entry.member().kind()))
             .toList();
     for (Survey.Entry entry : work) {
-  refuseEncfs(entry);
-}
-if (online && !work.isEmpty()) {
+      refuseEncfs(entry);
+    }
+    if (online && !work.isEmpty()) {
       requireRoomForAll(work);
       report.note("The open database holds on to the space of the old files until it is reopened");
     }
@@ -121,20 +125,21 @@ if (online && !work.isEmpty()) {
   }
 
   /** They look like plaintext, and under a second encryption nothing would read them. */
-private static void refuseEncfs(Survey.Entry entry) throws IOException {
-  Path file = entry.member().path();
-  try (InputStream in = Files.newInputStream(file)) {
-    if (new String(in.readNBytes(8), ISO_8859_1).matches("encrypt[\1-\4]")) {
-      throw new ShieldException(
-          Reason.UNSUPPORTED,
-          Printable.of(file) + " is under Pegasus's encfs; let compaction move it, as docs/pegasus.md says");
+  private static void refuseEncfs(Survey.Entry entry) throws IOException {
+    Path file = entry.member().path();
+    try (InputStream in = Files.newInputStream(file)) {
+      if (new String(in.readNBytes(8), ISO_8859_1).matches("encrypt[\1-\4]")) {
+        throw new ShieldException(
+            Reason.UNSUPPORTED,
+            Printable.of(file)
+                + " is under Pegasus's encfs; let compaction move it, as docs/pegasus.md says");
+      }
+    } catch (NoSuchFileException e) {
+      // Compaction has just deleted it.
     }
-  } catch (NoSuchFileException e) {
-    // Compaction has just deleted it.
   }
-}
 
-/** Whether a running RocksDB never writes to, or replaces, a file of this kind that it needs. */
+  /** Whether a running RocksDB never writes to, or replaces, a file of this kind that it needs. */
   private static boolean isFinal(FileKind kind) {
     return switch (kind) {
       case TABLE, BLOB, ANCHORED_WALS, OPTIONS, IDENTITY, OLD_INFO_LOG, ARCHIVED_WAL -> true;

@@ -111,7 +111,7 @@ public final class ShieldEnv implements AutoCloseable {
 
   static ShieldEnv open(ShieldSettings settings, LazyStorage storage) {
     Freshness freshness = Freshness.of(settings);
-    NativeLibrary.load(settings.nativeDir().orElse(null));
+    NativeLibrary.load(SettingValues.of(settings).nativeDir().orElse(null));
     ConfiguredKeySource keys = ConfiguredKeySource.open(settings);
     Workers workers = null;
     Optional<Anchor> anchor = Optional.empty();
@@ -138,7 +138,7 @@ public final class ShieldEnv implements AutoCloseable {
 
   /** Like {@link #isSupported()}, unpacking where {@code shield.native.dir} says. */
   public static boolean isSupported(ShieldSettings settings) {
-    return loads(settings.nativeDir().orElse(null));
+    return loads(SettingValues.of(settings).nativeDir().orElse(null));
   }
 
   private static boolean loads(@Nullable Path folder) {
@@ -283,7 +283,7 @@ public final class ShieldEnv implements AutoCloseable {
 
   // RocksDB says "never" with 0, and "not set" with a number that is negative in Java.
   private void limitKeyAge(long period, LongConsumer setPeriod) {
-    settings
+    SettingValues.of(settings)
         .maxKeyAge()
         .map(Duration::toSeconds)
         .filter(age -> period <= 0 || period > age)

@@ -113,7 +113,7 @@ public final class VerifiableStore extends VerifiableReplica {
    * Answers {@link Verifier#refresh}: signs a digest of all writes so far together with a nonce of
    * up to 64 bytes. It publishes one only if the last is out of date.
    */
-  public byte[] current(PrivateKey key, byte[] nonce) {
+  public byte[] digest(PrivateKey key, byte[] nonce) {
     return ledger.current(key, nonce).toBytes();
   }
 

@@ -10,6 +10,7 @@ import org.shieldkv.ShieldSettings;
 import org.shieldkv.internal.keys.ConfiguredKeySource;
 import org.shieldkv.internal.keys.KeyOrigin;
 import org.shieldkv.internal.rewrite.Contents;
+import org.shieldkv.internal.settings.SettingValues;
 import org.shieldkv.rocksdb.internal.DatabaseLock;
 import org.shieldkv.rocksdb.internal.NativeLibrary;
 
@@ -26,7 +27,7 @@ record Workbench(ShieldSettings settings, ConfiguredKeySource keys) {
 
   /** Empty if the database is open for writing. */
   Optional<DatabaseLock> tryLock(Path database) throws IOException {
-    NativeLibrary.load(settings.nativeDir().orElse(null));
+    NativeLibrary.load(SettingValues.of(settings).nativeDir().orElse(null));
     Path file = database.resolve("LOCK");
     boolean created = Files.notExists(file, NOFOLLOW_LINKS);
     Optional<DatabaseLock> lock = DatabaseLock.tryAcquire(database);

@@ -93,7 +93,7 @@ class AnchoredFeaturesTest extends DatabaseTestCase {
     fill(options.get(), 3000);
     assertThat(Records.count(own(RocksDB.openReadOnly(options.get(), path("db"))))).isEqualTo(3000);
     DatabaseAnchor anchor =
-        anchored.anchorOf(path("db")).withWalFolder(path("wal")).withTableFolder(path("tables"));
+        anchored.anchorOf(path("db")).withWalFolder(path("wal")).withFolder(path("tables"));
     assertThat(anchor.accept("").pinnedFiles()).isEqualTo(files(".sst").size());
     assertThat(countIn(options.get(), "db")).isEqualTo(3000);
 

@@ -49,7 +49,12 @@ abstract class DatabaseTestCase {
     return "long".equals(System.getProperty("shield.test.mode")) ? full : quick;
   }
 
-  static AbstractThrowableAssert<?, ? extends Throwable> assertFails(
+  /** False under the profile older-rocksjava. */
+static boolean isNewestRocksJava() {
+  return RocksDB.rocksdbVersion().getMajor() >= 11;
+}
+
+static AbstractThrowableAssert<?, ? extends Throwable> assertFails(
       Reason reason, ThrowingCallable call) {
     return assertThatThrownBy(call)
         .satisfies(

@@ -1,5 +1,7 @@
 package org.shieldkv.rocksdb;
 
+import org.rocksdb.RocksDB;
+
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.shieldkv.rocksdb.SampleDatabase.STOCK;
@@ -209,19 +211,19 @@ class EncryptTest extends MaintenanceCase {
   }
 
   @Test
-void aFileOfPegasusIsNotTakenForPlaintext() throws Exception {
-  try (Options options = new Options().setCreateIfMissing(true)) {
-    RocksDB.open(options, db.toString()).close();
+  void aFileOfPegasusIsNotTakenForPlaintext() throws Exception {
+    try (Options options = new Options().setCreateIfMissing(true)) {
+      RocksDB.open(options, db.toString()).close();
+    }
+    Path encfs = Path.of("src/test/fixtures/encfs/db/IDENTITY");
+    Files.write(db.resolve("IDENTITY"), Files.readAllBytes(encfs));
+
+    assertRefused(Reason.UNSUPPORTED, "encfs", () -> encrypt(db));
+
+    assertThat(db.resolve("IDENTITY")).hasSameBinaryContentAs(encfs);
   }
-  Path encfs = Path.of("src/test/fixtures/encfs/db/IDENTITY");
-  Files.write(db.resolve("IDENTITY"), Files.readAllBytes(encfs));
 
-  assertRefused(Reason.UNSUPPORTED, "encfs", () -> encrypt(db));
-
-  assertThat(db.resolve("IDENTITY")).hasSameBinaryContentAs(encfs);
-}
-
-@Test
+  @Test
   void resumingWithAnotherKeyIsRefused() throws Exception {
     populate(db, STOCK);
     List<Path> images = new ArrayList<>();

@@ -10,7 +10,6 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.function.Supplier;
 import java.util.jar.Attributes;
 import java.util.jar.JarOutputStream;
 import java.util.jar.Manifest;
@@ -41,8 +40,8 @@ class NativeLoadingTest {
   public static final class Application {
     /** RocksDB 10.1 cannot read the format that 11.8 writes by default. */
     private static BlockBasedTableConfig olderTables() {
-  return new BlockBasedTableConfig().setFormatVersion(6);
-}
+      return new BlockBasedTableConfig().setFormatVersion(6);
+    }
 
     public static void main(String[] arguments) throws Exception {
       if (Boolean.getBoolean("rocksjava.first")) {
@@ -59,9 +58,7 @@ class NativeLoadingTest {
         try (ShieldEnv shield = ShieldEnv.open(settings.build());
             Options options =
                 shield.applyTo(
-                    new Options()
-                        .setCreateIfMissing(true)
-                        .setTableFormatConfig(olderTables()));
+                    new Options().setCreateIfMissing(true).setTableFormatConfig(olderTables()));
             FlushOptions wait = new FlushOptions();
             RocksDB db = RocksDB.open(options, arguments[0])) {
           db.put(new byte[] {0}, new byte[] {1});

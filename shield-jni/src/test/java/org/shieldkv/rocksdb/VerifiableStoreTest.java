@@ -1,5 +1,7 @@
 package org.shieldkv.rocksdb;
 
+import org.shieldkv.proofs.ProvedRecord;
+
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -45,7 +47,8 @@ class VerifiableStoreTest extends VerifiableTestCase {
     Digest first = publish(store);
     assertThat(first.check(Query.key(K), store.prove(1, Query.key(K))).deleted(K))
         .contains(deleted);
-    assertThat(proved(store, first, all().at(written))).isEqualTo(Map.of("k", "v"));
+    Query then = all().at(written);
+assertThat(first.check(then, store.prove(1, then)).records()).extracting(ProvedRecord::written).containsExactly(written);
 
     seconds.addAndGet(3601);
     store.compact();
@@ -75,7 +78,7 @@ class VerifiableStoreTest extends VerifiableTestCase {
 
     assertFails(Reason.CONFLICT, () -> store.prove(1, all()));
     assertFails(Reason.SETTINGS, () -> store.get(K, written));
-    assertThat(verifier.refresh(nonce -> store.current(KEY, nonce)).sequence()).isEqualTo(2);
+    assertThat(verifier.refresh(nonce -> store.digest(KEY, nonce)).sequence()).isEqualTo(2);
   }
 
   @Test
@@ -119,11 +122,11 @@ class VerifiableStoreTest extends VerifiableTestCase {
   void theCurrentDigestIsNewOnlyAfterAWrite() {
     VerifiableStore store = store();
     store.put(K, bytes("1"));
-    assertThat(verifier.refresh(nonce -> store.current(KEY, nonce)).sequence()).isEqualTo(1);
-    assertThat(verifier.refresh(nonce -> store.current(KEY, nonce)).sequence()).isEqualTo(1);
+    assertThat(verifier.refresh(nonce -> store.digest(KEY, nonce)).sequence()).isEqualTo(1);
+    assertThat(verifier.refresh(nonce -> store.digest(KEY, nonce)).sequence()).isEqualTo(1);
     store.put(K, bytes("2"));
 
-    Digest digest = verifier.refresh(nonce -> store.current(KEY, nonce));
+    Digest digest = verifier.refresh(nonce -> store.digest(KEY, nonce));
 
     assertThat(proved(store, digest, all())).isEqualTo(Map.of("k", "2"));
   }
@@ -162,7 +165,7 @@ class VerifiableStoreTest extends VerifiableTestCase {
     Map<Digest, Map<String, String>> answers = new HashMap<>();
     for (boolean done = false; !done; ) {
       done = writers.stream().allMatch(CompletableFuture::isDone);
-      Digest digest = verifier.refresh(nonce -> store.current(KEY, nonce));
+      Digest digest = verifier.refresh(nonce -> store.digest(KEY, nonce));
       answers.put(digest, proved(store, digest, all()));
     }
     store.compact();
@@ -272,7 +275,7 @@ class VerifiableStoreTest extends VerifiableTestCase {
         () ->
             store.write(
                 new VerifiableStore.Batch().delete(K).put(bytes("z"), new byte[(8 << 20) + 1])));
-    assertFails(Reason.SETTINGS, () -> store.current(KEY, new byte[65]));
+    assertFails(Reason.SETTINGS, () -> store.digest(KEY, new byte[65]));
     Digest digest = publish(store);
     assertFails(Reason.SETTINGS, () -> store.prove(1, all())).hasMessageContaining("16 MiB");
     assertThat(proved(store, digest, all().limit(1))).containsOnlyKeys(text(longest));

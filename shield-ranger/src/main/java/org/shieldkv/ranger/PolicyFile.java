@@ -17,7 +17,7 @@ import org.shieldkv.ShieldSettings;
 import org.shieldkv.internal.files.PrivateFiles;
 import org.shieldkv.internal.pki.Signatory;
 import org.shieldkv.internal.settings.SettingValues;
-import org.shieldkv.internal.text.SmallFiles;
+import org.shieldkv.internal.text.IoErrors;
 import org.shieldkv.ranger.internal.admin.AttributeEdit;
 import org.shieldkv.ranger.internal.bundle.Document;
 import org.shieldkv.ranger.internal.bundle.Json;
@@ -90,7 +90,7 @@ public final class PolicyFile {
       }
     } catch (IOException e) {
       throw new ShieldException(
-          Reason.IO, Document.describe(file) + " cannot be written: " + SmallFiles.cause(e), e);
+          Reason.IO, Document.describe(file) + " cannot be written: " + IoErrors.cause(e), e);
     }
   }
 }

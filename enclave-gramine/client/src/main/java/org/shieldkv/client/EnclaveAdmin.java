@@ -23,6 +23,7 @@ import org.shieldkv.internal.pki.Signatory;
 import org.shieldkv.internal.settings.Secret;
 import org.shieldkv.internal.settings.Setting;
 import org.shieldkv.internal.settings.SettingValues;
+import org.shieldkv.internal.text.IoErrors;
 import org.shieldkv.internal.text.Printable;
 import org.shieldkv.internal.text.SmallFiles;
 
@@ -176,7 +177,7 @@ public final class EnclaveAdmin implements AutoCloseable {
       throw Transfers.notOne();
     } catch (IOException e) {
       throw new ShieldException(
-          Reason.IO, Printable.of(file) + " cannot be read: " + SmallFiles.cause(e), e);
+          Reason.IO, Printable.of(file) + " cannot be read: " + IoErrors.cause(e), e);
     }
   }
 
@@ -185,7 +186,7 @@ public final class EnclaveAdmin implements AutoCloseable {
       PrivateFiles.replace(file, content.toByteArray(), true);
     } catch (IOException e) {
       throw new ShieldException(
-          Reason.IO, Printable.of(file) + " cannot be written: " + SmallFiles.cause(e), e);
+          Reason.IO, Printable.of(file) + " cannot be written: " + IoErrors.cause(e), e);
     }
   }
 }

@@ -19,8 +19,8 @@ import org.shieldkv.client.internal.rpc.Grant;
 import org.shieldkv.internal.files.PrivateFiles;
 import org.shieldkv.internal.keys.Fingerprints;
 import org.shieldkv.internal.settings.SettingValues;
+import org.shieldkv.internal.text.IoErrors;
 import org.shieldkv.internal.text.Printable;
-import org.shieldkv.internal.text.SmallFiles;
 import org.shieldkv.keys.KeyId;
 import org.shieldkv.keys.Keyring.Version;
 
@@ -143,7 +143,7 @@ public final class ServiceAdmin implements AutoCloseable {
       }
     } catch (IOException e) {
       throw new ShieldException(
-          Reason.IO, Printable.of(file) + " cannot be written: " + SmallFiles.cause(e), e);
+          Reason.IO, Printable.of(file) + " cannot be written: " + IoErrors.cause(e), e);
     }
   }
 

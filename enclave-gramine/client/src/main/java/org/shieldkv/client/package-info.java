@@ -1,4 +1,7 @@
-/** Administers a key service. A host only needs this jar on its class path. */
+/**
+ * The clients of the key service and the guarded store. A host only needs this jar on its class
+ * path.
+ */
 @NullMarked
 package org.shieldkv.client;
 

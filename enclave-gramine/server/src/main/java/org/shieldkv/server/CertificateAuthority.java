@@ -184,7 +184,7 @@ public final class CertificateAuthority {
   private void createPair(String name, X509Certificate certificate, byte[] key)
       throws GeneralSecurityException, IOException {
     requireAbsent(name);
-    if (!PrivateFiles.create(keyOf(name), Signer.pem("PRIVATE KEY", key))) {
+    if (!PrivateFiles.create(keyOf(name), Pem.encode("PRIVATE KEY", key))) {
       requireAbsent(name);
     }
     PrivateFiles.create(certificateOf(name), pem(certificate));
@@ -233,7 +233,7 @@ public final class CertificateAuthority {
   }
 
   private static byte[] pem(X509Certificate certificate) throws GeneralSecurityException {
-    return Signer.pem("CERTIFICATE", certificate.getEncoded());
+    return Pem.encode("CERTIFICATE", certificate.getEncoded());
   }
 
   private static String checkName(String text) {

@@ -1,5 +1,7 @@
 package org.shieldkv.server;
 
+import java.security.Identity;
+
 import com.google.protobuf.ByteString;
 import io.grpc.ServerServiceDefinition;
 import java.io.IOException;
@@ -32,6 +34,7 @@ import org.shieldkv.internal.settings.Address;
 import org.shieldkv.internal.settings.Role;
 import org.shieldkv.internal.settings.Setting;
 import org.shieldkv.internal.settings.SettingValues;
+import org.shieldkv.internal.text.IoErrors;
 import org.shieldkv.internal.text.Printable;
 import org.shieldkv.internal.text.SmallFiles;
 import org.shieldkv.keys.KeySource;
@@ -116,7 +119,7 @@ public final class ShieldServer implements AutoCloseable {
     try {
       sealed = ByteString.copyFrom(SmallFiles.read(backup, Limits.MAX_REPLY_BYTES));
     } catch (IOException e) {
-      throw new ShieldException(Reason.IO, what + " cannot be read: " + SmallFiles.cause(e), e);
+      throw new ShieldException(Reason.IO, what + " cannot be read: " + IoErrors.cause(e), e);
     }
 
     create(settings, seal -> Changes.restored(seal.open(sealed, what), Instant.now()));

@@ -3,6 +3,7 @@ package org.shieldkv.internal.agent;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.io.IOException;
+import java.net.ConnectException;
 import java.net.StandardProtocolFamily;
 import java.net.UnixDomainSocketAddress;
 import java.nio.channels.ClosedChannelException;
@@ -13,7 +14,6 @@ import java.nio.file.Files;
 import java.nio.file.LinkOption;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
-import java.nio.file.attribute.BasicFileAttributes;
 import java.nio.file.attribute.UserPrincipal;
 import java.util.Set;
 import java.util.concurrent.ExecutorService;
@@ -31,6 +31,8 @@ import org.slf4j.LoggerFactory;
 /** Listens on a Unix socket that only this user can reach. Thread-safe. */
 public final class KeyAgent implements AutoCloseable {
   private static final int MAX_PATH_BYTES = 106;
+  private static final int TYPE_MASK = 0xf000;
+  private static final int TYPE_SOCKET = 0xc000;
   private static final int THREADS = 32;
   private static final int BACKLOG = 1024;
 
@@ -44,11 +46,11 @@ public final class KeyAgent implements AutoCloseable {
     this.lock = lock;
     owner = Files.getOwner(Path.of("/proc/self"));
     if (Files.exists(path, LinkOption.NOFOLLOW_LINKS)) {
-      if (!Files.readAttributes(path, BasicFileAttributes.class, LinkOption.NOFOLLOW_LINKS)
-          .isOther()) {
+      if (!isAbandonedSocket(path)) {
         throw new ShieldException(
             Reason.CONFLICT,
-            Printable.of(path) + " exists, and is not a socket; name another path");
+            Printable.of(path)
+                + " exists, and is not a socket that was left behind; name another path");
       }
       Files.delete(path);
     }
@@ -96,8 +98,11 @@ public final class KeyAgent implements AutoCloseable {
         SocketChannel connection = listener.accept();
         threads.execute(
             () -> {
-              answer(connection, protocol);
-              free.release();
+              try {
+                answer(connection, protocol);
+              } finally {
+                free.release();
+              }
             });
       }
     } catch (ClosedChannelException closed) {
@@ -114,6 +119,19 @@ public final class KeyAgent implements AutoCloseable {
         listener.close();
         Files.deleteIfExists(path);
       }
+    }
+  }
+
+  private static boolean isAbandonedSocket(Path path) throws IOException {
+    int mode = (Integer) Files.getAttribute(path, "unix:mode", LinkOption.NOFOLLOW_LINKS);
+    if ((mode & TYPE_MASK) != TYPE_SOCKET) {
+      return false;
+    }
+    try {
+      SocketChannel.open(UnixDomainSocketAddress.of(path)).close();
+      return false;
+    } catch (ConnectException refused) {
+      return true;
     }
   }
 

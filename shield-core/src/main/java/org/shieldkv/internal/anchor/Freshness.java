@@ -38,7 +38,7 @@ public final class Freshness {
     return isOn() && !isPeriodic();
   }
 
-  public Optional<AnchorLocation> location() {
+  Optional<AnchorLocation> location() {
     return values.get(Setting.ANCHOR);
   }
 

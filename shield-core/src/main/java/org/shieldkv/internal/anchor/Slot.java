@@ -10,6 +10,6 @@ public record Slot(String store, String name) {
   /** 64 hexadecimal digits, to name a file or a node with. A store's name has no line break. */
   String digest() {
     byte[] bytes = (store + "\n" + name).getBytes(UTF_8);
-    return HexFormat.of().formatHex(Sha256.digest(bytes, bytes.length));
+    return HexFormat.of().formatHex(Sha256.digest(bytes));
   }
 }

@@ -19,8 +19,8 @@ import org.shieldkv.internal.settings.Passphrases;
 import org.shieldkv.internal.settings.Secret;
 import org.shieldkv.internal.settings.Setting;
 import org.shieldkv.internal.settings.SettingValues;
+import org.shieldkv.internal.text.IoErrors;
 import org.shieldkv.internal.text.Printable;
-import org.shieldkv.internal.text.SmallFiles;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -72,7 +72,7 @@ public final class KeyCache implements AutoCloseable {
       cache.close();
       throw new ShieldException(
           Reason.IO,
-          "%s cannot be used: %s. Check shield.cache.dir".formatted(cache, SmallFiles.cause(e)),
+          "%s cannot be used: %s. Check shield.cache.dir".formatted(cache, IoErrors.cause(e)),
           e);
     } catch (RuntimeException e) {
       cache.close();
@@ -97,7 +97,7 @@ public final class KeyCache implements AutoCloseable {
   /** A file name for any text. */
   static String digest(String text) {
     byte[] bytes = text.getBytes(UTF_8);
-    return HexFormat.of().formatHex(Sha256.digest(bytes, bytes.length), 0, 16);
+    return HexFormat.of().formatHex(Sha256.digest(bytes), 0, 16);
   }
 
   /** A missing file reads as an empty one, and a huge one is cut; neither passes its checksum. */

@@ -60,7 +60,7 @@ final class ChunkedReader implements ContentReader {
         damage.add(Damage.of(e));
       }
     }
-    return new Verification(intactBytes, damage, damage.isEmpty(), 0, false);
+    return new Verification(intactBytes, damage, damage.isEmpty(), 0);
   }
 
   private int lengthOf(long index) {

@@ -88,7 +88,7 @@ public final class ShieldFile implements Closeable {
     try (ShieldFile file = open(input, name, store, keys)) {
       return file.content.verify();
     } catch (DamageException e) {
-      return new Verification(0, List.of(Damage.of(e)), false, 0, false);
+      return new Verification(0, List.of(Damage.of(e)), false, 0);
     }
   }
 
@@ -165,7 +165,7 @@ public final class ShieldFile implements Closeable {
 
     @Override
     public Verification verify() throws IOException {
-      return new Verification(0, List.of(), false, LogVerifier.countNonZero(input, 0), false);
+      return new Verification(0, List.of(), false, LogVerifier.countNonZero(input, 0));
     }
   }
 }

@@ -12,15 +12,9 @@ import java.util.List;
  *     file is whole
  * @param unreadableBytes how many bytes after the end of a log are not zero. A crash leaves such
  *     bytes, and so does tampering with a tail that no mark vouches for
- * @param framesAfterTear whether authentic frames follow the end of a log, none of which proves
- *     that the end had been synced. Power loss can do that, but the death of a process cannot
  */
 public record Verification(
-    long contentBytes,
-    List<Damage> damage,
-    boolean sealed,
-    long unreadableBytes,
-    boolean framesAfterTear) {
+    long contentBytes, List<Damage> damage, boolean sealed, long unreadableBytes) {
   public static final int MAX_DAMAGE = 16;
 
   /** The position of a bad header, chunk or frame, and a message that names the file. */

@@ -61,7 +61,7 @@ public final class KeyringFile implements AutoCloseable {
 
   private KeyringFile(ShieldSettings settings) {
     Path file =
-        settings
+        SettingValues.of(settings)
             .keyring()
             .orElseThrow(
                 () ->

@@ -35,6 +35,7 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 import org.shieldkv.ShieldException;
 import org.shieldkv.ShieldException.Reason;
+import org.shieldkv.internal.text.IoErrors;
 import org.shieldkv.internal.text.Printable;
 import org.shieldkv.internal.text.SmallFiles;
 import org.slf4j.Logger;
@@ -102,7 +103,7 @@ final class KeyringStorage {
       sync(target);
       sync(folderOf(target));
     } catch (IOException e) {
-      LOG.debug("{} was not flushed: {}", name, SmallFiles.cause(e));
+      LOG.debug("{} was not flushed: {}", name, IoErrors.cause(e));
     }
   }
 
@@ -157,7 +158,7 @@ final class KeyringStorage {
       throw new ShieldException(
           Reason.IO,
           "%s was changed, but a power cut could undo that, as its folder cannot be synced: %s"
-              .formatted(name, SmallFiles.cause(e)),
+              .formatted(name, IoErrors.cause(e)),
           e);
     }
   }
@@ -206,7 +207,7 @@ final class KeyringStorage {
       }
       copyAccess(keyring, mode, lockFile);
     } catch (IOException e) {
-      LOG.debug("{} has a lock file of another owner: {}", name, SmallFiles.cause(e));
+      LOG.debug("{} has a lock file of another owner: {}", name, IoErrors.cause(e));
     }
   }
 
@@ -314,14 +315,14 @@ final class KeyringStorage {
               + " does not exist; check shield.keyring, or for a new store run `shield keys init`");
     }
     return new ShieldException(
-        Reason.IO, name + " cannot be read: " + SmallFiles.cause(cause), cause);
+        Reason.IO, name + " cannot be read: " + IoErrors.cause(cause), cause);
   }
 
   private ShieldException failed(String verb, IOException cause) {
     return new ShieldException(
         Reason.IO,
         "%s cannot be %s: %s. That takes its owner or root, and a writable folder with free space"
-            .formatted(name, verb, SmallFiles.cause(cause)),
+            .formatted(name, verb, IoErrors.cause(cause)),
         cause);
   }
 }

@@ -175,7 +175,7 @@ public final class ConfiguredKeySource implements KeySource {
         .or(() -> values.instanceKey().map(InstanceKeyEncoding::read))
         .map(InstanceKey::new)
         .ifPresent(key -> add(new Part(Issuer.KEY, KeyOrigin.INSTANCE_KEY, key.id(), key)));
-    if (settings.keyring().isPresent()) {
+    if (SettingValues.of(settings).keyring().isPresent()) {
       Keyring keyring = Keyring.open(settings);
       add(new Part(Issuer.KEYRING, KeyOrigin.KEYRING, keyring.id(), keyring));
     }

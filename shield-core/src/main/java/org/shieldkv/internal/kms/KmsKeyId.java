@@ -57,7 +57,7 @@ final class KmsKeyId {
     long version =
         numbered.matches()
             ? Long.parseLong(numbered.group(1))
-            : Integer.toUnsignedLong(ByteBuffer.wrap(Sha256.digest(name, name.length)).getInt());
+            : Integer.toUnsignedLong(ByteBuffer.wrap(Sha256.digest(name)).getInt());
     byte[] prefix =
         new KeyOrigin(KeyOrigin.KMS, instanceOf(keyName), OptionalLong.of(version)).prefix();
     ByteBuffer body = ByteBuffer.allocate(NAME_AT + name.length);
@@ -122,6 +122,6 @@ final class KmsKeyId {
 
   private static String instanceOf(String keyName) {
     byte[] name = keyName.getBytes(UTF_8);
-    return HexFormat.of().formatHex(Sha256.digest(name, name.length), 0, KeyOrigin.INSTANCE_BYTES);
+    return HexFormat.of().formatHex(Sha256.digest(name), 0, KeyOrigin.INSTANCE_BYTES);
   }
 }

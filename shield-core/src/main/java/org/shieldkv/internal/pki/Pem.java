@@ -1,5 +1,7 @@
 package org.shieldkv.internal.pki;
 
+import static java.nio.charset.StandardCharsets.US_ASCII;
+
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.nio.CharBuffer;
@@ -30,6 +32,7 @@ import org.bouncycastle.asn1.x9.X9ObjectIdentifiers;
 import org.shieldkv.ShieldException;
 import org.shieldkv.ShieldException.Reason;
 import org.shieldkv.internal.settings.Secret;
+import org.shieldkv.internal.text.IoErrors;
 import org.shieldkv.internal.text.Printable;
 import org.shieldkv.internal.text.SmallFiles;
 import org.shieldkv.internal.text.Text;
@@ -53,6 +56,12 @@ public final class Pem {
   }
 
   private Pem() {}
+
+  public static byte[] encode(String label, byte[] der) {
+    String body = Base64.getMimeEncoder(64, new byte[] {'\n'}).encodeToString(der);
+    return ("-----BEGIN " + label + "-----\n" + body + "\n-----END " + label + "-----\n")
+        .getBytes(US_ASCII);
+  }
 
   /** Returns at least one. */
   public static List<X509Certificate> certificates(Path file) {
@@ -146,7 +155,7 @@ public final class Pem {
         }
       }
     } catch (IOException e) {
-      throw refusal(Printable.of(file) + " cannot be read: " + SmallFiles.cause(e));
+      throw refusal(Printable.of(file) + " cannot be read: " + IoErrors.cause(e));
     } catch (GeneralSecurityException | IllegalArgumentException e) {
       throw refusal(Printable.of(file) + " holds a damaged " + label + "; copy it again");
     }

@@ -30,12 +30,12 @@ public final class Decoder {
     }
   }
 
-  public int u8() {
+  int u8() {
     require(position < bytes.length, "is cut short");
     return bytes[position++] & 0xff;
   }
 
-  public int u32() {
+  int u32() {
     return u8() << 24 | u8() << 16 | u8() << 8 | u8();
   }
 
@@ -44,7 +44,7 @@ public final class Decoder {
   }
 
   /** One from 0 to {@code max}. */
-  public long varint(long max) {
+  long varint(long max) {
     long value = 0;
     for (int shift = 0; ; shift += 7) {
       int next = u8();

@@ -41,7 +41,7 @@ public final class ProofFormat {
     return Arrays.copyOf(key, key.length + 1);
   }
 
-  public static boolean isSuccessor(byte[] key, byte @Nullable [] other) {
+  static boolean isSuccessor(byte[] key, byte @Nullable [] other) {
     return other != null
         && other.length == key.length + 1
         && other[key.length] == 0

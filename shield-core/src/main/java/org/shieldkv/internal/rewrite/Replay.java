@@ -4,8 +4,8 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Path;
 import java.security.MessageDigest;
-import java.security.NoSuchAlgorithmException;
 import java.util.HexFormat;
+import org.shieldkv.internal.crypto.Sha256;
 import org.shieldkv.internal.format.Classification;
 import org.shieldkv.internal.format.FileHeader;
 import org.shieldkv.internal.format.Layout;
@@ -33,7 +33,7 @@ final class Replay {
 
   static Summary of(PositionedInput input, Path file, Contents contents, Sink sink)
       throws IOException {
-    MessageDigest digest = newDigest();
+    MessageDigest digest = Sha256.start();
     FileHeader header = Classification.of(input, file.toString()).header().orElse(null);
     if (header == null || header.layout() != Layout.LOG) {
       try (InputStream content = contents.open(input, file, () -> {})) {
@@ -57,14 +57,6 @@ final class Replay {
       }
       return new Summary(
           HexFormat.of().formatHex(digest.digest()), frames.isSealed(), frames.claimsSync());
-    }
-  }
-
-  private static MessageDigest newDigest() {
-    try {
-      return MessageDigest.getInstance("SHA-256");
-    } catch (NoSuchAlgorithmException e) {
-      throw new IllegalStateException("Every JDK has SHA-256", e);
     }
   }
 }

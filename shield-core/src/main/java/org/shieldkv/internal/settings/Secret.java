@@ -6,6 +6,7 @@ import java.nio.file.Path;
 import java.util.Arrays;
 import org.shieldkv.ShieldException;
 import org.shieldkv.ShieldException.Reason;
+import org.shieldkv.internal.text.IoErrors;
 import org.shieldkv.internal.text.Printable;
 import org.shieldkv.internal.text.SmallFiles;
 
@@ -92,7 +93,7 @@ public abstract class Secret {
           Reason.SETTINGS,
           "Cannot read %s (%s%s): %s"
               .formatted(
-                  origin, exists ? "" : "looked under ", Printable.of(known), SmallFiles.cause(e)));
+                  origin, exists ? "" : "looked under ", Printable.of(known), IoErrors.cause(e)));
     }
   }
 }

@@ -16,6 +16,7 @@ import java.util.Set;
 import java.util.regex.Pattern;
 import org.shieldkv.ShieldException;
 import org.shieldkv.ShieldException.Reason;
+import org.shieldkv.internal.text.IoErrors;
 import org.shieldkv.internal.text.Printable;
 import org.shieldkv.internal.text.SmallFiles;
 import org.shieldkv.internal.text.Text;
@@ -105,7 +106,7 @@ public final class SettingsParser {
     try {
       bytes = SmallFiles.read(file, MAX_FILE_BYTES);
     } catch (IOException e) {
-      throw refusal(where + " cannot be read: " + SmallFiles.cause(e));
+      throw refusal(where + " cannot be read: " + IoErrors.cause(e));
     }
     char[] text = Text.decode(bytes);
     Arrays.fill(bytes, (byte) 0);

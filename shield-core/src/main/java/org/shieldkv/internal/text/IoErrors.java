@@ -3,6 +3,7 @@ package org.shieldkv.internal.text;
 import java.io.IOException;
 import java.nio.file.AccessDeniedException;
 import java.nio.file.FileAlreadyExistsException;
+import java.nio.file.FileSystemException;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.NotDirectoryException;
 import java.util.Objects;
@@ -23,5 +24,20 @@ public final class IoErrors {
       return message + ": it exists already";
     }
     return failure instanceof NotDirectoryException ? message + ": not a folder" : message;
+  }
+
+  /** Why a file operation failed, without the path that the JDK puts in its messages. */
+  public static String cause(IOException failure) {
+    if (failure instanceof NoSuchFileException) {
+      return "no such file";
+    }
+    if (failure instanceof AccessDeniedException) {
+      return "permission denied";
+    }
+    if (failure instanceof FileAlreadyExistsException) {
+      return "a file is in the way";
+    }
+    String text = failure instanceof FileSystemException e ? e.getReason() : failure.getMessage();
+    return text == null ? failure.getClass().getSimpleName() : Printable.of(text);
   }
 }

@@ -2,11 +2,7 @@ package org.shieldkv.internal.text;
 
 import java.io.IOException;
 import java.io.InputStream;
-import java.nio.file.AccessDeniedException;
-import java.nio.file.FileAlreadyExistsException;
-import java.nio.file.FileSystemException;
 import java.nio.file.Files;
-import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.util.Arrays;
 
@@ -34,20 +30,5 @@ public final class SmallFiles {
     } finally {
       Arrays.fill(buffer, (byte) 0);
     }
-  }
-
-  /** Why a file operation failed, without the path that the JDK puts in its messages. */
-  public static String cause(IOException failure) {
-    if (failure instanceof NoSuchFileException) {
-      return "no such file";
-    }
-    if (failure instanceof AccessDeniedException) {
-      return "permission denied";
-    }
-    if (failure instanceof FileAlreadyExistsException) {
-      return "a file is in the way";
-    }
-    String text = failure instanceof FileSystemException e ? e.getReason() : failure.getMessage();
-    return text == null ? failure.getClass().getSimpleName() : Printable.of(text);
   }
 }

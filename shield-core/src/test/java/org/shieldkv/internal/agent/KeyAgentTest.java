@@ -6,10 +6,12 @@ import static org.shieldkv.Refusals.assertRefused;
 
 import java.io.IOException;
 import java.io.InputStream;
+import java.net.StandardProtocolFamily;
 import java.net.UnixDomainSocketAddress;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.nio.channels.Channels;
+import java.nio.channels.ServerSocketChannel;
 import java.nio.channels.SocketChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -88,11 +90,16 @@ class KeyAgentTest {
   }
 
   @Test
-  void aFileInTheSocketsPlaceIsLeftAlone() throws IOException {
+  void onlyAnAbandonedSocketIsReplaced() throws IOException {
     Path file = Files.writeString(temp.resolve("keyring"), "precious");
 
     assertRefused(Reason.CONFLICT, () -> KeyAgent.listen(file));
     assertRefused(Reason.SETTINGS, () -> KeyAgent.listen(temp.resolve("x".repeat(107))));
     assertThat(file).hasContent("precious");
+    try (ServerSocketChannel other = ServerSocketChannel.open(StandardProtocolFamily.UNIX)) {
+      other.bind(UnixDomainSocketAddress.of(temp.resolve("other")));
+      assertRefused(Reason.CONFLICT, () -> KeyAgent.listen(temp.resolve("other")));
+    }
+    KeyAgent.listen(temp.resolve("other")).close();
   }
 }

@@ -207,7 +207,7 @@ class LogReaderTest {
   }
 
   @Test
-  void verifyTellsATornLastFrameFromAHoleWithFramesBehindIt() throws IOException {
+  void verifyTellsATornLastFrameFromPreallocatedSpace() throws IOException {
     try (LogWriter log = file.createLog()) {
       Samples.grow(log, 100);
       Samples.grow(log, 100);
@@ -216,10 +216,9 @@ class LogReaderTest {
     Verification preallocated = file.resized(100_000).verify();
     Verification torn = file.resized(1216).verify();
 
-    assertThat(preallocated).isEqualTo(new Verification(200, List.of(), false, 0, false));
-    assertThat(torn).isEqualTo(new Verification(100, List.of(), false, 2, false));
-    assertThat(file.flipped(1100).verify().framesAfterTear()).isTrue();
-    assertThat(file.flipped(1080).verify().framesAfterTear()).isTrue();
+    assertThat(preallocated).isEqualTo(new Verification(200, List.of(), false, 0));
+    assertThat(torn).isEqualTo(new Verification(100, List.of(), false, 2));
+    assertThat(file.flipped(1100).verify().unreadableBytes()).isGreaterThan(100);
   }
 
   @Test

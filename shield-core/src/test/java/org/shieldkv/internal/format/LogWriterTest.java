@@ -22,7 +22,7 @@ class LogWriterTest {
     for (int length = 31_500; length <= 31_680; length++) {
       MemoryFile sealed = Samples.log("LOG", length);
       assertThat(sealed.length()).isEqualTo(length);
-      assertThat(sealed.verify()).isEqualTo(new Verification(length, List.of(), true, 0, false));
+      assertThat(sealed.verify()).isEqualTo(new Verification(length, List.of(), true, 0));
 
       try (LogWriter log = sealed.reopenLog()) {
         Samples.grow(log, 3);

@@ -39,7 +39,7 @@ public final class Checked {
   }
 
   /** Closes what was opened for a step that failed with {@code failure}. */
-  public static void closeAfter(Exception failure, AutoCloseable opened) {
+  static void closeAfter(Exception failure, AutoCloseable opened) {
     try {
       opened.close();
     } catch (Exception e) {

@@ -103,7 +103,7 @@ public abstract class EncryptingStream extends OutputStream
   }
 
   /** Closing a file on HDFS does not wait for the devices. This does. */
-  public final void closeDurably() throws IOException {
+  final void closeDurably() throws IOException {
     close(true);
   }
 

@@ -44,7 +44,7 @@ public final class Tables implements AutoCloseable {
                 Setting.TABLE_CACHE_DIR,
                 Setting.READS_PLAINTEXT)
             .toSettings();
-    NativeLibrary.load(settings.nativeDir().orElse(null));
+    NativeLibrary.load(SettingValues.of(settings).nativeDir().orElse(null));
     hadoop = HadoopStorage.openWithoutChecksums(settings, mount.storage().getConf());
     storage = new LazyStorage(() -> hadoop);
     engine = new NativeEngine(settings, mount.keys(), storage);

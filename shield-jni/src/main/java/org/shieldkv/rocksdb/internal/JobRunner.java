@@ -2,6 +2,7 @@ package org.shieldkv.rocksdb.internal;
 
 import org.jspecify.annotations.Nullable;
 import org.shieldkv.ShieldSettings;
+import org.shieldkv.internal.settings.SettingValues;
 import org.shieldkv.keys.KeySource;
 import org.shieldkv.rocksdb.internal.offload.Job;
 
@@ -11,7 +12,7 @@ public final class JobRunner implements AutoCloseable {
   private final NativeEngine engine;
 
   public JobRunner(ShieldSettings settings) {
-    NativeLibrary.load(settings.nativeDir().orElse(null));
+    NativeLibrary.load(SettingValues.of(settings).nativeDir().orElse(null));
     storage = LazyStorage.of(settings);
     engine = new NativeEngine(settings, null, storage);
   }

@@ -66,12 +66,12 @@ public final class NativeEngine {
             settings.store().getBytes(UTF_8),
             settings.cipher() == Cipher.CHACHA20_POLY1305,
             settings.readsPlaintext(),
-            settings.salvage(),
-            settings.maxKeyAge().map(Duration::toSeconds).orElse(0L),
-            settings.walBufferBytes(),
-            settings.walBufferTime().toMillis(),
-            settings.encryptThreads(),
-            settings.encryptBatchBytes());
+            SettingValues.of(settings).salvage(),
+            SettingValues.of(settings).maxKeyAge().map(Duration::toSeconds).orElse(0L),
+            SettingValues.of(settings).walBufferBytes(),
+            SettingValues.of(settings).walBufferTime().toMillis(),
+            SettingValues.of(settings).encryptThreads(),
+            SettingValues.of(settings).encryptBatchBytes());
       }
       place(
           handle,
@@ -79,7 +79,9 @@ public final class NativeEngine {
           values.get(Setting.TRUSTED_DIR).isPresent(),
           values.get(Setting.LOGS_REQUIRED).orElse(true),
           // Only frames show where a mapped log ends.
-          keys != null && settings.mapsWal() && !values.get(Setting.PLAIN_LOGS).orElse(false),
+          keys != null
+              && SettingValues.of(settings).mapsWal()
+              && !values.get(Setting.PLAIN_LOGS).orElse(false),
           values
               .get(Setting.TABLE_CACHE_DIR)
               .map(folder -> folder.toString().getBytes(UTF_8))

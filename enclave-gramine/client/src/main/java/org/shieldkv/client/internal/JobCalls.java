@@ -92,6 +92,6 @@ public final class JobCalls implements AutoCloseable {
   }
 
   private static ByteString digest(byte[] job) {
-    return ByteString.copyFrom(Sha256.digest(job, job.length));
+    return ByteString.copyFrom(Sha256.digest(job));
   }
 }

@@ -77,7 +77,7 @@ public final class Replicas implements AutoCloseable {
   }
 
   /** The same for the same replicas in any order. */
-  public String addresses() {
+  String addresses() {
     return String.join(
         ",", replicas.stream().map(replica -> replica.address().toString()).sorted().toList());
   }
@@ -88,7 +88,7 @@ public final class Replicas implements AutoCloseable {
   }
 
   /** Goes round them once. */
-  public <Q, A> A callOnce(MethodDescriptor<Q, A> method, Q request) {
+  <Q, A> A callOnce(MethodDescriptor<Q, A> method, Q request) {
     return call(method, request, false);
   }
 

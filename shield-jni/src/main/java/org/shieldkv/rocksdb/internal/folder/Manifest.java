@@ -101,7 +101,7 @@ public final class Manifest {
   }
 
   /** Whether {@code member} is a file that RocksDB has not finished, or no longer needs. */
-  public boolean disowns(Member member) {
+  boolean disowns(Member member) {
     return switch (member.kind()) {
       case TABLE -> !tableBytes.containsKey(member.number());
       case BLOB -> !blobFiles.contains(member.number());

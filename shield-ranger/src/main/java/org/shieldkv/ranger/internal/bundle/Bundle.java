@@ -78,7 +78,7 @@ public final class Bundle {
   }
 
   /** The time only ever grows, since servers order files by it. */
-  public Bundle issuedAt(Instant now) {
+  Bundle issuedAt(Instant now) {
     Instant time = now.isAfter(issued) ? now : issued.plusMillis(1);
     return new Bundle(toJson().put("issued", time.toString()), "A bundle");
   }

@@ -11,6 +11,7 @@ import java.util.List;
 import org.shieldkv.internal.pki.Approval;
 import org.shieldkv.internal.pki.Signatory;
 import org.shieldkv.internal.pki.Signers;
+import org.shieldkv.internal.text.IoErrors;
 import org.shieldkv.internal.text.Printable;
 import org.shieldkv.internal.text.SmallFiles;
 
@@ -28,7 +29,7 @@ public record Document(Bundle bundle, List<Approval> approvals) {
     try {
       return parse(SmallFiles.read(file, Json.MAX_BYTES), what);
     } catch (IOException e) {
-      throw Json.refusal(what, "cannot be read: " + SmallFiles.cause(e));
+      throw Json.refusal(what, "cannot be read: " + IoErrors.cause(e));
     }
   }
 

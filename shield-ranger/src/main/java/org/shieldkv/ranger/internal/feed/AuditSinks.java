@@ -26,6 +26,7 @@ import org.jspecify.annotations.Nullable;
 import org.shieldkv.ShieldException;
 import org.shieldkv.internal.settings.Setting;
 import org.shieldkv.internal.settings.SettingValues;
+import org.shieldkv.internal.text.IoErrors;
 import org.shieldkv.internal.text.Printable;
 import org.shieldkv.internal.text.SmallFiles;
 import org.shieldkv.internal.text.Text;
@@ -159,7 +160,7 @@ final class AuditSinks implements AutoCloseable {
         properties.load(new StringReader(text));
       }
     } catch (IOException e) {
-      throw Json.refusal(what, "cannot be read: " + SmallFiles.cause(e));
+      throw Json.refusal(what, "cannot be read: " + IoErrors.cause(e));
     } catch (ShieldException e) {
       throw e;
     } catch (RuntimeException e) {

@@ -13,8 +13,8 @@ import org.shieldkv.internal.crypto.Sha256;
 import org.shieldkv.internal.pki.Signers;
 import org.shieldkv.internal.settings.Setting;
 import org.shieldkv.internal.settings.SettingValues;
+import org.shieldkv.internal.text.IoErrors;
 import org.shieldkv.internal.text.Printable;
-import org.shieldkv.internal.text.SmallFiles;
 import org.shieldkv.ranger.internal.bundle.Bundle;
 import org.shieldkv.ranger.internal.bundle.Document;
 import org.shieldkv.ranger.internal.bundle.Json;
@@ -79,7 +79,7 @@ final class FileSource implements Source {
         total += read;
       }
     } catch (IOException e) {
-      throw Json.refusal(what, "cannot be read: " + SmallFiles.cause(e));
+      throw Json.refusal(what, "cannot be read: " + IoErrors.cause(e));
     }
     return sum.digest();
   }

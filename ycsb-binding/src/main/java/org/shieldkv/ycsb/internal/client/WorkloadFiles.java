@@ -14,6 +14,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.shieldkv.ShieldException;
 import org.shieldkv.ShieldException.Reason;
+import org.shieldkv.internal.text.IoErrors;
 import org.shieldkv.internal.text.Printable;
 import org.shieldkv.internal.text.SmallFiles;
 import org.shieldkv.internal.text.Text;
@@ -49,7 +50,7 @@ public final class WorkloadFiles {
       }
       problem = Text.NOT_TEXT + "; save it as UTF-8";
     } catch (IOException e) {
-      problem = "cannot be read: " + SmallFiles.cause(e) + "; name a file, or a letter from a to f";
+      problem = "cannot be read: " + IoErrors.cause(e) + "; name a file, or a letter from a to f";
     } catch (IllegalArgumentException e) {
       problem = "has a \\u without four hexadecimal digits; write a backslash as \\\\";
     }

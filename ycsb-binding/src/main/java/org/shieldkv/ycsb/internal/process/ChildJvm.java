@@ -17,7 +17,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import org.shieldkv.ShieldException;
 import org.shieldkv.ShieldException.Reason;
-import org.shieldkv.internal.text.SmallFiles;
+import org.shieldkv.internal.text.IoErrors;
 
 /**
  * Both ends of a JVM that does one job for this one. The request travels on standard input, where
@@ -64,7 +64,7 @@ public final class ChildJvm {
         stop(child);
       }
     } catch (IOException e) {
-      throw new ShieldException(Reason.IO, "A child JVM cannot be run: " + SmallFiles.cause(e), e);
+      throw new ShieldException(Reason.IO, "A child JVM cannot be run: " + IoErrors.cause(e), e);
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();
       throw new ShieldException(Reason.IO, "Interrupted while waiting for a child JVM", e);
@@ -111,7 +111,7 @@ public final class ChildJvm {
     try {
       lifeline.transferTo(Writer.nullWriter());
     } catch (IOException e) {
-      System.err.println("Lost the parent process: " + SmallFiles.cause(e));
+      System.err.println("Lost the parent process: " + IoErrors.cause(e));
     }
     System.exit(ORPHANED);
   }

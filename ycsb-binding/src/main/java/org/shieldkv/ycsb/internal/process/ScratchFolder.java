@@ -11,8 +11,8 @@ import java.util.HexFormat;
 import java.util.stream.Stream;
 import org.shieldkv.ShieldException;
 import org.shieldkv.ShieldException.Reason;
+import org.shieldkv.internal.text.IoErrors;
 import org.shieldkv.internal.text.Printable;
-import org.shieldkv.internal.text.SmallFiles;
 
 /** A new folder for its owner only, which is removed on closing, and also on Ctrl-C. */
 public final class ScratchFolder implements AutoCloseable {
@@ -31,7 +31,7 @@ public final class ScratchFolder implements AutoCloseable {
       throw new ShieldException(
           Reason.IO,
           "No folder can be made in %s: %s; name another"
-              .formatted(Printable.of(parent), SmallFiles.cause(e)),
+              .formatted(Printable.of(parent), IoErrors.cause(e)),
           e);
     }
     Runtime.getRuntime().addShutdownHook(new Thread(this::closeAtExit));

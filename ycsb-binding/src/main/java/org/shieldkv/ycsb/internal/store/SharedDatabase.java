@@ -17,8 +17,8 @@ import org.rocksdb.WriteOptions;
 import org.shieldkv.ShieldException;
 import org.shieldkv.ShieldException.Reason;
 import org.shieldkv.internal.format.Classification;
+import org.shieldkv.internal.text.IoErrors;
 import org.shieldkv.internal.text.Printable;
-import org.shieldkv.internal.text.SmallFiles;
 import org.shieldkv.rocksdb.ShieldEnv;
 
 /** One open database for all the threads that name its folder. The last to leave closes it. */
@@ -121,7 +121,7 @@ public final class SharedDatabase {
       return Classification.of(file).kind() == Classification.Kind.ENCRYPTED;
     } catch (IOException e) {
       throw new ShieldException(
-          Reason.IO, Printable.of(file) + " cannot be read: " + SmallFiles.cause(e), e);
+          Reason.IO, Printable.of(file) + " cannot be read: " + IoErrors.cause(e), e);
     }
   }
 
@@ -132,7 +132,7 @@ public final class SharedDatabase {
       }
     } catch (IOException e) {
       throw new ShieldException(
-          Reason.IO, Printable.of(folder) + " cannot be created: " + SmallFiles.cause(e), e);
+          Reason.IO, Printable.of(folder) + " cannot be created: " + IoErrors.cause(e), e);
     }
   }
 

@@ -77,7 +77,7 @@ final class PolicyCache implements PolicyMemory {
     } catch (NoSuchFileException e) {
       return CachedPolicies.getDefaultInstance();
     } catch (IOException e) {
-      throw new ShieldException(Reason.IO, what + " cannot be read: " + SmallFiles.cause(e), e);
+      throw new ShieldException(Reason.IO, what + " cannot be read: " + IoErrors.cause(e), e);
     } catch (ShieldException e) {
       throw e.reason() == Reason.UNAVAILABLE
           ? e

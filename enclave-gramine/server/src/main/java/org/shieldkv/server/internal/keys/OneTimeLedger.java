@@ -77,7 +77,7 @@ public final class OneTimeLedger implements AutoCloseable {
   }
 
   /** Starts to drop the claims of past rounds and of retired master versions. */
-  public void tidy(Snapshot state) {
+  void tidy(Snapshot state) {
     tidier.execute(
         () -> {
           try {

@@ -1,7 +1,5 @@
 package org.shieldkv.server.internal.pki;
 
-import static java.nio.charset.StandardCharsets.US_ASCII;
-
 import java.io.IOException;
 import java.math.BigInteger;
 import java.security.GeneralSecurityException;
@@ -13,7 +11,6 @@ import java.security.cert.X509Certificate;
 import java.security.spec.ECGenParameterSpec;
 import java.time.Duration;
 import java.time.Instant;
-import java.util.Base64;
 import java.util.Date;
 import java.util.HexFormat;
 import java.util.List;
@@ -40,6 +37,7 @@ import org.bouncycastle.operator.jcajce.JcaContentSignerBuilder;
 import org.bouncycastle.util.IPAddress;
 import org.shieldkv.internal.crypto.Entropy;
 import org.shieldkv.internal.pki.Certificates;
+import org.shieldkv.internal.pki.Pem;
 
 /** A certificate authority in memory. */
 public record Signer(X509Certificate certificate, PrivateKey key) {
@@ -63,12 +61,6 @@ public record Signer(X509Certificate certificate, PrivateKey key) {
     KeyPairGenerator generator = KeyPairGenerator.getInstance("EC");
     generator.initialize(new ECGenParameterSpec("secp256r1"));
     return generator.generateKeyPair();
-  }
-
-  public static byte[] pem(String label, byte[] der) {
-    String body = Base64.getMimeEncoder(64, new byte[] {'\n'}).encodeToString(der);
-    return ("-----BEGIN " + label + "-----\n" + body + "\n-----END " + label + "-----\n")
-        .getBytes(US_ASCII);
   }
 
   /**
@@ -134,7 +126,7 @@ public record Signer(X509Certificate certificate, PrivateKey key) {
             .addExtension(
                 Extension.cRLNumber, false, new CRLNumber(BigInteger.valueOf(now.toEpochMilli())));
     serials.forEach(serial -> builder.addCRLEntry(serial, Date.from(now), CRLReason.unspecified));
-    return pem("X509 CRL", builder.build(signerOf(key)).getEncoded());
+    return Pem.encode("X509 CRL", builder.build(signerOf(key)).getEncoded());
   }
 
   /** Keeps the key out of messages. */

@@ -60,7 +60,7 @@ public final class Changes {
   }
 
   /** The next generation. */
-  public static State apply(State state, Change change, Instant now) {
+  static State apply(State state, Change change, Instant now) {
     Changes changes = new Changes(state, now);
     int limit = changes.make(change) ? MAX_BYTES_TO_REVOKE : MAX_BYTES;
     State next = changes.next.build();
