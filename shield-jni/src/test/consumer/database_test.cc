@@ -54,7 +54,7 @@ TEST_F(Database, AFlippedByteInATableOrASyncedLogIsAnError) {
     std::string altered = genuine;
     altered[altered.size() / 3] ^= 1;
     Save(name, altered);
-    rocksdb::Status status = Open();
+    const rocksdb::Status status = Open();
     EXPECT_TRUE(Says(status.ok() ? db->VerifyChecksum() : status, "SHIELD[damaged]")) << name;
     Save(name, genuine);
   }

@@ -287,7 +287,8 @@ class ShieldSettingsTest {
     Files.writeString(real, "shield.keyring=keys/ring");
     Path link = Files.createSymbolicLink(folder.resolve("conf"), real);
 
-    assertThat(SettingValues.of(ShieldSettings.load(link)).keyring()).contains(folder.resolve("keys/ring"));
+    assertThat(SettingValues.of(ShieldSettings.load(link)).keyring())
+        .contains(folder.resolve("keys/ring"));
   }
 
   @Test

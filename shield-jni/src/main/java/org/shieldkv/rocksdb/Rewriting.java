@@ -1,12 +1,12 @@
 package org.shieldkv.rocksdb;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
-import java.io.InputStream;
-import java.nio.file.NoSuchFileException;
 
 import java.io.IOException;
+import java.io.InputStream;
 import java.nio.file.FileStore;
 import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.util.HashMap;

@@ -50,11 +50,11 @@ abstract class DatabaseTestCase {
   }
 
   /** False under the profile older-rocksjava. */
-static boolean isNewestRocksJava() {
-  return RocksDB.rocksdbVersion().getMajor() >= 11;
-}
+  static boolean isNewestRocksJava() {
+    return RocksDB.rocksdbVersion().getMajor() >= 11;
+  }
 
-static AbstractThrowableAssert<?, ? extends Throwable> assertFails(
+  static AbstractThrowableAssert<?, ? extends Throwable> assertFails(
       Reason reason, ThrowingCallable call) {
     return assertThatThrownBy(call)
         .satisfies(

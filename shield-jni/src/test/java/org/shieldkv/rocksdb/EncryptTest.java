@@ -1,7 +1,5 @@
 package org.shieldkv.rocksdb;
 
-import org.rocksdb.RocksDB;
-
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.shieldkv.rocksdb.SampleDatabase.STOCK;
@@ -32,6 +30,7 @@ import java.util.function.Consumer;
 import org.junit.jupiter.api.Test;
 import org.rocksdb.DbPath;
 import org.rocksdb.Options;
+import org.rocksdb.RocksDB;
 import org.rocksdb.RocksDBException;
 import org.shieldkv.ShieldException.Reason;
 

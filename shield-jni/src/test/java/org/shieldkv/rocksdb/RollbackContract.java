@@ -1,9 +1,8 @@
 package org.shieldkv.rocksdb;
 
-import static org.junit.jupiter.api.Assumptions.assumeTrue;
-
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import java.io.IOException;
 import java.io.InputStream;
@@ -307,7 +306,7 @@ abstract class RollbackContract extends DatabaseTestCase {
 
   @Test
   final void followersCheckTheAnchorWithoutTakingItsEpoch() throws Exception {
-assumeTrue(isNewestRocksJava(), "RocksDB 10.1 crashes when a secondary reads blobs");
+    assumeTrue(isNewestRocksJava(), "RocksDB 10.1 crashes when a secondary reads blobs");
     RocksDB primary = openAs("db", "db");
     work(primary, 0);
     Options following = anchored.applyTo(blobOptions().setMaxOpenFiles(-1), "db");

@@ -1,7 +1,5 @@
 package org.shieldkv.rocksdb;
 
-import org.shieldkv.proofs.ProvedRecord;
-
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -25,6 +23,7 @@ import org.shieldkv.ShieldException;
 import org.shieldkv.ShieldException.Reason;
 import org.shieldkv.internal.proofs.KeyRange;
 import org.shieldkv.proofs.Digest;
+import org.shieldkv.proofs.ProvedRecord;
 import org.shieldkv.proofs.Query;
 import org.shieldkv.rocksdb.internal.Edit;
 import org.shieldkv.rocksdb.internal.proofs.Ledger;
@@ -48,7 +47,9 @@ class VerifiableStoreTest extends VerifiableTestCase {
     assertThat(first.check(Query.key(K), store.prove(1, Query.key(K))).deleted(K))
         .contains(deleted);
     Query then = all().at(written);
-assertThat(first.check(then, store.prove(1, then)).records()).extracting(ProvedRecord::written).containsExactly(written);
+    assertThat(first.check(then, store.prove(1, then)).records())
+        .extracting(ProvedRecord::written)
+        .containsExactly(written);
 
     seconds.addAndGet(3601);
     store.compact();

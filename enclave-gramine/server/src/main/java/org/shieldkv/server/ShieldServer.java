@@ -1,7 +1,5 @@
 package org.shieldkv.server;
 
-import java.security.Identity;
-
 import com.google.protobuf.ByteString;
 import io.grpc.ServerServiceDefinition;
 import java.io.IOException;
