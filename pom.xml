@@ -57,8 +57,9 @@
     <errorprone.flags>-Xplugin:ErrorProne -XepDisableWarningsInGeneratedCode -XepExcludedPaths:.*/generated-(test-)?sources/.*</errorprone.flags>
     <!-- "long" runs the randomised suites at full length. -->
     <shield.test.mode>quick</shield.test.mode>
+    <test.excluded.tags>slow</test.excluded.tags>
     <test.jvm.options/>
-    <!-- Two in the modules whose tests mostly wait for servers. -->
+    <!-- Two in the modules whose tests have no short timeouts. -->
     <test.forks>1</test.forks>
     <skipTests>false</skipTests>
     <!-- False in the modules that have JMH benchmarks. -->
@@ -338,6 +339,7 @@
           <version>3.6.1</version>
           <configuration>
             <forkCount>${test.forks}</forkCount>
+            <excludedGroups>${test.excluded.tags}</excludedGroups>
             <!-- Tests are over before the optimising compiler would pay off. -->
             <argLine>-XX:TieredStopAtLevel=1 -XX:+UseSerialGC ${test.jvm.options}</argLine>
             <systemPropertyVariables>
@@ -472,6 +474,19 @@
   </build>
 
   <profiles>
+    <!-- The long mode adds the slow suites, as does -Pslow by itself. -->
+    <profile>
+      <id>slow</id>
+      <activation>
+        <property>
+          <name>shield.test.mode</name>
+          <value>long</value>
+        </property>
+      </activation>
+      <properties>
+        <test.excluded.tags/>
+      </properties>
+    </profile>
     <!-- mvn -Prelease -DskipTests install -->
     <profile>
       <id>release</id>

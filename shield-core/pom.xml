@@ -14,6 +14,7 @@
   <description>Settings, key sources, anchors and the file format in pure Java</description>
 
   <properties>
+    <test.forks>2</test.forks>
     <!-- For the web framework of MiniKMS. -->
     <test.jvm.options>--add-opens java.base/java.lang=ALL-UNNAMED</test.jvm.options>
   </properties>

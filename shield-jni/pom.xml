@@ -18,6 +18,7 @@
     <shield.native.prefix/>
     <!-- RocksJava asserts that a transaction owns its handle, which a recovered one does not. -->
     <test.jvm.options>-da:org.rocksdb.Transaction</test.jvm.options>
+    <test.forks>2</test.forks>
     <jmh.skip>false</jmh.skip>
     <skipNativeTests>${skipTests}</skipNativeTests>
   </properties>

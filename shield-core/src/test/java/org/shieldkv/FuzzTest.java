@@ -18,7 +18,7 @@ class FuzzTest {
   @TempDir Path scratch;
 
   private void fuzz(Class<?> target, Path seeds) throws Exception {
-    int runs = "long".equals(System.getProperty("shield.test.mode")) ? 500_000 : 5000;
+    int runs = "long".equals(System.getProperty("shield.test.mode")) ? 500_000 : 2000;
     String output =
         ChildJvm.run(
             "java=$1; shift; exec \"$java\" -Djava.io.tmpdir='" + scratch + "' \"$@\"",

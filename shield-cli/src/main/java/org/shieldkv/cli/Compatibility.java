@@ -33,6 +33,12 @@ final class Compatibility {
     this.saved = saved;
   }
 
+  void requireNoProofs() {
+    if (saved.get(VersionedDatabase.NOTES_FAMILY, "comparator").isPresent()) {
+      throw new Failure(Exit.USAGE, "This is a verifiable store; give --verifiable and its name");
+    }
+  }
+
   void requireReadable(String family) {
     if (saved.get(family, "comparator").isEmpty()) {
       throw new Failure(
@@ -40,9 +46,7 @@ final class Compatibility {
           "%s lacks column family \"%s\"; open the database once with its application"
               .formatted(saved.file(), family));
     }
-    if (saved.get(VersionedDatabase.NOTES_FAMILY, "comparator").isPresent()) {
-      throw new Failure(Exit.USAGE, "This is a verifiable store; give --verifiable and its name");
-    }
+    requireNoProofs();
     requireAmong(family, "comparator", COMPARATORS);
     requireAmong(family, "merge_operator", MERGE_OPERATORS);
     if (saved.get("wal_filter").isPresent()) {

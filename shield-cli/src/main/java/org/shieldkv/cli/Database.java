@@ -27,6 +27,7 @@ import org.rocksdb.RocksDBException;
 import org.rocksdb.RocksIterator;
 import org.rocksdb.Slice;
 import org.rocksdb.WriteOptions;
+import org.shieldkv.RollbackException;
 import org.shieldkv.ShieldSettings;
 import org.shieldkv.internal.rewrite.Contents;
 import org.shieldkv.internal.settings.Setting;
@@ -314,7 +315,17 @@ final class Database implements AutoCloseable {
     if (Folders.isDatabase(path)) {
       anchor = anchor.withWalFolder(Folders.find(location, contents).wals().toString());
     }
-    anchor.status();
+    try {
+      anchor.status();
+    } catch (RollbackException e) {
+      // Such a store's record has another name, and the advice to accept it would be wrong.
+      if (Folders.isDatabase(path)) {
+        SavedOptions.of(path, contents)
+            .map(Compatibility::new)
+            .ifPresent(Compatibility::requireNoProofs);
+      }
+      throw e;
+    }
   }
 
   private void requireDatabase() {

@@ -27,6 +27,7 @@ import org.apache.hadoop.hbase.util.CommonFSUtils;
 import org.apache.hadoop.minikdc.MiniKdc;
 import org.apache.hadoop.security.Credentials;
 import org.apache.hadoop.security.UserGroupInformation;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
@@ -34,6 +35,7 @@ import org.shieldkv.hadoop.Hdfs;
 
 /** Hadoop keeps its login for the whole process, so each party has its own. */
 @Timeout(value = 5, unit = TimeUnit.MINUTES)
+@Tag("slow")
 class KerberosTest {
   private static final TableName TABLE = TableName.valueOf("orders");
   private static final String SERVICE = "hbase/localhost";

@@ -16,6 +16,7 @@ import org.apache.hadoop.hbase.HConstants;
 import org.apache.hadoop.hbase.TableName;
 import org.apache.hadoop.hbase.client.ColumnFamilyDescriptorBuilder;
 import org.apache.hadoop.hbase.client.TableDescriptorBuilder;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
@@ -33,6 +34,7 @@ import org.shieldkv.keys.Keyring;
 
 /** One root goes from plaintext to encrypted, to a new master key, and back to plaintext. */
 @Timeout(value = 10, unit = TimeUnit.MINUTES)
+@Tag("slow")
 class MigrationTest {
   private static final TableName TABLE = TableName.valueOf("orders");
   private static final TableName MOB = TableName.valueOf("mob");

@@ -4,11 +4,13 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatCode;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowable;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -24,6 +26,9 @@ import org.junit.jupiter.params.provider.ValueSource;
 import org.rocksdb.BackupEngine;
 import org.rocksdb.BackupEngineOptions;
 import org.rocksdb.Checkpoint;
+import org.rocksdb.ColumnFamilyDescriptor;
+import org.rocksdb.ColumnFamilyOptions;
+import org.rocksdb.DBOptions;
 import org.rocksdb.DbPath;
 import org.rocksdb.EnvOptions;
 import org.rocksdb.IngestExternalFileOptions;
@@ -192,6 +197,7 @@ class AnchoredFeaturesTest extends DatabaseTestCase {
 
   @Test
   void offloadedCompactionsAreAnchoredLikeLocalOnes() throws Exception {
+    assumeTrue(isNewestRocksJava());
     Options options = anchored.offload(anchoredOptions(), job -> Optional.of(shield.compact(job)));
     try (RocksDB db = open(options)) {
       for (int round = 0; round < 2; round++) {
@@ -202,6 +208,26 @@ class AnchoredFeaturesTest extends DatabaseTestCase {
 
     assertThat(anchored.statistics().compactionsOffloaded()).isPositive();
     assertThat(countIn(anchoredOptions(), "db")).isEqualTo(3000);
+  }
+
+  @Test
+  void aDatabaseWithColumnFamiliesIsNamedAndOffloadedThroughItsDbOptions() throws Exception {
+    assumeTrue(isNewestRocksJava());
+    DBOptions options = anchored.applyTo(own(new DBOptions().setCreateIfMissing(true)), "orders");
+    anchored.offload(options, job -> Optional.of(shield.compact(job)));
+    List<ColumnFamilyDescriptor> families =
+        List.of(
+            new ColumnFamilyDescriptor(
+                RocksDB.DEFAULT_COLUMN_FAMILY, own(new ColumnFamilyOptions())));
+    try (RocksDB db = RocksDB.open(options, path("db"), families, new ArrayList<>())) {
+      for (int round = 0; round < 2; round++) {
+        Records.put(db, 0, 3000);
+        db.compactRange();
+      }
+    }
+
+    assertThat(anchored.statistics().compactionsOffloaded()).isPositive();
+    assertThat(countIn(anchored.applyTo(plainOptions(), "orders"), "db")).isEqualTo(3000);
   }
 
   @Test

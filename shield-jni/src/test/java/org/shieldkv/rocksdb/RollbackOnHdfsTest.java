@@ -6,9 +6,11 @@ import java.util.UUID;
 import org.apache.hadoop.fs.FileSystem;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.io.TempDir;
 import org.shieldkv.ShieldSettings;
 
+@Tag("slow")
 class RollbackOnHdfsTest extends RollbackContract {
   private static MiniHdfs hdfs;
 

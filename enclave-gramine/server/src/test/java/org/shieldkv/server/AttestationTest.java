@@ -169,6 +169,8 @@ class AttestationTest extends StoreTestCase {
               store.settings.putAll(good);
             });
     assertThat(temp.resolve("image")).doesNotExist();
+    store.settings.put("shield.server.index", "rocksdb");
+    assertFails(Reason.SETTINGS, "parse the host's bytes", () -> startWith(quote -> {}));
     store.settings.put("shield.anchor.mode", "periodic");
     assertFails(Reason.SETTINGS, "the anchor's window", () -> startWith(quote -> {}));
   }

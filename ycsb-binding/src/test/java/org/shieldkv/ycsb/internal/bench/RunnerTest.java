@@ -12,6 +12,7 @@ import java.util.EnumSet;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
 import org.junit.jupiter.api.io.TempDir;
@@ -21,6 +22,7 @@ import org.shieldkv.ycsb.internal.trial.Sizes;
 import org.shieldkv.ycsb.internal.trial.Storage;
 import org.shieldkv.ycsb.internal.trial.Workload;
 
+@Tag("slow")
 class RunnerTest {
   @TempDir Path temp;
 
