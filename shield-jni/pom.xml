@@ -228,6 +228,8 @@
               <classpathDependencyExcludes>org.rocksdb:rocksdbjni</classpathDependencyExcludes>
               <additionalClasspathElements>${project.build.directory}/test-jars/rocksdbjni.jar</additionalClasspathElements>
               <excludes>
+                <!-- Tables of format_version 7 are in the fixtures. -->
+                <exclude>*Format1Test</exclude>
                 <exclude>*Hdfs*, Offload*, KerberosTest, OtherFileSystemsTest, NativeLoadingTest</exclude>
               </excludes>
             </configuration>

@@ -284,6 +284,7 @@ class AnchoredFeaturesTest extends DatabaseTestCase {
   })
   void aSecondaryTellsALostFileFromOneThatThePrimaryDeleted(String kind, int cutTo, Reason reason)
       throws Exception {
+    assumeTrue(isNewestRocksJava(), "RocksDB 10.1 crashes when a secondary reads blobs");
     RocksDB db = open(anchored.applyTo(plainOptions("", "enable_blob_files=true")));
     RocksDB secondary =
         own(RocksDB.openAsSecondary(anchoredOptions(), path("db"), path("secondary")));

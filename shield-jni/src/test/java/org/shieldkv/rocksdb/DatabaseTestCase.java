@@ -41,6 +41,9 @@ abstract class DatabaseTestCase {
   static final ShieldSettings SETTINGS =
       ShieldSettings.builder().key(HexFormat.of().parseHex("5e".repeat(32))).build();
 
+  /** Matches options that the older RocksJava lacks. */
+  static final String ONLY_IN_NEWEST = ".*(reuse_manifest|blob_direct|async_wal).*";
+
   @TempDir Path folder;
   private final Deque<AutoCloseable> owned = new ArrayDeque<>();
   final ShieldEnv shield = own(ShieldEnv.open(SETTINGS));

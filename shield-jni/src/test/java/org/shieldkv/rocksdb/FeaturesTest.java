@@ -67,8 +67,7 @@ class FeaturesTest extends DatabaseTestCase {
           """)
   void recordsSurviveFlushCompactionAndReopening(String database, String family, String suffix)
       throws Exception {
-    assumeTrue(
-        isNewestRocksJava() || !(database + family).matches(".*(reuse_manifest|blob_direct).*"));
+    assumeTrue(isNewestRocksJava() || !(database + family).matches(ONLY_IN_NEWEST));
     Options options = options("allow_concurrent_memtable_write=false " + database, family);
     try (RocksDB db = open(options)) {
       Records.put(db, 0, 3000);

@@ -139,6 +139,12 @@ class ShieldEnvTest extends DatabaseTestCase {
 
     for (int tries = 0; Files.exists(first) && tries < 300; tries++) {
       Thread.sleep(100);
+      if (!isNewestRocksJava()) {
+        // It looks at the ages only after a flush.
+        Records.put(db, 0, 1);
+        flush(db);
+        Thread.sleep(2000);
+      }
     }
 
     assertThat(first).doesNotExist();
