@@ -16,6 +16,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Properties;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.Callable;
 import java.util.stream.Stream;
@@ -41,8 +42,15 @@ abstract class DatabaseTestCase {
   static final ShieldSettings SETTINGS =
       ShieldSettings.builder().key(HexFormat.of().parseHex("5e".repeat(32))).build();
 
-  /** Matches options that the older RocksJava lacks. */
-  static final String ONLY_IN_NEWEST = ".*(reuse_manifest|blob_direct|async_wal).*";
+  /** Options that are left out on the older RocksJava, which lacks them. */
+  private static final Set<String> ONLY_IN_NEWEST =
+      Set.of(
+          "async_wal_precreate",
+          "enable_blob_direct_write",
+          "max_manifest_space_amp_pct",
+          "optimize_manifest_for_recovery",
+          "reuse_manifest_on_open",
+          "verify_manifest_content_on_close");
 
   @TempDir Path folder;
   private final Deque<AutoCloseable> owned = new ArrayDeque<>();
@@ -117,6 +125,9 @@ abstract class DatabaseTestCase {
       properties.load(new StringReader(options.replace(' ', '\n')));
     } catch (IOException e) {
       throw new AssertionError(e);
+    }
+    if (!isNewestRocksJava()) {
+      properties.keySet().removeAll(ONLY_IN_NEWEST);
     }
     return properties;
   }

@@ -2,7 +2,6 @@ package org.shieldkv.rocksdb;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import static org.junit.jupiter.api.Assumptions.assumeTrue;
 import static org.shieldkv.rocksdb.Records.bytes;
 import static org.shieldkv.rocksdb.Records.key;
 import static org.shieldkv.rocksdb.Records.value;
@@ -67,7 +66,7 @@ class FeaturesTest extends DatabaseTestCase {
           """)
   void recordsSurviveFlushCompactionAndReopening(String database, String family, String suffix)
       throws Exception {
-    assumeTrue(isNewestRocksJava() || !(database + family).matches(ONLY_IN_NEWEST));
+
     Options options = options("allow_concurrent_memtable_write=false " + database, family);
     try (RocksDB db = open(options)) {
       Records.put(db, 0, 3000);

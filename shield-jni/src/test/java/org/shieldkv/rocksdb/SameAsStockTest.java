@@ -64,7 +64,6 @@ class SameAsStockTest extends DatabaseTestCase {
     return choices.stream()
         .filter(unused -> random.nextBoolean())
         .map(choice -> choice.get(random.nextInt(choice.size())))
-        .filter(option -> isNewestRocksJava() || !option.matches(ONLY_IN_NEWEST))
         .collect(Collectors.joining(" "));
   }
 
