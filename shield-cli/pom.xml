@@ -163,6 +163,8 @@
                   <excludedGroups>org.shieldkv</excludedGroups>
                   <outputDirectory>${project.build.directory}/notices</outputDirectory>
                   <sortArtifactByName>true</sortArtifactByName>
+                  <useMissingFile>true</useMissingFile>
+                  <failOnMissing>true</failOnMissing>
                 </configuration>
               </execution>
             </executions>

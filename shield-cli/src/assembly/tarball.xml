@@ -37,5 +37,12 @@
         <include>docs/*</include>
       </includes>
     </fileSet>
+    <fileSet>
+      <directory>${project.basedir}/../shield-jni/src/main/resources/META-INF</directory>
+      <outputDirectory/>
+      <includes>
+        <include>NOTICE</include>
+      </includes>
+    </fileSet>
   </fileSets>
 </assembly>

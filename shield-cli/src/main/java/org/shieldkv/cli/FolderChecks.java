@@ -24,6 +24,7 @@ final class FolderChecks {
     }
   }
 
+  /** Call it once a ShieldEnv has loaded the native library. */
   static void requireWritable(Path path) throws IOException {
     requireOwner(path);
     // RocksDB would find out by itself, but only after it had renamed the application's info log.

@@ -45,14 +45,17 @@ final class Verifiable {
       FolderChecks.requireEmpty(path);
     } else {
       requireDatabase();
-      FolderChecks.requireWritable(path);
     }
     try (ShieldEnv shield = ShieldEnv.open(settings);
-        Options options = new Options().setCreateIfMissing(creates);
-        VerifiableStore store = VerifiableStore.open(shield, options, path.toString(), name)) {
-      T result = writing.apply(store);
-      store.sync();
-      return result;
+        Options options = new Options().setCreateIfMissing(creates)) {
+      if (!creates) {
+        FolderChecks.requireWritable(path);
+      }
+      try (VerifiableStore store = VerifiableStore.open(shield, options, path.toString(), name)) {
+        T result = writing.apply(store);
+        store.sync();
+        return result;
+      }
     }
   }
 

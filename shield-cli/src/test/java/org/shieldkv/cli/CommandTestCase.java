@@ -8,12 +8,14 @@ import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.io.TempDir;
 import org.shieldkv.ShieldSettings;
 import org.shieldkv.internal.keyring.Argon2Cost;
@@ -29,6 +31,12 @@ abstract class CommandTestCase {
 
   byte[] output;
   String errors;
+  private final List<Process> processes = new ArrayList<>();
+
+  @AfterEach
+  final void killAll() {
+    processes.forEach(CommandTestCase::kill);
+  }
 
   /** Runs a command whose words have no spaces, and returns its standard output. */
   final String shield(Exit expected, String arguments) {
@@ -72,6 +80,30 @@ abstract class CommandTestCase {
     ShieldSettings settings = ShieldSettings.load(config);
     KeyringFile.create(settings, Argon2Cost.FOR_TESTS).close();
     return settings;
+  }
+
+  final Process java(Path output, String... arguments) throws IOException {
+    List<String> command =
+        new ArrayList<>(
+            List.of(
+                System.getProperty("java.home") + "/bin/java",
+                "-Xmx128m",
+                "-XX:+UseSerialGC",
+                "-XX:TieredStopAtLevel=1"));
+    command.addAll(
+        List.of("-Djava.io.tmpdir=" + temp, "-cp", System.getProperty("java.class.path")));
+    command.addAll(List.of(arguments));
+    Process process =
+        new ProcessBuilder(command)
+            .redirectErrorStream(true)
+            .redirectOutput(output.toFile())
+            .start();
+    processes.add(process);
+    return process;
+  }
+
+  static void kill(Process process) {
+    process.destroyForcibly().onExit().join();
   }
 
   final Path write(String name, String text) throws IOException {

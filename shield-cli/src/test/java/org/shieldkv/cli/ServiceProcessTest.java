@@ -17,7 +17,6 @@ import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
-import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.rocksdb.Options;
@@ -31,13 +30,6 @@ import org.shieldkv.rocksdb.ShieldEnv;
 @Timeout(400)
 class ServiceProcessTest extends ServiceTestCase {
   private static final byte[] VALUE = new byte[1000];
-
-  private final List<Process> processes = new ArrayList<>();
-
-  @AfterEach
-  void killAll() {
-    processes.forEach(ServiceProcessTest::kill);
-  }
 
   @Test
   void aDatabaseRidesOutTheServiceBeingDownAtFirstStartAndLater() throws Exception {
@@ -242,30 +234,6 @@ class ServiceProcessTest extends ServiceTestCase {
       }
     }
     throw new AssertionError("ZooKeeper has no leader");
-  }
-
-  private Process java(Path output, String... arguments) throws IOException {
-    List<String> command =
-        new ArrayList<>(
-            List.of(
-                System.getProperty("java.home") + "/bin/java",
-                "-Xmx128m",
-                "-XX:+UseSerialGC",
-                "-XX:TieredStopAtLevel=1"));
-    command.addAll(
-        List.of("-Djava.io.tmpdir=" + temp, "-cp", System.getProperty("java.class.path")));
-    command.addAll(List.of(arguments));
-    Process process =
-        new ProcessBuilder(command)
-            .redirectErrorStream(true)
-            .redirectOutput(output.toFile())
-            .start();
-    processes.add(process);
-    return process;
-  }
-
-  private static void kill(Process process) {
-    process.destroyForcibly().onExit().join();
   }
 
   private static int[] freePorts(int count) throws IOException {
