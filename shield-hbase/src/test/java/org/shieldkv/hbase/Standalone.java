@@ -6,6 +6,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.stream.Stream;
 import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.fs.permission.FsPermission;
 import org.shieldkv.hadoop.Hdfs;
 
 /** A plain HBase on HDFS, for examples. It lasts until its input ends. */
@@ -20,6 +21,8 @@ public final class Standalone implements AutoCloseable {
     site.set("hbase.rootdir", hdfs.uri("hdfs") + "/hbase");
     site.unset("hbase.coprocessor.master.classes");
     cluster = new Cluster(hdfs, site, 1);
+    // Under Gramine, a client is another user.
+    hdfs.raw.setPermission(new org.apache.hadoop.fs.Path("/"), FsPermission.getDirDefault());
     Path conf = Files.createDirectory(folder.resolve("conf"));
     save(
         conf.resolve("hbase-site.xml"),
