@@ -66,6 +66,7 @@ final class ChildJvm {
   ProcessBuilder command(String mainClass, Object... arguments) {
     List<String> command = new ArrayList<>(wrapper);
     command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
+    command.add("--enable-native-access=ALL-UNNAMED");
     command.addAll(flags);
     command.addAll(List.of("-cp", String.join(File.pathSeparator, classPath), mainClass));
     for (Object argument : arguments) {

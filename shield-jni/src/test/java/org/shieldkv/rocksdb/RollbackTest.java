@@ -3,6 +3,7 @@ package org.shieldkv.rocksdb;
 import java.io.IOException;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.FileSystem;
+import org.apache.hadoop.fs.RawLocalFileSystem;
 import org.shieldkv.ShieldSettings;
 
 class RollbackTest extends RollbackContract {
@@ -13,7 +14,10 @@ class RollbackTest extends RollbackContract {
 
   @Override
   FileSystem disk() throws IOException {
-    return FileSystem.getLocal(new Configuration(false)).getRawFileSystem();
+    // FileSystem.getLocal would look for a user, which fails on newer JDKs.
+    FileSystem local = new RawLocalFileSystem();
+    local.initialize(local.getUri(), new Configuration(false));
+    return local;
   }
 
   @Override
