@@ -1,16 +1,23 @@
 package org.shieldkv.cli;
 
+import static java.nio.file.StandardOpenOption.CREATE;
+import static java.nio.file.StandardOpenOption.WRITE;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.io.IOException;
+import java.nio.channels.FileChannel;
+import java.nio.file.Files;
 import java.security.KeyPair;
 import java.security.KeyPairGenerator;
 import java.time.Instant;
 import java.util.Base64;
 import java.util.List;
+import java.util.concurrent.TimeUnit;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
 
+@Timeout(120)
 class ProofCommandsTest extends CommandTestCase {
   private static final String SIGN = "digest ~/db --name certs --key ~/signer.key --out ~/";
   private static final String CHECK =
@@ -73,6 +80,23 @@ class ProofCommandsTest extends CommandTestCase {
     refused(Exit.ROLLBACK, CHECK + "first a --seen ~/seen", "older");
     refused(Exit.ROLLBACK, CHECK + "second a --nonce 0103", "replay");
     refused(Exit.IO, CHECK + "missing a", "cannot be read");
+  }
+
+  @Test
+  void aCheckWaitsForAnotherThatKeepsTheSameDigestFile() throws Exception {
+    proveAndCheck(Exit.OK, "first", "a");
+    ok(SIGN + "second");
+    String line = Shield.class.getName() + " " + CHECK + "first a --seen ~/seen";
+    Process late;
+    try (FileChannel other = FileChannel.open(temp.resolve("seen.lock"), CREATE, WRITE)) {
+      other.lock();
+      late = java(temp.resolve("printed"), line.replace("~", temp.toString()).split(" "));
+      assertThat(late.waitFor(3, TimeUnit.SECONDS)).isFalse();
+      Files.copy(temp.resolve("second"), temp.resolve("seen"));
+    }
+
+    assertThat(late.waitFor()).isEqualTo(Exit.ROLLBACK.code());
+    assertThat(temp.resolve("seen")).hasSameBinaryContentAs(temp.resolve("second"));
   }
 
   @Test

@@ -97,6 +97,38 @@ class VerifiableStoreTest extends VerifiableTestCase {
   }
 
   @Test
+  void notesReachNoTableWithoutTheRecordsThatTheyVouchFor() throws Exception {
+    VersionedDatabase raw =
+        own(new VersionedDatabase(anchored, plainOptions(), path("db"), NAME, RocksDB::open));
+    Ledger ledger = own(new Ledger(raw, "default/" + NAME, (key, value) -> value, SMALL));
+    ledger.write(List.of(new Edit(K, K)), false);
+
+    // Only the notes' memtable fills.
+    raw.writeNotes(List.of(new Edit(bytes("x1"), new byte[1 << 20])));
+    raw.writeNotes(List.of(new Edit(bytes("x2"), K)));
+
+    await(() -> files(".sst").size() == 2);
+  }
+
+  @Test
+  void writersThatCloseBeforeAnyLargeMergeEndsDoNotPileRunsUp() {
+    Tuning noSmallMerges = new Tuning(Duration.ofDays(1), 1, 1 << 20, 0, InstantSource.system());
+    try (VersionedDatabase raw =
+        new VersionedDatabase(anchored, plainOptions(), path("db"), NAME, RocksDB::open)) {
+      for (int i = 0; i < 40; i++) {
+        try (Ledger ledger =
+            new Ledger(raw, "default/" + NAME, (k, value) -> value, noSmallMerges)) {
+          ledger.write(List.of(new Edit(bytes(i), K)), false);
+        }
+      }
+    }
+    VerifiableStore store = store(noSmallMerges);
+
+    // A proof shows at most 32 runs.
+    assertThat(proved(store, publish(store), all())).hasSize(40);
+  }
+
+  @Test
   void aNullPathIsAnExceptionAndNotACrash() {
     assertThatThrownBy(() -> VerifiableStore.open(anchored, plainOptions(), null, NAME))
         .isInstanceOf(NullPointerException.class);

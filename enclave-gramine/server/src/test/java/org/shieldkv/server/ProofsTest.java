@@ -2,8 +2,12 @@ package org.shieldkv.server;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.InstanceOfAssertFactories.STRING;
 
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.List;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.shieldkv.ShieldException.Reason;
 import org.shieldkv.client.GuardedStore;
@@ -62,6 +66,31 @@ class ProofsTest extends StoreTestCase {
     assertThat(get(alice, "a")).isEqualTo("1");
     assertDenied(() -> alice.prove(sequence, Query.key(bytes("a"))));
     assertDenied(() -> alice.digest(new byte[0]));
+  }
+
+  @Test
+  void aRefusedProofIsOneEventInRangersAudit() throws Exception {
+    Path events = Path.of(store.settings.get("shield.server.dir"), "events");
+    String destination =
+        """
+        xasecure.audit.destination.file=true
+        xasecure.audit.destination.file.queue=none
+        xasecure.audit.destination.file.dir=""";
+    store.settings.put(
+        "shield.ranger.audit",
+        Files.writeString(temp.resolve("ranger-audit"), destination + events).toString());
+    start(false);
+    long sequence = verifier.refresh(owner::digest).sequence();
+
+    assertDenied(() -> store.as("alice").prove(sequence, ALL));
+    store.server.close();
+
+    try (Stream<Path> files = Files.walk(events)) {
+      assertThat(Files.readAllLines(files.filter(Files::isRegularFile).findFirst().orElseThrow()))
+          .filteredOn(event -> event.contains("\"reqUser\":\"alice\""))
+          .singleElement(STRING)
+          .contains("\"result\":0");
+    }
   }
 
   @Test

@@ -31,16 +31,6 @@ public final class ChannelFile implements PositionedInput, AppendOutput, Closeab
     return new ChannelFile(FileChannel.open(file, CREATE_NEW, READ, WRITE));
   }
 
-  public static ChannelFile forAppending(Path file) throws IOException {
-    FileChannel channel = FileChannel.open(requireRegular(file), READ, WRITE);
-    try {
-      return new ChannelFile(channel.position(channel.size()));
-    } catch (IOException e) {
-      channel.close();
-      throw e;
-    }
-  }
-
   @Override
   public int read(long position, byte[] buffer, int from, int length) throws IOException {
     int done = 0;

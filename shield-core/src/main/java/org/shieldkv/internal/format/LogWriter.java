@@ -74,12 +74,6 @@ public final class LogWriter implements AutoCloseable {
    * would end. No byte changes before the first append.
    */
   public static LogWriter reopen(
-      PositionedInput input, AppendOutput output, String path, String store, KeySource keys)
-      throws IOException {
-    return reopen(input, output, new FileName(path), store, keys);
-  }
-
-  public static LogWriter reopen(
       PositionedInput input, AppendOutput output, FileName name, String store, KeySource keys)
       throws IOException {
     return reopen(input, output, name, store, keys, Entropy::bytes);

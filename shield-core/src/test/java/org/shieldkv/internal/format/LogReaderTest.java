@@ -1,5 +1,7 @@
 package org.shieldkv.internal.format;
 
+import static java.nio.file.StandardOpenOption.READ;
+import static java.nio.file.StandardOpenOption.WRITE;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.shieldkv.Refusals.assertRefused;
@@ -12,6 +14,7 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
+import java.nio.channels.FileChannel;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Random;
@@ -230,8 +233,9 @@ class LogReaderTest {
       Samples.grow(log, 50_000);
       output.append(new byte[] {1, 2, 3}, 0, 3);
     }
-    try (ChannelFile both = ChannelFile.forAppending(path);
-        LogWriter log = LogWriter.reopen(both, both, path.toString(), STORE, KEYS)) {
+    try (FileChannel channel = FileChannel.open(path, READ, WRITE);
+        ChannelFile both = new ChannelFile(channel.position(channel.size()));
+        LogWriter log = LogWriter.reopen(both, both, new FileName(path.toString()), STORE, KEYS)) {
       Samples.grow(log, 5);
       log.finish();
     }

@@ -113,7 +113,7 @@ final class MemoryFile implements PositionedInput, AppendOutput {
   }
 
   LogWriter reopenLog() throws IOException {
-    return LogWriter.reopen(this, this, path, STORE, KEYS);
+    return LogWriter.reopen(this, this, new FileName(path), STORE, KEYS);
   }
 
   ShieldFile open() throws IOException {
