@@ -158,6 +158,10 @@ TEST_F(Database, BadSettingsAreNamed) {
   EXPECT_TRUE(Says(Use("shield.plaintext=yes"), "refuse or read"));
   EXPECT_TRUE(Says(Use("shield.agent=/none"), "either"));
   EXPECT_TRUE(Says(Use("shield.store=" + std::string(129, 's')), "1 to 128"));
+  for (const char* name : {"caf\xE9", "a\tb", "\xC2\x85.", "\xC0\xAF", "\xED\xA0\x80"}) {
+    EXPECT_TRUE(Says(Use(std::string("shield.store=") + name), "UTF-8"));
+  }
+  ASSERT_OK(Use("shield.store=caf\xC3\xA9"));
   EXPECT_TRUE(Says(Use("words"), "NAME=VALUE"));
   std::shared_ptr<rocksdb::FileSystem> files;
   EXPECT_TRUE(

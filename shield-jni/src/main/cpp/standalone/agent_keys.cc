@@ -23,9 +23,8 @@ class AgentConnection {
   AgentConnection& operator=(const AgentConnection&) = delete;
   ~AgentConnection() { close(fd_); }
 
-  Status Open(const std::string& path) const {
-    // Longer than the agent itself waits for a key service.
-    constexpr timeval kPatience{.tv_sec = 120, .tv_usec = 0};
+  Status Open(const std::string& path, std::chrono::seconds patience) const {
+    const timeval limit{.tv_sec = patience.count(), .tv_usec = 0};
     sockaddr_un address{.sun_family = AF_UNIX};
     if (path.size() >= sizeof address.sun_path) {
       return Status::Unsupported("the path in shield.agent has over 107 bytes; use a shorter one");
@@ -33,8 +32,8 @@ class AgentConnection {
     path.copy(address.sun_path, path.size());
     ucred peer{};
     socklen_t size = sizeof peer;
-    if (fd_ < 0 || setsockopt(fd_, SOL_SOCKET, SO_RCVTIMEO, &kPatience, sizeof kPatience) != 0 ||
-        setsockopt(fd_, SOL_SOCKET, SO_SNDTIMEO, &kPatience, sizeof kPatience) != 0 ||
+    if (fd_ < 0 || setsockopt(fd_, SOL_SOCKET, SO_RCVTIMEO, &limit, sizeof limit) != 0 ||
+        setsockopt(fd_, SOL_SOCKET, SO_SNDTIMEO, &limit, sizeof limit) != 0 ||
         TEMP_FAILURE_RETRY(connect(fd_, reinterpret_cast<sockaddr*>(&address), sizeof address)) !=
             0 ||
         getsockopt(fd_, SOL_SOCKET, SO_PEERCRED, &peer, &size) != 0) {
@@ -112,6 +111,10 @@ class AgentKeys final : public KeySource {
   enum Operation : uint8_t { kGreet, kIssue, kResolve, kRelease };
   enum Outcome : uint8_t { kDone, kRefused, kOutage };
   static constexpr uint8_t kProtocol = 1;
+  // Longer than the agent itself waits for a key service.
+  static constexpr std::chrono::seconds kPatience{120};
+  // A deletion is not held up for an answer that nobody needs.
+  static constexpr std::chrono::seconds kReleasePatience{1};
 
   // Callers such as Pegasus do not survive a file that cannot be made, so a restart is waited out.
   Status AskPatiently(Operation operation, std::string_view id, std::string* reply,
@@ -130,7 +133,8 @@ class AgentKeys final : public KeySource {
     std::array<uint8_t, 5> request{kProtocol, operation, static_cast<uint8_t>(store_.size())};
     Store(&request[3], static_cast<uint16_t>(id.size()));
     const AgentConnection connection;
-    SHIELD_RETURN_IF_ERROR(connection.Open(path_));
+    SHIELD_RETURN_IF_ERROR(
+        connection.Open(path_, operation == kRelease ? kReleasePatience : kPatience));
     SHIELD_RETURN_IF_ERROR(
         connection.Send(AsBytes(std::string(AsText(request)).append(store_).append(id))));
     std::array<uint8_t, 3> head{};

@@ -1,5 +1,7 @@
 #include "standalone/settings.h"
 
+#include <openssl/asn1.h>
+
 #include <algorithm>
 #include <optional>
 #include <utility>
@@ -19,6 +21,20 @@ std::string Lower(std::string text) {
     return c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c;
   });
   return text;
+}
+
+// Java can be set to no other name, and could then never open the files.
+bool IsPlainText(Bytes text) {
+  constexpr unsigned long kReplacement = 0xFFFD;
+  while (!text.empty()) {
+    unsigned long code = 0;
+    const int size = UTF8_getc(text.data(), static_cast<int>(text.size()), &code);
+    if (size <= 0 || code < ' ' || (code > '~' && code < 0xA0) || code == kReplacement) {
+      return false;
+    }
+    text = text.subspan(size);
+  }
+  return true;
 }
 
 // Hands out each setting once, so that those which nobody took can be refused.
@@ -113,8 +129,10 @@ Status Assemble(const NamedSettings& named, std::string_view encfs_key,
   const auto agent = given.Take("shield.agent");
   const auto encfs_key_file = given.Take("shield.encfs.key.file");
   SHIELD_RETURN_IF_ERROR(given.CheckNoneLeft());
-  if (settings.store.empty() || settings.store.size() > kMaxStoreBytes) {
-    return Status::Unsupported("shield.store has 1 to 128 bytes");
+  if (settings.store.empty() || settings.store.size() > kMaxStoreBytes ||
+      !IsPlainText(AsBytes(settings.store))) {
+    return Status::Unsupported(
+        "shield.store has 1 to 128 bytes of UTF-8, and no control characters");
   }
 
   std::shared_ptr<rocksdb::FileSystem> storage = LocalFileSystem(!writes_wals);

@@ -165,7 +165,7 @@ public final class ShieldEnv implements AutoCloseable {
    *
    * <p>Options that would hide tampering are refused by name, here and again when a database is
    * opened for writing. RocksDB shows read-only and secondary opens to nobody, so call this last.
-   * Each call keeps about a kilobyte for the life of the process.
+   * With rollback protection, each call keeps about a kilobyte for the life of the process.
    *
    * @return {@code options}
    */
@@ -211,13 +211,18 @@ public final class ShieldEnv implements AutoCloseable {
     limitKeyAge(options.periodicCompactionSeconds(), options::setPeriodicCompactionSeconds);
     engine.check(options);
     offloadToWorkers(options);
-    return NativeEngine.install(options, engine.newEnv(anchorName, options.walDir()));
+    return NativeEngine.install(options, envFor(anchorName, options.walDir()));
   }
 
   private DBOptions apply(DBOptions options, String anchorName) {
     engine.check(options);
     offloadToWorkers(options);
-    return options.setEnv(engine.newEnv(anchorName, options.walDir()));
+    return options.setEnv(envFor(anchorName, options.walDir()));
+  }
+
+  /** An Env is never freed, so only a database that is anchored gets its own. */
+  private Env envFor(String anchorName, String walFolder) {
+    return freshness.isOn() ? engine.newEnv(anchorName, walFolder) : env();
   }
 
   /**

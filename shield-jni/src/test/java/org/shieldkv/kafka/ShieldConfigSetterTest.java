@@ -17,6 +17,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
+import org.rocksdb.Env;
 import org.rocksdb.Options;
 import org.rocksdb.RocksDB;
 import org.rocksdb.WriteOptions;
@@ -58,6 +59,18 @@ class ShieldConfigSetterTest {
 
     assertThat(openEnvs()).isEqualTo(1);
     assertThat(Files.readString(temp.resolve("db/CURRENT"), ISO_8859_1)).contains("SHIELD");
+  }
+
+  /** Streams calls it for each new segment of a windowed store, for as long as it runs. */
+  @Test
+  void aCallLeavesNoNativeEnvBehind() {
+    try (Options first = new Options();
+        Options second = new Options()) {
+      new ShieldConfigSetter().setConfig("segment.1", first, configs);
+      new ShieldConfigSetter().setConfig("segment.2", second, configs);
+
+      assertThat(second.getEnv()).isSameAs(first.getEnv()).isNotSameAs(Env.getDefault());
+    }
   }
 
   @ParameterizedTest
