@@ -89,14 +89,14 @@ public final class DatabaseAnchor {
   public AnchorStatus accept(String reason) {
     try (NativeAnchor database = reach()) {
       Slot slot = database.slot(protection.store());
-      audit(slot, AuditEvent.here(Action.ACCEPT, reason, findingOf(database)));
+      AuditEvent event = AuditEvent.here(Action.ACCEPT, reason, findingOf(database));
+      audit(slot, event);
       try {
         protection.anchor().ifPresent(anchor -> anchor.repair(slot));
         database.accept();
       } catch (ShieldException e) {
         try {
-          audit(
-              slot, AuditEvent.here(Action.ACCEPT_FAILED, reason, String.valueOf(e.getMessage())));
+          audit(slot, event.failedBy(e));
         } catch (ShieldException second) {
           e.addSuppressed(second);
         }

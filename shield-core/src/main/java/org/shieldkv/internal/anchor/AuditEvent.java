@@ -58,6 +58,11 @@ public record AuditEvent(Action action, String user, String reason, String findi
         finding.substring(0, Math.min(finding.length(), MAX_CHARS)));
   }
 
+  /** What follows an {@link Action#ACCEPT} that did not succeed. */
+  public AuditEvent failedBy(Exception cause) {
+    return here(Action.ACCEPT_FAILED, reason, String.valueOf(cause.getMessage()));
+  }
+
   /** Durably adds a line to {@code audit.log} in {@code folder}. */
   public void appendTo(Path folder, Slot slot) {
     Path file = folder.resolve("audit.log");

@@ -198,7 +198,7 @@ public final class FolderAnchor implements Anchor {
             () ->
                 new ShieldException(
                     Reason.DAMAGED,
-                    "The anchor's file %s is damaged; if you trust the database as it is, run 'shield anchor accept'"
+                    "The anchor's file %s is damaged; if you trust the database as it is, run 'shield anchor accept', or 'shield backend accept' for a guarded store"
                         .formatted(Printable.of(path))));
   }
 

@@ -1,6 +1,7 @@
 package org.shieldkv.server.internal.backend.index;
 
 import java.util.List;
+import java.util.Optional;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import org.shieldkv.server.internal.backend.logs.Pointer;
@@ -27,6 +28,14 @@ public interface Index extends AutoCloseable {
 
     /** Durably raises it, or fails if this writer is fenced. */
     void reserve(long end);
+  }
+
+  /**
+   * If another server may go on using {@code state}, durably copies what it holds, and returns the
+   * state of the copy. It can come before {@link #load}, and changes nothing that is there.
+   */
+  default Optional<byte[]> copyIfShared(byte[] state) {
+    return Optional.empty();
   }
 
   /**

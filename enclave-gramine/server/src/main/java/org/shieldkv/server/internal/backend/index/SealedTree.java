@@ -3,6 +3,7 @@ package org.shieldkv.server.internal.backend.index;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
@@ -43,9 +44,28 @@ public final class SealedTree implements Index {
     this.pageBytes = pageBytes;
   }
 
+  /** The copy has a prefix of its own, so it needs no reservation. */
+  @Override
+  public Optional<byte[]> copyIfShared(byte[] state) {
+    if (!outside.isShared()) {
+      return Optional.empty();
+    }
+    Pages own = newPages();
+    load(state);
+    TreeBuilder copy = new TreeBuilder(page -> own.write(nextNumber++, page), pageBytes);
+    scan(
+        new byte[0],
+        (key, pointer) -> {
+          copy.add(0, new TreePage.Item(key, pointer.toBytes()));
+          return true;
+        });
+    pages = own;
+    return Optional.of(moveTo(copy.finish(), new long[0]));
+  }
+
   @Override
   public void load(byte[] state) {
-    pages = new Pages(outside, Entropy.bytes(Pages.PREFIX_BYTES), cacheBytes);
+    pages = newPages();
     if (state.length == 0) {
       return;
     }
@@ -103,21 +123,7 @@ public final class SealedTree implements Index {
             new TreeBuilder(page -> pages.write(takeNumber(first), page), pageBytes),
             replaced);
     PageRef top = merge.run(root, changes);
-    outside.sync();
-    root = top;
-    freed = merge.freed();
-    byte[] ref = top == null ? new byte[0] : top.toBytes();
-    ByteBuffer out =
-        ByteBuffer.allocate(
-            1
-                + Pages.PREFIX_BYTES
-                + Long.BYTES
-                + Integer.BYTES
-                + freed.length * Long.BYTES
-                + ref.length);
-    out.put(KIND).put(pages.prefix()).putLong(nextNumber).putInt(freed.length);
-    LongStream.of(freed).forEach(out::putLong);
-    return out.put(ref).array();
+    return moveTo(top, merge.freed());
   }
 
   @Override
@@ -135,6 +141,29 @@ public final class SealedTree implements Index {
   @Override
   public void close() {
     outside.close();
+  }
+
+  private Pages newPages() {
+    return new Pages(outside, Entropy.bytes(Pages.PREFIX_BYTES), cacheBytes);
+  }
+
+  /** Makes a new tree durable and current, and returns its state. */
+  private byte[] moveTo(@Nullable PageRef top, long[] replacedPages) {
+    outside.sync();
+    root = top;
+    freed = replacedPages;
+    byte[] ref = top == null ? new byte[0] : top.toBytes();
+    ByteBuffer out =
+        ByteBuffer.allocate(
+            1
+                + Pages.PREFIX_BYTES
+                + Long.BYTES
+                + Integer.BYTES
+                + freed.length * Long.BYTES
+                + ref.length);
+    out.put(KIND).put(pages.prefix()).putLong(nextNumber).putInt(freed.length);
+    LongStream.of(freed).forEach(out::putLong);
+    return out.put(ref).array();
   }
 
   private boolean scan(PageRef ref, byte[] from, Visitor visitor) {

@@ -79,7 +79,7 @@ public final class ValueLog {
     garbage.set(length - bytes);
   }
 
-  public ShieldException damagedAt(int offset) {
+  ShieldException damagedAt(int offset) {
     return new ShieldException(
         Reason.DAMAGED,
         "The value log %s is missing, cut or altered at byte %s; put a good copy back"

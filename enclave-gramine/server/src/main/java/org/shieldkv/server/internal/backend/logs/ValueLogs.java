@@ -80,9 +80,15 @@ public final class ValueLogs implements AutoCloseable {
             ? null
             : LogRecord.open(log, pointer.offset(), bytes, 0, pointer.length());
     if (record == null || !record.pointer().equals(pointer)) {
-      throw log.damagedAt(pointer.offset());
+      throw damaged(log, pointer.offset());
     }
     return Objects.requireNonNull(record.value());
+  }
+
+  /** The next read opens the file again, and so finds a good copy that was moved in its place. */
+  public ShieldException damaged(ValueLog log, int offset) {
+    closeReader(log);
+    return log.damagedAt(offset);
   }
 
   public long bytesWritten() {

@@ -107,6 +107,11 @@ public final class HBaseStore implements OutsideStore {
   }
 
   @Override
+  public boolean isShared() {
+    return true;
+  }
+
+  @Override
   public void close() {
     try {
       connection.close();

@@ -22,6 +22,11 @@ public interface OutsideStore extends AutoCloseable {
   /** Gives back the space of what was deleted, if the store does not do that by itself soon. */
   default void compact() {}
 
+  /** Whether a copy of the server's folders would still use these very rows. */
+  default boolean isShared() {
+    return false;
+  }
+
   /** No other call may be under way, or come later. */
   @Override
   void close();

@@ -115,7 +115,7 @@ final class Collector {
     while (scanner.offset() < end) {
       LogRecord record = scanner.next();
       if (record == null) {
-        throw scanner.log().damagedAt(scanner.offset());
+        throw logs.damaged(scanner.log(), scanner.offset());
       }
       if (record.value() != null && record.pointer().equals(parts.index().get(record.key()))) {
         live.add(new Edit(record.key(), record.value()));

@@ -75,8 +75,8 @@ final class Journal {
         (double) active.logBytes() / MAX_REPLAY_BYTES);
   }
 
-  /** Waits for room first. Each writer can still take the memtable one batch further. */
-  void write(List<Edit> edits, boolean synced) {
+  /** Each writer can still take the memtable one batch further. */
+  void awaitRoom() {
     lock.lock();
     try {
       while (fill() >= STALL && isSound()) {
@@ -85,12 +85,10 @@ final class Journal {
     } finally {
       lock.unlock();
     }
-    commit(() -> edits, synced);
   }
 
-  /** An unsynced write that cannot wait for a checkpoint. */
-  void restore(List<Edit> edits) {
-    commit(() -> edits, false);
+  void write(List<Edit> edits, boolean synced) {
+    commit(() -> edits, synced);
   }
 
   /** Writes the records of the index again, unless they were replaced since the last checkpoint. */

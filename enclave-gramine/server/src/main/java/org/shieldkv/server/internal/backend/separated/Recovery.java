@@ -1,14 +1,19 @@
 package org.shieldkv.server.internal.backend.separated;
 
+import static java.util.stream.Collectors.toSet;
+
 import com.google.protobuf.ByteString;
 import java.io.IOException;
+import java.util.Arrays;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.LongPredicate;
 import org.jspecify.annotations.Nullable;
 import org.shieldkv.RollbackException;
 import org.shieldkv.ShieldException;
 import org.shieldkv.ShieldException.Reason;
+import org.shieldkv.internal.anchor.AuditEvent;
 import org.shieldkv.rocksdb.internal.RemoteStorage;
 import org.shieldkv.server.internal.backend.logs.FileKind;
 import org.shieldkv.server.internal.backend.logs.LogAppender;
@@ -16,7 +21,10 @@ import org.shieldkv.server.internal.backend.logs.Position;
 import org.shieldkv.server.internal.backend.logs.ValueLog;
 import org.shieldkv.server.internal.backend.logs.ValueLogs;
 
-/** Checks the files against the anchor, which changes nothing, and then takes the store over. */
+/**
+ * Checks the files against the anchor, and then takes the store over. Unless it is {@link
+ * #accepting}, the check changes nothing.
+ */
 final class Recovery {
   static final String REMEDY =
       "put the newest files back or, if you trust these, run 'shield backend accept'";
@@ -30,8 +38,11 @@ final class Recovery {
   private final @Nullable Replay replay;
   private final Memtable replayed;
 
-  /** With {@code accepting}, the newest checkpoint counts, whatever the anchor says. */
-  Recovery(Parts parts, ValueLogs logs, boolean accepting) throws IOException {
+  Recovery(Parts parts, ValueLogs logs) throws IOException {
+    this(parts, logs, false);
+  }
+
+  private Recovery(Parts parts, ValueLogs logs, boolean accepting) throws IOException {
     this.parts = parts;
     this.logs = logs;
     this.accepting = accepting;
@@ -49,6 +60,22 @@ final class Recovery {
       parts.index().load(checkpoint.index());
       replay = new Replay(logs, checkpoint);
       replayed = replay.keepUpTo(root.synced());
+    }
+  }
+
+  /** The newest checkpoint counts, whatever the anchor says. It is audited first. */
+  static Recovery accepting(Parts parts, ValueLogs logs, AuditEvent event) throws IOException {
+    parts.anchor().audit(parts.slot(), event);
+    try {
+      parts.anchor().repair(parts.slot());
+      return new Recovery(parts, logs, true);
+    } catch (IOException | ShieldException e) {
+      try {
+        parts.anchor().audit(parts.slot(), event.failedBy(e));
+      } catch (ShieldException second) {
+        e.addSuppressed(second);
+      }
+      throw e;
     }
   }
 
@@ -75,11 +102,10 @@ final class Recovery {
   void finish(Journal journal, Checkpointer checkpointer) throws IOException {
     Position start = journal.view().visible();
     if (replay != null) {
-      replay.forEachUnsynced(journal::restore);
+      replay.forEachUnsynced(edits -> journal.write(edits, false));
     }
     checkpointer.finish(start, Set.of());
-    Set<Long> known =
-        logs.all().stream().map(ValueLog::id).collect(java.util.stream.Collectors.toSet());
+    Set<Long> known = logs.all().stream().map(ValueLog::id).collect(toSet());
     sweep(FileKind.LOG, id -> !known.contains(id));
   }
 
@@ -113,19 +139,44 @@ final class Recovery {
   /** A crash can leave a torn checkpoint after the last whole one. */
   private Root newestRoot() throws IOException {
     long[] ids = FileKind.CHECKPOINT.idsIn(names);
+    if (Arrays.binarySearch(ids, keeper.root().checkpoint()) > 0) {
+      throw new ShieldException(
+          Reason.CONFLICT,
+          "The value logs' folder has the current %s beside the older %s; restore a backup into an empty folder, or delete the older one"
+              .formatted(
+                  FileKind.CHECKPOINT.nameOf(keeper.root().checkpoint()),
+                  FileKind.CHECKPOINT.nameOf(ids[0])));
+    }
     for (int index = ids.length - 1; index >= 0; index--) {
       ByteString sealed = parts.checkpoints().read(ids[index]);
+      Checkpoint checkpoint;
       try {
-        Position position = parts.checkpoints().open(ids[index], sealed).position();
-        return keeper.root().withCheckpoint(ids[index], CheckpointFiles.digestOf(sealed), position);
+        checkpoint = parts.checkpoints().open(ids[index], sealed);
       } catch (ShieldException e) {
         if (e.reason() != Reason.DAMAGED || index == 0) {
           throw e;
         }
+        continue;
       }
+      return adopt(ids[index], sealed, checkpoint);
     }
     throw new ShieldException(
         Reason.SETTINGS, "There is no checkpoint to accept; check shield.server.values");
+  }
+
+  /**
+   * The store that a backup was taken of may still run, under another anchor, and would delete the
+   * pages that this one uses. No anchor may therefore name a checkpoint that shares them.
+   */
+  private Root adopt(long id, ByteString sealed, Checkpoint checkpoint) throws IOException {
+    Position position = checkpoint.position();
+    Optional<byte[]> own = parts.index().copyIfShared(checkpoint.index());
+    if (own.isEmpty()) {
+      return keeper.root().withCheckpoint(id, CheckpointFiles.digestOf(sealed), position);
+    }
+    Checkpoint copy = new Checkpoint(position, checkpoint.seed(), own.get(), checkpoint.logs());
+    parts.folder().delete(FileKind.CHECKPOINT.nameOf(id + 1));
+    return keeper.root().withCheckpoint(id + 1, parts.checkpoints().write(id + 1, copy), position);
   }
 
   private void sweep(FileKind kind, LongPredicate unwanted) throws IOException {

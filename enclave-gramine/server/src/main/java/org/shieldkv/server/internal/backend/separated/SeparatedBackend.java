@@ -41,8 +41,10 @@ public final class SeparatedBackend implements Backend {
     logs = new ValueLogs(parts.folder());
     Journal opened = null;
     try {
-      Recovery recovery = new Recovery(parts, logs, accepted.isPresent());
-      accepted.ifPresent(event -> parts.anchor().audit(parts.slot(), event));
+      Recovery recovery =
+          accepted.isPresent()
+              ? Recovery.accepting(parts, logs, accepted.get())
+              : new Recovery(parts, logs);
       opened = recovery.takeOver();
       journal = opened;
       Checkpointer checkpointer =
@@ -102,7 +104,14 @@ public final class SeparatedBackend implements Backend {
     if (bytes > LogAppender.MAX_BATCH_BYTES) {
       throw new ShieldException(Reason.SETTINGS, "A batch has at most 256 MiB; split it");
     }
-    uninterrupted(() -> journal.write(prefixed, synced));
+    uninterrupted(
+        () -> {
+          // Reads depend on the server's pulse, and revocations on its state.
+          if (space == Space.RECORDS) {
+            journal.awaitRoom();
+          }
+          journal.write(prefixed, synced);
+        });
     upkeep.noteWritten(bytes);
   }
 

@@ -1,5 +1,6 @@
 package org.shieldkv.server.internal.backend.separated;
 
+import com.google.common.util.concurrent.Uninterruptibles;
 import java.time.Duration;
 import java.util.concurrent.atomic.LongAdder;
 import java.util.concurrent.locks.LockSupport;
@@ -88,7 +89,7 @@ final class Upkeep {
   void stop() {
     stopping = true;
     LockSupport.unpark(thread);
-    com.google.common.util.concurrent.Uninterruptibles.joinUninterruptibly(thread);
+    Uninterruptibles.joinUninterruptibly(thread);
     try {
       alone(
           () -> {

@@ -65,5 +65,10 @@ final class Ledger implements OutsideStore {
   }
 
   @Override
+  public boolean isShared() {
+    return store.isShared();
+  }
+
+  @Override
   public void close() {}
 }

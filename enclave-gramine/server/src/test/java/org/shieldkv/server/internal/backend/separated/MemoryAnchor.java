@@ -3,6 +3,8 @@ package org.shieldkv.server.internal.backend.separated;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import org.shieldkv.ShieldException;
+import org.shieldkv.ShieldException.Reason;
 import org.shieldkv.internal.anchor.Anchor;
 import org.shieldkv.internal.anchor.AuditEvent;
 import org.shieldkv.internal.anchor.Slot;
@@ -13,11 +15,21 @@ final class MemoryAnchor implements Anchor {
   /** As if each first attempt had worked, and its answer were lost. */
   boolean retries;
 
+  boolean damaged;
   private byte[] record = {};
 
   @Override
   public synchronized byte[] read(Slot slot) {
+    if (damaged) {
+      throw new ShieldException(Reason.DAMAGED, "The anchor is damaged");
+    }
     return record;
+  }
+
+  @Override
+  public synchronized void repair(Slot slot) {
+    record = damaged ? new byte[0] : record;
+    damaged = false;
   }
 
   @Override

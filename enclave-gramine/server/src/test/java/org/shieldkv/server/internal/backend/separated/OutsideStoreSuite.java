@@ -18,6 +18,7 @@ import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.shieldkv.ShieldException.Reason;
+import org.shieldkv.internal.anchor.AuditEvent;
 import org.shieldkv.rocksdb.internal.Edit;
 import org.shieldkv.server.internal.backend.Backend;
 import org.shieldkv.server.internal.backend.index.Index;
@@ -26,6 +27,7 @@ import org.shieldkv.server.internal.backend.outside.OutsideStore;
 
 /** What holds with the sealed tree in any outside store, honest or not. */
 public abstract class OutsideStoreSuite extends SeparatedSuite {
+  static final AuditEvent ACCEPT = AuditEvent.here(AuditEvent.Action.ACCEPT, "A test", "");
   private static final int PAGE_BYTES = 400;
 
   private OutsideStore outside;
@@ -65,6 +67,26 @@ public abstract class OutsideStoreSuite extends SeparatedSuite {
   @Override
   final void assertIndexTakesNoSpace() {
     assertEquals(0, ledger.live.size());
+  }
+
+  @Test
+  void anAcceptLeavesTheOldRowsToOthersOnlyIfTheyAreShared() throws IOException {
+    try (SeparatedBackend store = open()) {
+      model.fill(store, 1, "old");
+    }
+    List<byte[]> old = List.copyOf(ledger.live.keySet());
+    anchor = new MemoryAnchor();
+
+    SeparatedBackend.accept(parts(openFolder(), 1 << 20), ACCEPT);
+
+    try (SeparatedBackend store = open()) {
+      assertEquals(0, model.errorsOf(store));
+      model.fill(store, 1, "new");
+      store.compact();
+    }
+    assertEquals(
+        outside.isShared() ? old.size() : 0,
+        old.stream().filter(row -> outside.get(row) != null).count());
   }
 
   @Test

@@ -1,5 +1,6 @@
 package org.shieldkv.server.internal.backend.separated;
 
+import static org.junit.jupiter.api.Assertions.assertArrayEquals;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
@@ -9,12 +10,16 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
+import java.util.Optional;
 import java.util.Random;
 import java.util.TreeMap;
 import java.util.concurrent.ConcurrentSkipListMap;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
+import org.shieldkv.ShieldException;
 import org.shieldkv.ShieldException.Reason;
 import org.shieldkv.internal.anchor.AuditEvent;
+import org.shieldkv.internal.anchor.AuditEvent.Action;
 import org.shieldkv.rocksdb.internal.Edit;
 import org.shieldkv.server.internal.backend.Backend;
 import org.shieldkv.server.internal.backend.logs.LogFolder;
@@ -26,6 +31,7 @@ class RecoveryTest extends OutsideStoreSuite {
       new ConcurrentSkipListMap<>(Arrays::compareUnsigned);
   private MemoryFolder folder = new MemoryFolder();
   private boolean broken;
+  private boolean shared;
 
   @Override
   protected OutsideStore openOutside() {
@@ -50,6 +56,11 @@ class RecoveryTest extends OutsideStoreSuite {
         if (broken) {
           throw new NoClassDefFoundError();
         }
+      }
+
+      @Override
+      public boolean isShared() {
+        return shared;
       }
 
       @Override
@@ -122,11 +133,11 @@ class RecoveryTest extends OutsideStoreSuite {
     rows.putAll(index);
     folder = new MemoryFolder();
     assertRefused(Reason.ROLLBACK, "no such file", this::open);
-    AuditEvent event = AuditEvent.here(AuditEvent.Action.ACCEPT, "A test", "");
-    assertRefused(
-        Reason.SETTINGS,
-        "no checkpoint",
-        () -> SeparatedBackend.accept(parts(folder, 1 << 20), event));
+    assertRefused(Reason.SETTINGS, "no checkpoint", () -> accept(folder));
+    assertEquals(
+        List.of(Action.ACCEPT, Action.ACCEPT_FAILED),
+        anchor.events.stream().map(AuditEvent::action).toList());
+    anchor.events.clear();
 
     for (boolean anchorIsLost : List.of(false, true)) {
       folder = backup.copy();
@@ -135,11 +146,113 @@ class RecoveryTest extends OutsideStoreSuite {
       anchor = anchorIsLost ? new MemoryAnchor() : anchor;
       assertRefused(
           Reason.ROLLBACK, anchorIsLost ? "the anchor has none" : "no such file", this::open);
-      SeparatedBackend.accept(parts(folder, 1 << 20), event);
-      assertEquals(List.of(event), anchor.events);
+      accept(folder);
+      assertEquals(List.of(ACCEPT), anchor.events);
       try (SeparatedBackend store = open()) {
         assertEquals(0, model.errorsOf(store));
       }
+    }
+  }
+
+  @Test
+  void aBackupThatWasCopiedOverTheStoreIsNotMistakenForIt() throws IOException {
+    open().close();
+    MemoryFolder backup = folder.copy();
+    try (SeparatedBackend store = open()) {
+      model.fill(store, 1, "new");
+    }
+    folder.files.putAll(backup.files);
+
+    assertRefused(Reason.CONFLICT, "into an empty folder", () -> accept(folder));
+  }
+
+  @Test
+  void anAcceptRepairsADamagedAnchor() throws IOException {
+    try (SeparatedBackend store = open()) {
+      model.fill(store, 1, "value");
+    }
+    anchor.damaged = true;
+    assertRefused(Reason.DAMAGED, "damaged", this::open);
+
+    accept(folder);
+
+    try (SeparatedBackend store = open()) {
+      assertEquals(0, model.errorsOf(store));
+    }
+  }
+
+  @Test
+  void aCopyUnderAnotherAnchorSharesNoPageWithTheStoreWhereverItsAcceptCrashes()
+      throws IOException {
+    shared = true;
+    MemoryAnchor original = anchor;
+    try (SeparatedBackend store = open()) {
+      model.fill(store, 5, "value");
+    }
+    for (int steps = 0, crashes = 0; crashes == steps; steps++) {
+      MemoryFolder copy = folder.copy();
+      anchor = new MemoryAnchor();
+      crash = new Crash(steps);
+      try {
+        accept(copy);
+      } catch (ShieldException e) {
+        assertTrue(crash.hasHappened(), e.getMessage());
+      }
+      crashes += crash.hasHappened() ? 1 : 0;
+      crashIndex(new Random(steps));
+      if (anchor.read(null).length == 0) {
+        crash = Crash.never();
+        accept(copy);
+      }
+      try (SeparatedBackend drill = open(copy)) {
+        assertEquals(0, model.errorsOf(drill));
+        new Model().fill(drill, 1, "drill");
+      }
+
+      anchor = original;
+      try (SeparatedBackend store = open()) {
+        assertEquals(0, model.errorsOf(store));
+      }
+    }
+  }
+
+  @Test
+  void aGoodCopyThatIsMovedOverADamagedLogIsReadAtOnce() throws IOException {
+    try (SeparatedBackend store = open()) {
+      model.fill(store, 1, "value");
+    }
+    MemoryFolder good = folder.copy();
+    try (SeparatedBackend store = open()) {
+      String log = logsIn(folder).get(0);
+      MemoryFolder.Content damaged = folder.files.get(log);
+      damaged.bytes = new byte[damaged.bytes.length];
+      assertRefused(Reason.DAMAGED, log, () -> model.checkScan(store, "", "", 1000));
+
+      folder.files.put(log, good.files.get(log));
+
+      assertEquals(0, model.errorsOf(store));
+    }
+  }
+
+  @Test
+  @Timeout(value = 60, threadMode = Timeout.ThreadMode.SEPARATE_THREAD)
+  void theServersStateIsWrittenWhileRecordsWaitForAMerge() throws Exception {
+    byte[] key = {1};
+    List<Edit> edit = List.of(new Edit(key, key));
+    try (SeparatedBackend store = new SeparatedBackend(parts(folder, 1), Optional.empty())) {
+      store.write(Backend.Space.RECORDS, edit, false);
+      Thread waiting = new Thread(() -> store.write(Backend.Space.RECORDS, edit, false));
+      waiting.start();
+      while (waiting.getState() != Thread.State.WAITING) {
+        Thread.sleep(1);
+      }
+
+      store.write(Backend.Space.STATE, edit, true);
+
+      assertArrayEquals(key, store.get(Backend.Space.STATE, key));
+      assertTrue(waiting.isAlive());
+      store.checkpoint();
+      waiting.join();
     }
   }
 
@@ -199,5 +312,9 @@ class RecoveryTest extends OutsideStoreSuite {
     assertRefused(Reason.CLOSED, "closed", () -> model.checkGet(store, "k"));
     assertRefused(Reason.CLOSED, "closed", () -> model.fill(store, 1, "v"));
     assertRefused(Reason.CLOSED, "closed", store::compact);
+  }
+
+  private void accept(LogFolder values) {
+    SeparatedBackend.accept(parts(values, 1 << 20), ACCEPT);
   }
 }
