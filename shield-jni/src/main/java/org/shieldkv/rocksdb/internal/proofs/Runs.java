@@ -16,7 +16,7 @@ import org.shieldkv.internal.proofs.Statement;
  * ones run beside it. Only one thread may flush at a time; all else is thread-safe.
  */
 final class Runs {
-  /** At rest. Four keep a point proof within 4 KiB for a billion records. */
+  /** At rest. Each adds about 800 bytes to a point proof, and fewer would cost more merging. */
   private static final int TARGET_RUNS = 4;
 
   /** Flushes, and so writes, wait for a large merge when there are this many. */
