@@ -1,5 +1,6 @@
 package org.shieldkv.server.internal.backend.logs;
 
+import com.google.common.io.Closer;
 import java.io.Closeable;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -19,9 +20,16 @@ import org.shieldkv.rocksdb.internal.RemoteStorage;
 public final class LogAppender implements Closeable {
   public static final int MAX_BATCH_BYTES = 256 << 20;
 
+  private record Output(ValueLog log, RemoteStorage.Writer writer) implements Closeable {
+    @Override
+    public void close() throws IOException {
+      log.closeWriter(writer);
+    }
+  }
+
   /** Makes all up to {@link #end} durable. They are run one at a time, in order. */
   public final class Sync {
-    private final List<RemoteStorage.Writer> writers = List.copyOf(unsynced);
+    private final List<Output> outputs = List.copyOf(unsynced);
     private final Position end = LogAppender.this.end();
 
     private Sync() {}
@@ -31,10 +39,10 @@ public final class LogAppender implements Closeable {
     }
 
     public void run() throws IOException {
-      for (RemoteStorage.Writer each : writers) {
-        each.sync();
+      for (Output each : outputs) {
+        each.writer().sync();
       }
-      for (RemoteStorage.Writer ended : writers.subList(0, writers.size() - 1)) {
+      for (Output ended : outputs.subList(0, outputs.size() - 1)) {
         unsynced.remove(ended);
         ended.close();
       }
@@ -47,7 +55,7 @@ public final class LogAppender implements Closeable {
   private final byte[] seed = Entropy.bytes(Aead.KEY_BYTES);
 
   /** The last is that of {@link #log}. */
-  private final Deque<RemoteStorage.Writer> unsynced = new ConcurrentLinkedDeque<>();
+  private final Deque<Output> unsynced = new ConcurrentLinkedDeque<>();
 
   private ValueLog log;
 
@@ -107,7 +115,7 @@ public final class LogAppender implements Closeable {
 
   @Override
   public void close() throws IOException {
-    try (com.google.common.io.Closer all = com.google.common.io.Closer.create()) {
+    try (Closer all = Closer.create()) {
       unsynced.forEach(all::register);
       unsynced.clear();
     }
@@ -115,13 +123,15 @@ public final class LogAppender implements Closeable {
 
   private void write(ByteBuffer bytes) throws IOException {
     logs.noteWritten(bytes.capacity());
-    unsynced.getLast().append(bytes.flip());
-    unsynced.getLast().flush();
+    RemoteStorage.Writer writer = unsynced.getLast().writer();
+    writer.append(bytes.flip());
+    writer.flush();
   }
 
   private ValueLog start(long id) throws IOException {
     ValueLog next = ValueLog.derive(seed, id);
-    unsynced.add(folder.create(next.name()));
-    return logs.add(next);
+    RemoteStorage.Writer writer = folder.create(next.name());
+    unsynced.add(new Output(logs.add(next), writer));
+    return unsynced.getLast().log();
   }
 }

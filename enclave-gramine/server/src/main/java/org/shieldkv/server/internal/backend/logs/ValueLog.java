@@ -122,6 +122,19 @@ public final class ValueLog {
     }
   }
 
+  /**
+   * No read runs meanwhile. A DataNode that is asked for a block just as it finalises it can take
+   * its replica for lost, and drop it (HDFS-17342).
+   */
+  void closeWriter(RemoteStorage.Writer writer) throws IOException {
+    use.writeLock().lock();
+    try {
+      writer.close();
+    } finally {
+      use.writeLock().unlock();
+    }
+  }
+
   void closeReader() {
     use.writeLock().lock();
     try {

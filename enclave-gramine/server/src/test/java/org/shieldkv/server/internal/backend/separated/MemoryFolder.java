@@ -17,10 +17,13 @@ final class MemoryFolder implements LogFolder {
 
   static final class Content implements RemoteStorage.Reader, RemoteStorage.Writer {
     volatile byte[] bytes = {};
+    volatile Runnable duringRead = () -> {};
+    volatile boolean wasClosed;
     private volatile int synced;
 
     @Override
     public long read(long position, ByteBuffer buffer) {
+      duringRead.run();
       byte[] now = bytes;
       int from = (int) Math.min(position, now.length);
       return buffer.put(now, from, Math.min(buffer.remaining(), now.length - from)).position();
@@ -45,7 +48,9 @@ final class MemoryFolder implements LogFolder {
     }
 
     @Override
-    public void close() {}
+    public void close() {
+      wasClosed = true;
+    }
   }
 
   /** Of what is not synced, each file keeps nothing, a torn part, or its length in zeros. */

@@ -2,6 +2,7 @@ package org.shieldkv.server.internal.backend.separated;
 
 import static org.junit.jupiter.api.Assertions.assertArrayEquals;
 import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import java.io.IOException;
@@ -14,6 +15,7 @@ import java.util.Optional;
 import java.util.Random;
 import java.util.TreeMap;
 import java.util.concurrent.ConcurrentSkipListMap;
+import java.util.concurrent.locks.LockSupport;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.shieldkv.ShieldException;
@@ -242,10 +244,7 @@ class RecoveryTest extends OutsideStoreSuite {
     try (SeparatedBackend store = new SeparatedBackend(parts(folder, 1), Optional.empty())) {
       store.write(Backend.Space.RECORDS, edit, false);
       Thread waiting = new Thread(() -> store.write(Backend.Space.RECORDS, edit, false));
-      waiting.start();
-      while (waiting.getState() != Thread.State.WAITING) {
-        Thread.sleep(1);
-      }
+      startUntilItWaits(waiting);
 
       store.write(Backend.Space.STATE, edit, true);
 
@@ -253,6 +252,28 @@ class RecoveryTest extends OutsideStoreSuite {
       assertTrue(waiting.isAlive());
       store.checkpoint();
       waiting.join();
+    }
+  }
+
+  @Test
+  void aLogIsNotClosedWhileItIsRead() throws Exception {
+    byte[] key = {1};
+    try (SeparatedBackend store = open()) {
+      store.write(Backend.Space.RECORDS, List.of(new Edit(key, key)), true);
+      MemoryFolder.Content log = folder.files.get(logsIn(folder).get(0));
+      log.wasClosed = false;
+      Thread ending = new Thread(store::compact);
+      log.duringRead =
+          () -> {
+            log.duringRead = () -> {};
+            startUntilItWaits(ending);
+            assertFalse(log.wasClosed);
+          };
+
+      assertArrayEquals(key, store.get(Backend.Space.RECORDS, key));
+
+      ending.join();
+      assertTrue(log.wasClosed);
     }
   }
 
@@ -312,6 +333,14 @@ class RecoveryTest extends OutsideStoreSuite {
     assertRefused(Reason.CLOSED, "closed", () -> model.checkGet(store, "k"));
     assertRefused(Reason.CLOSED, "closed", () -> model.fill(store, 1, "v"));
     assertRefused(Reason.CLOSED, "closed", store::compact);
+  }
+
+  private static void startUntilItWaits(Thread thread) {
+    thread.start();
+    while (thread.getState() == Thread.State.RUNNABLE
+        || thread.getState() == Thread.State.BLOCKED) {
+      LockSupport.parkNanos(1_000_000);
+    }
   }
 
   private void accept(LogFolder values) {
