@@ -6,6 +6,8 @@
 #include <string_view>
 #include <utility>
 
+#include "fs/encrypting_file_system.h"
+
 namespace shield {
 namespace {
 
@@ -73,6 +75,18 @@ Status CheckOptions(const EncryptionSettings& settings, const rocksdb::DBOptions
   SHIELD_RETURN_IF_ERROR(CheckOptions(settings, options));
   SHIELD_RETURN_IF_ERROR(CheckKeyAge(settings.max_key_age, family_options));
   return CheckTables(options, family_options);
+}
+
+const rocksdb::FileSystem* EncryptingLayerOf(const rocksdb::Env& env) {
+  const rocksdb::Customizable* layer = env.GetFileSystem().get();
+  while (layer != nullptr && std::string_view(layer->Name()) != "ShieldEncryptingFileSystem") {
+    layer = layer->Inner();
+  }
+  return static_cast<const rocksdb::FileSystem*>(layer);
+}
+
+const EncryptionSettings& SettingsOfLayer(const rocksdb::FileSystem& layer) {
+  return static_cast<const EncryptingFileSystem&>(layer).opener()->settings();
 }
 
 }  // namespace shield

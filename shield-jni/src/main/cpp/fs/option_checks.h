@@ -1,5 +1,7 @@
 #pragma once
 
+#include <rocksdb/env.h>
+#include <rocksdb/file_system.h>
 #include <rocksdb/options.h>
 
 #include "fs/encryption_settings.h"
@@ -12,5 +14,11 @@ Status CheckOptions(const EncryptionSettings& settings, const rocksdb::DBOptions
 
 Status CheckOptions(const EncryptionSettings& settings, const rocksdb::DBOptions& options,
                     const rocksdb::ColumnFamilyOptions& family_options);
+
+// The encrypting layer that is somewhere under `env`, or null if the Env is not SHIELD's.
+const rocksdb::FileSystem* EncryptingLayerOf(const rocksdb::Env& env);
+
+// `layer` is a result of EncryptingLayerOf, and this very copy of the library has made it.
+const EncryptionSettings& SettingsOfLayer(const rocksdb::FileSystem& layer);
 
 }  // namespace shield

@@ -1,6 +1,7 @@
 #include "fs/readable_files.h"
 
 #include "fs/io_status.h"
+#include "fs/read_failure.h"
 
 namespace shield {
 
@@ -10,9 +11,10 @@ rocksdb::IOStatus RandomAccessFile::Read(uint64_t offset, size_t n,
                                          rocksdb::IODebugContext* /*dbg*/) const {
   *result = {};
   if (scratch == nullptr && n > 0) {
-    return NotSupported(path_,
-                        "plain and cuckoo tables cannot be read in place from an encrypted file; "
-                        "turn allow_mmap_reads off");
+    return NoteReadFailure(
+        NotSupported(path_,
+                     "plain and cuckoo tables cannot be read in place from an encrypted file; "
+                     "turn allow_mmap_reads off"));
   }
   size_t read = 0;
   Status status = content_->ReadAt(offset, AsMutableBytes(scratch, n), &read);
@@ -21,7 +23,7 @@ rocksdb::IOStatus RandomAccessFile::Read(uint64_t offset, size_t n,
     status = content_->ReadAt(offset, AsMutableBytes(scratch, n), &read);
   }
   if (!status.ok()) {
-    return ToIoStatus(path_, status);
+    return NoteReadFailure(ToIoStatus(path_, status));
   }
   if (traffic_ != nullptr) {
     traffic_->bytes_decrypted.Add(read);
@@ -45,7 +47,7 @@ rocksdb::IOStatus RandomAccessFile::Prefetch(uint64_t offset, size_t n,
 }
 
 rocksdb::IOStatus RandomAccessFile::GetFileSize(uint64_t* result) {
-  return ToIoStatus(path_, content_->Size(result));
+  return NoteReadFailure(ToIoStatus(path_, content_->Size(result)));
 }
 
 rocksdb::IOStatus SequentialFile::Read(size_t n, const rocksdb::IOOptions& options,

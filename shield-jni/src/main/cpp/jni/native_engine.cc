@@ -8,7 +8,7 @@
 #include "jni/engine.h"
 #include "jni/java_call.h"
 #include "jni/natives.h"
-#include "jni/rocks_env.h"
+#include "jni/wrappers.h"
 #include "placement/caching_file_system.h"
 #include "placement/plain_logs.h"
 
@@ -107,16 +107,21 @@ jobject NewEnv(JNIEnv* env, jclass /*type*/, jlong handle, jbyteArray name, jbyt
                                             FromJava(env, wal_folder)));
     }
   }
-  return NewRocksEnv(env, std::make_shared<WatchingFileSystem>(top, engine.placed, engine.watcher));
+  return NewShieldEnv(env,
+                      std::make_shared<WatchingFileSystem>(top, engine.placed, engine.watcher));
 }
 
 jobject NewBackupEnv(JNIEnv* env, jclass /*type*/, jlong handle) {
   const Engine& engine = *FromHandle<Engine>(handle);
-  return NewRocksEnv(env, engine.Encrypting(engine.rooted));
+  return NewShieldEnv(env, engine.Encrypting(engine.rooted));
 }
 
-void SetEnv(JNIEnv* /*env*/, jclass /*type*/, jlong options, jlong rocks_env) {
-  FromHandle<rocksdb::Options>(options)->env = FromHandle<rocksdb::Env>(rocks_env);
+void SetEnv(JNIEnv* /*env*/, jclass /*type*/, jlong options_handle, jboolean with_family_options,
+            jlong rocks_env) {
+  rocksdb::DBOptions* const options = with_family_options == JNI_TRUE
+                                          ? FromHandle<rocksdb::Options>(options_handle)
+                                          : FromHandle<rocksdb::DBOptions>(options_handle);
+  options->env = FromHandle<rocksdb::Env>(rocks_env);
 }
 
 jbyteArray Refusal(JNIEnv* env, jclass /*type*/, jlong handle, jlong options_handle,
@@ -182,7 +187,7 @@ bool RegisterNativeEngine(JNIEnv* env) {
       Method("keepFresh", "(JLorg/shieldkv/rocksdb/internal/AnchorBridge;JZ)V", KeepFresh),
       Method("newEnv", "(J[B[B)Lorg/rocksdb/Env;", NewEnv),
       Method("newBackupEnv", "(J)Lorg/rocksdb/Env;", NewBackupEnv),
-      Method("setEnv", "(JJ)V", SetEnv),
+      Method("setEnv", "(JZJ)V", SetEnv),
       Method("refusal", "(JJZ)[B", Refusal),
       Method("offload", "(JJZLorg/shieldkv/rocksdb/internal/offload/Offloader;)V", Offload),
       Method("counters", "(J)[J", Counters),

@@ -13,6 +13,7 @@ bool RegisterNativeJobs(JNIEnv* env);
 bool RegisterNativeTables(JNIEnv* env);
 bool RegisterNativeVersions(JNIEnv* env);
 bool RegisterDatabaseLock(JNIEnv* env);
+bool RegisterNativeWrappers(JNIEnv* env);
 
 template <typename T>
 T* FromHandle(jlong handle) {

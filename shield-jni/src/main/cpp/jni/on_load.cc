@@ -27,6 +27,7 @@ extern "C" JNIEXPORT jint JNI_OnLoad(JavaVM* vm, void* /*reserved*/) {
                      shield::RemoteFileSystem::Init(env) && shield::InitJavaOffloading(env) &&
                      shield::JavaAnchor::Init(env) && shield::RegisterNativeAnchor(env) &&
                      shield::RegisterNativeEngine(env) && shield::RegisterDatabaseLock(env) &&
-                     shield::RegisterNativeVersions(env) && shield::JavaCall::Init(vm);
+                     shield::RegisterNativeVersions(env) && shield::RegisterNativeWrappers(env) &&
+                     shield::JavaCall::Init(vm);
   return ready ? JNI_VERSION_10 : JNI_ERR;
 }

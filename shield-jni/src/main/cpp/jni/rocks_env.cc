@@ -24,7 +24,10 @@ bool InitRocksEnv(JNIEnv* env) {
 }
 
 jobject NewRocksEnv(JNIEnv* env, const std::shared_ptr<rocksdb::FileSystem>& file_system) {
-  const rocksdb::Env* const native = rocksdb::NewCompositeEnv(file_system).release();
+  return ToRocksEnv(env, rocksdb::NewCompositeEnv(file_system).release());
+}
+
+jobject ToRocksEnv(JNIEnv* env, const rocksdb::Env* native) {
   jobject result = env->NewObject(rocks_env_class, constructor, reinterpret_cast<jlong>(native));
   if (result != nullptr) {
     env->CallVoidMethod(result, disown_method);

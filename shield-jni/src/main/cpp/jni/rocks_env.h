@@ -16,4 +16,7 @@ bool InitRocksEnv(JNIEnv* env);
 // engines whose lifetimes cannot be known here. It holds no key, and takes about a kilobyte.
 jobject NewRocksEnv(JNIEnv* env, const std::shared_ptr<rocksdb::FileSystem>& file_system);
 
+// The same for an Env that exists already, and is never freed.
+jobject ToRocksEnv(JNIEnv* env, const rocksdb::Env* native);
+
 }  // namespace shield

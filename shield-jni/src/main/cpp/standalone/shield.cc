@@ -6,6 +6,7 @@
 
 #include "fs/encrypting_file_system.h"
 #include "fs/io_status.h"
+#include "fs/option_checks.h"
 #include "standalone/ordered_file.h"
 #include "standalone/settings.h"
 
@@ -82,6 +83,29 @@ rocksdb::Status NewConfigured(const std::string& settings, std::string_view encf
   return {};
 }
 
+const rocksdb::FileSystem* LayerOrNull(const rocksdb::Env* env) {
+  return env == nullptr ? nullptr : EncryptingLayerOf(*env);
+}
+
+Status CheckOpen(const rocksdb::DBOptions& options,
+                 const std::vector<rocksdb::ColumnFamilyDescriptor>& families,
+                 const rocksdb::Env* manager_env) {
+  const rocksdb::FileSystem* const layer = LayerOrNull(options.env);
+  if (layer == nullptr) {
+    return Status::Unsupported(
+        "their Env does not encrypt; set it to one over the result of shield::NewFileSystem");
+  }
+  if (options.sst_file_manager != nullptr && LayerOrNull(manager_env) != layer) {
+    return Status::Unsupported(
+        "their SstFileManager would delete files without SHIELD's knowledge; make it with the "
+        "database's Env, and pass that Env to this check");
+  }
+  for (const rocksdb::ColumnFamilyDescriptor& family : families) {
+    SHIELD_RETURN_IF_ERROR(CheckOptions(SettingsOfLayer(*layer), options, family.options));
+  }
+  return CheckOptions(SettingsOfLayer(*layer), options);
+}
+
 }  // namespace
 
 rocksdb::Status NewFileSystem(const std::string& settings,
@@ -93,6 +117,30 @@ rocksdb::Status NewFileSystemOverEncfs(const std::string& settings, const std::s
                                        std::shared_ptr<rocksdb::FileSystem>* result) {
   return encfs_key.empty() ? rocksdb::Status::InvalidArgument("SHIELD", "the encfs key is empty")
                            : NewConfigured(settings, encfs_key, result);
+}
+
+rocksdb::Status CheckOptions(const rocksdb::Options& options,
+                             const rocksdb::Env* sst_file_manager_env) {
+  return CheckOptions(options, {{rocksdb::kDefaultColumnFamilyName, options}},
+                      sst_file_manager_env);
+}
+
+rocksdb::Status CheckOptions(const rocksdb::DBOptions& options,
+                             const std::vector<rocksdb::ColumnFamilyDescriptor>& families,
+                             const rocksdb::Env* sst_file_manager_env) {
+  const Status status = CheckOpen(options, families, sst_file_manager_env);
+  return status.ok() ? rocksdb::IOStatus() : NotSupported("RocksDB options", status.message());
+}
+
+rocksdb::Status CheckBackupEnvs(const rocksdb::Env* db_env, const rocksdb::Env* backup_env) {
+  // Without a backup Env, RocksDB uses the database's for both.
+  if (LayerOrNull(db_env) != nullptr &&
+      (backup_env == nullptr || LayerOrNull(backup_env) != nullptr)) {
+    return {};
+  }
+  return NotSupported("BackupEngine",
+                      "its Env or its backup_env does not encrypt; set both to one over the result "
+                      "of shield::NewFileSystem");
 }
 
 }  // namespace shield

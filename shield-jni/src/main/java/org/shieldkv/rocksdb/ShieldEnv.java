@@ -164,8 +164,8 @@ public final class ShieldEnv implements AutoCloseable {
    * Makes the database that is opened with {@code options} encrypted, by replacing their Env.
    *
    * <p>Options that would hide tampering are refused by name, here and again when a database is
-   * opened for writing. RocksDB shows read-only and secondary opens to nobody, so call this last.
-   * With rollback protection, each call keeps about a kilobyte for the life of the process.
+   * opened. The options and their copies keep the Env: a later {@code setEnv} throws. With rollback
+   * protection, each call keeps about a kilobyte for the life of the process.
    *
    * @return {@code options}
    */
@@ -217,7 +217,7 @@ public final class ShieldEnv implements AutoCloseable {
   private DBOptions apply(DBOptions options, String anchorName) {
     engine.check(options);
     offloadToWorkers(options);
-    return options.setEnv(envFor(anchorName, options.walDir()));
+    return NativeEngine.install(options, envFor(anchorName, options.walDir()));
   }
 
   /** An Env is never freed, so only a database that is anchored gets its own. */
@@ -297,8 +297,8 @@ public final class ShieldEnv implements AutoCloseable {
 
   /**
    * Opens a backup engine that reads encrypted databases and writes encrypted backups, each file
-   * under a new key. Use it in place of {@link BackupEngine#open}: on the default Env that reports
-   * success for a backup that cannot be restored, and a plain backup Env receives plaintext.
+   * under a new key. Use it in place of {@link BackupEngine#open}, which is refused on any other
+   * Env.
    *
    * @param options their backup Env is replaced; one that is not this instance's is refused
    */

@@ -135,18 +135,6 @@ class CopiesTest extends DatabaseTestCase {
     assertThatThrownBy(() -> shield.openBackupEngine(plain)).hasMessageContaining("backup Env");
   }
 
-  @Test
-  void aBackupOnTheDefaultEnvReportsSuccessButNeverOpens() throws Exception {
-    RocksDB db = open(options());
-    Records.put(db, 0, 100);
-    BackupEngine mistaken = own(BackupEngine.open(Env.getDefault(), backupOptions()));
-    mistaken.createNewBackup(db);
-    restore(mistaken, 1, "restored");
-
-    assertThatThrownBy(() -> open(options(), "restored")).isInstanceOf(RocksDBException.class);
-    assertThat(Records.count(db)).isEqualTo(100);
-  }
-
   @ParameterizedTest
   @CsvSource({"true, false", "false, false", "false, true"})
   @SuppressWarnings("deprecation") // write_global_seqno would rewrite the file in place.

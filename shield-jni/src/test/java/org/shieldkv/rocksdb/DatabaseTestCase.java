@@ -161,6 +161,12 @@ abstract class DatabaseTestCase {
     db.flush(own(new FlushOptions().setWaitForFlush(true)));
   }
 
+  /** Waits until flushes and compactions have deleted or archived what they made obsolete. */
+  static void settle(RocksDB db) throws RocksDBException {
+    db.pauseBackgroundWork();
+    db.continueBackgroundWork();
+  }
+
   /** All files with content. LOCK has none, and opening it would drop the lock. */
   final List<Path> files() throws IOException {
     try (Stream<Path> paths = Files.walk(folder)) {

@@ -95,7 +95,8 @@ class LifecycleTest extends DatabaseTestCase {
     Options options = ShieldEnv.open(SETTINGS).applyTo(plainOptions());
     RocksDB db = open(options);
     WeakReference<Env> env = new WeakReference<>(options.getEnv());
-    options.setEnv(Env.getDefault());
+    // The database keeps its options, and they keep their Env until they are given another.
+    shield.applyTo(options);
     for (int tries = 0; env.get() != null && tries < 50; tries++) {
       System.gc();
     }

@@ -112,11 +112,18 @@ public final class NativeEngine {
    */
   public static Options install(Options options, Env env) {
     requireOpen(options);
-    setEnv(options.getNativeHandle(), env.getNativeHandle());
+    setEnv(options.getNativeHandle(), true, env.getNativeHandle());
     return options.setEnv(env);
   }
 
-  private static native void setEnv(long options, long env);
+  /** RocksJava's {@code setEnv} alone is refused on options that have one of our Envs already. */
+  public static DBOptions install(DBOptions options, Env env) {
+    requireOpen(options);
+    setEnv(options.getNativeHandle(), false, env.getNativeHandle());
+    return options.setEnv(env);
+  }
+
+  private static native void setEnv(long options, boolean withFamilyOptions, long env);
 
   /** Bytes encrypted, bytes decrypted, hits in the table cache, and reports of damage. */
   public synchronized long[] counters() {

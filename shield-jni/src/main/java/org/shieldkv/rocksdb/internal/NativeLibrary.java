@@ -68,6 +68,8 @@ public final class NativeLibrary {
               + " from whatever loads it globally",
           null);
     }
+    // Only now is it certain that the wrappers and RocksJava's natives share one RocksDB.
+    NativeWrappers.installOnce();
   }
 
   /** Refuses a feature that rests on what only the newest RocksDB offers a file system. */

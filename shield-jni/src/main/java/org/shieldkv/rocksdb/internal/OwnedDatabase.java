@@ -104,7 +104,7 @@ public final class OwnedDatabase implements AutoCloseable {
             while (rows.isValid() && visitor.test(rows.key(), rows.value())) {
               rows.next();
             }
-            // An iterator that meets damage looks as if it had reached the end.
+            // isValid throws SHIELD's failures, but not RocksDB's own.
             rows.status();
             return true;
           }

@@ -41,7 +41,7 @@ public final class RocksValues implements Values {
           rows.next()) {
         values.add(rows.value());
       }
-      // An iterator that meets damage looks as if it had reached the end.
+      // isValid throws SHIELD's failures, but not RocksDB's own.
       rows.status();
     }
     return values;

@@ -1,0 +1,61 @@
+package org.shieldkv.rocksdb.internal;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.lang.invoke.MethodType;
+import java.lang.reflect.Method;
+import java.lang.reflect.Modifier;
+import java.util.ArrayList;
+import java.util.List;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+
+/** Holds the table of wrappers against the RocksJava on the class path. */
+class NativeWrappersTest {
+  @BeforeAll
+  static void load() {
+    NativeLibrary.load(null);
+  }
+
+  private static List<String> staticNativesOf(String type) throws ClassNotFoundException {
+    List<String> natives = new ArrayList<>();
+    for (Method method : Class.forName("org.rocksdb." + type).getDeclaredMethods()) {
+      if (Modifier.isNative(method.getModifiers()) && Modifier.isStatic(method.getModifiers())) {
+        MethodType signature =
+            MethodType.methodType(method.getReturnType(), method.getParameterTypes());
+        natives.add(type + "." + method.getName() + signature.toMethodDescriptorString());
+      }
+    }
+    return natives;
+  }
+
+  @Test
+  void rocksJavaHasEveryNativeOfTheTable() throws Exception {
+    assertThat(NativeWrappers.wrapped()).isNotEmpty().doesNotHaveDuplicates();
+    for (String row : NativeWrappers.wrapped()) {
+      assertThat(staticNativesOf(row.substring(0, row.indexOf('.')))).contains(row);
+    }
+  }
+
+  @Test
+  void theTableHasEveryOverloadThatOpensOrReadsWithoutAStatus() throws Exception {
+    List<String> natives = new ArrayList<>();
+    for (String type :
+        List.of(
+            "RocksDB",
+            "TtlDB",
+            "TransactionDB",
+            "OptimisticTransactionDB",
+            "Transaction",
+            "BackupEngine",
+            "OptionsUtil")) {
+      natives.addAll(staticNativesOf(type));
+    }
+    natives.removeIf(
+        name ->
+            !name.matches(".*\\.(open|multiGet|key|load|restore|createNewBackup).*")
+                || name.contains("Lorg/rocksdb/Status;"));
+
+    assertThat(NativeWrappers.wrapped()).containsAll(natives);
+  }
+}
