@@ -9,7 +9,6 @@
 #include <cstring>
 #include <utility>
 
-#include "fs/io_status.h"
 #include "status.h"
 
 namespace shield {
@@ -39,11 +38,8 @@ void Publish(Bytes bytes, uint8_t* to) {
 
 }  // namespace
 
-MappedLogFile::MappedLogFile(std::string path, int fd, const rocksdb::FileOptions& options)
-    : FSWritableFile(options),
-      path_(std::move(path)),
-      preallocate_(options.allow_fallocate),
-      fd_(fd) {}
+MappedLogFile::MappedLogFile(std::string path, Descriptor file, const rocksdb::FileOptions& options)
+    : LocalWritableFile(std::move(path), std::move(file), 0, options) {}
 
 IOStatus MappedLogFile::Append(const rocksdb::Slice& data, const IOOptions& /*options*/,
                                IODebugContext* /*dbg*/) {
@@ -83,11 +79,11 @@ void MappedLogFile::EnterWindow() {
 // Every step that could need disk space is a call that can fail cleanly, so that no later store
 // raises SIGBUS. Written zeros also make the pages cheaper to map than allocated ones.
 bool MappedLogFile::Map(uint64_t start) {
-  if (fallocate(fd_, 0, static_cast<off_t>(start), kWindowBytes) != 0 ||
+  if (fallocate(file_.get(), 0, static_cast<off_t>(start), kWindowBytes) != 0 ||
       !WriteAt(size_, Bytes(zeros).first(window_end_ - size_)).ok()) {
     return false;
   }
-  void* const mapping = mmap(nullptr, kWindowBytes, PROT_READ | PROT_WRITE, MAP_SHARED, fd_,
+  void* const mapping = mmap(nullptr, kWindowBytes, PROT_READ | PROT_WRITE, MAP_SHARED, file_.get(),
                              static_cast<off_t>(start));
   if (mapping == MAP_FAILED) {
     return false;
@@ -108,69 +104,33 @@ void MappedLogFile::RestartBurst() {
   burst_start_ = size_;
 }
 
-IOStatus MappedLogFile::WriteAt(uint64_t position, Bytes bytes) const {
-  while (!bytes.empty()) {
-    const ssize_t written = pwrite(fd_, bytes.data(), bytes.size(), static_cast<off_t>(position));
-    if (written < 0 && errno == EINTR) {
-      continue;
-    }
-    SHIELD_RETURN_IF_ERROR(Check(written > 0, "appending to"));
-    position += written;
-    bytes = bytes.subspan(written);
-  }
-  return {};
-}
-
-IOStatus MappedLogFile::Truncate(uint64_t size, const IOOptions& /*options*/,
-                                 IODebugContext* /*dbg*/) {
+IOStatus MappedLogFile::Truncate(uint64_t size, const IOOptions& options, IODebugContext* dbg) {
   Unmap();
-  SHIELD_RETURN_IF_ERROR(Check(ftruncate(fd_, static_cast<off_t>(size)) == 0, "truncating"));
-  size_ = size;
+  SHIELD_RETURN_IF_ERROR(LocalWritableFile::Truncate(size, options, dbg));
   window_end_ = 0;
   RestartBurst();
   return {};
 }
 
 // On Linux these also write the pages that were changed through a mapping.
-IOStatus MappedLogFile::Sync(const IOOptions& /*options*/, IODebugContext* /*dbg*/) {
+IOStatus MappedLogFile::Sync(const IOOptions& options, IODebugContext* dbg) {
   synced_.store(true, std::memory_order_relaxed);
-  return Check(fdatasync(fd_) == 0, "syncing");
+  return LocalWritableFile::Sync(options, dbg);
 }
 
-IOStatus MappedLogFile::Fsync(const IOOptions& /*options*/, IODebugContext* /*dbg*/) {
+IOStatus MappedLogFile::Fsync(const IOOptions& options, IODebugContext* dbg) {
   synced_.store(true, std::memory_order_relaxed);
-  return Check(fsync(fd_) == 0, "syncing");
-}
-
-IOStatus MappedLogFile::RangeSync(uint64_t offset, uint64_t size, const IOOptions& /*options*/,
-                                  IODebugContext* /*dbg*/) {
-  const int result = strict_bytes_per_sync_
-                         ? sync_file_range(fd_, 0, static_cast<off_t>(offset + size),
-                                           SYNC_FILE_RANGE_WAIT_BEFORE | SYNC_FILE_RANGE_WRITE)
-                         : sync_file_range(fd_, static_cast<off_t>(offset),
-                                           static_cast<off_t>(size), SYNC_FILE_RANGE_WRITE);
-  return Check(result == 0 || errno == ENOSYS, "writing back");
-}
-
-IOStatus MappedLogFile::Allocate(uint64_t offset, uint64_t size, const IOOptions& /*options*/,
-                                 IODebugContext* /*dbg*/) {
-  return Check(!preallocate_ || fallocate(fd_, FALLOC_FL_KEEP_SIZE, static_cast<off_t>(offset),
-                                          static_cast<off_t>(size)) == 0,
-               "allocating space for");
+  return LocalWritableFile::Fsync(options, dbg);
 }
 
 IOStatus MappedLogFile::Close(const IOOptions& options, IODebugContext* dbg) {
-  if (fd_ < 0) {
+  if (!file_.is_open()) {
     return {};
   }
-  // Gives back the rest of the window, and what was preallocated.
+  // Gives back the rest of the window.
   const IOStatus trimmed = Truncate(size_, options, dbg);
-  const IOStatus closed = Check(close(std::exchange(fd_, -1)) == 0, "closing");
+  const IOStatus closed = LocalWritableFile::Close(options, dbg);
   return trimmed.ok() ? closed : trimmed;
-}
-
-IOStatus MappedLogFile::Check(bool succeeded, std::string_view operation) const {
-  return succeeded ? IOStatus() : SystemError(errno, operation, path_);
 }
 
 }  // namespace shield

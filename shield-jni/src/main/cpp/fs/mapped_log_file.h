@@ -7,7 +7,7 @@
 #include <cstdint>
 #include <string>
 
-#include "bytes.h"
+#include "fs/local_writable_file.h"
 
 namespace shield {
 
@@ -15,41 +15,26 @@ namespace shield {
 // through pwrite otherwise. Either way the bytes are in the page cache when Append returns, so they
 // outlive the process; the mapping only saves the system call.
 //
-// Until Close the file may end in zeros, so it suits a format that can tell its own end. Only Sync
-// may be called concurrently with another method.
-class MappedLogFile final : public rocksdb::FSWritableFile {
+// Until Close the file may end in zeros, so it suits a format that can tell its own end.
+class MappedLogFile final : public LocalWritableFile {
  public:
   static constexpr size_t kWindowBytes = 256U << 10U;
   // A sync writes the unused rest of the window to the device. Waiting this long after each sync
   // keeps that below a quarter of the traffic.
   static constexpr size_t kUnsyncedBytesBeforeMapping = 4 * kWindowBytes;
 
-  // Takes over `fd`, which is an empty file opened for reading and writing.
-  MappedLogFile(std::string path, int fd, const rocksdb::FileOptions& options);
+  // `file` is empty, and opened for reading and writing.
+  MappedLogFile(std::string path, Descriptor file, const rocksdb::FileOptions& options);
   ~MappedLogFile() override { Close({}, nullptr).PermitUncheckedError(); }
 
-  using FSWritableFile::Append;
+  using LocalWritableFile::Append;
   rocksdb::IOStatus Append(const rocksdb::Slice& data, const rocksdb::IOOptions& options,
                            rocksdb::IODebugContext* dbg) override;
   rocksdb::IOStatus Truncate(uint64_t size, const rocksdb::IOOptions& options,
                              rocksdb::IODebugContext* dbg) override;
   rocksdb::IOStatus Sync(const rocksdb::IOOptions& options, rocksdb::IODebugContext* dbg) override;
   rocksdb::IOStatus Fsync(const rocksdb::IOOptions& options, rocksdb::IODebugContext* dbg) override;
-  rocksdb::IOStatus RangeSync(uint64_t offset, uint64_t size, const rocksdb::IOOptions& options,
-                              rocksdb::IODebugContext* dbg) override;
-  rocksdb::IOStatus Allocate(uint64_t offset, uint64_t size, const rocksdb::IOOptions& options,
-                             rocksdb::IODebugContext* dbg) override;
   rocksdb::IOStatus Close(const rocksdb::IOOptions& options, rocksdb::IODebugContext* dbg) override;
-
-  rocksdb::IOStatus Flush(const rocksdb::IOOptions& /*options*/,
-                          rocksdb::IODebugContext* /*dbg*/) override {
-    return {};
-  }
-  bool IsSyncThreadSafe() const override { return true; }
-  uint64_t GetFileSize(const rocksdb::IOOptions& /*options*/,
-                       rocksdb::IODebugContext* /*dbg*/) override {
-    return size_;
-  }
 
  private:
   using Clock = std::chrono::steady_clock;
@@ -58,13 +43,6 @@ class MappedLogFile final : public rocksdb::FSWritableFile {
   bool Map(uint64_t start);
   void Unmap();
   void RestartBurst();
-  rocksdb::IOStatus WriteAt(uint64_t position, Bytes bytes) const;
-  rocksdb::IOStatus Check(bool succeeded, std::string_view operation) const;
-
-  const std::string path_;
-  const bool preallocate_;
-  int fd_;
-  uint64_t size_ = 0;
 
   // The window that the last append started in, and its mapping if it has one.
   uint64_t window_end_ = 0;

@@ -6,6 +6,7 @@
 #include <string>
 
 #include "fs/io_status.h"
+#include "fs/local_entry.h"
 #include "jni/java_call.h"
 #include "jni/natives.h"
 
@@ -16,20 +17,18 @@ namespace {
 // `descriptor` is left as it is if someone else has the lock. Returns the message of a failure.
 jbyteArray LockDatabase(JNIEnv* env, jclass /*type*/, jbyteArray java_path, jintArray descriptor) {
   const std::string path = FromJava(env, java_path);
-  const int fd = TEMP_FAILURE_RETRY(open(path.c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0644));
-  const flock whole_file{.l_type = F_WRLCK};
-  if (fd >= 0 && fcntl(fd, F_OFD_SETLK, &whole_file) == 0) {
-    env->SetIntArrayRegion(descriptor, 0, 1, &fd);
-    return nullptr;
-  }
-  const int error = errno;
-  if (fd >= 0) {
-    close(fd);
-    if (error == EAGAIN || error == EACCES) {
-      return nullptr;
+  Descriptor file;
+  rocksdb::IOStatus status = LocalEntry(path).OpenToLock(&file);
+  if (status.ok()) {
+    const flock whole_file{.l_type = F_WRLCK};
+    if (fcntl(file.get(), F_OFD_SETLK, &whole_file) == 0) {
+      const int fd = file.Release();
+      env->SetIntArrayRegion(descriptor, 0, 1, &fd);
+    } else if (errno != EAGAIN && errno != EACCES) {
+      status = SystemError(errno, "locking", path);
     }
   }
-  return ToJava(env, AsBytes(SystemError(error, "locking", path).ToString()));
+  return status.ok() ? nullptr : ToJava(env, AsBytes(status.ToString()));
 }
 
 void Unlock(JNIEnv* /*env*/, jclass /*type*/, jint descriptor) { close(descriptor); }
