@@ -31,6 +31,16 @@ class RootCommandsTest extends CommandTestCase {
   }
 
   @Test
+  void filesBehindALinkedFolderAreNotTakenForTheRoots() throws IOException {
+    Path outside = Files.createDirectory(temp.resolve("outside"));
+    Path notes = Files.writeString(outside.resolve("notes"), "precious");
+    Files.createSymbolicLink(stored("data/planted"), outside);
+
+    refused(Exit.IO, "encrypt shield://~/root", "it is a link");
+    assertThat(notes).hasContent("precious");
+  }
+
+  @Test
   void aRootIsEncryptedRekeyedAndDecrypted() throws IOException {
     assertThat(files("plaintext")).isEqualTo(2);
     shield(Exit.PLAINTEXT, "verify shield://~/root");

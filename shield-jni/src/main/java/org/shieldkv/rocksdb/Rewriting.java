@@ -18,6 +18,7 @@ import java.util.function.LongConsumer;
 import java.util.function.Predicate;
 import org.shieldkv.ShieldException;
 import org.shieldkv.ShieldException.Reason;
+import org.shieldkv.internal.files.StorageFolder;
 import org.shieldkv.internal.format.Classification.Kind;
 import org.shieldkv.internal.format.FileHeader;
 import org.shieldkv.internal.format.Layout;
@@ -28,6 +29,7 @@ import org.shieldkv.rocksdb.internal.DatabaseLock;
 import org.shieldkv.rocksdb.internal.folder.FileKind;
 import org.shieldkv.rocksdb.internal.folder.Folders;
 import org.shieldkv.rocksdb.internal.folder.Inventory;
+import org.shieldkv.rocksdb.internal.folder.Listing;
 import org.shieldkv.rocksdb.internal.folder.Member;
 import org.shieldkv.rocksdb.internal.folder.Survey;
 
@@ -98,7 +100,11 @@ final class Rewriting {
       requireWriterCanFollow(folders, survey);
     }
     for (Path leftover : survey.listing().leftovers()) {
-      Files.deleteIfExists(leftover);
+      try (StorageFolder folder = survey.listing().openFolderOf(leftover)) {
+        folder.delete(leftover);
+      } catch (NoSuchFileException purgedBackup) {
+        // Its files are gone with it.
+      }
     }
     survey.syncFolders();
     boolean othersWrite = online || folders.areBackups();
@@ -118,7 +124,7 @@ final class Rewriting {
     }
     Meter meter = new Meter(work.stream().map(Survey.Entry::member).toList(), progress);
     for (Survey.Entry entry : work) {
-      rewrite(entry, inventory, meter);
+      rewrite(entry, survey.listing(), inventory, meter);
       meter.finish(entry.member());
     }
     account(Survey.of(folders), inventory, online);
@@ -191,7 +197,8 @@ final class Rewriting {
     }
   }
 
-  private void rewrite(Survey.Entry entry, Inventory inventory, Meter meter) throws IOException {
+  private void rewrite(Survey.Entry entry, Listing listing, Inventory inventory, Meter meter)
+      throws IOException {
     Member member = entry.member();
     FileKind kind = member.kind();
     // RocksDB expires archived logs by their modification time.
@@ -205,8 +212,8 @@ final class Rewriting {
             .map(FileHeader::layout)
             .orElse(kind == FileKind.TABLE || kind == FileKind.BLOB ? Layout.CHUNKED : Layout.LOG);
     LongConsumer observer = meter.start(member);
-    try {
-      FileRewriter.Outcome outcome = rewriter.rewrite(member.path(), layout, observer);
+    try (StorageFolder folder = listing.openFolderOf(member.path())) {
+      FileRewriter.Outcome outcome = rewriter.rewrite(folder, member.path(), layout, observer);
       boolean linked = outcome == FileRewriter.Outcome.REPLACED_HERE_ONLY;
       if (outcome != FileRewriter.Outcome.VANISHED) {
         rewritten.add(member.path());
@@ -217,6 +224,8 @@ final class Rewriting {
         report.count(entry.bytes());
         noteOldBytes(linked);
       }
+    } catch (NoSuchFileException purgedBackup) {
+      // Its files are gone with it.
     } catch (ShieldException e) {
       // Until these two are encrypted, stock RocksDB could open what follows with data missing.
       if (encrypts && (kind == FileKind.CURRENT || kind == FileKind.MANIFEST)) {

@@ -1,10 +1,6 @@
 package org.shieldkv.internal.rewrite;
 
 import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
-import static java.nio.file.StandardCopyOption.ATOMIC_MOVE;
-import static java.nio.file.StandardOpenOption.CREATE_NEW;
-import static java.nio.file.StandardOpenOption.READ;
-import static java.nio.file.StandardOpenOption.WRITE;
 
 import java.io.IOException;
 import java.nio.channels.FileChannel;
@@ -18,13 +14,12 @@ import java.nio.file.attribute.PosixFileAttributes;
 import java.time.Duration;
 import java.util.Locale;
 import java.util.Objects;
-import java.util.Set;
 import java.util.function.LongConsumer;
 import org.jspecify.annotations.Nullable;
 import org.shieldkv.Cipher;
 import org.shieldkv.ShieldException;
 import org.shieldkv.ShieldException.Reason;
-import org.shieldkv.internal.files.PrivateFiles;
+import org.shieldkv.internal.files.StorageFolder;
 import org.shieldkv.internal.format.ChannelFile;
 import org.shieldkv.internal.format.ChunkedWriter;
 import org.shieldkv.internal.format.Classification;
@@ -71,11 +66,12 @@ public final class FileRewriter {
   }
 
   /**
-   * Rewrites {@code file} in {@code layout}.
+   * Rewrites {@code file}, which lies in {@code folder}, in {@code layout}.
    *
    * @param progress is told the position in the old file, and may throw to leave that in place
    */
-  public Outcome rewrite(Path file, Layout layout, LongConsumer progress) throws IOException {
+  public Outcome rewrite(StorageFolder folder, Path file, Layout layout, LongConsumer progress)
+      throws IOException {
     Path temporary = file.resolveSibling(Temporaries.newName());
     boolean linked;
     try {
@@ -86,10 +82,10 @@ public final class FileRewriter {
             Printable.of(file) + " is a link or a device; put the file itself in its place");
       }
       try (ChannelFile source = ChannelFile.forReading(file);
-          FileChannel target = createPrivate(temporary)) {
+          FileChannel target = folder.create(temporary)) {
         Replay.Summary read = copy(new ObservedInput(source, progress), file, layout, target);
         progress.accept(old.size());
-        copyAttributes(old, temporary);
+        copyAttributes(old, folder.attributesOf(temporary));
         target.force(true);
         requireSame(read, target, file);
       }
@@ -97,16 +93,16 @@ public final class FileRewriter {
       requireUnchanged(old, file);
       // At the last moment, since a checkpoint may have been made meanwhile.
       linked = !Files.getAttribute(file, "unix:nlink").equals(1);
-      Files.move(temporary, file, ATOMIC_MOVE);
+      folder.move(temporary, folder, file);
     } catch (NoSuchFileException e) {
       if (Files.notExists(file, NOFOLLOW_LINKS)) {
         return Outcome.VANISHED;
       }
       throw conflict(file, e);
     } finally {
-      Files.deleteIfExists(temporary);
+      folder.delete(temporary);
     }
-    PrivateFiles.sync(PrivateFiles.folderOf(file));
+    folder.sync();
     return linked ? Outcome.REPLACED_HERE_ONLY : Outcome.REPLACED;
   }
 
@@ -183,9 +179,8 @@ public final class FileRewriter {
     }
   }
 
-  private void copyAttributes(PosixFileAttributes old, Path temporary) throws IOException {
-    PosixFileAttributeView view =
-        Files.getFileAttributeView(temporary, PosixFileAttributeView.class, NOFOLLOW_LINKS);
+  private void copyAttributes(PosixFileAttributes old, PosixFileAttributeView view)
+      throws IOException {
     if (keepsTime) {
       view.setTimes(FileTime.from(old.lastModifiedTime().toInstant().plus(NUDGE)), null, null);
     }
@@ -206,10 +201,6 @@ public final class FileRewriter {
               .formatted(old.owner().getName(), old.group().getName()),
           e);
     }
-  }
-
-  private static FileChannel createPrivate(Path file) throws IOException {
-    return FileChannel.open(file, Set.of(CREATE_NEW, READ, WRITE), PrivateFiles.OWNER_ONLY);
   }
 
   private static PosixFileAttributes attributes(Path file) throws IOException {

@@ -18,7 +18,6 @@ import org.apache.hadoop.fs.FilterFileSystem;
 import org.apache.hadoop.fs.LeaseRecoverable;
 import org.apache.hadoop.fs.LocalFileSystem;
 import org.apache.hadoop.fs.Path;
-import org.apache.hadoop.fs.RawLocalFileSystem;
 import org.apache.hadoop.security.UserGroupInformation;
 import org.shieldkv.ShieldException;
 import org.shieldkv.ShieldException.Reason;
@@ -186,8 +185,14 @@ public final class Mount implements Closeable {
     if (fs instanceof LocalFileSystem local) {
       // Its checksum files would go stale, and its streams cannot sync or append.
       local.close();
-      RawLocalFileSystem raw = new RawLocalFileSystem();
+      ConfinedLocalFileSystem raw = new ConfinedLocalFileSystem();
       raw.initialize(storage, configuration);
+      for (String name : List.of("hbase.rootdir", "hbase.wal.dir")) {
+        String root = configuration.getTrimmed(name, "");
+        if (isShield(root)) {
+          raw.addRoot(new Path(null, null, new Path(root).toUri().getPath()));
+        }
+      }
       return raw;
     }
     if (fs.getChildFileSystems() != null) {

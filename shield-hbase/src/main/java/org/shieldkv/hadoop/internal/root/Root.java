@@ -19,6 +19,7 @@ import org.apache.hadoop.security.UserGroupInformation;
 import org.shieldkv.ShieldException;
 import org.shieldkv.ShieldException.Reason;
 import org.shieldkv.ShieldSettings;
+import org.shieldkv.hadoop.internal.ConfinedLocalFileSystem;
 import org.shieldkv.hadoop.internal.Mount;
 import org.shieldkv.internal.settings.Setting;
 import org.shieldkv.internal.settings.SettingValues;
@@ -41,6 +42,9 @@ public final class Root implements Closeable {
   private Root(Mount mount, List<Path> folders) {
     this.mount = mount;
     this.folders = folders;
+    if (mount.storage() instanceof ConfinedLocalFileSystem local) {
+      folders.forEach(local::addRoot);
+    }
   }
 
   /** With the Hadoop configuration and login that the settings give, or else the process's. */

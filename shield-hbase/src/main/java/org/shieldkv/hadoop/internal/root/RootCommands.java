@@ -1,11 +1,8 @@
 package org.shieldkv.hadoop.internal.root;
 
-import java.io.File;
 import java.io.FileNotFoundException;
 import java.io.IOException;
 import java.io.InputStream;
-import java.nio.file.Files;
-import java.nio.file.StandardCopyOption;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
@@ -19,17 +16,16 @@ import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.FileUtil;
 import org.apache.hadoop.fs.Options;
 import org.apache.hadoop.fs.Path;
-import org.apache.hadoop.fs.RawLocalFileSystem;
 import org.apache.hadoop.hdfs.DistributedFileSystem;
 import org.shieldkv.ShieldException;
 import org.shieldkv.ShieldException.Reason;
+import org.shieldkv.hadoop.internal.ConfinedLocalFileSystem;
 import org.shieldkv.hadoop.internal.ContentStream;
 import org.shieldkv.hadoop.internal.FileNames;
 import org.shieldkv.hadoop.internal.Mount;
 import org.shieldkv.hadoop.internal.Rewriter;
 import org.shieldkv.hadoop.internal.StoredFile;
 import org.shieldkv.hadoop.internal.root.Entry.State;
-import org.shieldkv.internal.files.PrivateFiles;
 import org.shieldkv.internal.format.ShieldFile;
 import org.shieldkv.internal.format.Verification;
 import org.shieldkv.internal.keys.KeyOrigin;
@@ -160,7 +156,7 @@ public final class RootCommands {
   }
 
   private Outcome rewrite(Predicate<Entry> wanted) throws IOException {
-    if (!(storage instanceof DistributedFileSystem || storage instanceof RawLocalFileSystem)) {
+    if (!(storage instanceof DistributedFileSystem || storage instanceof ConfinedLocalFileSystem)) {
       throw new ShieldException(
           Reason.UNSUPPORTED,
           "Only HDFS and local disks can replace a file in one step; here, copy with 'hadoop fs -cp'");
@@ -201,10 +197,8 @@ public final class RootCommands {
           Reason.CONFLICT,
           Printable.of(entry.path()) + " changed meanwhile; stop HBase, and run this again");
     }
-    if (storage instanceof RawLocalFileSystem local) {
-      File target = local.pathToFile(entry.path());
-      Files.move(local.pathToFile(copy).toPath(), target.toPath(), StandardCopyOption.ATOMIC_MOVE);
-      PrivateFiles.sync(local.pathToFile(entry.path().getParent()).toPath());
+    if (storage instanceof ConfinedLocalFileSystem local) {
+      local.replace(copy, entry.path());
     } else {
       FileUtil.rename(storage, copy, entry.path(), Options.Rename.OVERWRITE);
     }

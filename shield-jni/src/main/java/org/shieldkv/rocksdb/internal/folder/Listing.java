@@ -15,10 +15,12 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.stream.Stream;
+import org.shieldkv.internal.files.StorageFolder;
 import org.shieldkv.internal.rewrite.Temporaries;
 
 /** The names in some folders, sorted into RocksDB's, SHIELD's leftovers, and foreign ones. */
@@ -32,6 +34,10 @@ public final class Listing {
   private final Set<Path> leftovers = new TreeSet<>();
   private final Set<Path> others = new TreeSet<>();
   private final Set<Path> folders = new HashSet<>();
+
+  /** For each folder that RocksDB made by itself, the one above it that the user named. */
+  private final Map<Path, Path> givenAbove = new HashMap<>();
+
   private final List<String> logPrefixes;
 
   private Listing(List<String> logPrefixes) {
@@ -50,7 +56,8 @@ public final class Listing {
     listing.add(root, IN_DATABASE).add(wals, EnumSet.of(FileKind.WAL, FileKind.SCRAP));
     // After the folders that logs are moved from, so that none slips through.
     for (Path parent : List.of(root, wals)) {
-      listing.add(parent.resolve("archive"), EnumSet.of(FileKind.ARCHIVED_WAL, FileKind.SCRAP));
+      listing.addInner(
+          parent, parent.resolve("archive"), EnumSet.of(FileKind.ARCHIVED_WAL, FileKind.SCRAP));
     }
     for (Path folder : data) {
       listing.add(folder, IN_DATA_FOLDER);
@@ -63,12 +70,12 @@ public final class Listing {
 
   static Listing ofBackups(Path root) throws IOException {
     Listing listing = new Listing(List.of()).add(root, Set.of());
-    listing.add(root.resolve("meta"), EnumSet.of(FileKind.BACKUP_META, FileKind.SCRAP));
-    listing.add(root.resolve("shared"), IN_DATA_FOLDER);
-    listing.add(root.resolve("shared_checksum"), IN_DATA_FOLDER);
-    listing.add(root.resolve("private"), Set.of());
+    listing.addInner(root, root.resolve("meta"), EnumSet.of(FileKind.BACKUP_META, FileKind.SCRAP));
+    listing.addInner(root, root.resolve("shared"), IN_DATA_FOLDER);
+    listing.addInner(root, root.resolve("shared_checksum"), IN_DATA_FOLDER);
+    listing.addInner(root, root.resolve("private"), Set.of());
     for (Path backup : children(root.resolve("private"))) {
-      listing.add(backup, IN_DATABASE);
+      listing.addInner(root, backup, IN_DATABASE);
     }
     return listing;
   }
@@ -91,6 +98,19 @@ public final class Listing {
     return others.stream()
         .filter(path -> !members.containsKey(path) && !folders.contains(path))
         .toList();
+  }
+
+  /** Opens the folder of a member or a leftover, through no link but those that the user named. */
+  public StorageFolder openFolderOf(Path file) throws IOException {
+    Path folder = Objects.requireNonNullElse(file.getParent(), Path.of(""));
+    return StorageFolder.open(givenAbove.getOrDefault(folder, folder), folder);
+  }
+
+  /** Through a link here, files elsewhere would be taken for the database's, and be rewritten. */
+  private void addInner(Path given, Path folder, Set<FileKind> kinds) throws IOException {
+    StorageFolder.requireNoLink(folder);
+    givenAbove.put(folder, given);
+    add(folder, kinds);
   }
 
   private Listing add(Path folder, Set<FileKind> kinds) throws IOException {

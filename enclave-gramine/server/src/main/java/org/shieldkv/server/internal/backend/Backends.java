@@ -18,6 +18,7 @@ import org.shieldkv.internal.anchor.FolderAnchor;
 import org.shieldkv.internal.anchor.Freshness;
 import org.shieldkv.internal.anchor.Slot;
 import org.shieldkv.internal.files.PrivateFiles;
+import org.shieldkv.internal.files.StorageFolder;
 import org.shieldkv.internal.settings.IndexKind;
 import org.shieldkv.internal.settings.Setting;
 import org.shieldkv.internal.settings.SettingValues;
@@ -53,6 +54,8 @@ public final class Backends {
 
   /** It exists with any index, and so tells the two back ends apart. */
   private static final String INDEX = "index";
+
+  private static final String PAGES = "pages.mv.db";
 
   private static final int LOG_BYTES = 64 << 20;
   private static final int PAGE_BYTES = 2048;
@@ -198,7 +201,7 @@ public final class Backends {
         opened.pop();
         opened.push(folder);
       }
-      PrivateFiles.createFolders(folderOf(values).resolve(INDEX));
+      prepareIndexFolder(folderOf(values).resolve(INDEX));
       Index index =
           trusted.isPresent()
               ? new TrustedTree(
@@ -228,9 +231,21 @@ public final class Backends {
     }
   }
 
+  /** Stock RocksDB and MVStore write there, and would follow any link that they find. */
+  private static void prepareIndexFolder(Path folder) throws IOException {
+    StorageFolder.requireNoLink(folder);
+    PrivateFiles.createFolders(folder);
+    for (Path file : PrivateFiles.list(folder)) {
+      StorageFolder.requireNoLink(file);
+    }
+    StorageFolder.requireSoleName(folder.resolve(PAGES));
+  }
+
   private static LogFolder valuesOf(SettingValues values) throws IOException {
-    String location =
-        values.get(Setting.VALUES).orElse(Storages.LOCAL + folderOf(values).resolve("values"));
+    String location = values.get(Setting.VALUES).orElse(null);
+    if (location == null) {
+      return new LocalFolder(folderOf(values), folderOf(values).resolve("values"));
+    }
     Optional<Path> local = Storages.localPathOf(location);
     return local.isPresent()
         ? new LocalFolder(local.get())
@@ -243,7 +258,7 @@ public final class Backends {
     if (kind != IndexKind.HBASE) {
       return kind == IndexKind.ROCKSDB
           ? new RocksStore(folder)
-          : new BTreeStore(folder.resolve("pages.mv.db"), OUTSIDE_CACHE_BYTES);
+          : new BTreeStore(folder.resolve(PAGES), OUTSIDE_CACHE_BYTES);
     }
     try {
       return HBaseStore.open(values);

@@ -67,6 +67,24 @@ class BackendsTest {
     assertDoesNotOpen("shield.anchor=./other shield.server.index=rocksdb", "was made without");
   }
 
+  @ParameterizedTest
+  @CsvSource({
+    "values, outside",
+    "values/LOCK, outside/new",
+    "index, outside",
+    "index/pages.mv.db, outside/new"
+  })
+  void aPlantedLinkLeadsNoWriteOutOfTheStore(String link, String target) throws IOException {
+    Path outside = Files.createDirectory(temp.resolve("outside"));
+    String lines = "shield.anchor=./anchor shield.server.index=mvstore";
+    Path planted = Backends.folderOf(settings(lines)).resolve(link);
+    Files.createDirectories(planted.getParent());
+    Files.createSymbolicLink(planted, temp.resolve(target));
+
+    assertDoesNotOpen(lines, "it is a link");
+    assertThat(outside).isEmptyDirectory();
+  }
+
   /** Each was killed with records in its index, synced ones after those, and an unsynced delete. */
   @ParameterizedTest
   @CsvSource({"mvstore, shield.anchor=./anchor", "trusted, shield.trusted.dir=volume"})

@@ -4,7 +4,6 @@ import java.io.FileNotFoundException;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
-import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
@@ -14,6 +13,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import org.shieldkv.ShieldException;
 import org.shieldkv.ShieldException.Reason;
 import org.shieldkv.internal.files.PrivateFiles;
+import org.shieldkv.internal.files.StorageFolder;
 import org.shieldkv.internal.text.Printable;
 import org.shieldkv.rocksdb.internal.RemoteStorage;
 
@@ -23,30 +23,42 @@ public final class LocalFolder implements LogFolder {
   private static final Set<Path> LOCKED = ConcurrentHashMap.newKeySet();
 
   private final Path folder;
+  private final StorageFolder entries;
   private final FileChannel lock;
 
+  /** The user named {@code path}, so it may be a link. */
   public LocalFolder(Path path) throws IOException {
+    this(path, path);
+  }
+
+  /** The user named only {@code given}, and no folder from there to {@code path} may be a link. */
+  public LocalFolder(Path given, Path path) throws IOException {
     PrivateFiles.createFolders(path);
     folder = path.toRealPath();
+    entries = StorageFolder.open(given, path);
     if (!LOCKED.add(folder)) {
+      entries.close();
       throw busy();
     }
     try {
       lock = acquire();
     } catch (IOException | RuntimeException e) {
       LOCKED.remove(folder);
+      entries.close();
       throw e;
     }
   }
 
   @Override
   public List<String> list() throws IOException {
-    return PrivateFiles.list(folder).stream().map(file -> file.getFileName().toString()).toList();
+    return entries.list().stream().map(Path::toString).toList();
   }
 
   @Override
   public RemoteStorage.Reader open(String name) throws IOException {
     try {
+      // Reading through a link is harmless, but opening a pipe would block for ever.
+      StorageFolder.requireNoLink(folder.resolve(name).toRealPath());
       return new OpenFile(FileChannel.open(folder.resolve(name), StandardOpenOption.READ));
     } catch (NoSuchFileException e) {
       throw new FileNotFoundException(name);
@@ -56,13 +68,9 @@ public final class LocalFolder implements LogFolder {
   @Override
   public RemoteStorage.Writer create(String name) throws IOException {
     delete(name);
-    FileChannel channel =
-        FileChannel.open(
-            folder.resolve(name),
-            Set.of(StandardOpenOption.CREATE_NEW, StandardOpenOption.WRITE),
-            PrivateFiles.OWNER_ONLY);
+    FileChannel channel = entries.create(Path.of(name));
     try {
-      PrivateFiles.sync(folder);
+      entries.sync();
     } catch (IOException e) {
       channel.close();
       throw e;
@@ -72,13 +80,13 @@ public final class LocalFolder implements LogFolder {
 
   @Override
   public void delete(String name) throws IOException {
-    Files.deleteIfExists(folder.resolve(name));
+    entries.delete(Path.of(name));
   }
 
   @Override
   public synchronized void close() throws IOException {
     if (lock.isOpen()) {
-      try {
+      try (entries) {
         lock.close();
       } finally {
         LOCKED.remove(folder);
@@ -87,11 +95,7 @@ public final class LocalFolder implements LogFolder {
   }
 
   private FileChannel acquire() throws IOException {
-    FileChannel channel =
-        FileChannel.open(
-            folder.resolve("LOCK"),
-            Set.of(StandardOpenOption.CREATE, StandardOpenOption.WRITE),
-            PrivateFiles.OWNER_ONLY);
+    FileChannel channel = entries.openToLock(Path.of("LOCK"));
     try {
       if (channel.tryLock() == null) {
         throw busy();
