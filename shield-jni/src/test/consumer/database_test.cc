@@ -60,7 +60,7 @@ TEST_F(Database, AFlippedByteInATableOrASyncedLogIsAnError) {
   }
 }
 
-// RocksDB 7.8 drops the error, as docs/cpp.md warns.
+// On RocksDB 7.8 the process ends, as scan_test.cc shows.
 #if ROCKSDB_MAJOR >= 8
 TEST_F(Database, AScanThatMovesOnToADamagedTableFails) {
   options.target_file_size_base = 64 << 10;

@@ -8,6 +8,7 @@
 #include "fs/io_status.h"
 #include "fs/option_checks.h"
 #include "standalone/ordered_file.h"
+#include "standalone/scan_guard.h"
 #include "standalone/settings.h"
 
 namespace shield {
@@ -39,7 +40,8 @@ class ConfiguredFileSystem final : public rocksdb::FileSystemWrapper {
 
   rocksdb::Status Configure(const NamedSettings& named, std::string_view encfs_key) {
     // RocksDB passes over "not supported" here, and would go on without encryption.
-    const Status status = Assemble(named, encfs_key, &target_);
+    const Status assembled = Assemble(named, encfs_key, &target_);
+    const Status status = assembled.ok() ? GuardScans(&target_) : assembled;
     return status.ok() ? rocksdb::Status()
                        : rocksdb::Status::InvalidArgument("SHIELD", status.message());
   }
