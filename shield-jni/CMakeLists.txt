@@ -15,6 +15,7 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 
 find_package(Threads REQUIRED)
 find_path(ROCKSDB_INCLUDE_DIR rocksdb/file_system.h REQUIRED)
+include(cmake/rocksdb_version.cmake)
 
 # RocksDB's releases are built with NDEBUG, and some without RTTI. Its classes must look the same here.
 add_compile_options(-O2 -fno-rtti -DNDEBUG -fstack-protector-strong

@@ -8,21 +8,13 @@ if(BUILD_SHARED_LIBS AND ROCKSDB_LIBRARY MATCHES "\\.a$")
   message(FATAL_ERROR "${ROCKSDB_LIBRARY} is static, and a process must have only one RocksDB; add -DBUILD_SHARED_LIBS=OFF")
 endif()
 
-file(STRINGS ${ROCKSDB_INCLUDE_DIR}/rocksdb/version.h rocksdb_version REGEX "^#define ROCKSDB_M(AJ|IN)OR ")
-string(REGEX MATCHALL "[0-9]+" rocksdb_version "${rocksdb_version}")
-list(JOIN rocksdb_version . rocksdb_version)
-if(NOT rocksdb_version MATCHES "^(7\\.8|8\\.5|10\\.1|11\\.8)$")
-  message(WARNING "SHIELD is tested with RocksDB 7.8, 8.5, 10.1 and 11.8, and not with ${rocksdb_version}. "
-    "A call that RocksDB has added to its file system since would go around the encryption.")
-endif()
-
 add_library(shield ${format_sources} ${fs_sources} ${standalone_sources})
 set_source_files_properties(${format_sources} PROPERTIES UNITY_GROUP format)
 set_source_files_properties(${fs_sources} ${standalone_sources} PROPERTIES UNITY_GROUP fs)
 set_target_properties(shield PROPERTIES UNITY_BUILD_MODE GROUP SOVERSION 1 INSTALL_RPATH_USE_LINK_PATH ON)
 target_include_directories(shield PRIVATE ${main} INTERFACE $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
 target_include_directories(shield SYSTEM PUBLIC ${ROCKSDB_INCLUDE_DIR})
-target_link_libraries(shield PUBLIC ${ROCKSDB_LIBRARY} PRIVATE ${OPENSSL_CRYPTO_LIBRARIES} ${CMAKE_THREAD_LIBS_INIT})
+target_link_libraries(shield PUBLIC ${ROCKSDB_LIBRARY} PRIVATE ${OPENSSL_CRYPTO_LIBRARIES} ${CMAKE_THREAD_LIBS_INIT} ${CMAKE_DL_LIBS})
 target_include_directories(shield SYSTEM PRIVATE ${OPENSSL_INCLUDE_DIR})
 target_link_options(shield PRIVATE LINKER:-z,now,-z,relro,-z,nodelete)
 
