@@ -30,7 +30,9 @@ set(CMAKE_UNITY_BUILD_BATCH_SIZE 0)
 
 set(main ${CMAKE_CURRENT_SOURCE_DIR}/src/main/cpp)
 file(GLOB format_sources CONFIGURE_DEPENDS ${main}/*.cc ${main}/crypto/*.cc ${main}/format/*.cc)
-file(GLOB fs_sources CONFIGURE_DEPENDS ${main}/fs/*.cc)
+file(GLOB fs_sources CONFIGURE_DEPENDS ${main}/fs/*.cc ${main}/placement/*.cc
+  ${main}/offload/job_folders.cc ${main}/offload/watching_file_system.cc)
+file(GLOB engine_sources CONFIGURE_DEPENDS ${main}/anchor/*.cc ${main}/integrity/*.cc ${main}/engine/*.cc)
 file(GLOB standalone_sources CONFIGURE_DEPENDS ${main}/standalone/*.cc)
 
 if(SHIELD_JAVA_HOME)

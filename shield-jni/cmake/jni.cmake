@@ -10,17 +10,20 @@ target_include_directories(shield_format PUBLIC ${main})
 target_include_directories(shield_format SYSTEM PRIVATE "${OPENSSL_INCLUDE_DIR}")
 target_link_libraries(shield_format PRIVATE "${CRYPTO_LIBRARY}" Threads::Threads ${CMAKE_DL_LIBS})
 
-file(GLOB layer_sources CONFIGURE_DEPENDS ${main}/placement/*.cc ${main}/anchor/*.cc
-  ${main}/offload/*.cc ${main}/table/*.cc ${main}/versions/*.cc)
+file(GLOB layer_sources CONFIGURE_DEPENDS ${main}/versions/*.cc)
 file(GLOB jni_sources CONFIGURE_DEPENDS ${main}/jni/*.cc)
-if(NOT SHIELD_NEWEST)
-  list(FILTER layer_sources EXCLUDE REGEX "/(table/[a-z_]*|offload/(job|job_file_system|stand_in_table))\\.cc$")
+if(SHIELD_NEWEST)
+  file(GLOB table_sources CONFIGURE_DEPENDS ${main}/table/*.cc)
+  list(APPEND layer_sources ${table_sources}
+    ${main}/offload/job.cc ${main}/offload/job_file_system.cc ${main}/offload/stand_in_table.cc)
+else()
   list(FILTER jni_sources EXCLUDE REGEX "/native_(jobs|tables)\\.cc$")
 endif()
 
-list(APPEND layer_sources ${fs_sources})
-list(SORT layer_sources)
-add_library(shield_fs STATIC ${layer_sources})
+add_library(shield_fs STATIC ${fs_sources} ${engine_sources} ${layer_sources})
+set_source_files_properties(${fs_sources} ${layer_sources} PROPERTIES UNITY_GROUP fs)
+set_source_files_properties(${engine_sources} PROPERTIES UNITY_GROUP engine)
+set_target_properties(shield_fs PROPERTIES UNITY_BUILD_MODE GROUP)
 target_include_directories(shield_fs SYSTEM PUBLIC "${ROCKSDB_INCLUDE_DIR}")
 target_link_libraries(shield_fs PUBLIC shield_format)
 

@@ -94,7 +94,7 @@ TEST_F(Pegasus, WithoutMigrationOrWithAnotherKeyNothingOpensAndNothingIsLost) {
   ASSERT_OK(Migrate(kEncfsKey.substr(0, 32)));
   EXPECT_TRUE(Says(Open(), "wrong length"));
   ASSERT_OK(Migrate(std::string(64, '0')));
-  EXPECT_TRUE(Open().IsCorruption());
+  EXPECT_NE(Open().ToString().find("CURRENT: it names no manifest"), std::string::npos);
 
   ASSERT_OK(Migrate(kEncfsKey));
   ASSERT_OK(Open());

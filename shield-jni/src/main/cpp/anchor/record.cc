@@ -125,11 +125,6 @@ const LogEntry* Record::FindManifest(uint64_t number) const {
   return found == manifests.end() ? nullptr : &found->log;
 }
 
-bool Record::HasDataAfter(uint64_t log_number) const {
-  return std::any_of(logs.upper_bound(log_number), logs.end(),
-                     [](const auto& later) { return later.second.length > 0; });
-}
-
 std::string EncodeLogs(const Logs& logs) {
   std::string bytes;
   for (const auto& [number, log] : logs) {

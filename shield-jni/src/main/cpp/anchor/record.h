@@ -61,8 +61,6 @@ struct Record {
                              const Key& secret);
 
   const LogEntry* FindManifest(uint64_t number) const;
-  // Whether a later log has anchored data, so that this one is whole or no longer needed.
-  bool HasDataAfter(uint64_t log_number) const;
 
   uint64_t epoch = 0;
   // Counts changes, so that no two records are the same.

@@ -133,7 +133,9 @@ IOStatus RecordKeeper::MakeRoom(Record* record) {
       const std::string path = site_.folder + next.Name();
       old_overflows_.push_back(path);
       std::unique_ptr<LogFile> file;
-      SHIELD_RETURN_IF_ERROR(ToIoStatus(path, site_.files->CreateLog(path, {}, &file, &next.id)));
+      FileKeys keys;
+      SHIELD_RETURN_IF_ERROR(ToIoStatus(path, site_.files->CreateLog(path, {}, &file, &keys)));
+      next.id = keys.id;
       SHIELD_RETURN_IF_ERROR(file->Append(EncodeLogs(oldest), {}, nullptr));
       SHIELD_RETURN_IF_ERROR(file->Close({}, nullptr));
       SHIELD_RETURN_IF_ERROR(SyncFolder(site_.storage(), site_.folder));
@@ -160,10 +162,10 @@ IOStatus RecordKeeper::Reread() {
     return {};
   }
   const char* const otherwise = bytes.empty() ? "no record" : "a record that cannot be read";
-  fence_ =
-      Rollback(site_.folder, "this writer's epoch " + std::to_string(own->epoch) + " in the anchor",
-               decoded ? "epoch " + std::to_string(found.epoch) + " of another" : otherwise,
-               "the database was taken over or released, so close this instance");
+  fence_ = Unexpected(Status::Code::kRollback, site_.folder,
+                      "this writer's epoch " + std::to_string(own->epoch) + " in the anchor",
+                      decoded ? "epoch " + std::to_string(found.epoch) + " of another" : otherwise,
+                      "the database was taken over or released, so close this instance");
   fenced_.store(true);
   return fence_;
 }

@@ -16,16 +16,22 @@ namespace shield {
 
 // docs/rollback.md describes the values.
 struct AnchorSettings {
-  // Null if a trusted volume keeps logs and manifests fresh, and only tables need pins.
+  // Null if there is none.
   std::shared_ptr<Anchor> anchor;
   // For how long an acknowledged write may stay unanchored. Zero is the strict mode.
   std::chrono::milliseconds window{0};
   // For how long an edit of the manifest waits for an anchor that fails.
   std::chrono::milliseconds patience{30000};
-  // False lets a reader, but no writer, go without the logs.
-  bool logs_required = true;
   std::shared_ptr<TaskPool> timer = std::make_shared<TaskPool>(4);
 };
+
+// org.shieldkv.rocksdb.internal.NativeErrors takes this sentence apart.
+inline rocksdb::IOStatus Unexpected(Status::Code code, std::string_view subject,
+                                    const std::string& expected, const std::string& found,
+                                    std::string_view remedy) {
+  return ToIoStatus(subject, {code, "expected " + expected + ", but found " + found + "; " +
+                                        std::string(remedy)});
+}
 
 // Where one database and its record are. Folders end in a slash.
 struct Site {
@@ -41,11 +47,22 @@ struct Site {
     return ToIoStatus(folder, status);
   }
 
+  // The error for files that do not agree. Where the newest ones are known, that is a rollback.
+  rocksdb::IOStatus Mismatch(std::string_view subject, const std::string& expected,
+                             const std::string& found) const {
+    const bool knows_newest = is_anchored() || has_trusted_volume;
+    return Unexpected(knows_newest ? Status::Code::kRollback : Status::Code::kDamaged, subject,
+                      expected, found, remedy);
+  }
+
+  bool is_anchored() const { return settings.anchor != nullptr; }
+  bool is_salvage() const { return opener().settings().salvage; }
   std::string ManifestPath(uint64_t number) const { return folder + ManifestName(number); }
   std::string WalPath(uint64_t number) const { return wal_folder + WalName(number); }
 
   std::shared_ptr<EncryptingFileSystem> files;
   AnchorSettings settings;
+  // Of the record. It is empty where the anchor needs a name, and was given none.
   std::string name;
   // The folder, spelt canonically.
   std::string place;
@@ -55,17 +72,16 @@ struct Site {
   std::set<std::string> table_folders;
   // RocksDB's create_if_missing.
   bool may_create = false;
+  // Whether RocksDB may open the database without writing a manifest.
+  bool may_skip_manifest = false;
+  // False lets a reader, but no writer, go without the logs.
+  bool logs_required = true;
+  // Logs and manifests are then fresh, and logs may be plaintext.
+  bool has_trusted_volume = false;
+  const char* remedy =
+      "put the right files back or, if these are what you want, run 'shield anchor accept'. A copy "
+      "that was made while the database was open can look like this too";
 };
-
-// org.shieldkv.rocksdb.internal.NativeErrors takes this sentence apart.
-inline rocksdb::IOStatus Rollback(std::string_view subject, const std::string& expected,
-                                  const std::string& found,
-                                  std::string_view remedy =
-                                      "put the right files back or, if these are what you want, "
-                                      "run 'shield anchor accept'") {
-  return ToIoStatus(subject, {Status::Code::kRollback, "expected " + expected + ", but found " +
-                                                           found + "; " + std::string(remedy)});
-}
 
 inline std::string Described(const FileId& id) {
   constexpr size_t kShownBytes = 8;

@@ -85,8 +85,8 @@ Status RandomBytes(MutableBytes output) {
              : OpenSslFailure("get random bytes");
 }
 
-bool EqualInConstantTime(const Digest& a, const Digest& b) {
-  return CRYPTO_memcmp(a.data(), b.data(), a.size()) == 0;
+bool EqualInConstantTime(Bytes a, Bytes b) {
+  return a.size() == b.size() && CRYPTO_memcmp(a.data(), b.data(), a.size()) == 0;
 }
 
 }  // namespace shield

@@ -20,7 +20,7 @@ Status Sha256(Bytes message, Digest* digest);
 Status HmacSha256(Bytes key, Bytes message, Digest* digest);
 Status HkdfSha256(Bytes key, Bytes salt, std::string_view info, MutableBytes output);
 Status RandomBytes(MutableBytes output);
-bool EqualInConstantTime(const Digest& a, const Digest& b);
+bool EqualInConstantTime(Bytes a, Bytes b);
 
 // The error for an OpenSSL call that should never fail.
 Status OpenSslFailure(std::string_view operation);

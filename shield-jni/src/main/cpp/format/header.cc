@@ -8,7 +8,6 @@ namespace shield {
 namespace {
 
 constexpr std::array<uint8_t, 8> kMagic = {0x89, 'S', 'H', 'I', 'E', 'L', 'D', '\n'};
-constexpr uint16_t kVersion = 1;
 constexpr size_t kSaltBytes = 32;
 constexpr size_t kSectorBytes = 512;
 
@@ -22,6 +21,7 @@ constexpr size_t kSaltAt = 16;
 constexpr size_t kStoreAt = 48;
 constexpr size_t kNameAt = 176;
 constexpr size_t kKeyIdAt = 432;
+constexpr size_t kInheritedTokenAt = 944;
 constexpr size_t kHmacAt = 988;
 constexpr size_t kChecksumAt = 1020;
 
@@ -58,13 +58,16 @@ Status Header::Create(const Spec& spec, KeySource& key_source, const SaltSource&
   header->bytes_.fill(0);
   uint8_t* const out = header->bytes_.data();
   std::ranges::copy(kMagic, out);
-  Store(out + kVersionAt, kVersion);
+  Store(out + kVersionAt, spec.version);
   out[kCipherAt] = static_cast<uint8_t>(spec.cipher);
   out[kLayoutAt] = static_cast<uint8_t>(spec.layout);
   out[kStoreLengthAt] = static_cast<uint8_t>(spec.store.size());
   out[kNameLengthAt] = static_cast<uint8_t>(spec.name.size());
   Store(out + kKeyIdLengthAt, static_cast<uint16_t>(key_id.size()));
   SHIELD_RETURN_IF_ERROR(salts({out + kSaltAt, kSaltBytes}));
+  if (spec.id != nullptr) {
+    std::ranges::copy(*spec.id, out + kSaltAt);
+  }
   std::ranges::copy(AsBytes(spec.store), out + kStoreAt);
   std::ranges::copy(AsBytes(spec.name), out + kNameAt);
   std::ranges::copy(AsBytes(key_id), out + kKeyIdAt);
@@ -121,7 +124,8 @@ Status Header::CheckFields() const {
     return Status::Unsupported("it has " + std::string(field) + " " + std::to_string(value) +
                                ", so a newer SHIELD wrote it; upgrade SHIELD to read it");
   };
-  if (const auto version = Load<uint16_t>(&bytes_[kVersionAt]); version != kVersion) {
+  if (const auto version = Load<uint16_t>(&bytes_[kVersionAt]);
+      version < 1 || version > kPinnedVersion) {
     return newer("format version", version);
   }
   if (const auto cipher = static_cast<Cipher>(bytes_[kCipherAt]);
@@ -156,7 +160,26 @@ Status Header::Unlock(std::string_view expected_store, KeySource& key_source,
   if (!EqualInConstantTime(expected, stored)) {
     return DamagedHeader("was altered, or the key source gave another key for its id");
   }
-  return {};
+  return OpenInheritedToken(keys);
+}
+
+Status Header::OpenInheritedToken(FileKeys* keys) const {
+  const Bytes sealed = bytes().subspan(kInheritedTokenAt, sizeof(Token) + kTagBytes);
+  if (IsZero(sealed)) {
+    return {};
+  }
+  // No chunk has this nonce.
+  Nonce nonce{};
+  nonce.fill(0xff);
+  std::unique_ptr<Aead> aead;
+  SHIELD_RETURN_IF_ERROR(Aead::Create(keys->cipher, keys->content_key, &aead));
+  return aead->Open(nonce, {}, sealed, keys->token.data())
+             ? Status()
+             : DamagedHeader("has a token that fails authentication");
+}
+
+bool Header::IsOfPinnedVersion() const {
+  return state_ == State::kPresent && Load<uint16_t>(&bytes_[kVersionAt]) >= kPinnedVersion;
 }
 
 FileId Header::id() const {
@@ -166,14 +189,16 @@ FileId Header::id() const {
 }
 
 Status Header::Derive(const Key& data_key, FileKeys* keys, Digest* hmac) const {
-  Secret<2 * kKeyBytes> derived;
+  Secret<(2 * kKeyBytes) + sizeof(Token)> derived;
   SHIELD_RETURN_IF_ERROR(HkdfSha256(data_key.Expose(), bytes().subspan(kSaltAt, kSaltBytes),
                                     "shield 1 file", derived.ExposeForWriting()));
   SHIELD_RETURN_IF_ERROR(
       HmacSha256(derived.Expose().first(kKeyBytes), bytes().first(kHmacAt), hmac));
   keys->id = id();
   keys->cipher = static_cast<Cipher>(bytes_[kCipherAt]);
-  std::ranges::copy(derived.Expose().last(kKeyBytes), keys->content_key.ExposeForWriting().begin());
+  std::ranges::copy(derived.Expose().subspan(kKeyBytes, kKeyBytes),
+                    keys->content_key.ExposeForWriting().begin());
+  std::ranges::copy(derived.Expose().last(sizeof(Token)), keys->token.begin());
   std::copy_n(hmac->begin(), kTagBytes, keys->header_tag.begin());
   return {};
 }

@@ -18,10 +18,18 @@ inline constexpr size_t kMaxStoreBytes = 128;
 inline constexpr size_t kMaxNameBytes = 255;
 inline constexpr size_t kMaxKeyIdBytes = 512;
 
+// From this version on, a database's files vouch for each other. The layouts are those of
+// version 1.
+inline constexpr uint16_t kPinnedVersion = 2;
+
 enum class Layout : uint8_t { kChunked = 1, kLog = 2 };
 
 // The first half of the file salt. Only a copy under a new key shares it with a file.
 using FileId = std::array<uint8_t, 16>;
+
+// A secret that tells a file from all others. Only a copy under a new key shares it with a file,
+// and only a holder of the file's key can learn it from the file.
+using Token = std::array<uint8_t, 16>;
 
 // What a header says, and what its key unlocks.
 struct FileKeys {
@@ -30,6 +38,7 @@ struct FileKeys {
   // What a log's first mark chains to.
   Tag header_tag{};
   FileId id{};
+  Token token{};
 };
 
 class Header {
@@ -45,6 +54,9 @@ class Header {
     Layout layout;
     std::string_view store;
     std::string_view name;
+    uint16_t version = kPinnedVersion;
+    // That of the file which this one replaces. Null for a new one.
+    const FileId* id = nullptr;
   };
 
   // Makes the header of a new file under a fresh key.
@@ -56,6 +68,9 @@ class Header {
 
   State state() const { return state_; }
   bool Has(Layout wanted) const { return state_ == State::kPresent && layout() == wanted; }
+
+  // False for a file without a header too.
+  bool IsOfPinnedVersion() const;
 
   // The rest requires State::kPresent.
   Status Unlock(std::string_view store, KeySource& key_source, FileKeys* keys) const;
@@ -69,6 +84,7 @@ class Header {
   Status Parse(size_t size);
   Status CheckFields() const;
   Status Derive(const Key& data_key, FileKeys* keys, std::array<uint8_t, 32>* hmac) const;
+  Status OpenInheritedToken(FileKeys* keys) const;
   std::string_view store() const;
 
   State state_ = State::kUnfinished;

@@ -14,7 +14,6 @@ LogCursor::LogCursor(const FileKeys& keys, const Source* file, OnDamage on_damag
 
 void LogCursor::Rewind() {
   at_ = LogPosition::Start(keys_);
-  after_seal_ = false;
   segment_.reset();
   ahead_ = {};
 }
@@ -72,7 +71,6 @@ Status LogCursor::TryNext(std::optional<Frame>* frame, Bytes* body) {
   at_.physical += next->size();
   at_.logical += next->type == FrameType::kData ? next->body_size : 0;
   at_.previous_tag = next->TagIn(bytes);
-  after_seal_ = next->type == FrameType::kSeal;
   ahead_ = bytes.subspan(next->size());
   *frame = next;
   *body = bytes.subspan(kFrameHeaderBytes, next->body_size);
@@ -122,7 +120,6 @@ Status LogCursor::SkipBlocks(const std::function<bool(const LogPosition&)>& acce
   }
   if (best) {
     at_ = *best;
-    after_seal_ = false;
     ahead_ = {};
   }
   return {};

@@ -24,9 +24,6 @@ class LogCursor {
   // The point after the last frame that was read.
   const LogPosition& position() const { return at_; }
 
-  // Whether that frame was a seal.
-  bool after_seal() const { return after_seal_; }
-
   // Authenticates the next frame. At the end of the log `frame` is left empty, and a later call
   // looks again. `body` is valid until the cursor next moves.
   Status Next(std::optional<Frame>* frame, Bytes* body);
@@ -36,6 +33,13 @@ class LogCursor {
   Status SkipBlocks(const std::function<bool(const LogPosition&)>& acceptable);
 
   void Rewind();
+
+  // Goes on in another opening of the same file, and frees what was read ahead.
+  void Resume(const Source* file) {
+    file_ = file;
+    ahead_ = {};
+    buffer_ = std::vector<uint8_t>();
+  }
 
   // Moves to the end, reading only what power loss could have torn.
   Status MoveToEnd();
@@ -51,10 +55,9 @@ class LogCursor {
   Status MoveToEndFrom(uint64_t synced);
 
   const FileKeys keys_;
-  const Source* const file_;
+  const Source* file_;
   const OnDamage on_damage_;
   LogPosition at_;
-  bool after_seal_ = false;
   std::unique_ptr<Segment> segment_;
   std::vector<uint8_t> buffer_;
   // The part of buffer_ that holds the file from at_ on.

@@ -30,11 +30,6 @@ Status LogReader::Size(uint64_t* size) const {
   return cursor_.Length(size);
 }
 
-bool LogReader::EndedInSeal() const {
-  const std::scoped_lock lock(mutex_);
-  return cursor_.after_seal();
-}
-
 Status LogReader::FindBoundary(uint64_t offset, std::optional<LogPosition>* boundary) const {
   const std::scoped_lock lock(mutex_);
   data_ = {};

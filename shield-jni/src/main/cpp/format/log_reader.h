@@ -20,9 +20,6 @@ class LogReader final : public Source {
   Status ReadAt(uint64_t offset, MutableBytes buffer, size_t* read) const override;
   Status Size(uint64_t* size) const override;
 
-  // After a read that came up short: whether the log ended in a seal.
-  bool EndedInSeal() const;
-
   // The point at which a frame ends after exactly `offset` bytes of content, if there is one.
   Status FindBoundary(uint64_t offset, std::optional<LogPosition>* boundary) const;
 

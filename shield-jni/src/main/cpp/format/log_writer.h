@@ -32,6 +32,7 @@ class LogWriter {
   Status Truncate(const LogPosition& end);
 
   uint64_t length() const { return end_.logical; }
+  uint64_t stored_size() const { return end_.physical; }
   const FileKeys& keys() const { return keys_; }
   bool has_unsynced_frames() const { return synced_.load() < content_end_; }
 

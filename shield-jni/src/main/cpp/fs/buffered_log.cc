@@ -16,16 +16,16 @@ BufferedLog::BufferedLog(const FileKeys& keys, Sink* sink, const LogPosition& en
       length_(end.logical) {}
 
 Status BufferedLog::Append(Bytes data) {
+  const std::scoped_lock lock(mutex_);
   if (closed_) {
     return Closed();
   }
-  SHIELD_RETURN_IF_ERROR(buffering_.bytes == 0 ? writer_.Append(data) : Gather(data));
+  SHIELD_RETURN_IF_ERROR(buffering_.bytes == 0 ? writer_.Append(data) : GatherLocked(data));
   length_.store(length() + data.size(), std::memory_order_relaxed);
   return {};
 }
 
-Status BufferedLog::Gather(Bytes data) {
-  const std::scoped_lock lock(mutex_);
+Status BufferedLog::GatherLocked(Bytes data) {
   if (gathered_.size() + data.size() > buffering_.bytes) {
     SHIELD_RETURN_IF_ERROR(DrainLocked());
   }
@@ -55,7 +55,13 @@ Status BufferedLog::Sync() {
   if (buffering_.bytes > 0) {
     SHIELD_RETURN_IF_ERROR(Drain());
   }
-  return writer_.Sync();
+  SHIELD_RETURN_IF_ERROR(writer_.Sync());
+  const std::scoped_lock lock(mutex_);
+  if (!closed_) {
+    // The data is durable whether or not this works, and the next write repairs a failure.
+    static_cast<void>(writer_.MarkSync());
+  }
+  return {};
 }
 
 Status BufferedLog::Truncate(const LogPosition& end) {

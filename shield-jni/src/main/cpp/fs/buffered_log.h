@@ -34,6 +34,7 @@ class BufferedLog : public std::enable_shared_from_this<BufferedLog> {
   Status Append(Bytes data);
   // Hands what was gathered to the sink.
   Status Drain();
+  // Ends with a mark of the sync, so that damage to the last write cannot pass for a crash.
   Status Sync();
 
   // Drains, and then calls `use` with the writer while no other thread can.
@@ -44,6 +45,13 @@ class BufferedLog : public std::enable_shared_from_this<BufferedLog> {
     return use(writer_);
   }
 
+  // Drains, and tells how many bytes are stored.
+  Status StoredSize(uint64_t* size) {
+    return WithWriter([size](const LogWriter& writer) {
+      *size = writer.stored_size();
+      return Status();
+    });
+  }
   // Drops what could not be drained. Appends fail from then on.
   void Close();
 
@@ -52,13 +60,13 @@ class BufferedLog : public std::enable_shared_from_this<BufferedLog> {
   Status Truncate(const LogPosition& end);
 
  private:
-  Status Gather(Bytes data);
+  Status GatherLocked(Bytes data);
   Status DrainLocked();
   bool StartTimer();
   void OnTimer();
 
   const WalBuffering buffering_;
-  // Without a buffer, Append and Sync do not take it.
+  // Not held during a sync, so that appends can go on.
   std::mutex mutex_;
   LogWriter writer_;
   std::vector<uint8_t> gathered_;

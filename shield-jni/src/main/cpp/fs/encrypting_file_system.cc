@@ -5,8 +5,6 @@
 #include "fs/key_release.h"
 #include "fs/option_checks.h"
 #include "fs/readable_files.h"
-#include "fs/wal_chain.h"
-#include "fs/wal_reader.h"
 
 namespace shield {
 namespace {
@@ -51,7 +49,7 @@ class Directory final : public rocksdb::FSDirectoryWrapper {
 
 EncryptingFileSystem::EncryptingFileSystem(const std::shared_ptr<rocksdb::FileSystem>& storage,
                                            EncryptionSettings settings)
-    : FileSystemWrapper(storage),
+    : Layer(storage),
       opener_(std::make_shared<FileOpener>(storage, std::move(settings))),
       broken_copies_(std::make_shared<BrokenCopies>(storage)) {}
 
@@ -68,19 +66,7 @@ IOStatus EncryptingFileSystem::NewSequentialFile(const std::string& path,
                                                  const FileOptions& options,
                                                  std::unique_ptr<rocksdb::FSSequentialFile>* result,
                                                  IODebugContext* /*dbg*/) {
-  FileOptions unmapped = options;
-  unmapped.use_mmap_reads = false;
-  OpenedFile file;
-  SHIELD_RETURN_IF_ERROR(ToIoStatus(path, opener_->Open(path, unmapped, &file)));
-  if (file.header.state() == Header::State::kUnfinished ||
-      (KindOf(path) == FileKind::kWal && file.header.Has(Layout::kLog))) {
-    *result = std::make_unique<WalReader>(opener_, path, std::move(file));
-    return {};
-  }
-  std::unique_ptr<rocksdb::FSRandomAccessFile> reader;
-  SHIELD_RETURN_IF_ERROR(ToIoStatus(path, NewReader(path, file, &reader)));
-  *result = std::make_unique<SequentialFile>(std::move(reader));
-  return {};
+  return NewSequentialOver(*this, path, options, result);
 }
 
 IOStatus EncryptingFileSystem::NewRandomAccessFile(
@@ -104,37 +90,36 @@ Status EncryptingFileSystem::NewReader(const std::string& path, const OpenedFile
 IOStatus EncryptingFileSystem::NewWritableFile(const std::string& path, const FileOptions& options,
                                                std::unique_ptr<rocksdb::FSWritableFile>* result,
                                                IODebugContext* /*dbg*/) {
-  FileId id{};
-  return ToIoStatus(path, Create(path, options, result, &id));
+  std::unique_ptr<WritableFile> file;
+  FileKeys keys;
+  SHIELD_RETURN_IF_ERROR(ToIoStatus(path, Create(path, options, &file, &keys)));
+  *result = std::move(file);
+  return {};
 }
 
 Status EncryptingFileSystem::Create(const std::string& path, const FileOptions& options,
-                                    std::unique_ptr<rocksdb::FSWritableFile>* result,
-                                    FileId* id) const {
+                                    std::unique_ptr<WritableFile>* result, FileKeys* keys) const {
   if (LayoutFor(path, options) == Layout::kLog) {
     std::unique_ptr<LogFile> log;
-    SHIELD_RETURN_IF_ERROR(CreateLog(path, options, &log, id));
+    SHIELD_RETURN_IF_ERROR(CreateLog(path, options, &log, keys));
     *result = std::move(log);
     return {};
   }
   std::unique_ptr<StorageSink> sink;
-  FileKeys keys;
-  SHIELD_RETURN_IF_ERROR(opener_->Create(path, Layout::kChunked, options, &sink, &keys));
+  SHIELD_RETURN_IF_ERROR(opener_->Create(path, Layout::kChunked, options, &sink, keys, nullptr));
   broken_copies_->Forget(path);
-  *id = keys.id;
-  *result = std::make_unique<ChunkedFile>(path, std::move(sink), keys, opener_->settings(),
+  *result = std::make_unique<ChunkedFile>(path, std::move(sink), *keys, opener_->settings(),
                                           IsReadOnlyWhenClosed(options) ? nullptr : broken_copies_);
   return {};
 }
 
 Status EncryptingFileSystem::CreateLog(const std::string& path, const FileOptions& options,
-                                       std::unique_ptr<LogFile>* result, FileId* id) const {
+                                       std::unique_ptr<LogFile>* result, FileKeys* keys,
+                                       const FileId* id) const {
   std::unique_ptr<StorageSink> sink;
-  FileKeys keys;
-  SHIELD_RETURN_IF_ERROR(opener_->Create(path, Layout::kLog, options, &sink, &keys));
+  SHIELD_RETURN_IF_ERROR(opener_->Create(path, Layout::kLog, options, &sink, keys, id));
   broken_copies_->Forget(path);
-  *id = keys.id;
-  *result = std::make_unique<LogFile>(path, std::move(sink), keys, LogPosition::Start(keys),
+  *result = std::make_unique<LogFile>(path, std::move(sink), *keys, LogPosition::Start(*keys),
                                       opener_, broken_copies_);
   return {};
 }
@@ -147,17 +132,6 @@ IOStatus EncryptingFileSystem::ReopenWritableFile(const std::string& path,
     return NewWritableFile(path, options, result, dbg);
   }
   SHIELD_RETURN_IF_ERROR(SyncIfIngested(*target(), path));
-  // RocksDB then starts a new one. In a reused one, a crash between the records that recovery
-  // appends would drop the logs of column families whose tables are not listed yet.
-  if (KindOf(path) == FileKind::kManifest) {
-    return NotSupported(path, "a manifest is never reused");
-  }
-  // Recovery reopens the last log that it replayed, whatever state that is in. New logs cannot name
-  // those of an earlier process as predecessors, so these must not be able to lose their ends.
-  if (KindOf(path) == FileKind::kWal) {
-    SHIELD_RETURN_IF_ERROR(ToIoStatus(path, SyncOlderWals(*target(), path)));
-    SHIELD_RETURN_IF_ERROR(SyncStoredFile(*target(), path));
-  }
   OpenedFile file;
   SHIELD_RETURN_IF_ERROR(ToIoStatus(path, opener_->Open(path, Buffered(options), &file)));
   if (!file.header.Has(Layout::kLog)) {
@@ -235,13 +209,6 @@ IOStatus EncryptingFileSystem::CheckDatabaseBeside(const std::string& path) cons
 
 IOStatus EncryptingFileSystem::GetFileSize(const std::string& path, const IOOptions& /*options*/,
                                            uint64_t* size, IODebugContext* /*dbg*/) {
-  // An open log knows its length, which saves reading its unsynced part. Whoever asks may read
-  // next.
-  if (const std::shared_ptr<BufferedLog> log = open_logs().Find(path)) {
-    *size = log->length();
-    SHIELD_RETURN_IF_ERROR(ToIoStatus(path, log->Drain()));
-    return {};
-  }
   return ToIoStatus(path, opener_->Length(path, size));
 }
 
@@ -274,22 +241,16 @@ IOStatus EncryptingFileSystem::RenameFile(const std::string& from, const std::st
     SHIELD_RETURN_IF_ERROR(CheckDatabaseBeside(from));
   }
   const auto rename = [&] { return target()->RenameFile(from, to, options, dbg); };
-  // RocksDB replaces no other file, and a file that is renamed to itself must keep its key.
-  SHIELD_RETURN_IF_ERROR(
-      BaseName(to) == "CURRENT" && BaseName(from) != "CURRENT"
-          ? RemoveAndRelease(*target(), *opener_->settings().key_source, to, rename)
-          : rename());
-  open_logs().Remove(from);
-  return {};
+  // No other file is ever replaced, and a file that is renamed to itself must keep its key.
+  return (BaseName(to) == "CURRENT" || ManifestNumber(to)) && BaseName(from) != BaseName(to)
+             ? RemoveAndRelease(*target(), *opener_->settings().key_source, to, rename)
+             : rename();
 }
 
 IOStatus EncryptingFileSystem::DeleteFile(const std::string& path, const IOOptions& options,
                                           IODebugContext* dbg) {
-  SHIELD_RETURN_IF_ERROR(RemoveAndRelease(*target(), *opener_->settings().key_source, path, [&] {
-    return target()->DeleteFile(path, options, dbg);
-  }));
-  open_logs().Remove(path);
-  return {};
+  return RemoveAndRelease(*target(), *opener_->settings().key_source, path,
+                          [&] { return target()->DeleteFile(path, options, dbg); });
 }
 
 }  // namespace shield

@@ -9,6 +9,7 @@
 #include "fs/broken_copies.h"
 #include "fs/encryption_settings.h"
 #include "fs/file_opener.h"
+#include "fs/layer.h"
 #include "fs/log_file.h"
 
 namespace shield {
@@ -17,7 +18,7 @@ namespace shield {
 //
 // Sizes are logical. What is not overridden here deals in names, locks, free space or option
 // tuning, never in content, and goes straight to the storage. That includes SyncFile and LinkFile.
-class EncryptingFileSystem final : public rocksdb::FileSystemWrapper {
+class EncryptingFileSystem final : public Layer {
  public:
   EncryptingFileSystem(const std::shared_ptr<rocksdb::FileSystem>& storage,
                        EncryptionSettings settings);
@@ -30,13 +31,6 @@ class EncryptingFileSystem final : public rocksdb::FileSystemWrapper {
 #if ROCKSDB_MAJOR >= 8
   void SupportedOps(int64_t& supported_ops) override { supported_ops = 0; }
 #endif
-  rocksdb::Status RegisterDbPaths(const std::vector<std::string>& paths) override {
-    return target()->RegisterDbPaths(paths);
-  }
-  rocksdb::Status UnregisterDbPaths(const std::vector<std::string>& paths) override {
-    return target()->UnregisterDbPaths(paths);
-  }
-
   rocksdb::IOStatus NewSequentialFile(const std::string& path, const rocksdb::FileOptions& options,
                                       std::unique_ptr<rocksdb::FSSequentialFile>* result,
                                       rocksdb::IODebugContext* dbg) override;
@@ -86,13 +80,12 @@ class EncryptingFileSystem final : public rocksdb::FileSystemWrapper {
   Status NewReader(const std::string& path, const OpenedFile& file,
                    std::unique_ptr<rocksdb::FSRandomAccessFile>* result) const;
   Status Create(const std::string& path, const rocksdb::FileOptions& options,
-                std::unique_ptr<rocksdb::FSWritableFile>* result, FileId* id) const;
+                std::unique_ptr<WritableFile>* result, FileKeys* keys) const;
   Status CreateLog(const std::string& path, const rocksdb::FileOptions& options,
-                   std::unique_ptr<LogFile>* result, FileId* id) const;
+                   std::unique_ptr<LogFile>* result, FileKeys* keys,
+                   const FileId* id = nullptr) const;
 
  private:
-  OpenLogs& open_logs() const { return *opener_->settings().open_logs; }
-
   Status ReopenLog(const std::string& path, const OpenedFile& file,
                    const rocksdb::FileOptions& options,
                    std::unique_ptr<rocksdb::FSWritableFile>* result) const;

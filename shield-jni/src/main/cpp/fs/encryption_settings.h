@@ -8,13 +8,12 @@
 #include "format/chunked_writer.h"
 #include "format/key_source.h"
 #include "fs/buffered_log.h"
-#include "fs/open_logs.h"
 #include "fs/traffic.h"
 
 namespace shield {
 
 // docs/settings.md describes the values. File systems that are made from copies of one
-// EncryptionSettings share its key source, threads, counters and knowledge of open logs.
+// EncryptionSettings share its key source, threads and counters.
 struct EncryptionSettings {
   std::shared_ptr<KeySource> key_source;
   std::string store = "default";
@@ -27,7 +26,6 @@ struct EncryptionSettings {
   Batching batching;
 
   std::shared_ptr<Traffic> traffic = std::make_shared<Traffic>();
-  std::shared_ptr<OpenLogs> open_logs = std::make_shared<OpenLogs>();
 };
 
 }  // namespace shield

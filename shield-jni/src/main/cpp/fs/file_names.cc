@@ -52,6 +52,14 @@ std::optional<uint64_t> TableNumber(std::string_view path) {
   return std::nullopt;
 }
 
+std::optional<uint64_t> OptionsNumber(std::string_view path) {
+  return NumberIn(BaseName(path), "OPTIONS-", "");
+}
+
+std::string NumberedName(uint64_t number, std::string_view suffix) {
+  return Padded(number).append(suffix);
+}
+
 std::string WalName(uint64_t number) { return Padded(number) + ".log"; }
 
 std::string ManifestName(uint64_t number) { return "MANIFEST-" + Padded(number); }
@@ -61,7 +69,7 @@ FileKind KindOf(std::string_view path) {
   if (WalNumber(name)) {
     return FileKind::kWal;
   }
-  if (ManifestNumber(name)) {
+  if (ManifestNumber(name) || NumberIn(name, ".MANIFEST-", ".tmp")) {
     return FileKind::kManifest;
   }
   if (name.ends_with(".sst") || name.ends_with(".sst.tmp")) {
@@ -76,10 +84,19 @@ FileKind KindOf(std::string_view path) {
   return FileKind::kOther;
 }
 
+bool HasHugeNumber(std::string_view path) {
+  constexpr size_t kMostDigits = 18;
+  size_t digits = 0;
+  return std::ranges::any_of(BaseName(path), [&digits](char c) {
+    digits = c >= '0' && c <= '9' ? digits + 1 : 0;
+    return digits > kMostDigits;
+  });
+}
+
 bool MayBeOpenedAs(std::string_view created, std::string_view path) {
   const std::string name(BaseName(path));
   const bool bound = WalNumber(name) || ManifestNumber(name) || NumberIn(name, "", ".blob");
-  return !bound || created == name || created == "." + name + ".tmp";
+  return !bound || created == name || created == TemporaryName(name);
 }
 
 }  // namespace shield

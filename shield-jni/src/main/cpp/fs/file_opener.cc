@@ -24,6 +24,28 @@ class Passthrough final : public Source {
   const std::shared_ptr<const Source> file_;
 };
 
+class Nothing final : public Source {
+ public:
+  Status ReadAt(uint64_t /*position*/, MutableBytes /*buffer*/, size_t* read) const override {
+    *read = 0;
+    return {};
+  }
+  Status Size(uint64_t* size) const override {
+    *size = 0;
+    return {};
+  }
+};
+
+// Only CURRENT speaks for a whole database. Encrypting any other file would vouch for it.
+Status NotEncrypted(const std::string& path) {
+  return {Status::Code::kPlaintext,
+          BaseName(path) == "CURRENT"
+              ? "it is not encrypted; if this is an unencrypted database that you trust, run "
+                "'shield encrypt' on it or set shield.plaintext=read"
+              : "it is not encrypted; if it is yours, or a migration is unfinished, set "
+                "shield.plaintext=read. Otherwise somebody has put it there"};
+}
+
 }  // namespace
 
 rocksdb::FileOptions Buffered(rocksdb::FileOptions options) {
@@ -49,11 +71,7 @@ Status FileOpener::Unlock(const std::string& path, OpenedFile* file) const {
     return CheckUnfinished(path, *file);
   }
   if (file->header.state() == Header::State::kPlaintext) {
-    return settings_.read_plaintext
-               ? Status()
-               : Status(Status::Code::kPlaintext,
-                        "it is not encrypted; if this is an unencrypted database that you trust, "
-                        "run 'shield encrypt' on it or set shield.plaintext=read");
+    return settings_.read_plaintext ? Status() : NotEncrypted(path);
   }
   SHIELD_RETURN_IF_ERROR(file->header.Unlock(settings_.store, *settings_.key_source, &file->keys));
   if (!MayBeOpenedAs(file->header.name(), path)) {
@@ -91,9 +109,8 @@ Status FileOpener::Open(const std::string& path, const rocksdb::FileOptions& opt
 
 Status FileOpener::Content(const OpenedFile& file, std::unique_ptr<Source>* content) const {
   if (file.header.state() == Header::State::kUnfinished) {
-    return Status::Unsupported("a log without a header can only be read in order");
-  }
-  if (file.header.state() == Header::State::kPlaintext) {
+    *content = std::make_unique<Nothing>();
+  } else if (file.header.state() == Header::State::kPlaintext) {
     *content = std::make_unique<Passthrough>(file.stored);
   } else if (file.header.layout() == Layout::kLog) {
     *content = std::make_unique<LogReader>(file.keys, file.stored, on_damage());
@@ -101,6 +118,16 @@ Status FileOpener::Content(const OpenedFile& file, std::unique_ptr<Source>* cont
     return ChunkedReader::Open(file.keys, file.stored, content);
   }
   return {};
+}
+
+Status FileOpener::ReadStart(const OpenedFile& file, size_t max_bytes, std::string* text) const {
+  std::unique_ptr<Source> content;
+  SHIELD_RETURN_IF_ERROR(Content(file, &content));
+  text->resize(max_bytes);
+  size_t read = 0;
+  const Status status = content->ReadAt(0, AsMutableBytes(text->data(), text->size()), &read);
+  text->resize(read);
+  return status;
 }
 
 Status FileOpener::Length(const std::string& path, uint64_t* length) const {
@@ -132,10 +159,12 @@ Status FileOpener::Length(const std::string& path, uint64_t* length) const {
 }
 
 Status FileOpener::Create(const std::string& path, Layout layout, rocksdb::FileOptions options,
-                          std::unique_ptr<StorageSink>* sink, FileKeys* keys) const {
+                          std::unique_ptr<StorageSink>* sink, FileKeys* keys,
+                          const FileId* id) const {
   Header header;
-  SHIELD_RETURN_IF_ERROR(Header::Create({settings_.cipher, layout, settings_.store, BaseName(path)},
-                                        *settings_.key_source, RandomBytes, &header, keys));
+  SHIELD_RETURN_IF_ERROR(Header::Create(
+      {settings_.cipher, layout, settings_.store, BaseName(path), kPinnedVersion, id},
+      *settings_.key_source, RandomBytes, &header, keys));
   if (layout == Layout::kLog) {
     options = Buffered(options);
   }

@@ -38,16 +38,19 @@ class FileOpener {
   // ReadHeader and then Unlock.
   Status Open(const std::string& path, const rocksdb::FileOptions& options, OpenedFile* file) const;
 
-  // The logical bytes of an unlocked file. An unfinished log has none; fs/wal_reader.h waits for
-  // them.
+  // The logical bytes of an unlocked file. An unfinished log has none.
   Status Content(const OpenedFile& file, std::unique_ptr<Source>* content) const;
+
+  // The first `max_bytes` of them, or all.
+  Status ReadStart(const OpenedFile& file, size_t max_bytes, std::string* text) const;
 
   // The logical length. Content is authenticated when it is read, so only a log needs its key here.
   Status Length(const std::string& path, uint64_t* length) const;
 
   // Creates or replaces a file, and writes its header. If there is no key, storage is not touched.
+  // `id` is null unless the file is to keep that of another.
   Status Create(const std::string& path, Layout layout, rocksdb::FileOptions options,
-                std::unique_ptr<StorageSink>* sink, FileKeys* keys) const;
+                std::unique_ptr<StorageSink>* sink, FileKeys* keys, const FileId* id) const;
 
   rocksdb::FileSystem& storage() const { return *storage_; }
   const EncryptionSettings& settings() const { return settings_; }

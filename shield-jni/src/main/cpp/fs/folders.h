@@ -3,6 +3,7 @@
 #include <rocksdb/file_system.h>
 
 #include <string>
+#include <vector>
 
 // Small steps on the folders of any file system.
 namespace shield {
@@ -14,6 +15,17 @@ inline bool IsMissing(const rocksdb::IOStatus& status) {
 
 inline rocksdb::IOStatus UnlessMissing(const rocksdb::IOStatus& status) {
   return IsMissing(status) ? rocksdb::IOStatus() : status;
+}
+
+inline std::string WithSlash(const std::string& folder) {
+  return folder.ends_with('/') ? folder : folder + "/";
+}
+
+// A folder that is missing has none.
+inline rocksdb::IOStatus ListFolder(rocksdb::FileSystem& storage, const std::string& folder,
+                                    std::vector<std::string>* names) {
+  names->clear();
+  return UnlessMissing(storage.GetChildren(folder, {}, names, nullptr));
 }
 
 rocksdb::IOStatus SyncFolder(rocksdb::FileSystem& storage, const std::string& folder);

@@ -4,11 +4,13 @@
 #include <cerrno>
 #include <string>
 #include <system_error>
+#include <utility>
 
 namespace shield {
 namespace {
 
 std::atomic<uint64_t> damage_reports = 0;
+thread_local std::atomic<uint64_t>* reports_of_thread = &damage_reports;
 
 std::string_view ReasonName(Status::Code code) {
   switch (code) {
@@ -52,7 +54,7 @@ rocksdb::IOStatus ToIoStatus(std::string_view subject, const Status& status) {
     return *cause;
   }
   if (status.code() == Status::Code::kDamaged) {
-    ++damage_reports;
+    ++*reports_of_thread;
   }
   auto result = rocksdb::IOStatus::IOError(Describe(status.code(), subject, status.message()));
   // RocksDB gives up for good on other errors, and a key source can come back.
@@ -62,6 +64,15 @@ rocksdb::IOStatus ToIoStatus(std::string_view subject, const Status& status) {
 }
 
 uint64_t DamageReports() { return damage_reports; }
+
+rocksdb::IOStatus Tentatively(const std::function<rocksdb::IOStatus()>& attempt) {
+  std::atomic<uint64_t> held = 0;
+  std::atomic<uint64_t>* const outer = std::exchange(reports_of_thread, &held);
+  rocksdb::IOStatus status = attempt();
+  reports_of_thread = outer;
+  *outer += !status.ok() && held > 0 ? 1 : 0;
+  return status;
+}
 
 rocksdb::IOStatus NotSupported(std::string_view subject, std::string_view message) {
   return rocksdb::IOStatus::NotSupported(Describe(Status::Code::kUnsupported, subject, message));

@@ -2,6 +2,7 @@
 
 #include <rocksdb/io_status.h>
 
+#include <functional>
 #include <string_view>
 
 #include "status.h"
@@ -18,6 +19,10 @@ rocksdb::IOStatus ToIoStatus(std::string_view subject, const Status& status);
 
 // How many errors of damage ToIoStatus has made in this process.
 uint64_t DamageReports();
+
+// Calls `attempt`, which may meet a passing state of a live database and try again. The errors of
+// damage that it makes are counted only if it fails.
+rocksdb::IOStatus Tentatively(const std::function<rocksdb::IOStatus()>& attempt);
 
 // The reply to an operation that would go around the encryption, where RocksDB has a fallback.
 rocksdb::IOStatus NotSupported(std::string_view subject, std::string_view message);

@@ -4,7 +4,6 @@
 
 #include "format/log_reader.h"
 #include "fs/io_status.h"
-#include "fs/wal_chain.h"
 
 namespace shield {
 
@@ -17,28 +16,7 @@ LogFile::LogFile(std::string path, std::unique_ptr<StorageSink> sink, const File
       broken_copies_(std::move(broken_copies)),
       log_(std::make_shared<BufferedLog>(
           keys, &this->sink(), end, this->sink().size() != end.physical,
-          kind_ == FileKind::kWal ? opener_->settings().wal_buffering : WalBuffering{})) {
-  open_logs().Add(this->path(), log_);
-}
-
-Status LogFile::AppendContent(Bytes data) {
-  if (log_->length() == 0 && kind_ == FileKind::kWal) {
-    SHIELD_RETURN_IF_ERROR(LinkToPredecessor());
-  }
-  return log_->Append(data);
-}
-
-Status LogFile::LinkToPredecessor() {
-  const OpenLogs::Entry predecessor = open_logs().Predecessor(path());
-  if (predecessor.log == nullptr) {
-    return {};
-  }
-  SHIELD_RETURN_IF_ERROR(predecessor.log->Drain());
-  return log_->WithWriter([&predecessor](LogWriter& writer) {
-    return writer.AppendMetadata(
-        EncodePredecessor({predecessor.number, predecessor.log->length()}));
-  });
-}
+          kind_ == FileKind::kWal ? opener_->settings().wal_buffering : WalBuffering{})) {}
 
 rocksdb::IOStatus LogFile::Truncate(uint64_t size, const rocksdb::IOOptions& /*options*/,
                                     rocksdb::IODebugContext* /*dbg*/) {
@@ -65,29 +43,17 @@ rocksdb::IOStatus LogFile::Sync(const rocksdb::IOOptions& /*options*/,
   if (kind_ == FileKind::kManifest) {
     SHIELD_RETURN_IF_ERROR(broken_copies_->Check(FolderOrDot(path())));
   }
-  SHIELD_RETURN_IF_ERROR(ToIoStatus(path(), log_->Sync()));
-  if (kind_ != FileKind::kWal) {
-    // The data is durable whether or not this works, and the next write repairs a failure.
-    static_cast<void>(log_->WithWriter([](LogWriter& writer) { return writer.MarkSync(); }));
-  }
-  return {};
+  return ToIoStatus(path(), log_->Sync());
 }
 
 Status LogFile::Finish() {
-  // A replaced log is about to be deleted, and syncing it would write out what never needs a disk.
-  const bool is_wal = kind_ == FileKind::kWal;
-  const bool replaced = is_wal && open_logs().IsReplaced(path());
-  const Status status = log_->WithWriter([&](LogWriter& writer) -> Status {
-    if (writer.has_unsynced_frames() && !replaced) {
-      if (is_wal) {
-        SHIELD_RETURN_IF_ERROR(SyncOlderWals(opener_->storage(), path()));
-      }
+  const Status status = log_->WithWriter([this](LogWriter& writer) -> Status {
+    if (writer.has_unsynced_frames() && syncs_at_close_) {
       SHIELD_RETURN_IF_ERROR(writer.Sync());
     }
     return writer.Seal();
   });
   log_->Close();
-  open_logs().Remove(path(), log_.get());
   return status;
 }
 

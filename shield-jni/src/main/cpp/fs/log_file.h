@@ -7,7 +7,6 @@
 #include "fs/buffered_log.h"
 #include "fs/file_names.h"
 #include "fs/file_opener.h"
-#include "fs/open_logs.h"
 #include "fs/writable_file.h"
 
 namespace shield {
@@ -40,16 +39,21 @@ class LogFile final : public WritableFile {
     return log_->WithWriter([record](LogWriter& writer) { return writer.AppendMetadata(record); });
   }
 
+  // It knows its length after this file is gone too.
+  const std::shared_ptr<BufferedLog>& content() const { return log_; }
+
+  // For a log that is about to be deleted. Close would write out what never needs a disk.
+  void SkipSyncAtClose() { syncs_at_close_ = false; }
+
  private:
-  Status AppendContent(Bytes data) override;
+  Status AppendContent(Bytes data) override { return log_->Append(data); }
   Status Finish() override;
-  Status LinkToPredecessor();
-  OpenLogs& open_logs() const { return *opener_->settings().open_logs; }
 
   const FileKind kind_;
   const std::shared_ptr<const FileOpener> opener_;
   const std::shared_ptr<BrokenCopies> broken_copies_;
   const std::shared_ptr<BufferedLog> log_;
+  bool syncs_at_close_ = true;
 };
 
 }  // namespace shield

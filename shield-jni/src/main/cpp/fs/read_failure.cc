@@ -6,6 +6,8 @@
 #include <utility>
 #include <vector>
 
+#include "fs/layer.h"
+
 namespace shield {
 namespace {
 
@@ -41,23 +43,11 @@ class NotingSequentialFile final : public rocksdb::FSSequentialFileOwnerWrapper 
   }
 };
 
-class NotingFileSystem final : public rocksdb::FileSystemWrapper {
+class NotingFileSystem final : public Layer {
  public:
-  using FileSystemWrapper::FileSystemWrapper;
+  using Layer::Layer;
 
   const char* Name() const override { return "ShieldNotingFileSystem"; }
-
-  rocksdb::Status ValidateOptions(
-      const rocksdb::DBOptions& options,
-      const rocksdb::ColumnFamilyOptions& family_options) const override {
-    return target()->ValidateOptions(options, family_options);
-  }
-  rocksdb::Status RegisterDbPaths(const std::vector<std::string>& paths) override {
-    return target()->RegisterDbPaths(paths);
-  }
-  rocksdb::Status UnregisterDbPaths(const std::vector<std::string>& paths) override {
-    return target()->UnregisterDbPaths(paths);
-  }
 
   rocksdb::IOStatus NewSequentialFile(const std::string& path, const rocksdb::FileOptions& options,
                                       std::unique_ptr<rocksdb::FSSequentialFile>* result,

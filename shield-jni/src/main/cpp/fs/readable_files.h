@@ -68,4 +68,15 @@ class SequentialFile final : public rocksdb::FSSequentialFile {
   uint64_t offset_ = 0;
 };
 
+// Opens a file for reading in order, by way of `files`' own NewRandomAccessFile.
+inline rocksdb::IOStatus NewSequentialOver(rocksdb::FileSystem& files, const std::string& path,
+                                           rocksdb::FileOptions options,
+                                           std::unique_ptr<rocksdb::FSSequentialFile>* result) {
+  options.use_mmap_reads = false;
+  std::unique_ptr<rocksdb::FSRandomAccessFile> file;
+  SHIELD_RETURN_IF_ERROR(files.NewRandomAccessFile(path, options, &file, nullptr));
+  *result = std::make_unique<SequentialFile>(std::move(file));
+  return {};
+}
+
 }  // namespace shield

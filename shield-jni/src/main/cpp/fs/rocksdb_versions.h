@@ -29,6 +29,24 @@ bool IsReadOnlyWhenClosed(const rocksdb::FileOptions& options);
 // Blob direct write says something else: it reads what it is writing.
 bool MayBeReadWhileWritten(const rocksdb::FileOptions& options);
 
+// Whether a flush makes the call. Versions before 8.2 do not say.
+inline bool IsForFlush([[maybe_unused]] const rocksdb::IOOptions& options) {
+#if ROCKSDB_MAJOR > 8 || (ROCKSDB_MAJOR == 8 && ROCKSDB_MINOR >= 2)
+  return options.io_activity == rocksdb::Env::IOActivity::kFlush;
+#else
+  return false;
+#endif
+}
+
+// Whether an open may go without a new manifest.
+inline bool MaySkipManifest([[maybe_unused]] const rocksdb::DBOptions& options) {
+#if SHIELD_ROCKSDB_11
+  return options.optimize_manifest_for_recovery;
+#else
+  return false;
+#endif
+}
+
 // Makes a stored file durable, whoever has it open.
 rocksdb::IOStatus SyncStoredFile(rocksdb::FileSystem& storage, const std::string& path);
 

@@ -3,6 +3,7 @@
 #include <rocksdb/file_system.h>
 
 #include <algorithm>
+#include <functional>
 #include <memory>
 #include <string>
 #include <utility>
@@ -26,15 +27,20 @@ class WritableFile : public rocksdb::FSWritableFile {
     return ToIoStatus(path_, AppendContent(AsBytes(data.ToStringView())));
   }
 
-  rocksdb::IOStatus Close(const rocksdb::IOOptions& /*options*/,
-                          rocksdb::IODebugContext* /*dbg*/) final {
+  rocksdb::IOStatus Close(const rocksdb::IOOptions& options, rocksdb::IODebugContext* dbg) final {
     if (std::exchange(closed_, true)) {
       return {};
     }
     const Status finished = Finish();
     const Status closed = sink_->Close();
+    if (finished.ok() && closed.ok() && on_close_) {
+      on_close_(GetFileSize(options, dbg));
+    }
     return ToIoStatus(path_, finished.ok() ? closed : finished);
   }
+
+  // Has a Close that succeeds report the length.
+  void OnClose(std::function<void(uint64_t length)> report) { on_close_ = std::move(report); }
 
   // Appends reach the storage at once, but for the WAL buffer and chunked files, which nobody reads
   // yet.
@@ -101,6 +107,7 @@ class WritableFile : public rocksdb::FSWritableFile {
   const std::string path_;
   const std::unique_ptr<StorageSink> sink_;
   const std::shared_ptr<Traffic> traffic_;
+  std::function<void(uint64_t)> on_close_;
   uint64_t range_synced_ = 0;
   bool closed_ = false;
 };

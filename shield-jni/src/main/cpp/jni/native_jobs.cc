@@ -7,8 +7,8 @@
 #include <vector>
 
 #include "fs/io_status.h"
-#include "jni/engine.h"
 #include "jni/java_call.h"
+#include "jni/java_engine.h"
 #include "jni/natives.h"
 #include "offload/job.h"
 #include "offload/job_folders.h"
@@ -17,35 +17,49 @@ namespace shield {
 namespace {
 
 jbyteArray Locate(JNIEnv* env, jclass /*type*/, jlong handle, jbyteArray path) {
-  const PlacingFileSystem& placed = *FromHandle<Engine>(handle)->placed;
+  const PlacingFileSystem& placed = EngineAt(handle).placed();
   Place place;
   return Throws(env, placed.Find(placed.places().Absolute(FromJava(env, path)), &place))
              ? nullptr
              : ToJava(env, AsBytes(place.path));
 }
 
-Status Inspect(const Engine& engine, const std::string& location, uint64_t* bytes,
-               std::string* key_id) {
-  if (engine.key_source == nullptr) {
-    return FromIoStatus(engine.unplaced->GetFileSize(location, {}, bytes, nullptr));
+// A worker is lent the key of each input, so the input must be the database's own.
+rocksdb::IOStatus CheckInput(const Engine& engine, const std::string& path,
+                             const std::string& location, OpenedFile* file) {
+  const std::shared_ptr<View> view = engine.ViewOf(path);
+  if (view == nullptr) {
+    return ToIoStatus(path, {Status::Code::kClosed, "its database is not open"});
   }
-  EncryptionSettings settings = engine.settings;
+  return UnlockPinned(*view->site(), location, view->Find(std::string(BaseName(path))), file);
+}
+
+// `path` is RocksDB's name for an input, and empty for an output.
+Status InspectTable(const Engine& engine, const std::string& path, const std::string& location,
+                    uint64_t* bytes, std::string* key_id) {
+  if (engine.encryption().key_source == nullptr) {
+    return FromIoStatus(engine.unplaced()->GetFileSize(location, {}, bytes, nullptr));
+  }
+  EncryptionSettings settings = engine.encryption();
   settings.read_plaintext = false;
-  const FileOpener opener(engine.unplaced, settings);
+  const FileOpener opener(engine.unplaced(), settings);
   OpenedFile file;
   std::unique_ptr<Source> content;
-  SHIELD_RETURN_IF_ERROR(opener.Open(location, Buffered(), &file));
+  SHIELD_RETURN_IF_ERROR(opener.ReadHeader(location, Buffered(), &file));
+  SHIELD_RETURN_IF_ERROR(path.empty() || file.header.state() != Header::State::kPresent
+                             ? opener.Unlock(location, &file)
+                             : FromIoStatus(CheckInput(engine, path, location, &file)));
   SHIELD_RETURN_IF_ERROR(opener.Content(file, &content));
   *key_id = file.header.key_id();
   return content->Size(bytes);
 }
 
-jbyteArray KeyIdOf(JNIEnv* env, jclass /*type*/, jlong handle, jbyteArray java_location,
-                   jlong expected_bytes) {
+jbyteArray KeyIdOf(JNIEnv* env, jclass /*type*/, jlong handle, jbyteArray path,
+                   jbyteArray java_location, jlong expected_bytes) {
   const std::string location = FromJava(env, java_location);
   uint64_t bytes = 0;
   std::string key_id;
-  Status status = Inspect(*FromHandle<Engine>(handle), location, &bytes, &key_id);
+  Status status = InspectTable(EngineAt(handle), FromJava(env, path), location, &bytes, &key_id);
   if (status.ok() && std::cmp_not_equal(bytes, expected_bytes)) {
     status = Status::Damaged("it has " + std::to_string(bytes) + " bytes, not " +
                              std::to_string(expected_bytes));
@@ -54,8 +68,8 @@ jbyteArray KeyIdOf(JNIEnv* env, jclass /*type*/, jlong handle, jbyteArray java_l
 }
 
 void OpenTable(JNIEnv* env, jclass /*type*/, jlong handle, jbyteArray location) {
-  const Engine& engine = *FromHandle<Engine>(handle);
-  const auto files = rocksdb::NewCompositeEnv(engine.Encrypting(engine.unplaced));
+  const Engine& engine = EngineAt(handle);
+  const auto files = rocksdb::NewCompositeEnv(engine.NewFileSystemOfLocations(engine.encryption()));
   rocksdb::BlockBasedTableOptions tables;
   tables.no_block_cache = true;
   rocksdb::Options options;
@@ -67,14 +81,14 @@ void OpenTable(JNIEnv* env, jclass /*type*/, jlong handle, jbyteArray location) 
 jbyteArray CreateFolder(JNIEnv* env, jclass /*type*/, jlong handle, jbyteArray database,
                         jbyteArray id) {
   Place folder;
-  return Throws(env, CreateJobFolder(FromHandle<Engine>(handle)->placed->places(),
-                                     FromJava(env, database), FromJava(env, id), &folder))
+  return Throws(env, CreateJobFolder(EngineAt(handle).placed().places(), FromJava(env, database),
+                                     FromJava(env, id), &folder))
              ? nullptr
              : ToJava(env, AsBytes(folder.path));
 }
 
 void RemoveFolder(JNIEnv* env, jclass /*type*/, jlong handle, jbyteArray database, jbyteArray id) {
-  Throws(env, RemoveJobFolder(FromHandle<Engine>(handle)->placed->places(), FromJava(env, database),
+  Throws(env, RemoveJobFolder(EngineAt(handle).placed().places(), FromJava(env, database),
                               FromJava(env, id)));
 }
 
@@ -97,21 +111,21 @@ jbyteArray Compact(JNIEnv* env, jclass /*type*/, jlong handle, jobject key_bridg
                    jboolean chacha, jobjectArray parts, jlongArray table_bytes, jobject cancelled) {
   static_assert(sizeof(std::atomic<bool>) == 1 && std::atomic<bool>::is_always_lock_free);
   const Job job = ToJob(env, parts, table_bytes);
-  Engine engine = *FromHandle<Engine>(handle);
-  engine.key_source = key_bridge == nullptr
-                          ? nullptr
-                          : std::make_shared<JavaKeySource>(env->NewGlobalRef(key_bridge), false);
-  engine.settings.key_source = engine.key_source;
-  engine.settings.store = FromJava(env, store);
-  engine.settings.cipher = chacha == JNI_TRUE ? Cipher::kChaCha20Poly1305 : Cipher::kAes256Gcm;
-  engine.settings.read_plaintext = false;
-  engine.settings.salvage = false;
+  const auto keys = key_bridge == nullptr
+                        ? nullptr
+                        : std::make_shared<JavaKeySource>(env->NewGlobalRef(key_bridge), false);
+  EncryptionSettings settings = EngineAt(handle).encryption();
+  settings.key_source = keys;
+  settings.store = FromJava(env, store);
+  settings.cipher = chacha == JNI_TRUE ? Cipher::kChaCha20Poly1305 : Cipher::kAes256Gcm;
+  settings.read_plaintext = false;
+  settings.salvage = false;
   std::string result;
   const rocksdb::Status status =
-      Run(job, engine.Encrypting(engine.unplaced),
+      Run(job, EngineAt(handle).NewFileSystemOfLocations(settings),
           static_cast<std::atomic<bool>*>(env->GetDirectBufferAddress(cancelled)), &result);
-  if (engine.key_source != nullptr) {
-    engine.key_source->Close(env);
+  if (keys != nullptr) {
+    keys->Close(env);
   }
   return Throws(env, status) ? nullptr : ToJava(env, AsBytes(result));
 }
@@ -121,7 +135,7 @@ jbyteArray Compact(JNIEnv* env, jclass /*type*/, jlong handle, jobject key_bridg
 bool RegisterNativeJobs(JNIEnv* env) {
   const std::array methods{
       Method("locate", "(J[B)[B", Locate),
-      Method("keyIdOf", "(J[BJ)[B", KeyIdOf),
+      Method("keyIdOf", "(J[B[BJ)[B", KeyIdOf),
       Method("openTable", "(J[B)V", OpenTable),
       Method("createFolder", "(J[B[B)[B", CreateFolder),
       Method("removeFolder", "(J[B[B)V", RemoveFolder),

@@ -3,8 +3,8 @@
 #include <array>
 #include <memory>
 
-#include "jni/engine.h"
 #include "jni/java_call.h"
+#include "jni/java_engine.h"
 #include "jni/natives.h"
 #include "table/table_reader.h"
 #include "table/table_writer.h"
@@ -27,9 +27,10 @@ void FreeTables(JNIEnv* /*env*/, jclass /*type*/, jlong handle) {
 }
 
 jlong NewStorage(JNIEnv* /*env*/, jclass /*type*/, jlong engine_handle, jlong cache_bytes) {
-  const Engine& engine = *FromHandle<Engine>(engine_handle);
-  return ToHandle(std::make_shared<TableStorage>(TableStorage{
-      .files = engine.Encrypting(engine.unplaced), .cache = rocksdb::NewLRUCache(cache_bytes)}));
+  const Engine& engine = EngineAt(engine_handle);
+  return ToHandle(std::make_shared<TableStorage>(
+      TableStorage{.files = engine.NewFileSystemOfLocations(engine.encryption()),
+                   .cache = rocksdb::NewLRUCache(cache_bytes)}));
 }
 
 jlong CachedBytes(JNIEnv* /*env*/, jclass /*type*/, jlong storage) {

@@ -8,7 +8,7 @@
 namespace shield {
 
 bool RegisterNativeEngine(JNIEnv* env);
-bool RegisterNativeAnchor(JNIEnv* env);
+bool RegisterNativeFolder(JNIEnv* env);
 bool RegisterNativeJobs(JNIEnv* env);
 bool RegisterNativeTables(JNIEnv* env);
 bool RegisterNativeVersions(JNIEnv* env);

@@ -25,7 +25,7 @@ extern "C" JNIEXPORT jint JNI_OnLoad(JavaVM* vm, void* /*reserved*/) {
   const bool ready = shield::InitPrivateOpenSsl().ok() && shield::JavaKeySource::Init(env) &&
                      shield::InitRocksEnv(env) && shield::JavaObject::Init(env) &&
                      shield::RemoteFileSystem::Init(env) && shield::InitJavaOffloading(env) &&
-                     shield::JavaAnchor::Init(env) && shield::RegisterNativeAnchor(env) &&
+                     shield::JavaAnchor::Init(env) && shield::RegisterNativeFolder(env) &&
                      shield::RegisterNativeEngine(env) && shield::RegisterDatabaseLock(env) &&
                      shield::RegisterNativeVersions(env) && shield::RegisterNativeWrappers(env) &&
                      shield::JavaCall::Init(vm);

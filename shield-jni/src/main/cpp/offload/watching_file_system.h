@@ -9,6 +9,7 @@
 #include <string_view>
 #include <utility>
 
+#include "fs/layer.h"
 #include "placement/placing_file_system.h"
 
 namespace shield {
@@ -31,29 +32,18 @@ class Watcher {
 // Goes on top of the encryption, and gives a Watcher what a compaction job must say about the
 // database. Read back from the storage, that could be an older state, in which a worker would drop
 // a deletion that is still needed. Thread-safe.
-class WatchingFileSystem final : public rocksdb::FileSystemWrapper {
+class WatchingFileSystem final : public Layer {
  public:
-  using IOOptions = rocksdb::IOOptions;
-  using IOStatus = rocksdb::IOStatus;
-  using Debug = rocksdb::IODebugContext;
-
   // `placing` is somewhere under `target`.
   WatchingFileSystem(const std::shared_ptr<FileSystem>& target,
                      std::shared_ptr<PlacingFileSystem> placing, std::shared_ptr<Watcher> watcher)
-      : FileSystemWrapper(target), placing_(std::move(placing)), watcher_(std::move(watcher)) {}
+      : Layer(target), placing_(std::move(placing)), watcher_(std::move(watcher)) {}
 
   const char* Name() const override { return "ShieldWatchingFileSystem"; }
 
   rocksdb::Status ValidateOptions(
       const rocksdb::DBOptions& options,
       const rocksdb::ColumnFamilyOptions& family_options) const override;
-  rocksdb::Status RegisterDbPaths(const std::vector<std::string>& paths) override {
-    return target()->RegisterDbPaths(paths);
-  }
-  rocksdb::Status UnregisterDbPaths(const std::vector<std::string>& paths) override {
-    return target()->UnregisterDbPaths(paths);
-  }
-
   IOStatus NewWritableFile(const std::string& path, const rocksdb::FileOptions& options,
                            std::unique_ptr<rocksdb::FSWritableFile>* result, Debug* dbg) override;
   IOStatus RenameFile(const std::string& from, const std::string& to, const IOOptions& options,

@@ -6,12 +6,12 @@
 
 #include "placement/places.h"
 
-// Keeps a database from opening without some of its files. Missing logs would pass unnoticed, as
+// Keeps a database from opening without some of its files. Logs go missing
 // when the settings have changed, a disk is not mounted, or another host takes over.
 //
 // For each kind with a location of its own, an empty file "PLACED-1-KIND-ID" stands in the main
-// folder and in the other one. This is against mistakes: whoever controls the storage can delete
-// logs anyway.
+// folder and in the other one. This names the mistake; it is the pins that stand against
+// whoever controls the storage.
 namespace shield {
 
 bool IsMark(std::string_view name);

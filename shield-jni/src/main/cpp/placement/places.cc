@@ -63,8 +63,9 @@ Place Places::Home(const std::string& path) const {
 std::optional<size_t> Places::KindAt(std::string_view path) const {
   // RocksDB makes both CURRENT and IDENTITY by renaming NUMBER.dbtmp.
   const std::string_view name = BaseName(path);
-  if (placement_.trusted && (name == "CURRENT" || name == "CURRENT.tmp" || name == "IDENTITY" ||
-                             (name.ends_with(".dbtmp") && name[0] >= '0' && name[0] <= '9'))) {
+  if (placement_.trusted &&
+      (name == "CURRENT" || name == "CURRENT.tmp" || name == kDestroyedCurrent ||
+       name == "IDENTITY" || (name.ends_with(".dbtmp") && name[0] >= '0' && name[0] <= '9'))) {
     return kPlacedManifest;
   }
   return PlacedKindOf(path);
@@ -100,7 +101,7 @@ std::string Places::Absolute(const std::string& path) const {
 
 Place Places::At(const std::string& location) const {
   const size_t scheme = SchemeLength(location);
-  if (scheme == 0) {
+  if (scheme == 0 || remote_ == nullptr) {
     return {local_.get(), location};
   }
   const std::string rest = location.substr(scheme);

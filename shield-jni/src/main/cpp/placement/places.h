@@ -52,7 +52,7 @@ struct Place {
 // the local disk. Any other is appended to a location, and cannot leave it.
 class Places {
  public:
-  // `remote` takes URIs.
+  // `remote` takes URIs. Without one, every path is a local one.
   Places(std::shared_ptr<rocksdb::FileSystem> local, std::shared_ptr<rocksdb::FileSystem> remote,
          Placement placement);
 

@@ -35,7 +35,9 @@ class PlacingFileSystem final : public rocksdb::FileSystemWrapper {
   rocksdb::Status ValidateOptions(
       const rocksdb::DBOptions& options,
       const rocksdb::ColumnFamilyOptions& family_options) const override;
+#if ROCKSDB_MAJOR >= 8
   void SupportedOps(int64_t& supported_ops) override { supported_ops = 0; }
+#endif
   rocksdb::Status RegisterDbPaths(const std::vector<std::string>& paths) override {
     return target()->RegisterDbPaths(LocalFolders(paths));
   }

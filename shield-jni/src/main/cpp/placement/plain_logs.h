@@ -6,29 +6,20 @@
 #include <string>
 #include <utility>
 
-#include "fs/encrypting_file_system.h"
+#include "fs/file_opener.h"
+#include "fs/layer.h"
 
 namespace shield {
 
 // Takes write-ahead logs around the encryption, for a storage that keeps them all on a trusted
 // volume. A log is read in the form in which it was written, so the choice can change between runs.
-class PlainLogs final : public rocksdb::FileSystemWrapper {
+class PlainLogs final : public Layer {
  public:
-  using FileOptions = rocksdb::FileOptions;
-  using IOStatus = rocksdb::IOStatus;
-  using Debug = rocksdb::IODebugContext;
-
-  PlainLogs(const std::shared_ptr<EncryptingFileSystem>& encrypting, bool writes_plain)
-      : FileSystemWrapper(encrypting), opener_(encrypting->opener()), writes_plain_(writes_plain) {}
+  PlainLogs(const std::shared_ptr<FileSystem>& target, std::shared_ptr<const FileOpener> opener,
+            bool writes_plain)
+      : Layer(target), opener_(std::move(opener)), writes_plain_(writes_plain) {}
 
   const char* Name() const override { return "ShieldPlainLogs"; }
-
-  rocksdb::Status RegisterDbPaths(const std::vector<std::string>& paths) override {
-    return target()->RegisterDbPaths(paths);
-  }
-  rocksdb::Status UnregisterDbPaths(const std::vector<std::string>& paths) override {
-    return target()->UnregisterDbPaths(paths);
-  }
 
   IOStatus NewSequentialFile(const std::string& path, const FileOptions& options,
                              std::unique_ptr<rocksdb::FSSequentialFile>* result,

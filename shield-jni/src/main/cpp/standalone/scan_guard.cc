@@ -17,6 +17,7 @@
 
 #include "fs/file_names.h"
 #include "fs/io_status.h"
+#include "fs/layer.h"
 
 namespace shield {
 namespace {
@@ -92,9 +93,9 @@ class ScanGuardedTable final : public rocksdb::FSRandomAccessFileOwnerWrapper {
 
 // RocksDB itself finds a swapped table when it opens one, and a file system never learns of that.
 // So tables must be opened with the database, where the error is reported, and not by a scan.
-class ScanGuard final : public rocksdb::FileSystemWrapper {
+class ScanGuard final : public Layer {
  public:
-  using FileSystemWrapper::FileSystemWrapper;
+  using Layer::Layer;
 
   const char* Name() const override { return "ShieldScanGuard"; }
 

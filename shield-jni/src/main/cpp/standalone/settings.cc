@@ -6,7 +6,7 @@
 #include <optional>
 #include <utility>
 
-#include "fs/encrypting_file_system.h"
+#include "engine/engine.h"
 #include "fs/local_file_system.h"
 #include "standalone/agent_keys.h"
 #include "standalone/encfs.h"
@@ -145,7 +145,7 @@ Status Assemble(const NamedSettings& named, std::string_view encfs_key,
     SHIELD_RETURN_IF_ERROR(AddEncfs(encfs_key_file, encfs_key, &storage));
   }
   SHIELD_RETURN_IF_ERROR(OpenKeySource(key_file, agent, &settings));
-  *result = std::make_shared<EncryptingFileSystem>(storage, std::move(settings));
+  *result = Engine({.encryption = std::move(settings), .local = storage}).NewFileSystem("");
   return {};
 }
 

@@ -30,11 +30,11 @@ std::shared_ptr<rocksdb::FileSystem> WithoutKeys() {
 }
 
 // The registry makes it first and gives it settings later. In between, it opens no file.
-class ConfiguredFileSystem final : public rocksdb::FileSystemWrapper {
+class ConfiguredFileSystem final : public Layer {
  public:
   static constexpr const char* kId = "shield";
 
-  ConfiguredFileSystem() : FileSystemWrapper(WithoutKeys()) {}
+  ConfiguredFileSystem() : Layer(WithoutKeys()) {}
 
   const char* Name() const override { return kId; }
 

@@ -17,7 +17,7 @@ constexpr std::string_view kRollback = "SHIELD[rollback]";
 class AnchorTest : public testing::Test {
  protected:
   std::unique_ptr<Ledger> On(const std::shared_ptr<rocksdb::FileSystem>& storage) const {
-    return std::make_unique<Ledger>(options, Anchored(storage, TestSettings(), {anchor, window}));
+    return std::make_unique<Ledger>(options, NewStack(storage, TestSettings(), {anchor, window}));
   }
 
   std::unique_ptr<Ledger> Opened(const std::shared_ptr<Disk>& storage) const {
@@ -289,7 +289,7 @@ TEST_F(AnchorTest, ALongOutageLeavesNoPileOfLogs) {
 
 TEST_F(AnchorTest, NoTableIsDeletedWhileAnEditThatFailedMayStillCount) {
   options.max_bgerror_resume_count = 0;
-  const auto files = Anchored(disk, TestSettings(), {anchor});
+  const auto files = NewStack(disk, TestSettings(), {anchor});
   Ledger ledger(options, files);
   ASSERT_OK(ledger.Open());
   ASSERT_OK(rocksdb::WriteStringToFile(files.get(), "an output", "/db/000900.sst"));
@@ -309,7 +309,7 @@ TEST_F(AnchorTest, NoTableIsDeletedWhileAManifestWhoseSwitchFailedMayStillCount)
   options.max_bgerror_resume_count = 0;
   options.max_manifest_file_size = 1;
   options.max_manifest_space_amp_pct = 0;
-  const auto files = Anchored(disk, TestSettings(), {anchor});
+  const auto files = NewStack(disk, TestSettings(), {anchor});
   Ledger ledger(options, files);
   ASSERT_OK(ledger.Open());
   ASSERT_OK(rocksdb::WriteStringToFile(files.get(), "an output", "/db/000900.sst"));
@@ -376,7 +376,7 @@ TEST_F(AnchorTest, NoEditedRecordIsBelievedEvenWithItsChecksumMended) {
 
 TEST_F(AnchorTest, DestroyingDeletesNothingUnlessTheRecordGoes) {
   ASSERT_OK(Opened(disk)->Write(0, true));
-  const auto env = rocksdb::NewCompositeEnv(Anchored(disk, TestSettings(), {anchor}));
+  const auto env = rocksdb::NewCompositeEnv(NewStack(disk, TestSettings(), {anchor}));
   options.env = env.get();
   anchor->down = true;
   EXPECT_TRUE(Says(rocksdb::DestroyDB("/db", options), "SHIELD[unavailable]"));

@@ -19,6 +19,7 @@ History::History(uint64_t seed) : dice_(seed), crash_dice_(~seed), fate_dice_(se
   options_.manual_wal_flush = dice_.OneIn(6);
   options_.avoid_flush_during_recovery = dice_.OneIn(3);
   options_.reuse_manifest_on_open = dice_.OneIn(3);
+  options_.optimize_manifest_for_recovery = seed % 5 == 0;
   options_.async_wal_precreate = dice_.OneIn(4);
   options_.atomic_flush = dice_.OneIn(4);
   options_.enable_blob_files = dice_.OneIn(3);
@@ -67,7 +68,7 @@ void History::Check(const Crash& crash) {
   const std::shared_ptr<Disk> disk = crash.disk->Copy();
   uint64_t count = 0;
   // Before that, there may be no database for a reader to find.
-  if (anchor != nullptr && crash.promised > 0 && dice_.OneIn(4)) {
+  if (crash.promised > 0 && dice_.OneIn(4)) {
     const std::unique_ptr<Ledger> reader = LedgerOn(disk, anchor);
     Recover(crash, *reader, reader->OpenReadOnly(), &count);
   }
@@ -104,9 +105,7 @@ void History::Recover(const Crash& crash, Ledger& ledger, const rocksdb::Status&
 
 std::unique_ptr<Ledger> History::LedgerOn(const std::shared_ptr<Disk>& disk,
                                           const std::shared_ptr<MemoryAnchor>& anchor) const {
-  return anchor == nullptr
-             ? std::make_unique<Ledger>(disk, options_, settings_)
-             : std::make_unique<Ledger>(options_, Anchored(disk, settings_, {anchor, window_}));
+  return std::make_unique<Ledger>(options_, NewStack(disk, settings_, {anchor, window_}));
 }
 
 Crash History::CrashNow(const Crash& life, Operation operation, const std::string& path) {

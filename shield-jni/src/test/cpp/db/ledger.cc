@@ -28,7 +28,7 @@ rocksdb::Options Ledger::SmallOptions() {
 
 Ledger::Ledger(const std::shared_ptr<rocksdb::FileSystem>& storage, rocksdb::Options options,
                const EncryptionSettings& settings)
-    : Ledger(std::move(options), std::make_shared<EncryptingFileSystem>(storage, settings)) {}
+    : Ledger(std::move(options), NewStack(storage, settings)) {}
 
 Ledger::Ledger(rocksdb::Options options, const std::shared_ptr<rocksdb::FileSystem>& files)
     : env_(rocksdb::NewCompositeEnv(files)), options_(std::move(options)) {

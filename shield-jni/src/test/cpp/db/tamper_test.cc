@@ -111,13 +111,6 @@ class Tampering : public testing::Test {
            bytes.ends_with(std::string_view(before).substr(before.size() - (2 * kMarkFrameBytes)));
   }
 
-  // Whether the database may open with writes missing: a log was cut, or is another genuine one.
-  static bool MayLoseWrites(const std::string& path, Change change) {
-    const FileKind kind = KindOf(path);
-    return (kind == FileKind::kWal || kind == FileKind::kManifest) && change != Change::kFlip &&
-           change != Change::kExtend && change != Change::kPlaintext;
-  }
-
   Dice dice{4};
   rocksdb::Options options = Ledger::SmallOptions();
   Files genuine;
@@ -161,7 +154,7 @@ TEST_F(Tampering, NeverGivesAWrongValueAndFailsWhereverThatIsPromised) {
     if (kind == FileKind::kTable && change == Change::kSwap) {
       ASSERT_FALSE(status.ok());
     }
-    if (status.ok() && !MayLoseWrites(path, change)) {
+    if (status.ok()) {
       ASSERT_TRUE(prefix);
       ASSERT_EQ(count, kWrites);
     }

@@ -55,7 +55,7 @@ class VectorWriter {
     VectorKey key;
     Header header;
     SHIELD_RETURN_IF_ERROR(
-        Header::Create({cipher, layout, "vectors", line[1]}, key, salts_, &header, &keys_));
+        Header::Create({cipher, layout, "vectors", line[1], 1}, key, salts_, &header, &keys_));
     SHIELD_RETURN_IF_ERROR(file_.Append(header.bytes()));
     if (layout == Layout::kLog) {
       SHIELD_RETURN_IF_ERROR(Reopen());

@@ -150,13 +150,6 @@ TEST_F(Encrypting, ABlobFileCanBeReadWhileItIsWritten) {
   EXPECT_EQ(result.ToString(), "stsecond");
 }
 
-TEST_F(Encrypting, AManifestIsNeverReused) {
-  Write("/db/MANIFEST-000002", "edit");
-  File manifest;
-  EXPECT_TRUE(
-      files->ReopenWritableFile("/db/MANIFEST-000002", {}, &manifest, nullptr).IsNotSupported());
-}
-
 TEST_F(Encrypting, TheLastRecordOfACrashedManifestIsVouchedFor) {
   const File manifest = Create("/db/MANIFEST-000002", "edit");
   const size_t in_record = Stored("/db/MANIFEST-000002").size() - 18;

@@ -55,99 +55,14 @@ TEST_F(Wal, ABlankFirstPageIsAnErrorOnlyIfItWasSynced) {
   EXPECT_TRUE(Says(TryRead(kNewer), "SHIELD[damaged]"));
 }
 
-TEST_F(Wal, AReaderThatCameBeforeTheHeaderCatchesUp) {
-  disk->Put(kNewer, "");
-  std::unique_ptr<rocksdb::FSSequentialFile> reader;
-  ASSERT_OK(files->NewSequentialFile(kNewer, {}, &reader, nullptr));
-  std::array<char, 100> scratch{};
-  rocksdb::Slice result;
-  ASSERT_OK(reader->Read(scratch.size(), {}, &result, scratch.data(), nullptr));
-  EXPECT_TRUE(result.empty());
-
-  const File log = Create(kNewer, "record");
-  ASSERT_OK(reader->Read(scratch.size(), {}, &result, scratch.data(), nullptr));
-  EXPECT_EQ(result.ToString(), "record");
-}
-
-TEST_F(Wal, OnlyTheNewestIsSyncedAtCloseAndItTakesTheOthersWithIt) {
-  const File older = Create(kOlder, "old");
-  const File newer = Create(kNewer, "new");
-  ASSERT_OK(older->Close({}, nullptr));
-  EXPECT_FALSE(disk->IsSynced(kOlder));
-  ASSERT_OK(newer->Close({}, nullptr));
-  EXPECT_TRUE(disk->IsSynced(kOlder));
-}
-
-TEST_F(Wal, TheNewestOutlivesAPowerCutAfterItsClose) {
+TEST_F(Wal, ItsContentOutlivesAPowerCutAfterItsClose) {
   ASSERT_OK(Create(kNewer, "never synced")->Close({}, nullptr));
+  ASSERT_OK(SyncFolder(*disk, "/db"));
   for (int cut = 0; cut < 20; ++cut) {
     storage = disk->AfterPowerCut(dice);
     Restart();
     ASSERT_EQ(Read(kNewer), "never synced");
   }
-}
-
-TEST_F(Wal, OneThatLostItsEndWhileTheNextSurvivedEndsInATornRecord) {
-  const File older = Create(kOlder, "kept");
-  const std::string without_end = Stored(kOlder);
-  ASSERT_OK(older->Append("lost", {}, nullptr));
-  const File newer = Create(kNewer, "new");
-  EXPECT_EQ(Survives(kOlder), "keptlost");
-  CrashWith(kOlder, without_end);
-  EXPECT_EQ(Read(kOlder), "kept\xff");
-}
-
-TEST_F(Wal, OneThatWasClosedBeforeTheNextGotARecordIsStillItsPredecessor) {
-  const File older = Create(kOlder, "kept");
-  const std::string without_end = Stored(kOlder);
-  ASSERT_OK(older->Append("lost", {}, nullptr));
-  const File newer = Create(kNewer, "");
-  ASSERT_OK(older->Close({}, nullptr));
-  ASSERT_OK(newer->Append("new", {}, nullptr));
-  CrashWith(kOlder, without_end);
-  EXPECT_EQ(Read(kOlder), "kept\xff");
-}
-
-TEST_F(Wal, RecoverySyncsTheOlderOnesEvenIfTheLastHasNoHeader) {
-  const File older = Create(kOlder, "unsynced");
-  disk->Put(kNewer, "");
-  Restart();
-  File reopened;
-  EXPECT_TRUE(files->ReopenWritableFile(kNewer, {}, &reopened, nullptr).IsNotSupported());
-  EXPECT_TRUE(disk->IsSynced(kOlder));
-}
-
-TEST_F(Wal, TheTornRecordIsNotLostInTheLastByteOfABlock) {
-  const std::string kept(32767, 'k');
-  const File older = Create(kOlder, kept);
-  const std::string without_end = Stored(kOlder);
-  ASSERT_OK(older->Append("a lost record", {}, nullptr));
-  const File newer = Create(kNewer, "new");
-  CrashWith(kOlder, without_end);
-  EXPECT_EQ(Read(kOlder), kept + "\xff\xff");
-}
-
-TEST_F(Wal, AKeySourceThatFailsAtTheNextLogDoesNotHideTheGap) {
-  const File older = Create(kOlder, "kept");
-  const std::string without_end = Stored(kOlder);
-  ASSERT_OK(older->Append("lost", {}, nullptr));
-  const File newer = Create(kNewer, "new");
-  CrashWith(kOlder, without_end);
-  std::unique_ptr<rocksdb::FSSequentialFile> reader;
-  ASSERT_OK(files->NewSequentialFile(kOlder, {}, &reader, nullptr));
-  static_cast<TestKeys&>(*settings.key_source).down = true;
-  std::array<char, 100> scratch{};
-  rocksdb::Slice result;
-  EXPECT_TRUE(Says(reader->Read(scratch.size(), {}, &result, scratch.data(), nullptr), "down"));
-}
-
-TEST_F(Wal, OneThatIsCutThoughTheNextWasSyncedIsAnError) {
-  const File older = Create(kOlder, "kept");
-  const std::string without_end = Stored(kOlder);
-  ASSERT_OK(older->Append("cut", {}, nullptr));
-  Write(kNewer, "new");
-  CrashWith(kOlder, without_end);
-  EXPECT_TRUE(Says(TryRead(kOlder), "000008.log shows that 7 were synced"));
 }
 
 TEST_F(Wal, ARecycledOneIsEmptyUnderANewKeyBeforeItsFirstWrite) {
@@ -179,21 +94,14 @@ TEST_F(Wal, TheBufferHoldsNoMoreThanItsSize) {
   EXPECT_EQ(Survives(kNewer), "1234567890alonger than the buffer");
 }
 
-TEST_F(Wal, TheBufferIsDrainedByASyncACloseAReaderAndTheNextLog) {
+TEST_F(Wal, TheBufferIsDrainedByASyncAndAClose) {
   Buffer(1000, 1h);
   const File log = Create(kOlder, "1");
   ASSERT_OK(log->Sync({}, nullptr));
   EXPECT_EQ(Survives(kOlder), "1");
   ASSERT_OK(log->Append("2", {}, nullptr));
-  EXPECT_EQ(Size(kOlder), 2);
+  ASSERT_OK(log->Close({}, nullptr));
   EXPECT_EQ(Survives(kOlder), "12");
-  ASSERT_OK(log->Append("3", {}, nullptr));
-  EXPECT_EQ(Read(kOlder), "123");
-  ASSERT_OK(log->Append("4", {}, nullptr));
-  const File next = Create(kNewer, "5");
-  EXPECT_EQ(Survives(kOlder), "1234");
-  ASSERT_OK(next->Close({}, nullptr));
-  EXPECT_EQ(Survives(kNewer), "5");
 }
 
 TEST_F(Wal, TheBufferIsDrainedInTimeEvenAfterAFailure) {

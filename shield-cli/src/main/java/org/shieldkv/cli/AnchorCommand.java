@@ -3,6 +3,8 @@ package org.shieldkv.cli;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
+import org.shieldkv.ShieldSettings;
+import org.shieldkv.internal.anchor.Freshness;
 import org.shieldkv.internal.text.Printable;
 import org.shieldkv.rocksdb.AnchorStatus;
 import org.shieldkv.rocksdb.DatabaseAnchor;
@@ -13,7 +15,7 @@ import picocli.CommandLine.Parameters;
 
 @Command(
     name = "anchor",
-    description = "Works on a database's rollback protection.",
+    description = "Checks a database's files against each other and its anchor, or accepts them.",
     synopsisSubcommandLabel = "COMMAND",
     subcommands = {
       AnchorCommand.Status.class,
@@ -45,11 +47,15 @@ final class AnchorCommand {
         description = "One of its db_paths or cf_paths. Repeatable.")
     private List<String> tableFolders = new ArrayList<>();
 
+    boolean knowsNewest;
+
     abstract void run(DatabaseAnchor anchor);
 
     @Override
     final Exit run() {
-      try (ShieldEnv shield = ShieldEnv.open(settings())) {
+      ShieldSettings settings = settings();
+      knowsNewest = Freshness.of(settings).isOn();
+      try (ShieldEnv shield = ShieldEnv.open(settings)) {
         DatabaseAnchor anchor = shield.anchorOf(database);
         anchor = name == null ? anchor : anchor.named(name);
         anchor = walFolder == null ? anchor : anchor.withWalFolder(walFolder);
@@ -81,7 +87,8 @@ final class AnchorCommand {
 
   @Command(
       name = "status",
-      description = "Checks that the files are the newest. It changes nothing, and DB may be open.",
+      description =
+          "Checks that the files agree, and are the newest if there is an anchor. It changes nothing, and DB may be open.",
       footer = "  shield anchor status db")
   static final class Status extends OnDatabase {
     @Override
@@ -96,7 +103,8 @@ final class AnchorCommand {
                           "There is no database in "
                               + database
                               + ", and no record of one; check the path")));
-      console().println("The files are the newest.");
+      console()
+          .println(knowsNewest ? "The files are the newest." : "The files agree with each other.");
     }
   }
 
@@ -104,7 +112,7 @@ final class AnchorCommand {
       name = "accept",
       description = {
         "Makes the files of a closed database, as they are now, the ones that count.",
-        "It adopts an existing database or a restored backup, and gives up whatever was written later."
+        "It adopts a folder that is refused, with or without an anchor, and gives up whatever is missing."
       },
       footer = "  shield anchor accept db --reason 'Restored the backup of 3 May'")
   static final class Accept extends OnDatabase {

@@ -7,6 +7,7 @@ import org.shieldkv.rocksdb.Maintenance;
 import org.shieldkv.rocksdb.Progress;
 import org.shieldkv.rocksdb.Report;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Parameters;
 
 @Command(
@@ -27,6 +28,8 @@ final class DecryptCommand extends MaintenanceCommand {
   @Parameters(index = "1", paramLabel = "DST", description = "A folder that does not exist yet.")
   private String target;
 
+  @Mixin private AnchorName anchorName = new AnchorName();
+
   DecryptCommand() {
     super("Decrypted");
   }
@@ -43,6 +46,7 @@ final class DecryptCommand extends MaintenanceCommand {
 
   @Override
   Report perform(Maintenance maintenance, Progress progress) {
-    return maintenance.decrypt(folderOptions.locate(source), FolderOptions.local(target), progress);
+    return maintenance.decrypt(
+        anchorName.addTo(folderOptions.locate(source)), FolderOptions.local(target), progress);
   }
 }

@@ -7,6 +7,7 @@ import org.shieldkv.rocksdb.Maintenance;
 import org.shieldkv.rocksdb.Progress;
 import org.shieldkv.rocksdb.Report;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
@@ -14,8 +15,7 @@ import picocli.CommandLine.Parameters;
     name = "verify",
     description = {
       "Authenticates every byte, and names each bad file and position.",
-      "It changes nothing, and the database may be open. It cannot tell an older genuine copy"
-          + " from the newest."
+      "It fails on whatever an open would refuse. It changes nothing, and the database may be open."
     },
     footer = {"  shield verify db", "  shield verify backups --strict"})
 @SuppressWarnings("NullAway.Init") // picocli sets the fields.
@@ -29,6 +29,8 @@ final class VerifyCommand extends MaintenanceCommand {
       names = "--strict",
       description = "Also fails on what a crash leaves. For data that was closed cleanly.")
   private boolean strict;
+
+  @Mixin private AnchorName anchorName = new AnchorName();
 
   VerifyCommand() {
     super("Checked");
@@ -46,7 +48,7 @@ final class VerifyCommand extends MaintenanceCommand {
 
   @Override
   Report perform(Maintenance maintenance, Progress progress) {
-    return maintenance.verify(folderOptions.locate(path), progress);
+    return maintenance.verify(anchorName.addTo(folderOptions.locate(path)), progress);
   }
 
   @Override

@@ -21,7 +21,7 @@ class AnchorCommandsTest extends CommandTestCase {
   void aDatabaseIsAdoptedAndARestoreIsCaughtAndThenAccepted() throws IOException {
     useKeyring("config");
     ok("put ~/db balance 100");
-    refused(Exit.SETTINGS, "anchor status ~/db", "shield.anchor");
+    assertThat(ok("anchor status ~/db")).contains("agree with each other");
     anchor();
     shield(Exit.ROLLBACK, "get ~/db balance");
     assertThat(errors).contains("no record named", "shield anchor accept");
@@ -29,6 +29,8 @@ class AnchorCommandsTest extends CommandTestCase {
     Map<Path, String> backup = snapshot();
     ok("put ~/db balance 0");
     assertThat(ok("anchor status ~/db")).contains("Epoch:     2, closed", "are the newest");
+    ok("verify ~/db");
+    shield(Exit.ROLLBACK, "verify ~/db --anchor-name another");
 
     Files.move(temp.resolve("db"), temp.resolve("newest"));
     Files.createDirectory(temp.resolve("db"));

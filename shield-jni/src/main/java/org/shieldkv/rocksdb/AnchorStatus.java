@@ -1,15 +1,16 @@
 package org.shieldkv.rocksdb;
 
 import java.util.Locale;
+import org.shieldkv.rocksdb.internal.Inspection;
 
-/** What an anchor, or a trusted volume, vouches for in a database whose files agree with it. */
+/** A database whose files agree with each other, and with its anchor if it has one. */
 public final class AnchorStatus {
   private final String name;
-  private final long[] figures;
+  private final Inspection found;
 
-  AnchorStatus(String name, long[] figures) {
+  AnchorStatus(String name, Inspection found) {
     this.name = name;
-    this.figures = figures;
+    this.found = found;
   }
 
   /** The name of the record: the one that was given, or the database's path. */
@@ -19,32 +20,32 @@ public final class AnchorStatus {
 
   /** The name of the manifest's file. */
   public String manifest() {
-    return String.format(Locale.ROOT, "MANIFEST-%06d", figures[0]);
+    return String.format(Locale.ROOT, "MANIFEST-%06d", found.manifest());
   }
 
   /** Goes up with each writable open and each accept. It is 0 without an anchor. */
   public long epoch() {
-    return figures[1];
+    return found.epoch();
   }
 
   /** False while a writer has the database open, after a crash, and without an anchor. */
   public boolean isClosed() {
-    return figures[2] != 0;
+    return found.isClosed();
   }
 
   /** The write-ahead logs that the anchor lists. */
   public long logs() {
-    return figures[3];
+    return found.logs();
   }
 
   /** How much of them is anchored. */
   public long logBytes() {
-    return figures[4];
+    return found.logBytes();
   }
 
   /** The table and blob files that are there, and match their pins. */
   public long pinnedFiles() {
-    return figures[5];
+    return found.pinnedTables();
   }
 
   @Override

@@ -1,5 +1,6 @@
 package org.shieldkv.rocksdb;
 
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -12,14 +13,15 @@ import org.shieldkv.internal.anchor.AuditEvent.Action;
 import org.shieldkv.internal.anchor.Freshness;
 import org.shieldkv.internal.anchor.Slot;
 import org.shieldkv.internal.text.Printable;
-import org.shieldkv.rocksdb.internal.NativeAnchor;
 import org.shieldkv.rocksdb.internal.NativeEngine;
+import org.shieldkv.rocksdb.internal.NativeFolder;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * The operator's side of one database's rollback protection; {@code docs/rollback.md} has the
- * procedures. Immutable, and good for as long as its {@link ShieldEnv} is open.
+ * Checks one database's files against each other and its anchor, if it has one, or accepts them as
+ * they are; {@code docs/rollback.md} has the procedures. Immutable, and good for as long as its
+ * {@link ShieldEnv} is open.
  *
  * <pre>{@code
  * shield.anchorOf(path).named("orders").accept("Restored the backup of 3 May");
@@ -71,10 +73,11 @@ public final class DatabaseAnchor {
    * Checks the files against the record and the pins. It changes nothing, and the database may be
    * open. It is empty if there is neither a database nor a record of one.
    *
-   * @throws RollbackException if the database would be refused
+   * @throws ShieldException if the database would be refused; a {@link RollbackException} under an
+   *     anchor or on a trusted volume
    */
   public Optional<AnchorStatus> status() {
-    try (NativeAnchor database = reach()) {
+    try (NativeFolder database = reach()) {
       return statusOf(database);
     }
   }
@@ -87,16 +90,16 @@ public final class DatabaseAnchor {
    * @param reason up to 1,024 characters for the audit trail
    */
   public AnchorStatus accept(String reason) {
-    try (NativeAnchor database = reach()) {
+    try (NativeFolder database = reach()) {
       Slot slot = database.slot(protection.store());
       AuditEvent event = AuditEvent.here(Action.ACCEPT, reason, findingOf(database));
-      audit(slot, event);
+      audit(database, slot, event);
       try {
         protection.anchor().ifPresent(anchor -> anchor.repair(slot));
         database.accept();
       } catch (ShieldException e) {
         try {
-          audit(slot, event.failedBy(e));
+          audit(database, slot, event.failedBy(e));
         } catch (ShieldException second) {
           e.addSuppressed(second);
         }
@@ -123,25 +126,29 @@ public final class DatabaseAnchor {
                 () ->
                     new ShieldException(
                         Reason.SETTINGS,
-                        "Only shield.anchor keeps records; a trusted volume has none to release"));
-    try (NativeAnchor database = reach()) {
+                        "Only shield.anchor keeps records, so there is none to release"));
+    try (NativeFolder database = reach()) {
       return anchor.release(
           database.slot(protection.store()),
           AuditEvent.here(Action.RELEASE, reason, findingOf(database)));
     }
   }
 
-  private NativeAnchor reach() {
-    return protection.engine().anchorOf(protection.freshness().nameOf(name), folders);
+  private NativeFolder reach() {
+    return protection
+        .engine()
+        .folderOf(
+            protection.freshness().nameOf(name),
+            folders.stream().map(NativeEngine::pathBytes).toList());
   }
 
-  private Optional<AnchorStatus> statusOf(NativeAnchor database) {
-    return Optional.of(database.inspect())
-        .filter(figures -> figures[0] != 0)
-        .map(figures -> new AnchorStatus(database.slot(protection.store()).name(), figures));
+  private Optional<AnchorStatus> statusOf(NativeFolder database) {
+    return Optional.of(database.inspect().requireWhole())
+        .filter(found -> found.manifest() != 0)
+        .map(found -> new AnchorStatus(database.slot(protection.store()).name(), found));
   }
 
-  private String findingOf(NativeAnchor database) {
+  private String findingOf(NativeFolder database) {
     try {
       return statusOf(database)
           .map(status -> "The files agree with " + status)
@@ -151,12 +158,15 @@ public final class DatabaseAnchor {
     }
   }
 
-  private void audit(Slot slot, AuditEvent event) {
-    protection
-        .anchor()
-        .ifPresentOrElse(
-            anchor -> anchor.audit(slot, event),
-            () -> event.appendTo(protection.freshness().trustedFolder().orElseThrow(), slot));
+  private void audit(NativeFolder database, Slot slot, AuditEvent event) {
+    Optional<Path> trusted = protection.freshness().trustedFolder();
+    if (protection.anchor().isPresent()) {
+      protection.anchor().get().audit(slot, event);
+    } else if (trusted.isPresent()) {
+      event.appendTo(trusted.get(), slot);
+    } else {
+      database.audit(event.toJson(slot));
+    }
     LOG.warn(
         "{} of {}: {}", event.action(), Printable.of(slot.name()), Printable.of(event.finding()));
   }

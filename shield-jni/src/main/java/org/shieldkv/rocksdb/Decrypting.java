@@ -1,5 +1,6 @@
 package org.shieldkv.rocksdb;
 
+import static java.nio.charset.StandardCharsets.US_ASCII;
 import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
 import static java.nio.file.StandardCopyOption.ATOMIC_MOVE;
 import static java.nio.file.StandardOpenOption.CREATE_NEW;
@@ -17,6 +18,7 @@ import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Locale;
 import java.util.Objects;
 import java.util.function.LongConsumer;
 import java.util.stream.Stream;
@@ -24,16 +26,17 @@ import org.shieldkv.ShieldException;
 import org.shieldkv.ShieldException.Reason;
 import org.shieldkv.internal.files.PrivateFiles;
 import org.shieldkv.internal.rewrite.Contents;
+import org.shieldkv.internal.rewrite.Pin;
 import org.shieldkv.internal.rewrite.Temporaries;
 import org.shieldkv.internal.text.Printable;
 import org.shieldkv.rocksdb.internal.DatabaseLock;
+import org.shieldkv.rocksdb.internal.Inspection;
 import org.shieldkv.rocksdb.internal.folder.FileKind;
 import org.shieldkv.rocksdb.internal.folder.Folders;
 import org.shieldkv.rocksdb.internal.folder.Inventory;
 import org.shieldkv.rocksdb.internal.folder.Member;
 import org.shieldkv.rocksdb.internal.folder.OnePathManifest;
 import org.shieldkv.rocksdb.internal.folder.SavedOptions;
-import org.shieldkv.rocksdb.internal.folder.WalChain;
 
 /**
  * Writes a plaintext copy of a database. It is built in a hidden folder, gets its {@code CURRENT}
@@ -73,33 +76,14 @@ final class Decrypting {
             Reason.CONFLICT, source + " is open for writing; close it, or decrypt a checkpoint");
       }
       Inventory inventory = Inventory.take(folders, contents).requireWhole();
-      requireNoGap(inventory);
-      publish(inventory, progress);
+      publish(inventory, bench.inspect(source, folders).requireWhole(), progress);
       report.noteForeign(inventory.listing());
     }
     return report;
   }
 
-  /** Stock RocksDB would replay across a gap, where SHIELD's recovery stops. */
-  private void requireNoGap(Inventory inventory) throws IOException {
-    List<Member> wals = inventory.listing().members(FileKind.WAL);
-    for (Member wal : wals) {
-      if (wal.number() >= inventory.manifest().orElseThrow().minLogNumber()) {
-        WalChain.Gap gap = WalChain.after(wal, wals, contents);
-        if (gap == WalChain.Gap.SYNCED) {
-          throw new ShieldException(
-              Reason.DAMAGED, wal + " lacks records that were synced. Restore it from a backup");
-        }
-        if (gap == WalChain.Gap.UNSYNCED) {
-          throw new ShieldException(
-              Reason.CONFLICT,
-              wal + " lost its end in a crash; open the database once, so that it recovers");
-        }
-      }
-    }
-  }
-
-  private void publish(Inventory inventory, Progress progress) throws IOException {
+  private void publish(Inventory inventory, Inspection inspection, Progress progress)
+      throws IOException {
     Files.createDirectories(parent);
     removeEarlierAttempts();
     Path staging =
@@ -109,13 +93,12 @@ final class Decrypting {
     try {
       List<Member> members =
           inventory.listing().members().stream()
-              .filter(member -> !member.kind().isInfoLog())
-              .filter(member -> member.kind().holdsRecords() || !inventory.disowns(member))
+              .filter(member -> counts(member, inventory, inspection))
               .sorted(Comparator.comparing(member -> member.kind() == FileKind.CURRENT))
               .toList();
       Meter meter = new Meter(members, progress);
       for (Member member : members) {
-        copy(member, staging, inventory, meter);
+        copy(member, staging, inspection, meter);
         meter.finish(member);
       }
       // Without options, this refuses a target that has appeared meanwhile.
@@ -126,7 +109,19 @@ final class Decrypting {
     }
   }
 
-  private void copy(Member member, Path staging, Inventory inventory, Meter meter)
+  /** Stock RocksDB would replay any log that it finds, and would do so across a gap. */
+  private static boolean counts(Member member, Inventory inventory, Inspection inspection) {
+    FileKind kind = member.kind();
+    if (kind == FileKind.WAL
+        || kind == FileKind.MANIFEST
+        || (kind.isPinned() && inspection.hasPins())) {
+      Pin pin = inspection.pins().get(member.pinnedName());
+      return pin != null && (kind != FileKind.WAL || (pin.isExact() && pin.length() > 0));
+    }
+    return !kind.isInfoLog() && kind != FileKind.AUDIT && !inventory.disowns(member);
+  }
+
+  private void copy(Member member, Path staging, Inspection inspection, Meter meter)
       throws IOException {
     Path folder = member.kind() == FileKind.ARCHIVED_WAL ? staging.resolve("archive") : staging;
     if (!folder.equals(staging) && Files.notExists(folder)) {
@@ -134,10 +129,10 @@ final class Decrypting {
     }
     Path copy = folder.resolve(member.name());
     LongConsumer observer = meter.start(member);
-    try (InputStream content = open(member);
+    try (InputStream content = open(member, inspection);
         FileChannel output = FileChannel.open(copy, CREATE_NEW, WRITE)) {
       OutputStream stream = Channels.newOutputStream(output);
-      if (member.kind() == FileKind.MANIFEST && !inventory.disowns(member)) {
+      if (member.kind() == FileKind.MANIFEST) {
         OnePathManifest.copy(content, stream);
       } else {
         byte[] buffer = new byte[BUFFER_BYTES];
@@ -149,21 +144,23 @@ final class Decrypting {
       Files.setLastModifiedTime(copy, Files.getLastModifiedTime(member.path()));
       output.force(true);
       report.count(meter.sizeOf(member));
-    } catch (ShieldException e) {
-      if (e.reason() != Reason.DAMAGED || !inventory.disowns(member)) {
-        throw e;
-      }
-      Files.deleteIfExists(copy);
-      report.tolerate(member.path(), "is unfinished and nothing refers to it; it was left out");
     }
     PrivateFiles.sync(folder);
   }
 
-  /** Whoever loaded the saved wal_dir would run stock RocksDB on the original's encrypted logs. */
-  private InputStream open(Member member) throws IOException {
-    return member.kind() == FileKind.OPTIONS
-        ? new ByteArrayInputStream(SavedOptions.withoutFolders(member.path(), contents))
-        : contents.open(member.path());
+  /** Each file is checked again as it is read, since it may have been swapped meanwhile. */
+  private InputStream open(Member member, Inspection inspection) throws IOException {
+    Contents pinned = contents.pinnedBy(inspection.pins());
+    return switch (member.kind()) {
+      case CURRENT ->
+          new ByteArrayInputStream(
+              String.format(Locale.ROOT, "MANIFEST-%06d", inspection.manifest())
+                  .concat("\n")
+                  .getBytes(US_ASCII));
+      // Whoever loaded the saved wal_dir would run stock RocksDB on the original's encrypted logs.
+      case OPTIONS -> new ByteArrayInputStream(SavedOptions.withoutFolders(member.path(), pinned));
+      default -> pinned.open(member.path());
+    };
   }
 
   private void removeEarlierAttempts() throws IOException {

@@ -18,15 +18,18 @@ public final class Location {
   private final Path path;
   private final @Nullable Path walFolder;
   private final List<Path> otherFolders;
+  private final @Nullable String anchorName;
 
-  private Location(Path path, @Nullable Path walFolder, List<Path> otherFolders) {
+  private Location(
+      Path path, @Nullable Path walFolder, List<Path> otherFolders, @Nullable String anchorName) {
+    this.anchorName = anchorName;
     this.path = path;
     this.walFolder = walFolder;
     this.otherFolders = otherFolders;
   }
 
   public static Location of(Path path) {
-    return new Location(Objects.requireNonNull(path), null, List.of());
+    return new Location(Objects.requireNonNull(path), null, List.of(), null);
   }
 
   /**
@@ -34,13 +37,25 @@ public final class Location {
    * options, so this is required unless the info log shows that the database was last opened here.
    */
   public Location withWalFolder(Path folder) {
-    return new Location(path, Objects.requireNonNull(folder), otherFolders);
+    return new Location(path, Objects.requireNonNull(folder), otherFolders, anchorName);
   }
 
   /** Adds a folder that holds tables, blob files or info logs of this database. */
   public Location withFolder(Path folder) {
     return new Location(
-        path, walFolder, Stream.concat(otherFolders.stream(), Stream.of(folder)).toList());
+        path,
+        walFolder,
+        Stream.concat(otherFolders.stream(), Stream.of(folder)).toList(),
+        anchorName);
+  }
+
+  /** Names the database's record in {@code shield.anchor}, as its application does. */
+  public Location withAnchorName(String name) {
+    return new Location(path, walFolder, otherFolders, Objects.requireNonNull(name));
+  }
+
+  Optional<String> anchorName() {
+    return Optional.ofNullable(anchorName);
   }
 
   public Path path() {

@@ -58,8 +58,9 @@ public final class Maintenance implements AutoCloseable {
   }
 
   /**
-   * Encrypts the plaintext files of a database in place. It vouches for whatever they hold, so use
-   * it only on storage that has been trusted so far.
+   * Encrypts the plaintext files of a database in place. It vouches for whatever an unencrypted
+   * database holds, so use it only on storage that has been trusted so far. In an encrypted one, a
+   * plaintext log, manifest or table is a problem.
    *
    * <p>If the database is open, here or in another process, it must be so with the same key source
    * and {@code shield.plaintext=read}. Files that RocksDB still writes are then {@link
@@ -88,7 +89,8 @@ public final class Maintenance implements AutoCloseable {
 
   /**
    * Authenticates every byte of a database, which may be open, of a backup folder, or of one file.
-   * It goes on after a bad file, and changes nothing.
+   * Whatever an open would refuse is a problem, under {@code shield.anchor} too. It goes on after a
+   * bad file, and changes nothing.
    */
   public Report verify(Location location, Progress progress) {
     return run(() -> new Verifying(bench, progress).run(location));

@@ -83,6 +83,12 @@ public final class Report {
     addProblem(new Finding(file, e.reason(), OptionalLong.empty(), String.valueOf(e.getMessage())));
   }
 
+  void dropProblems(Path file, Reason reason) {
+    problems
+        .values()
+        .removeIf(problem -> problem.file().equals(file) && problem.reason() == reason);
+  }
+
   boolean hasProblemWith(Path file) {
     return problems.values().stream().anyMatch(problem -> problem.file().equals(file));
   }

@@ -13,15 +13,18 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.LongConsumer;
 import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
 import org.shieldkv.ShieldException;
 import org.shieldkv.ShieldException.Reason;
 import org.shieldkv.internal.files.StorageFolder;
 import org.shieldkv.internal.format.Classification.Kind;
 import org.shieldkv.internal.format.FileHeader;
 import org.shieldkv.internal.format.Layout;
+import org.shieldkv.internal.format.Token;
 import org.shieldkv.internal.keys.KeyOrigin;
 import org.shieldkv.internal.rewrite.FileRewriter;
 import org.shieldkv.internal.text.Printable;
@@ -107,6 +110,13 @@ final class Rewriting {
       }
     }
     survey.syncFolders();
+    for (Survey.Entry entry : survey.entries()) {
+      if (chosen.test(entry)
+          && (!online || (isFinal(entry.member().kind()) && !inventory.disowns(entry.member())))) {
+        refuseEncfs(entry);
+      }
+    }
+    Migration migration = encrypts ? startMigration(folders, survey, inventory) : null;
     boolean othersWrite = online || folders.areBackups();
     List<Survey.Entry> work =
         survey.entries().stream()
@@ -114,20 +124,44 @@ final class Rewriting {
             .filter(entry -> !rewritten.contains(entry.member().path()))
             .filter(entry -> !othersWrite || !inventory.disowns(entry.member()))
             .filter(entry -> !online || isFinal(entry.member().kind()))
+            .filter(
+                entry -> !online || migration == null || !migration.mayGetPinned(entry.member()))
             .toList();
-    for (Survey.Entry entry : work) {
-      refuseEncfs(entry);
-    }
     if (online && !work.isEmpty()) {
       requireRoomForAll(work);
       report.note("The open database holds on to the space of the old files until it is reopened");
     }
     Meter meter = new Meter(work.stream().map(Survey.Entry::member).toList(), progress);
     for (Survey.Entry entry : work) {
-      rewrite(entry, survey.listing(), inventory, meter);
+      rewrite(entry, survey.listing(), inventory, migration, meter);
       meter.finish(entry.member());
     }
     account(Survey.of(folders), inventory, online);
+    if (encrypts && !online && report.isComplete()) {
+      Migration.pin(bench, folders);
+    }
+  }
+
+  /** An open database has pinned its files by itself. */
+  private Migration startMigration(Folders folders, Survey survey, Inventory inventory)
+      throws IOException {
+    List<Survey.Entry> first =
+        survey.entries().stream()
+            .filter(entry -> entry.is(Kind.PLAINTEXT) && !inventory.disowns(entry.member()))
+            .filter(
+                entry ->
+                    entry.member().kind() == FileKind.CURRENT
+                        || entry.member().kind() == FileKind.MANIFEST)
+            .toList();
+    if (first.stream().anyMatch(entry -> entry.member().kind() == FileKind.MANIFEST)) {
+      Migration.pin(bench, folders);
+      for (Survey.Entry entry : first) {
+        rewritten.add(entry.member().path());
+        report.count(entry.bytes());
+      }
+      noteOldBytes(false);
+    }
+    return new Migration(bench, folders);
   }
 
   /** They look like plaintext, and under a second encryption nothing would read them. */
@@ -148,7 +182,7 @@ final class Rewriting {
   /** Whether a running RocksDB never writes to, or replaces, a file of this kind that it needs. */
   private static boolean isFinal(FileKind kind) {
     return switch (kind) {
-      case TABLE, BLOB, ANCHORED_WALS, OPTIONS, IDENTITY, OLD_INFO_LOG, ARCHIVED_WAL -> true;
+      case TABLE, BLOB, ANCHORED_WALS, OPTIONS, IDENTITY, AUDIT, OLD_INFO_LOG, ARCHIVED_WAL -> true;
       // Our CURRENT could land on top of a newer one, and name a manifest that is gone.
       case CURRENT, MANIFEST, WAL, INFO_LOG, BACKUP_META, SCRAP -> false;
     };
@@ -197,7 +231,12 @@ final class Rewriting {
     }
   }
 
-  private void rewrite(Survey.Entry entry, Listing listing, Inventory inventory, Meter meter)
+  private void rewrite(
+      Survey.Entry entry,
+      Listing listing,
+      Inventory inventory,
+      @Nullable Migration migration,
+      Meter meter)
       throws IOException {
     Member member = entry.member();
     FileKind kind = member.kind();
@@ -212,8 +251,16 @@ final class Rewriting {
             .map(FileHeader::layout)
             .orElse(kind == FileKind.TABLE || kind == FileKind.BLOB ? Layout.CHUNKED : Layout.LOG);
     LongConsumer observer = meter.start(member);
+    Optional<Token> token;
+    try {
+      token = migration == null ? Optional.empty() : migration.tokenFor(member);
+    } catch (ShieldException planted) {
+      report.addProblem(member.path(), planted);
+      return;
+    }
     try (StorageFolder folder = listing.openFolderOf(member.path())) {
-      FileRewriter.Outcome outcome = rewriter.rewrite(folder, member.path(), layout, observer);
+      FileRewriter.Outcome outcome =
+          rewriter.rewrite(folder, member.path(), layout, token, observer);
       boolean linked = outcome == FileRewriter.Outcome.REPLACED_HERE_ONLY;
       if (outcome != FileRewriter.Outcome.VANISHED) {
         rewritten.add(member.path());
@@ -256,7 +303,7 @@ final class Rewriting {
       } else if (isLeft(entry) && !rewritten.contains(path) && !report.hasProblemWith(path)) {
         report.addRemaining(path);
       } else if (entry.is(Kind.PLAINTEXT) && !encrypts) {
-        report.note(entry.member() + " is not encrypted; 'shield encrypt' does that");
+        report.note(entry.member() + " is not encrypted, so it has no key to replace");
       }
     }
     report.noteForeign(survey.listing());

@@ -37,9 +37,9 @@ import org.shieldkv.rocksdb.internal.offload.Offloader;
 /**
  * Makes stock RocksJava encrypt and authenticate every file that it writes, each under its own key.
  *
- * <p>Whoever controls the storage cannot read keys or values, or change bytes unnoticed. They can
- * still see names and sizes and, unless {@code shield.anchor} is set, cut logs short and put older
- * genuine files back; {@code docs/security.md} has the details.
+ * <p>Whoever controls the storage cannot read keys or values, and a file that they change, remove
+ * or swap is an error. They can still see names and sizes and, unless {@code shield.anchor} is set,
+ * put a whole database back to an earlier state; {@code docs/security.md} has the details.
  *
  * <pre>{@code
  * try (ShieldEnv shield = ShieldEnv.open(Path.of("shield.properties"));
@@ -81,11 +81,8 @@ public final class ShieldEnv implements AutoCloseable {
     this.keys = keys;
     this.storage = storage;
     this.workers = workers;
-    this.engine = new NativeEngine(settings, keys, storage);
-    if (freshness.isOn()) {
-      engine.keepFresh(freshness, anchor, settings.store());
-    }
-    this.sharedEnv = engine.newEnv();
+    this.engine = new NativeEngine(settings, keys, storage, anchor, false);
+    this.sharedEnv = engine.newEnv(freshness.defaultName());
     this.backupEnv = engine.newBackupEnv();
     this.metrics =
         SettingValues.of(settings)
@@ -164,8 +161,7 @@ public final class ShieldEnv implements AutoCloseable {
    * Makes the database that is opened with {@code options} encrypted, by replacing their Env.
    *
    * <p>Options that would hide tampering are refused by name, here and again when a database is
-   * opened. The options and their copies keep the Env: a later {@code setEnv} throws. With rollback
-   * protection, each call keeps about a kilobyte for the life of the process.
+   * opened. The options and their copies keep the Env: a later {@code setEnv} throws.
    *
    * @return {@code options}
    */
@@ -177,7 +173,8 @@ public final class ShieldEnv implements AutoCloseable {
    * Like {@link #applyTo(Options)}, and names the database's record in {@code shield.anchor}, if
    * that is set. A shared anchor needs a name; in any other, the default is the database's path.
    *
-   * @param anchorName 1 to 128 bytes of UTF-8 that no other database of the store has
+   * @param anchorName 1 to 128 bytes of UTF-8 that no other database of the store has. Under an
+   *     anchor, each call with a name keeps about a kilobyte for the life of the process
    */
   public Options applyTo(Options options, String anchorName) {
     return apply(options, freshness.nameOf(Optional.of(anchorName)));
@@ -211,30 +208,27 @@ public final class ShieldEnv implements AutoCloseable {
     limitKeyAge(options.periodicCompactionSeconds(), options::setPeriodicCompactionSeconds);
     engine.check(options);
     offloadToWorkers(options);
-    return NativeEngine.install(options, envFor(anchorName, options.walDir()));
+    return NativeEngine.install(options, envFor(anchorName));
   }
 
   private DBOptions apply(DBOptions options, String anchorName) {
     engine.check(options);
     offloadToWorkers(options);
-    return NativeEngine.install(options, envFor(anchorName, options.walDir()));
+    return NativeEngine.install(options, envFor(anchorName));
   }
 
-  /** An Env is never freed, so only a database that is anchored gets its own. */
-  private Env envFor(String anchorName, String walFolder) {
-    return freshness.isOn() ? engine.newEnv(anchorName, walFolder) : env();
+  /** An Env is never freed, so only a database with a name of its own gets another. */
+  private Env envFor(String anchorName) {
+    Optional<String> name = Optional.of(anchorName);
+    return anchor.isEmpty() || name.equals(freshness.defaultName()) ? env() : engine.newEnv(name);
   }
 
   /**
-   * The rollback protection of the database at {@code path}, which is spelt as for {@code
-   * RocksDB.open}. It needs {@code shield.anchor} or {@code shield.trusted.dir}.
+   * What an operator can do to the database at {@code path}, which is spelt as for {@code
+   * RocksDB.open}: check it, or accept it as it is. That works without an anchor too.
    */
   public DatabaseAnchor anchorOf(String path) {
     engine.requireOpen();
-    if (!freshness.isOn()) {
-      throw new ShieldException(
-          Reason.SETTINGS, "Rollback protection is off; set shield.anchor or shield.trusted.dir");
-    }
     return new DatabaseAnchor(
         new DatabaseAnchor.Protection(engine, freshness, anchor, settings.store()), path);
   }
@@ -320,8 +314,8 @@ public final class ShieldEnv implements AutoCloseable {
 
   /**
    * The encrypting Env, for classes that take one, such as {@code SstFileManager} and {@code
-   * ConfigOptions}. A database that is opened with it has no rollback protection. Closing it does
-   * nothing.
+   * ConfigOptions}. A database that is opened with it is anchored as by {@link #applyTo(Options)}.
+   * Closing it does nothing.
    */
   public Env env() {
     engine.requireOpen();

@@ -8,6 +8,7 @@ import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.nio.file.attribute.BasicFileAttributes;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.function.LongConsumer;
@@ -29,9 +30,11 @@ import org.shieldkv.rocksdb.internal.folder.Folders;
 import org.shieldkv.rocksdb.internal.folder.Inventory;
 import org.shieldkv.rocksdb.internal.folder.Manifest;
 import org.shieldkv.rocksdb.internal.folder.Member;
-import org.shieldkv.rocksdb.internal.folder.WalChain;
 
-/** Authenticates every byte of a database, a backup folder or one file, and changes nothing. */
+/**
+ * Authenticates every byte of a database, a backup folder or one file, makes the checks of an open,
+ * and changes nothing.
+ */
 final class Verifying {
   private static final Pattern TABLE_NAME = Pattern.compile("\\d{6,}\\.sst");
 
@@ -60,6 +63,7 @@ final class Verifying {
     Folders folders = attempt(path, () -> Folders.find(location, contents)).orElse(named);
     Inventory inventory = attempt(path, () -> Inventory.take(folders, contents)).orElse(null);
     verifyAll(folders, inventory != null ? inventory : Inventory.withoutManifest(folders));
+    checkPins(location, folders);
     return report;
   }
 
@@ -87,14 +91,6 @@ final class Verifying {
         judge(member, found);
         if (!found.isDamaged()) {
           inventory.manifest().ifPresent(manifest -> compare(member, found, manifest));
-        }
-      }
-    }
-    if (inventory.manifest().isPresent()) {
-      for (Member wal : inventory.listing().members(FileKind.WAL)) {
-        if (!report.hasProblemWith(wal.path())) {
-          attempt(wal.path(), () -> gapAfter(wal, members, folders))
-              .ifPresent(gap -> judge(wal, gap));
         }
       }
     }
@@ -166,21 +162,29 @@ final class Verifying {
     }
   }
 
-  private WalChain.Gap gapAfter(Member wal, List<Member> members, Folders folders)
-      throws IOException {
-    WalChain.Gap gap = WalChain.after(wal, members, bench.contents(true));
-    return gap == WalChain.Gap.NONE
-            || wal.number() < Manifest.of(folders.root(), bench.contents(true)).minLogNumber()
-        ? WalChain.Gap.NONE
-        : gap;
-  }
-
-  private void judge(Member wal, WalChain.Gap gap) {
-    if (gap == WalChain.Gap.SYNCED) {
-      addDamage(wal, "was cut: the next log shows that more of it had been synced");
-    } else if (gap == WalChain.Gap.UNSYNCED) {
-      report.tolerate(wal.path(), "lost unsynced records, so recovery stops at its end");
+  /** What has been said of a file already is the more exact, unless it only calls it plaintext. */
+  private void checkPins(Location location, Folders folders) {
+    Map<String, ShieldException> problems;
+    try {
+      problems = bench.inspect(location, folders).problems();
+    } catch (ShieldException e) {
+      // The message starts with the file.
+      String subject = String.valueOf(e.getMessage()).split(": ", 2)[0];
+      boolean isFile =
+          Stream.of(folders.root(), folders.wals())
+              .anyMatch(folder -> subject.startsWith(folder + "/"));
+      problems = Map.of(isFile ? subject : folders.root().toString(), e);
     }
+    problems.forEach(
+        (path, problem) -> {
+          Path file = Path.of(path);
+          if (problem.reason() != Reason.PLAINTEXT) {
+            report.dropProblems(file, Reason.PLAINTEXT);
+          }
+          if (!report.hasProblemWith(file)) {
+            report.addProblem(file, problem);
+          }
+        });
   }
 
   private void addDamage(Member member, String what) {

@@ -372,6 +372,6 @@ class AnchoredFeaturesTest extends DatabaseTestCase {
     assertFails(Reason.CLOSED, db::syncWal);
     db.close();
     assertThat(countIn(own(ShieldEnv.open(settings)).applyTo(plainOptions()), "db")).isEqualTo(10);
-    assertFails(Reason.SETTINGS, () -> shield.anchorOf(path("db")));
+    assertThat(shield.anchorOf(path("db")).status().orElseThrow().epoch()).isZero();
   }
 }

@@ -186,6 +186,44 @@ abstract class DatabaseTestCase {
     }
   }
 
+  final Report verify(ShieldSettings settings, String name) {
+    try (Maintenance maintenance = Maintenance.open(settings)) {
+      return maintenance.verify(Location.of(folder.resolve(name)), Progress.NONE);
+    }
+  }
+
+  /** Opens a database and reads it all. */
+  final int count(Options options, String name) throws RocksDBException {
+    try (RocksDB db = RocksDB.open(options, path(name))) {
+      return Records.count(db);
+    }
+  }
+
+  /** No kind of open gives the records, {@code verify} fails, and no file changes but info logs. */
+  final void assertRefused(Options options, ShieldSettings settings, String name)
+      throws IOException {
+    Map<Path, String> before = StoredFiles.contents(folder.resolve(name));
+    before.keySet().removeIf(file -> file.getFileName().toString().startsWith("LOG"));
+    assertFails(Reason.DAMAGED, () -> count(options, name));
+    assertFails(
+        Reason.DAMAGED,
+        () -> {
+          try (RocksDB reader = RocksDB.openReadOnly(options, path(name))) {
+            Records.count(reader);
+          }
+        });
+    if (Files.exists(folder.resolve(name).resolve("CURRENT"))) {
+      assertThat(verify(settings, name).problems())
+          .extracting(Report.Finding::reason)
+          .contains(Reason.DAMAGED);
+    } else {
+      assertFails(Reason.DAMAGED, () -> verify(settings, name));
+    }
+    Map<Path, String> after = StoredFiles.contents(folder.resolve(name));
+    after.keySet().removeIf(file -> file.getFileName().toString().startsWith("LOG"));
+    assertThat(after).isEqualTo(before);
+  }
+
   final Map<Path, String> snapshot() throws IOException {
     Map<Path, String> contents = new TreeMap<>();
     for (Path file : files()) {

@@ -111,7 +111,7 @@ class DecryptTest extends MaintenanceCase {
     flip(table, 2000);
     assertRefused(Reason.DAMAGED, table.toString(), () -> decrypt(db));
     Files.writeString(table, "forged");
-    assertRefused(Reason.PLAINTEXT, table.toString(), () -> decrypt(db));
+    assertRefused(Reason.DAMAGED, table.toString(), () -> decrypt(db));
 
     assertThat(target().getParent()).isEmptyDirectory();
   }
@@ -131,14 +131,12 @@ class DecryptTest extends MaintenanceCase {
   }
 
   @Test
-  void logsWithAGapMustBeRecoveredFirst() throws Exception {
+  void logsWithAGapGiveWhatARecoveryWould() throws Exception {
     Path image = dir.resolve("image");
     SampleDatabase.crashWithGap(db, settings, image, false);
 
-    assertRefused(Reason.CONFLICT, "open the database once", () -> decrypt(image));
-    Map<String, String> prefix = read(image, settings);
     decrypt(image);
 
-    assertThat(read(target(), STOCK)).isEqualTo(prefix);
+    assertThat(read(target(), STOCK)).isEqualTo(read(image, settings));
   }
 }

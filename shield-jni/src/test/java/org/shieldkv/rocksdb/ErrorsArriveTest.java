@@ -222,11 +222,12 @@ class ErrorsArriveTest extends DatabaseTestCase {
     List<Range> inThatTable =
         List.of(new Range(own(new Slice(key(1005))), own(new Slice(key(1009)))));
 
-    assertFails(Reason.IO, () -> db.multiGetAsList(KEYS)).hasMessageContaining(".sst");
-    assertFails(Reason.IO, () -> db.keyExists(key(1000)));
-    assertFails(Reason.IO, () -> scan(own(db.newIterator())));
+    assertFails(Reason.DAMAGED, () -> db.multiGetAsList(KEYS)).hasMessageContaining(".sst");
+    assertFails(Reason.DAMAGED, () -> db.keyExists(key(1000)));
+    assertFails(Reason.DAMAGED, () -> scan(own(db.newIterator())));
     assertFails(
-        Reason.IO, () -> db.getApproximateSizes(inThatTable, SizeApproximationFlag.INCLUDE_FILES));
+        Reason.DAMAGED,
+        () -> db.getApproximateSizes(inThatTable, SizeApproximationFlag.INCLUDE_FILES));
   }
 
   @Test

@@ -1,16 +1,21 @@
 package org.shieldkv.rocksdb;
 
+import static java.nio.file.StandardCopyOption.REPLACE_EXISTING;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
+import org.rocksdb.BackupEngine;
 import org.rocksdb.BackupEngineOptions;
+import org.rocksdb.Options;
 import org.rocksdb.RestoreOptions;
 import org.rocksdb.RocksDB;
 import org.shieldkv.ShieldException.Reason;
+import org.shieldkv.ShieldSettings;
 
 /**
  * Every later build must open {@code src/test/fixtures/format-1}, which is never written again.
@@ -66,5 +71,45 @@ class Format1Test extends DatabaseTestCase {
             path("restored"), path("restored"), own(new RestoreOptions(false)));
 
     assertThat(Records.count(open(env.applyTo(plainOptions()), "restored"))).isEqualTo(200);
+  }
+
+  @Test
+  void theDatabaseGainsItsPinsAtTheFirstWritableOpen() throws Exception {
+    Options options =
+        openCopy()
+            .applyTo(
+                plainOptions("avoid_flush_during_recovery=true", "disable_auto_compactions=true"));
+    ShieldSettings settings = ShieldSettings.load(folder.resolve("shield.properties"));
+    Path old = StoredFiles.copy(folder.resolve("db"), folder.resolve("old"));
+    assertThat(verify(settings, "db").problems()).isEmpty();
+    assertThat(Records.count(own(RocksDB.openReadOnly(options, path("old"))))).isEqualTo(320);
+    assertThat(count(options, "db")).isEqualTo(320);
+    Path talkedBack = StoredFiles.copy(folder.resolve("db"), folder.resolve("talked-back"));
+
+    Files.delete(folder.resolve("db/000020.log"));
+    for (String name : List.of("CURRENT", "MANIFEST-000001")) {
+      Files.copy(old.resolve(name), talkedBack.resolve(name), REPLACE_EXISTING);
+    }
+
+    assertRefused(options, settings, "db");
+    assertRefused(options, settings, "talked-back");
+  }
+
+  @Test
+  void aNewBackupPinsTheOlderOnes() throws Exception {
+    ShieldEnv env = openCopy();
+    BackupEngine engine = own(env.openBackupEngine(own(new BackupEngineOptions(path("backup")))));
+    engine.createNewBackup(open(env.applyTo(plainOptions())));
+    engine.restoreDbFromBackup(1, path("first"), path("first"), own(new RestoreOptions(false)));
+    assertThat(count(env.applyTo(plainOptions()), "first")).isEqualTo(200);
+
+    Files.copy(
+        Path.of("src/test/fixtures/format-1/db/MANIFEST-000001"),
+        folder.resolve("backup/private/1/MANIFEST-000001"),
+        REPLACE_EXISTING);
+
+    assertThat(
+            verify(ShieldSettings.load(folder.resolve("shield.properties")), "backup").problems())
+        .hasSize(1);
   }
 }

@@ -1,6 +1,7 @@
 package org.shieldkv.rocksdb;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static java.nio.file.StandardCopyOption.REPLACE_EXISTING;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
@@ -8,6 +9,7 @@ import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
@@ -234,5 +236,38 @@ class OffloadFailureTest extends OffloadTestCase {
     }
 
     assertThat(refused).isBetween(rounds / 10, rounds - rounds / 20);
+  }
+
+  @Test
+  void noWorkerIsLentTheKeyOfATableThatWasPutInAnInputsPlace() throws Exception {
+    List<CompactionJob> jobs = new CopyOnWriteArrayList<>();
+    List<RocksDB> databases = new ArrayList<>();
+    for (String name : List.of("db", "other")) {
+      Options options = options("", "disable_auto_compactions=true");
+      RocksDB db =
+          open(
+              shield.offload(
+                  options,
+                  job -> {
+                    jobs.add(job);
+                    return Optional.of(shield.compact(job));
+                  }),
+              name);
+      for (int table = 0; table < 2; table++) {
+        Records.put(db, 0, 10);
+        flush(db);
+      }
+      databases.add(db);
+    }
+    Files.copy(
+        StoredFiles.first(folder.resolve("other"), ".sst"),
+        StoredFiles.first(folder.resolve("db"), ".sst"),
+        REPLACE_EXISTING);
+
+    // It stays local, and reads the table that RocksDB holds open.
+    databases.get(0).compactRange();
+    assertThat(jobs).isEmpty();
+    databases.get(1).compactRange();
+    assertThat(jobs).hasSize(1);
   }
 }

@@ -103,12 +103,12 @@ class RefusalTest extends DatabaseTestCase {
     fill(options(), 100);
     Path current = folder.resolve("db/CURRENT");
     byte[] bytes = Files.readAllBytes(current);
-    bytes[8] = 2;
+    bytes[8] = 3;
     byte[] checksum = MessageDigest.getInstance("SHA-256").digest(Arrays.copyOf(bytes, 1020));
     System.arraycopy(checksum, 0, bytes, 1020, 4);
     Files.write(current, bytes);
 
-    assertRefusedUntouched(options(), Reason.UNSUPPORTED, "format version 2", "upgrade");
+    assertRefusedUntouched(options(), Reason.UNSUPPORTED, "format version 3", "upgrade");
   }
 
   @Test

@@ -13,6 +13,7 @@ import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.TreeMap;
 import org.apache.hadoop.fs.FileStatus;
 import org.apache.hadoop.fs.FileSystem;
@@ -164,6 +165,7 @@ abstract class RollbackContract extends DatabaseTestCase {
     attacks.put("restored to earlier in this life", files -> replace(files, thisLife));
     attacks.put("replaced by a fork", files -> replace(files, fork));
     attacks.put("emptied", Map::clear);
+    Set<String> ofTheWhole = Set.copyOf(attacks.keySet());
     attacks.put("an older CURRENT", files -> files.put("CURRENT", lastLife.get("CURRENT")));
     attacks.put("an older CURRENT with its files", files -> files.putAll(lastLife));
     attacks.put("no CURRENT", files -> files.remove("CURRENT"));
@@ -200,6 +202,9 @@ abstract class RollbackContract extends DatabaseTestCase {
       assertThatThrownBy(() -> anchored.anchorOf(where("db")).named("db").status())
           .as(attack.getKey())
           .isInstanceOf(RollbackException.class);
+      if (!ofTheWhole.contains(attack.getKey())) {
+        assertRefusedWithoutAnAnchor(attack.getKey());
+      }
     }
 
     put("db", newest);
@@ -210,6 +215,25 @@ abstract class RollbackContract extends DatabaseTestCase {
         assertThat(Records.count(db)).isEqualTo(50);
       }
     }
+  }
+
+  private void assertRefusedWithoutAnAnchor(String attack) throws IOException {
+    Map<String, byte[]> before = take("db");
+    try (ShieldEnv unanchored = ShieldEnv.open(storage().build())) {
+      Options options = unanchored.applyTo(blobOptions());
+      assertThatThrownBy(() -> RocksDB.open(options, where("db")).close(), "%s", attack)
+          .hasMessageContaining("SHIELD[damaged]");
+      assertThatThrownBy(
+              () -> {
+                try (RocksDB reader = RocksDB.openReadOnly(options, where("db"))) {
+                  Records.count(reader);
+                }
+              },
+              "%s",
+              attack)
+          .hasMessageContaining("SHIELD[damaged]");
+    }
+    assertThat(take("db")).as(attack).usingRecursiveComparison().isEqualTo(before);
   }
 
   private static void replace(Map<String, byte[]> files, Map<String, byte[]> others) {

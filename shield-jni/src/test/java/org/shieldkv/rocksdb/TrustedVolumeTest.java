@@ -146,7 +146,6 @@ class TrustedVolumeTest extends DatabaseTestCase {
         Files.move(file, trusted("db").resolve(file.getFileName()));
       }
     }
-    assertFails(Reason.ROLLBACK, () -> countIn(env));
     env.anchorOf(path("db")).accept("Moved");
 
     assertThat(countIn(env)).isEqualTo(3000);

@@ -98,7 +98,7 @@ class VerifyTest extends MaintenanceCase {
             tuple(tables.get(1), Reason.DAMAGED),
             tuple(blobs.get(0), Reason.DAMAGED),
             tuple(blobs.get(1), Reason.DAMAGED),
-            tuple(standIn, Reason.PLAINTEXT));
+            tuple(standIn, Reason.DAMAGED));
     assertThat(report.notes().toString()).contains("was created as");
   }
 

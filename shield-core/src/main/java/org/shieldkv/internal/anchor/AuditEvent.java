@@ -81,7 +81,7 @@ public record AuditEvent(Action action, String user, String reason, String findi
     }
   }
 
-  String toJson(Slot slot) {
+  public String toJson(Slot slot) {
     return Stream.of(
             field("time", Instant.now()),
             field("action", action),

@@ -59,11 +59,24 @@ public final class Freshness {
 
   /** The name of a database's record, or an empty one that stands for its path. */
   public String nameOf(Optional<String> given) {
-    Optional<String> name = given.map(Names::anchor).or(() -> values.get(Setting.ANCHOR_NAME));
-    require(
-        name.isPresent() || location().filter(AnchorLocation::isShared).isEmpty(),
-        "A shared anchor needs a name for each database; pass it to applyTo, or set shield.anchor.name");
-    return name.orElse("");
+    return given
+        .map(Names::anchor)
+        .or(this::defaultName)
+        .orElseThrow(
+            () ->
+                new ShieldException(
+                    Reason.SETTINGS,
+                    "A shared anchor needs a name for each database; pass it to applyTo or with --anchor-name, or set shield.anchor.name"));
+  }
+
+  /** The same for a database that is given no name. A shared anchor has none unless one is set. */
+  public Optional<String> defaultName() {
+    return values
+        .get(Setting.ANCHOR_NAME)
+        .or(
+            () ->
+                Optional.of("")
+                    .filter(path -> location().filter(AnchorLocation::isShared).isEmpty()));
   }
 
   /** It calls nobody yet. */

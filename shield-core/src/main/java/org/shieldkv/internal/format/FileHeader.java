@@ -7,6 +7,7 @@ import java.nio.ByteBuffer;
 import java.security.MessageDigest;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Optional;
 import org.shieldkv.Cipher;
 import org.shieldkv.ShieldException;
 import org.shieldkv.ShieldException.Reason;
@@ -24,8 +25,9 @@ public final class FileHeader {
   /** The start of the salt is the file's id. */
   static final int ID_BYTES = 16;
 
+  static final int PINNED_VERSION = 2;
+
   private static final byte[] MAGIC = {(byte) 0x89, 'S', 'H', 'I', 'E', 'L', 'D', '\n'};
-  private static final int VERSION = 1;
   private static final List<Cipher> CIPHERS = List.of(Cipher.AES_256_GCM, Cipher.CHACHA20_POLY1305);
   private static final List<Layout> LAYOUTS = List.of(Layout.CHUNKED, Layout.LOG);
   private static final int MAX_STORE_BYTES = 128;
@@ -41,6 +43,7 @@ public final class FileHeader {
   private static final int STORE_AT = 48;
   private static final int NAME_AT = 176;
   private static final int KEY_ID_AT = 432;
+  private static final int TOKEN_AT = 944;
   private static final int HMAC_AT = 988;
   private static final int CHECKSUM_AT = 1020;
   private static final int HALF = BYTES / 2;
@@ -51,16 +54,18 @@ public final class FileHeader {
     this.bytes = bytes;
   }
 
-  static FileHeader create(NewFile file, Layout layout, KeyId id, byte[] salt, byte[] headerKey) {
+  static FileHeader create(
+      NewFile file, Layout layout, KeyId id, byte[] salt, byte[] sealedToken, byte[] headerKey) {
     byte[] store = field(file.store(), "store name", MAX_STORE_BYTES);
     byte[] name = field(new FileName(file.path()).base(), "file name", MAX_NAME_BYTES);
     byte[] keyId = id.toBytes();
     byte[] bytes = new byte[BYTES];
     ByteBuffer out = ByteBuffer.wrap(bytes).order(LITTLE_ENDIAN);
-    out.put(MAGIC).putShort((short) VERSION);
+    out.put(MAGIC).putShort((short) file.version());
     out.put((byte) (CIPHERS.indexOf(file.cipher()) + 1)).put((byte) (LAYOUTS.indexOf(layout) + 1));
     out.put((byte) store.length).put((byte) name.length).putShort((short) keyId.length);
     out.put(SALT_AT, salt).put(STORE_AT, store).put(NAME_AT, name).put(KEY_ID_AT, keyId);
+    out.put(TOKEN_AT, sealedToken);
     out.put(HMAC_AT, Sha256.hmac(headerKey, bytes, HMAC_AT));
     out.put(CHECKSUM_AT, Sha256.digest(bytes, CHECKSUM_AT), 0, BYTES - CHECKSUM_AT);
     return new FileHeader(bytes);
@@ -86,16 +91,19 @@ public final class FileHeader {
       if (checksumHolds) {
         throw new DamageException(name, 0, "the magic in its header was changed");
       }
+      // Only CURRENT speaks for a whole database. Encrypting any other file would vouch for it.
       throw new ShieldException(
           Reason.PLAINTEXT,
           name
-              + " is not encrypted; to migrate an unencrypted database, run 'shield encrypt' on it"
-              + " or set shield.plaintext=read");
+              + " is not encrypted; "
+              + (name.base().equals("CURRENT")
+                  ? "if this is an unencrypted database that you trust, run 'shield encrypt' on it or set shield.plaintext=read"
+                  : "if it is yours, or a migration is unfinished, set shield.plaintext=read. Otherwise somebody has put it there"));
     }
     if (!checksumHolds) {
       throw new DamageException(name, 0, "its header's checksum does not hold");
     }
-    requireKnown(name, "format version", header.u16(VERSION_AT), VERSION);
+    requireKnown(name, "format version", header.version(), PINNED_VERSION);
     requireKnown(name, "cipher", header.u8(CIPHER_AT), CIPHERS.size());
     requireKnown(name, "layout", header.u8(LAYOUT_AT), LAYOUTS.size());
     if (!inRange(header.u8(STORE_LENGTH_AT), MAX_STORE_BYTES)
@@ -104,6 +112,10 @@ public final class FileHeader {
       throw new DamageException(name, 0, "a length in its header is out of range");
     }
     return header;
+  }
+
+  public int version() {
+    return u16(VERSION_AT);
   }
 
   public Cipher cipher() {
@@ -130,6 +142,12 @@ public final class FileHeader {
 
   byte[] toBytes() {
     return bytes.clone();
+  }
+
+  /** Empty unless the file has inherited its token. */
+  Optional<byte[]> sealedToken() {
+    return Optional.of(Arrays.copyOfRange(bytes, TOKEN_AT, TOKEN_AT + Token.BYTES + Aead.TAG_BYTES))
+        .filter(stored -> !Frames.isZero(stored, 0, stored.length));
   }
 
   byte[] salt() {

@@ -1,11 +1,13 @@
 package org.shieldkv.internal.format;
 
 import java.io.IOException;
+import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.Objects;
 import java.util.function.IntFunction;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
+import org.shieldkv.Cipher;
 import org.shieldkv.ShieldException;
 import org.shieldkv.ShieldException.Reason;
 import org.shieldkv.internal.crypto.Aead;
@@ -19,14 +21,16 @@ final class FileKey implements AutoCloseable {
   private final FileName name;
   private final FileHeader header;
   private final byte[] contentKey;
+  private final Token token;
   private byte[] cachedSalt = {};
   private @Nullable Aead cached;
   private boolean closed;
 
-  private FileKey(FileName name, FileHeader header, byte[] contentKey) {
+  private FileKey(FileName name, FileHeader header, byte[] contentKey, Token token) {
     this.name = name;
     this.header = header;
     this.contentKey = contentKey;
+    this.token = token;
   }
 
   /** Has a key issued, and writes the header to an empty {@code output}. */
@@ -38,9 +42,13 @@ final class FileKey implements AutoCloseable {
     file.original().ifPresent(old -> System.arraycopy(old.salt(), 0, salt, 0, FileHeader.ID_BYTES));
     try (DataKey dataKey = ask(name, () -> keys.issue(file.store()));
         Derived derived = new Derived(dataKey, salt)) {
-      FileHeader header = FileHeader.create(file, layout, dataKey.id(), salt, derived.headerKey);
+      byte[] sealedToken =
+          file.token().map(token -> derived.seal(token, file.cipher())).orElse(new byte[0]);
+      FileHeader header =
+          FileHeader.create(file, layout, dataKey.id(), salt, sealedToken, derived.headerKey);
       output.append(header.toBytes(), 0, FileHeader.BYTES);
-      return new FileKey(name, header, derived.contentKey.clone());
+      return new FileKey(
+          name, header, derived.contentKey.clone(), file.token().orElse(derived.token));
     }
   }
 
@@ -61,7 +69,12 @@ final class FileKey implements AutoCloseable {
         throw new DamageException(
             name, 0, "it was created as " + Printable.of(header.name()) + " and then moved");
       }
-      return new FileKey(name, header, derived.contentKey.clone());
+      Token token =
+          header
+              .sealedToken()
+              .map(stored -> derived.open(stored, header.cipher(), name))
+              .orElse(derived.token);
+      return new FileKey(name, header, derived.contentKey.clone(), token);
     }
   }
 
@@ -71,6 +84,10 @@ final class FileKey implements AutoCloseable {
 
   FileHeader header() {
     return header;
+  }
+
+  Token token() {
+    return token;
   }
 
   /** The cipher of the chunked layout. It belongs to this object. */
@@ -140,15 +157,42 @@ final class FileKey implements AutoCloseable {
   private static final class Derived implements AutoCloseable {
     final byte[] headerKey;
     final byte[] contentKey;
+    final Token token;
 
     Derived(DataKey dataKey, byte[] salt) {
       byte[] secret = new byte[DataKey.BYTES];
       dataKey.exposeSecret(secret);
-      byte[] both = Sha256.hkdf(secret, salt, "shield 1 file", 2 * Aead.KEY_BYTES);
+      byte[] both = Sha256.hkdf(secret, salt, "shield 1 file", 2 * Aead.KEY_BYTES + Token.BYTES);
       headerKey = Arrays.copyOf(both, Aead.KEY_BYTES);
-      contentKey = Arrays.copyOfRange(both, Aead.KEY_BYTES, both.length);
+      contentKey = Arrays.copyOfRange(both, Aead.KEY_BYTES, 2 * Aead.KEY_BYTES);
+      token = Token.read(ByteBuffer.wrap(both, 2 * Aead.KEY_BYTES, Token.BYTES));
       Arrays.fill(secret, (byte) 0);
       Arrays.fill(both, (byte) 0);
+    }
+
+    byte[] seal(Token inherited, Cipher cipher) {
+      byte[] sealed = new byte[Token.BYTES + Aead.TAG_BYTES];
+      try (Aead aead = new Aead(cipher, contentKey)) {
+        aead.seal(tokenNonce(), new byte[0], inherited.expose(), 0, Token.BYTES, sealed, 0);
+      }
+      return sealed;
+    }
+
+    Token open(byte[] sealed, Cipher cipher, FileName name) {
+      byte[] inherited = new byte[sealed.length];
+      try (Aead aead = new Aead(cipher, contentKey)) {
+        if (!aead.open(tokenNonce(), new byte[0], sealed, 0, Token.BYTES, inherited)) {
+          throw new DamageException(name, 0, "its header has a token that fails authentication");
+        }
+      }
+      return Token.read(ByteBuffer.wrap(inherited));
+    }
+
+    /** No chunk has this nonce. */
+    private static byte[] tokenNonce() {
+      byte[] nonce = new byte[Aead.NONCE_BYTES];
+      Arrays.fill(nonce, (byte) 0xff);
+      return nonce;
     }
 
     @Override

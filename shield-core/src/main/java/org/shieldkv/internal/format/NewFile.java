@@ -8,11 +8,28 @@ import org.shieldkv.Cipher;
  *
  * @param path names the file in messages; its last part, of 1 to 255 bytes, goes in the header
  * @param store 1 to 128 bytes of UTF-8
- * @param original the header of the file that this one will be an exact copy of, whose id it keeps
- *     so that anchors and pins still hold
+ * @param original the header of the file that this one will be an exact copy of, whose id and
+ *     format version it keeps
+ * @param token the one that the file inherits, so that its pin still holds
  */
-public record NewFile(String path, String store, Cipher cipher, Optional<FileHeader> original) {
+public record NewFile(
+    String path,
+    String store,
+    Cipher cipher,
+    Optional<FileHeader> original,
+    Optional<Token> token) {
   public NewFile(String path, String store, Cipher cipher) {
     this(path, store, cipher, Optional.empty());
+  }
+
+  public NewFile(String path, String store, Cipher cipher, Optional<FileHeader> original) {
+    this(path, store, cipher, original, Optional.empty());
+  }
+
+  /** Version 2 is for the files of folders that have pins. */
+  int version() {
+    return original
+        .map(FileHeader::version)
+        .orElse(token.isPresent() ? FileHeader.PINNED_VERSION : 1);
   }
 }

@@ -97,6 +97,11 @@ public final class ShieldFile implements Closeable {
     return Optional.ofNullable(key).map(FileKey::header);
   }
 
+  /** Nothing for an unfinished log. */
+  public Optional<Token> token() {
+    return Optional.ofNullable(key).map(FileKey::token);
+  }
+
   /** The content's length now. Of a log that is not sealed, this reads the unsynced part. */
   public long length() throws IOException {
     requireOpen();

@@ -14,6 +14,7 @@ import java.nio.file.attribute.PosixFileAttributes;
 import java.time.Duration;
 import java.util.Locale;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.function.LongConsumer;
 import org.jspecify.annotations.Nullable;
 import org.shieldkv.Cipher;
@@ -23,10 +24,13 @@ import org.shieldkv.internal.files.StorageFolder;
 import org.shieldkv.internal.format.ChannelFile;
 import org.shieldkv.internal.format.ChunkedWriter;
 import org.shieldkv.internal.format.Classification;
+import org.shieldkv.internal.format.FileHeader;
 import org.shieldkv.internal.format.Layout;
 import org.shieldkv.internal.format.LogWriter;
 import org.shieldkv.internal.format.NewFile;
 import org.shieldkv.internal.format.PositionedInput;
+import org.shieldkv.internal.format.ShieldFile;
+import org.shieldkv.internal.format.Token;
 import org.shieldkv.internal.text.Printable;
 
 /**
@@ -35,7 +39,8 @@ import org.shieldkv.internal.text.Printable;
  * <p>Whenever the process dies, the name holds the whole old file or the whole new one, and at most
  * a {@link Temporaries temporary file} of ciphertext is left. Damage fails the rewrite. A log keeps
  * its metadata, and is sealed or said to be synced only if it was before: readers draw conclusions
- * about other files from both. Any file keeps its id, so an anchor does not notice.
+ * about other files from both. Any file keeps its id and its token, so anchors and pins do not
+ * notice.
  */
 public final class FileRewriter {
   /** A rekeyed table keeps its size, so rsync and its kind notice it only by its time. */
@@ -68,9 +73,11 @@ public final class FileRewriter {
   /**
    * Rewrites {@code file}, which lies in {@code folder}, in {@code layout}.
    *
+   * @param token what the file gets if it is plaintext; without one, it is written in format 1
    * @param progress is told the position in the old file, and may throw to leave that in place
    */
-  public Outcome rewrite(StorageFolder folder, Path file, Layout layout, LongConsumer progress)
+  public Outcome rewrite(
+      StorageFolder folder, Path file, Layout layout, Optional<Token> token, LongConsumer progress)
       throws IOException {
     Path temporary = file.resolveSibling(Temporaries.newName());
     boolean linked;
@@ -83,9 +90,15 @@ public final class FileRewriter {
       }
       try (ChannelFile source = ChannelFile.forReading(file);
           FileChannel target = folder.create(temporary)) {
-        Replay.Summary read = copy(new ObservedInput(source, progress), file, layout, target);
+        Replay.Summary read =
+            copy(new ObservedInput(source, progress), file, layout, token, target);
         progress.accept(old.size());
-        copyAttributes(old, folder.attributesOf(temporary));
+        PosixFileAttributeView attributes = folder.attributesOf(temporary);
+        if (keepsTime) {
+          attributes.setTimes(
+              FileTime.from(old.lastModifiedTime().toInstant().plus(NUDGE)), null, null);
+        }
+        copyAccess(old, attributes);
         target.force(true);
         requireSame(read, target, file);
       }
@@ -106,16 +119,19 @@ public final class FileRewriter {
     return linked ? Outcome.REPLACED_HERE_ONLY : Outcome.REPLACED;
   }
 
-  private Replay.Summary copy(PositionedInput input, Path file, Layout layout, FileChannel target)
+  private Replay.Summary copy(
+      PositionedInput input, Path file, Layout layout, Optional<Token> token, FileChannel target)
       throws IOException {
-    // The id must be that of the very header under which the content is then read.
+    // The id and the token must be those of the very header under which the content is then read.
     PositionedInput source = new FixedHeader(input);
+    Optional<FileHeader> header = Classification.of(source, file.toString()).header();
     NewFile newFile =
         new NewFile(
             file.toString(),
             contents.store(),
             cipher,
-            Classification.of(source, file.toString()).header());
+            header,
+            header.isPresent() ? tokenOf(source, file) : token);
     BufferedOutput output = new BufferedOutput(target);
     if (layout == Layout.CHUNKED) {
       try (ChunkedWriter writer = ChunkedWriter.create(output, newFile, contents.keys())) {
@@ -136,6 +152,13 @@ public final class FileRewriter {
       }
       output.flush();
       return read;
+    }
+  }
+
+  private Optional<Token> tokenOf(PositionedInput source, Path file) throws IOException {
+    try (ShieldFile old =
+        ShieldFile.open(source, file.toString(), contents.store(), contents.keys())) {
+      return old.token();
     }
   }
 
@@ -179,11 +202,9 @@ public final class FileRewriter {
     }
   }
 
-  private void copyAttributes(PosixFileAttributes old, PosixFileAttributeView view)
+  /** Gives a file the owner, the group and the permissions of the one that it replaces. */
+  public static void copyAccess(PosixFileAttributes old, PosixFileAttributeView view)
       throws IOException {
-    if (keepsTime) {
-      view.setTimes(FileTime.from(old.lastModifiedTime().toInstant().plus(NUDGE)), null, null);
-    }
     PosixFileAttributes now = view.readAttributes();
     try {
       if (!now.group().equals(old.group())) {

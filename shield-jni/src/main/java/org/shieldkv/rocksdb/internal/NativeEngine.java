@@ -45,6 +45,20 @@ public final class NativeEngine {
    */
   public NativeEngine(
       ShieldSettings settings, @Nullable ConfiguredKeySource keys, LazyStorage storage) {
+    this(settings, keys, storage, Optional.empty(), false);
+  }
+
+  /**
+   * One that keeps its databases fresh.
+   *
+   * @param inspects whether it only looks at folders, and so reads plaintext and salvages nothing
+   */
+  public NativeEngine(
+      ShieldSettings settings,
+      @Nullable ConfiguredKeySource keys,
+      LazyStorage storage,
+      Optional<Anchor> anchor,
+      boolean inspects) {
     SettingValues values = SettingValues.of(settings);
     byte[][] locations =
         Storages.settings().stream()
@@ -65,18 +79,25 @@ public final class NativeEngine {
             keys.cachesOnDisk(),
             settings.store().getBytes(UTF_8),
             settings.cipher() == Cipher.CHACHA20_POLY1305,
-            settings.readsPlaintext(),
-            SettingValues.of(settings).salvage(),
+            inspects || settings.readsPlaintext(),
+            !inspects && values.salvage(),
             SettingValues.of(settings).maxKeyAge().map(Duration::toSeconds).orElse(0L),
             SettingValues.of(settings).walBufferBytes(),
             SettingValues.of(settings).walBufferTime().toMillis(),
             SettingValues.of(settings).encryptThreads(),
             SettingValues.of(settings).encryptBatchBytes());
       }
-      place(
+      if (anchor.isPresent()) {
+        keepFresh(
+            handle,
+            new AnchorBridge(anchor.get(), settings.store()),
+            Freshness.of(settings).window().toMillis());
+      }
+      start(
           handle,
           locations,
           values.get(Setting.TRUSTED_DIR).isPresent(),
+          values.get(Setting.PLAIN_LOGS).orElse(false),
           values.get(Setting.LOGS_REQUIRED).orElse(true),
           // Only frames show where a mapped log ends.
           keys != null
@@ -137,50 +158,36 @@ public final class NativeEngine {
     return offloading;
   }
 
-  /** Turns rollback protection on for the Envs that are made after this. */
-  public synchronized void keepFresh(Freshness freshness, Optional<Anchor> anchor, String store) {
-    requireOpen();
-    keepFresh(
-        handle,
-        anchor.map(found -> new AnchorBridge(found, store)).orElse(null),
-        freshness.window().toMillis(),
-        freshness.writesPlainLogs());
-  }
-
-  private static native void keepFresh(
-      long handle, @Nullable AnchorBridge anchor, long windowMillis, boolean plainLogs);
-
-  /** An Env over a new encrypting file system, which anchors no database of its own. */
-  public synchronized Env newEnv() {
-    requireOpen();
-    return newEnv(handle, null, null);
-  }
-
-  /** One that does. An empty name stands for the path, and an empty folder for the database's. */
-  public synchronized Env newEnv(String anchorName, String walFolder) {
-    requireOpen();
-    return newEnv(handle, anchorName.getBytes(UTF_8), pathBytes(walFolder));
-  }
-
-  private static native Env newEnv(
-      long handle, byte @Nullable [] name, byte @Nullable [] walFolder);
+  private static native void keepFresh(long handle, AnchorBridge anchor, long windowMillis);
 
   /**
-   * Only after {@link #keepFresh}.
+   * An Env over a new stack of file systems.
    *
-   * @param folders the database's, that of its logs, and any more for its tables
+   * @param anchorName that of the record of its databases; an empty one stands for each database's
+   *     path, and without one an anchored database is refused
    */
-  public synchronized NativeAnchor anchorOf(String name, List<String> folders) {
+  public synchronized Env newEnv(Optional<String> anchorName) {
     requireOpen();
-    byte[][] parts =
-        Stream.concat(
-                Stream.of(name.getBytes(UTF_8)), folders.stream().map(NativeEngine::pathBytes))
-            .toArray(byte[][]::new);
-    return new NativeAnchor(share(handle), parts);
+    return newEnv(handle, anchorName.map(name -> name.getBytes(UTF_8)).orElse(null));
+  }
+
+  private static native Env newEnv(long handle, byte @Nullable [] name);
+
+  /**
+   * A database or a backup folder.
+   *
+   * @param folders its own, that of its logs or an empty one, and any more for its tables
+   */
+  public synchronized NativeFolder folderOf(String anchorName, List<byte[]> folders) {
+    requireOpen();
+    return new NativeFolder(
+        share(handle),
+        Stream.concat(Stream.of(anchorName.getBytes(UTF_8)), folders.stream())
+            .toArray(byte[][]::new));
   }
 
   /** As RocksJava spells a path: in modified UTF-8. */
-  private static byte[] pathBytes(String path) {
+  public static byte[] pathBytes(String path) {
     ByteArrayOutputStream bytes = new ByteArrayOutputStream();
     try {
       new DataOutputStream(bytes).writeUTF(path);
@@ -275,10 +282,11 @@ public final class NativeEngine {
       int threads,
       int batchBytes);
 
-  private static native void place(
+  private static native void start(
       long handle,
       byte[][] locations,
       boolean trusted,
+      boolean plainLogs,
       boolean logsRequired,
       boolean mapWals,
       byte @Nullable [] cacheFolder,

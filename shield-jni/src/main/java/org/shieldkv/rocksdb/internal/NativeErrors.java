@@ -37,9 +37,13 @@ public final class NativeErrors {
   }
 
   /** For {@code jni/java_object.cc}: throws a status. */
+  @SuppressWarnings("DoNotCallSuggester") // Only native code calls it.
   static void raise(byte[] status) {
-    String message = new String(status, UTF_8);
-    throw rollbackIn(message)
+    throw exceptionOf(new String(status, UTF_8));
+  }
+
+  static ShieldException exceptionOf(String message) {
+    return rollbackIn(message)
         .map(ShieldException.class::cast)
         .orElseGet(
             () ->

@@ -33,14 +33,17 @@ public final class NativeJobs implements AutoCloseable {
   /**
    * Fails unless the file opens with this engine's keys, and has this logical size. It is empty in
    * the unencrypted baseline of benchmarks.
+   *
+   * @param path RocksDB's name for a job's input, which must be the file that its database pins;
+   *     empty for an output
    */
-  public Optional<KeyId> keyIdOf(String location, long bytes) {
-    return Optional.of(keyIdOf(handle, location.getBytes(UTF_8), bytes))
+  public Optional<KeyId> keyIdOf(byte[] path, String location, long bytes) {
+    return Optional.of(keyIdOf(handle, path, location.getBytes(UTF_8), bytes))
         .filter(id -> id.length > 0)
         .map(KeyId::of);
   }
 
-  private static native byte[] keyIdOf(long handle, byte[] location, long bytes);
+  private static native byte[] keyIdOf(long handle, byte[] path, byte[] location, long bytes);
 
   /** Fails unless RocksDB can read the table's footer, properties and index. */
   public void openTable(String location) {

@@ -20,12 +20,14 @@ public enum FileKind {
   ANCHORED_WALS("WALS-\\p{XDigit}{16}"),
   OPTIONS("OPTIONS-(\\d{1,18})"),
   IDENTITY("IDENTITY"),
+  /** Who has accepted a database that has no anchor. */
+  AUDIT("AUDIT"),
   INFO_LOG("LOG"),
   OLD_INFO_LOG("LOG\\.old(?:\\.\\d+)?"),
   BACKUP_META("(\\d{1,18})"),
   /** On its way in or out. No open depends on it. */
   SCRAP(
-      "(?:OPTIONS-)?\\d+\\.dbtmp|COMPACTION_PROGRESS-\\d+(?:\\.dbtmp)?|\\d+\\.\\w+\\.trash|\\.\\d[\\w.]*\\.tmp");
+      "(?:OPTIONS-)?\\d+\\.dbtmp|COMPACTION_PROGRESS-\\d+(?:\\.dbtmp)?|\\d+\\.\\w+\\.trash|\\.(?:MANIFEST-)?\\d[\\w.]*\\.tmp");
 
   private final Pattern name;
 
@@ -45,6 +47,11 @@ public enum FileKind {
 
   public boolean holdsRecords() {
     return this == TABLE || this == BLOB || this == WAL || this == ARCHIVED_WAL;
+  }
+
+  /** Whether a file of this kind counts only if it has a pin. */
+  public boolean isPinned() {
+    return holdsRecords() || this == MANIFEST || this == OPTIONS;
   }
 
   public boolean isInfoLog() {

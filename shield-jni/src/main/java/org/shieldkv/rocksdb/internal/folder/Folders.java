@@ -8,6 +8,7 @@ import java.nio.file.InvalidPathException;
 import java.nio.file.NotDirectoryException;
 import java.nio.file.Path;
 import java.nio.file.attribute.BasicFileAttributes;
+import java.util.Collections;
 import java.util.LinkedHashSet;
 import java.util.Optional;
 import java.util.Set;
@@ -96,6 +97,11 @@ public final class Folders {
 
   public Path wals() {
     return wals;
+  }
+
+  /** Those that the location names for tables. */
+  public Set<Path> data() {
+    return Collections.unmodifiableSet(data);
   }
 
   public boolean areBackups() {

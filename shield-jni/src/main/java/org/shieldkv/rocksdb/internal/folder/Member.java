@@ -17,6 +17,11 @@ public record Member(Path path, FileKind kind, long number) {
     return String.valueOf(path.getFileName());
   }
 
+  /** The name under which it is pinned. A table may be stored under LevelDB's extension. */
+  public String pinnedName() {
+    return name().replace(".ldb", ".sst");
+  }
+
   /** The path, safe to show. */
   @Override
   public String toString() {

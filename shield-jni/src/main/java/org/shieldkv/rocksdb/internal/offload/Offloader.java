@@ -130,9 +130,11 @@ public final class Offloader {
     Map<Long, Long> bytes = manifest.get().bytesByNumber();
     Map<Long, Job.Input> inputs = new TreeMap<>();
     for (long number : request.inputs()) {
-      String location = jobs.locate(join(database, "/" + Request.tableName(number)));
+      byte[] path = join(database, "/" + Request.tableName(number));
+      String location = jobs.locate(path);
       inputs.put(
-          number, new Job.Input(location, jobs.keyIdOf(location, bytes.getOrDefault(number, 0L))));
+          number,
+          new Job.Input(location, jobs.keyIdOf(path, location, bytes.getOrDefault(number, 0L))));
     }
     return Optional.of(
         new Job.Work(
@@ -205,7 +207,7 @@ public final class Offloader {
         .tableBytes()
         .forEach(
             (name, size) -> {
-              jobs.keyIdOf(job.outputLocation() + "/" + name, size);
+              jobs.keyIdOf(new byte[0], job.outputLocation() + "/" + name, size);
               jobs.openTable(job.outputLocation() + "/" + name);
             });
     byte[] forRocksDb = result.withOutputPath(join(database, "/OFFLOAD/" + job.id()));

@@ -5,6 +5,7 @@ import java.nio.file.Path;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Properties;
 import org.jspecify.annotations.Nullable;
 import org.rocksdb.AbstractNativeReference;
@@ -82,7 +83,7 @@ final class Engine implements AutoCloseable {
       if (worker != null) {
         unencrypted.unencryptedEngine().offload(options, worker::runUnencrypted);
       }
-      return options.setEnv(unencrypted.unencryptedEngine().newEnv());
+      return options.setEnv(unencrypted.unencryptedEngine().newEnv(Optional.empty()));
     }
     return baseline == null ? options : options.setEnv(baseline);
   }

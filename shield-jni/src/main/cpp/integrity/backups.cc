@@ -1,0 +1,171 @@
+#include "integrity/backups.h"
+
+#include <charconv>
+#include <functional>
+#include <map>
+
+#include "fs/file_names.h"
+#include "fs/folders.h"
+#include "fs/io_status.h"
+#include "integrity/notes.h"
+#include "integrity/scan.h"
+
+namespace shield {
+
+namespace {
+
+using rocksdb::IOStatus;
+
+struct Meta {
+  Pin pin;
+  bool has_pins = false;
+  Pins pins;
+  std::string text;
+};
+
+// The line before the files says how many there are. A seal would not do: power loss can take it.
+bool IsWhole(const std::string& text) {
+  const std::vector<std::string> files = FilesOfBackup(text);
+  return text.ends_with('\n') && !files.empty() &&
+         text.find("\n" + std::to_string(files.size()) + "\n" + files.front()) != std::string::npos;
+}
+
+IOStatus ReadMeta(const Site& site, const std::string& name, const std::optional<Pin>& expected,
+                  Meta* meta) {
+  constexpr size_t kMostBytes = size_t{1} << 30U;
+  const std::string path = site.folder + name;
+  OpenedFile file;
+  SHIELD_RETURN_IF_ERROR(ToIoStatus(path, site.opener().ReadHeader(path, Buffered(), &file)));
+  SHIELD_RETURN_IF_ERROR(UnlockPinned(site, path, expected, &file));
+  const bool is_encrypted = file.header.state() == Header::State::kPresent;
+  if (const std::string_view id = BaseName(name);
+      is_encrypted && file.header.name() != id && file.header.name() != TemporaryName(id)) {
+    return site.Mismatch(path, "a file that was created under this name",
+                         "one that was created as '" + Printable(file.header.name()) + "'");
+  }
+  Scan scan;
+  SHIELD_RETURN_IF_ERROR(ToIoStatus(
+      path, scan.Continue(file, OnDamage::kFail, UINT64_MAX, true,
+                          {.data =
+                               [meta](Bytes piece) {
+                                 meta->text += AsText(piece);
+                                 return meta->text.size() <= kMostBytes
+                                            ? Status()
+                                            : Status::Unsupported("it has more than 1 GiB");
+                               },
+                           .note =
+                               [meta](NoteKind kind, std::string_view body) {
+                                 return kind == NoteKind::kPins ? ReadPins(body, &meta->pins)
+                                                                : Status();
+                               }})));
+  if (!IsWhole(meta->text)) {
+    return site.Mismatch(path, "a whole file", "one that was cut");
+  }
+  meta->has_pins = file.header.IsOfPinnedVersion();
+  return PinAsFound(site, path, file, &meta->pin);
+}
+
+// Lists each folder once.
+class Presence {
+ public:
+  explicit Presence(const Site& site) : site_(site) {}
+
+  IOStatus Require(const std::string& name, const Pin& pin) {
+    const auto [folder, is_new] = folders_.try_emplace(std::string(Folder(name)));
+    if (is_new) {
+      std::vector<std::string> names;
+      SHIELD_RETURN_IF_ERROR(ListFolder(site_.storage(), site_.folder + folder->first, &names));
+      folder->second.insert(names.begin(), names.end());
+    }
+    return folder->second.contains(BaseName(name)) ? IOStatus()
+                                                   : Lost(site_, site_.folder + name, pin);
+  }
+
+ private:
+  const Site& site_;
+  std::map<std::string, std::set<std::string, std::less<>>> folders_;
+};
+
+// Where no meta file has pins, all files are of the older format.
+std::optional<Pin> PinnedBy(const Meta* meta, const std::string& name) {
+  return meta != nullptr && meta->has_pins ? FindPin(meta->pins, name)
+                                           : Pin{.match = Pin::Match::kOlder};
+}
+
+// `newest` is null if that is `meta` itself.
+IOStatus AddBackup(const Site& site, const Meta& meta, const Meta* newest, Presence& presence,
+                   Backups* backups) {
+  for (const std::string& name : FilesOfBackup(meta.text)) {
+    const std::optional<Pin> pin = PinnedBy(meta.has_pins ? &meta : newest, name);
+    if (!pin) {
+      return site.Mismatch(site.folder + Printable(name), "a pin for it", "none");
+    }
+    SHIELD_RETURN_IF_ERROR(presence.Require(name, *pin));
+    backups->pins.emplace(name, *pin);
+    if (!meta.has_pins) {
+      backups->inherited.insert(name);
+    }
+  }
+  return {};
+}
+
+}  // namespace
+
+IOStatus Backups::Load(const Site& site, Backups* backups) {
+  std::vector<std::string> names;
+  SHIELD_RETURN_IF_ERROR(ListFolder(site.storage(), site.folder + "meta", &names));
+  std::set<uint64_t, std::greater<>> ids;
+  std::ranges::transform(names, std::inserter(ids, ids.end()), BackupId);
+  ids.erase(0);
+  Presence presence(site);
+  std::optional<Meta> newest;
+  for (const uint64_t id : ids) {
+    const std::string name = "meta/" + std::to_string(id);
+    const std::optional<Pin> expected =
+        newest ? PinnedBy(&*newest, name) : Pin{.match = Pin::Match::kAny};
+    Meta meta;
+    IOStatus status = ReadMeta(site, name, expected, &meta);
+    if (status.ok()) {
+      status = AddBackup(site, meta, newest ? &*newest : nullptr, presence, backups);
+    }
+    if (status.ok()) {
+      backups->pins[name] = meta.pin;
+      backups->inherited.insert(name);
+      newest = newest ? std::move(newest) : std::move(meta);
+    } else if (!site.is_salvage() || status.GetRetryable()) {
+      return status;
+    }
+  }
+  return {};
+}
+
+Site SiteOfBackups(std::shared_ptr<EncryptingFileSystem> files, const std::string& root) {
+  return {.files = std::move(files),
+          .folder = WithSlash(root),
+          .remedy =
+              "put the right files back, or give that backup up by moving its file out of 'meta'. "
+              "With shield.salvage=true, any backup that is whole can be restored"};
+}
+
+// Each has a line that starts with its name. No other line has a slash.
+std::vector<std::string> FilesOfBackup(std::string_view meta) {
+  std::vector<std::string> names;
+  while (!meta.empty()) {
+    const std::string_view line = meta.substr(0, meta.find('\n'));
+    meta.remove_prefix(std::min(meta.size(), line.size() + 1));
+    const std::string_view name = line.substr(0, line.find(' '));
+    // An excluded file is in another engine's folder.
+    if (name.find('/') != std::string_view::npos && !line.ends_with("excluded true")) {
+      names.emplace_back(name);
+    }
+  }
+  return names;
+}
+
+uint64_t BackupId(std::string_view name) {
+  uint32_t id = 0;
+  std::from_chars(name.data(), name.data() + name.size(), id);
+  return name == std::to_string(id) ? id : 0;
+}
+
+}  // namespace shield

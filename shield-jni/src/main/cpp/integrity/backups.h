@@ -1,0 +1,33 @@
+#pragma once
+
+#include <set>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "integrity/pin.h"
+
+namespace shield {
+
+// What the meta files of a BackupEngine's folder pin. Names are relative to that folder.
+struct Backups {
+  // Reads and checks them, and makes sure that the files which they list are there. Under salvage,
+  // it leaves out what fails.
+  static rocksdb::IOStatus Load(const Site& site, Backups* backups);
+
+  Pins pins;
+  // What the next meta file must pin besides its own files: the meta files, and the files of those
+  // that are older than format 2.
+  std::set<std::string> inherited;
+};
+
+// For the folder of a BackupEngine.
+Site SiteOfBackups(std::shared_ptr<EncryptingFileSystem> files, const std::string& root);
+
+// The files that the text of a meta file lists.
+std::vector<std::string> FilesOfBackup(std::string_view meta);
+
+// The id in the name of a meta file, or 0.
+uint64_t BackupId(std::string_view name);
+
+}  // namespace shield

@@ -1,0 +1,148 @@
+#include "integrity/database.h"
+
+#include "fs/file_names.h"
+#include "fs/folders.h"
+#include "integrity/operations.h"
+
+namespace shield {
+
+namespace {
+
+using rocksdb::IOStatus;
+
+IOStatus NotOpen(const Site& site) {
+  return ToIoStatus(site.folder, {Status::Code::kConflict,
+                                  "it is locked and not open, so it is being opened or destroyed; "
+                                  "a repair needs shield.salvage=true"});
+}
+
+}  // namespace
+
+std::shared_ptr<View> Database::view() const {
+  const std::scoped_lock lock(mutex_);
+  return writer_ != nullptr ? std::shared_ptr<View>(writer_) : follower_;
+}
+
+std::shared_ptr<Writer> Database::writer() const {
+  const std::scoped_lock lock(mutex_);
+  return writer_;
+}
+
+IOStatus Database::ExpectLogsIn(const std::string& folder, const std::string& canonical) {
+  const std::scoped_lock lock(mutex_);
+  if (canonical_wal_folder_.empty()) {
+    canonical_wal_folder_ = canonical;
+    follower_->SetWalFolder(WithSlash(folder));
+  }
+  return canonical_wal_folder_ == canonical
+             ? IOStatus()
+             : ToIoStatus(folder,
+                          {Status::Code::kConflict,
+                           "this process has the database open with its logs in " +
+                               canonical_wal_folder_ + "; give all instances the same wal_dir"});
+}
+
+void Database::Locked(Site site, const std::string& canonical_wal_folder) {
+  const std::scoped_lock lock(mutex_);
+  state_ = State::kLocked;
+  locker_ = std::this_thread::get_id();
+  locked_site_ = std::move(site);
+  if (canonical_wal_folder_.empty()) {
+    canonical_wal_folder_ = canonical_wal_folder;
+    follower_->SetWalFolder(locked_site_.wal_folder);
+  }
+}
+
+IOStatus Database::AskedForCurrent(std::optional<bool>* exists) {
+  if (Claim()) {
+    std::shared_ptr<Writer> started;
+    SHIELD_RETURN_IF_ERROR(Writer::Start(locked_site_, copies_, &started));
+    const std::scoped_lock lock(mutex_);
+    writer_ = std::move(started);
+    state_ = State::kOpen;
+  }
+  uint64_t manifest = 0;
+  if (const std::shared_ptr<Writer> open = writer();
+      open != nullptr && open->Current(true, &manifest).ok()) {
+    *exists = manifest != 0;
+  }
+  return {};
+}
+
+bool Database::IsUnchecked() {
+  const std::scoped_lock lock(mutex_);
+  if (state_ == State::kLocked && locker_ == std::this_thread::get_id() &&
+      locked_site_.is_salvage()) {
+    state_ = State::kUnchecked;
+  }
+  return state_ == State::kUnchecked;
+}
+
+IOStatus Database::AllowChange(bool is_removal, std::shared_ptr<Writer>* writer) {
+  if ((is_removal || !IsUnchecked()) && Claim() && is_removal) {
+    auto destruction = std::make_unique<Destruction>(locked_site_);
+    const IOStatus begun = destruction->Begin();
+    const std::scoped_lock lock(mutex_);
+    state_ = begun.ok() ? State::kDestroying : State::kLocked;
+    destruction_ = std::move(destruction);
+    return begun;
+  }
+  const std::scoped_lock lock(mutex_);
+  *writer = writer_;
+  return state_ == State::kLocked || state_ == State::kBusy ||
+                 (state_ == State::kDestroying && !is_removal)
+             ? NotOpen(locked_site_)
+             : IOStatus();
+}
+
+bool Database::IsBeingDestroyed(const std::string& path) {
+  const std::scoped_lock lock(mutex_);
+  if (state_ == State::kDestroying && BaseName(path) == "CURRENT") {
+    destruction_->Confirm();
+  }
+  return state_ == State::kDestroying;
+}
+
+IOStatus Database::Unlocking() {
+  std::unique_lock lock(mutex_);
+  const State state = std::exchange(state_, State::kBusy);
+  const std::shared_ptr<Writer> writer = writer_;
+  lock.unlock();
+
+  IOStatus status;
+  if (state == State::kOpen) {
+    status = writer->Finish();
+  } else if (state == State::kDestroying) {
+    status = destruction_->End();
+  } else if (state == State::kUnchecked) {
+    status = AcceptLocked(locked_site_);
+  } else if (state == State::kLocked &&
+             IsMissing(
+                 locked_site_.storage().FileExists(locked_site_.folder + "CURRENT", {}, nullptr)) &&
+             Survey(Strictness::kAsFound, nullptr).Take(locked_site_, false).ok()) {
+    // A destroy that found nothing to delete.
+    Destruction destruction(locked_site_);
+    status = destruction.Begin();
+    status = status.ok() ? destruction.End() : status;
+  }
+
+  lock.lock();
+  state_ = State::kUnlocked;
+  writer_ = nullptr;
+  // Instances that outlive the writer go on from what it knew.
+  if (const std::optional<Life> life =
+          writer == nullptr || families == 0 ? std::nullopt : writer->life()) {
+    follower_ = std::make_shared<Follower>(locked_site_, copies_);
+    follower_->Succeed(life, writer->pins());
+  }
+  return status;
+}
+
+bool Database::Claim() {
+  const std::scoped_lock lock(mutex_);
+  const bool is_first = state_ == State::kLocked && locker_ == std::this_thread::get_id();
+  state_ = is_first ? State::kBusy : state_;
+  return is_first;
+}
+
+}  // namespace shield

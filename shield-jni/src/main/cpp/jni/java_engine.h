@@ -1,0 +1,32 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+
+#include "engine/engine.h"
+#include "jni/java_anchor.h"
+#include "jni/java_call.h"
+#include "jni/java_key_source.h"
+#include "jni/java_offloading.h"
+#include "jni/remote_file_system.h"
+
+namespace shield {
+
+// An engine, and the Java objects behind it. Java guards the handle against use after Close.
+struct JavaEngine {
+  // Java fills these in, and then starts the engine.
+  EngineSettings settings;
+  std::optional<Engine> engine;
+
+  // The first two may be null.
+  std::shared_ptr<JavaKeySource> key_source;
+  std::shared_ptr<JavaAnchor> anchor;
+  std::shared_ptr<RemoteFileSystem> remote;
+  std::shared_ptr<JavaWatcher> watcher;
+};
+
+inline const Engine& EngineAt(jlong handle) {
+  return *FromHandle<JavaEngine>(handle)->engine;  // NOLINT(bugprone-unchecked-optional-access)
+}
+
+}  // namespace shield

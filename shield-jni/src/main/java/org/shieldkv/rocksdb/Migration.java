@@ -1,0 +1,85 @@
+package org.shieldkv.rocksdb;
+
+import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.attribute.PosixFileAttributeView;
+import java.nio.file.attribute.PosixFileAttributes;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Optional;
+import org.shieldkv.ShieldException;
+import org.shieldkv.ShieldException.Reason;
+import org.shieldkv.internal.format.Token;
+import org.shieldkv.internal.rewrite.FileRewriter;
+import org.shieldkv.internal.rewrite.Pin;
+import org.shieldkv.rocksdb.internal.Inspection;
+import org.shieldkv.rocksdb.internal.NativeFolder;
+import org.shieldkv.rocksdb.internal.folder.FileKind;
+import org.shieldkv.rocksdb.internal.folder.Folders;
+import org.shieldkv.rocksdb.internal.folder.Listing;
+import org.shieldkv.rocksdb.internal.folder.Member;
+
+/**
+ * Says which plaintext files of a database may be encrypted. The manifest is encrypted first, and
+ * pins them all. Any other was put there since, and encrypting it would make it genuine.
+ */
+final class Migration {
+  private final Inspection inspection;
+  private final boolean isUnderWay;
+
+  Migration(Workbench bench, Folders folders) {
+    inspection = bench.withoutAnchor(folders, NativeFolder::inspect);
+    isUnderWay = inspection.pins().values().stream().anyMatch(Pin::allowsPlaintext);
+  }
+
+  /**
+   * Pins the files of a plaintext database, and later ends each pin's allowance for plaintext. The
+   * caller holds the lock.
+   */
+  static void pin(Workbench bench, Folders folders) throws IOException {
+    Map<Path, PosixFileAttributes> before = new HashMap<>();
+    for (Member member : Listing.of(folders.root()).members()) {
+      if (member.kind() == FileKind.CURRENT || member.kind() == FileKind.MANIFEST) {
+        before.put(
+            member.path(),
+            Files.readAttributes(member.path(), PosixFileAttributes.class, NOFOLLOW_LINKS));
+      }
+    }
+    bench.withoutAnchor(
+        folders,
+        folder -> {
+          folder.pinPlaintext();
+          return folder;
+        });
+    for (Map.Entry<Path, PosixFileAttributes> file : before.entrySet()) {
+      FileRewriter.copyAccess(
+          file.getValue(),
+          Files.getFileAttributeView(file.getKey(), PosixFileAttributeView.class, NOFOLLOW_LINKS));
+    }
+  }
+
+  /** Whether a running RocksDB may be about to pin the file, with a token of its own choice. */
+  boolean mayGetPinned(Member member) {
+    return inspection.hasPins()
+        && member.kind().isPinned()
+        && !inspection.pins().containsKey(member.pinnedName());
+  }
+
+  /** The token that a plaintext file gets, if the database has pins. Throws if it is damage. */
+  Optional<Token> tokenFor(Member member) {
+    if (!inspection.hasPins()) {
+      return Optional.empty();
+    }
+    Pin pin = inspection.pins().get(member.pinnedName());
+    if (pin == null ? member.kind().isPinned() && !isUnderWay : !pin.allowsPlaintext()) {
+      throw new ShieldException(
+          Reason.DAMAGED,
+          member
+              + " is plaintext in a database that is encrypted, so somebody has put it there. Move it away, or restore a backup");
+    }
+    return Optional.of(pin == null ? Token.random() : pin.token());
+  }
+}

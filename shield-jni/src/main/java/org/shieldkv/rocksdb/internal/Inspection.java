@@ -1,0 +1,70 @@
+package org.shieldkv.rocksdb.internal;
+
+import static java.nio.ByteOrder.LITTLE_ENDIAN;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.nio.ByteBuffer;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import org.shieldkv.ShieldException;
+import org.shieldkv.internal.format.Token;
+import org.shieldkv.internal.rewrite.Pin;
+
+/**
+ * What an open would find in a folder; see {@code integrity/operations.h}.
+ *
+ * @param manifest its number, or 0 if there is no database
+ * @param epoch this and the next three are of the anchor's record, if there is one
+ * @param hasPins false for a folder that is older than format 2
+ * @param pins by base name
+ * @param problems by path, the files that do not match their pins
+ */
+public record Inspection(
+    long manifest,
+    long epoch,
+    boolean isClosed,
+    long logs,
+    long logBytes,
+    long pinnedTables,
+    boolean hasPins,
+    Map<String, Pin> pins,
+    Map<String, ShieldException> problems) {
+  /** Reads what {@code jni/native_folder.cc} has written. */
+  static Inspection decode(byte[] bytes) {
+    ByteBuffer in = ByteBuffer.wrap(bytes).order(LITTLE_ENDIAN);
+    Inspection inspection =
+        new Inspection(
+            in.getLong(),
+            in.getLong(),
+            in.get() != 0,
+            in.getLong(),
+            in.getLong(),
+            in.getLong(),
+            in.get() != 0,
+            new HashMap<>(),
+            new LinkedHashMap<>());
+    for (long count = in.getLong(); count > 0; count--) {
+      inspection.pins.put(
+          text(in), new Pin(Token.read(in), in.get() != 0, in.getLong(), in.get() != 0));
+    }
+    while (in.hasRemaining()) {
+      inspection.problems.put(text(in), NativeErrors.exceptionOf(text(in)));
+    }
+    return inspection;
+  }
+
+  /** Throws the first problem. */
+  public Inspection requireWhole() {
+    if (!problems.isEmpty()) {
+      throw problems.values().iterator().next();
+    }
+    return this;
+  }
+
+  private static String text(ByteBuffer in) {
+    byte[] text = new byte[in.getInt()];
+    in.get(text);
+    return new String(text, UTF_8);
+  }
+}
