@@ -60,24 +60,33 @@ class Mixture {
     PutOn(*disk);
     EncryptingFileSystem plain(disk, TestSettings());
     ReadFile(plain, "/db/CURRENT", &current).PermitUncheckedError();
+    const auto manifest = evidence_.find("/db/" + current.substr(0, current.size() - 1));
     std::vector<Authors> all;
-    for (const auto& [path, authors] : evidence_) {
-      if (KindOf(path) == FileKind::kWal || path + "\n" == "/db/" + current) {
-        all.push_back(authors);
+    for (const auto& [path, file] : evidence_) {
+      // A sibling's log may have a number that is no longer asked for.
+      if (manifest != evidence_.end() &&
+          (path == manifest->first ||
+           (WalNumber(path) && file.from->owner == manifest->second.from->owner))) {
+        all.push_back(file.from->authors.substr(0, file.writes));
       }
     }
     return all;
   }
 
   StoredBytes files;
+  bool has_flip = false;
   std::string story;
 
  private:
+  struct Shown {
+    const Specimen* from = nullptr;
+    size_t writes = 0;
+  };
+
   const Specimen& Another() {
     const size_t near = std::clamp<size_t>(base_ + dice_.Below(7), 3, specimens_.size() + 2) - 3;
     // The twin's specimens follow those of the first, and are as many.
-    const auto twins =
-        std::ranges::find(specimens_, 'b', [](const Specimen& each) { return each.authors[0]; });
+    const auto twins = std::ranges::find(specimens_, 'b', &Specimen::owner);
     const size_t twin = (base_ + (twins - specimens_.begin())) % specimens_.size();
     return specimens_[std::array{near, near, twin, dice_.Below(specimens_.size())}.at(
         dice_.Below(4))];
@@ -88,9 +97,7 @@ class Mixture {
     evidence_.erase(path);
     if (from.files.contains(path)) {
       files[path] = from.files.at(path);
-      if (from.evidence.contains(path)) {
-        evidence_[path] = from.authors.substr(0, from.evidence.at(path));
-      }
+      evidence_[path] = {&from, from.evidence.contains(path) ? from.evidence.at(path) : 0};
     }
     if (&from != &specimens_[base_]) {
       story += path + " as in " + std::to_string(&from - specimens_.data()) + "; ";
@@ -110,10 +117,12 @@ class Mixture {
     if (choice == 2) {
       // One bit cannot hide a write and the mark of its sync, so the evidence stands.
       bytes[at] = static_cast<char>(bytes[at] ^ (1 << dice_.Below(8)));
+      has_flip = true;
       story += path + " flipped at " + std::to_string(at) + "; ";
       return;
     }
-    evidence_.erase(path);
+    const std::map<std::string, size_t>& least = evidence_.at(path).from->least_evidence;
+    evidence_.at(path).writes = choice > 4 && least.contains(path) ? least.at(path) : 0;
     if (choice == 3) {
       files.erase(path);
       story += path + " dropped; ";
@@ -131,7 +140,7 @@ class Mixture {
   const std::vector<Specimen>& specimens_;
   const size_t base_;
   Dice& dice_;
-  std::map<std::string, Authors> evidence_;
+  std::map<std::string, Shown> evidence_;
 };
 
 // All that the calls which read have said of a database.
@@ -218,6 +227,8 @@ class Mixing : public testing::Test {
     ASSERT_TRUE(mixture.files.contains("/db/CURRENT") || !has_data)
         << "an empty database took the place of one";
     const Findings findings = Read(siblings, subject);
+    ASSERT_FALSE(mode == Mode::kWriter && findings.failed && !mixture.has_flip)
+        << "a writer started on files that it should have refused";
     for (const Authors& durable : mixture.Evidence()) {
       ASSERT_FALSE(!findings.failed && findings.BeginLike(durable) && findings.Lack(durable))
           << "writes up to " << durable.size() << " were lost in silence";

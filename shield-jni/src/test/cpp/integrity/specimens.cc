@@ -18,6 +18,7 @@ class Breeder {
  public:
   Breeder(Siblings* siblings, char author, const Specimen& start)
       : siblings_(siblings), author_(author), now_(start) {
+    now_.owner = author;
     for (const auto& [path, bytes] : start.files) {
       disk_->Put(path, bytes);
     }
@@ -36,7 +37,7 @@ class Breeder {
 
  private:
   void Step(Dice& dice) {
-    const uint64_t choice = dice.Below(12);
+    const uint64_t choice = dice.Below(13);
     if (choice < 5) {
       Write(dice.Between(1, 4), choice < 3, true);
     } else if (choice < 7) {
@@ -53,6 +54,8 @@ class Breeder {
     } else if (choice == 10) {
       disk_ = disk_->Copy();
       Open();
+    } else if (choice == 11) {
+      WriteAcrossLogs(dice.OneIn(2));
     } else {
       // The logs stay, and a new one begins.
       ASSERT_OK(subject_->db().Flush({}, subject_->families().back()));
@@ -62,7 +65,20 @@ class Breeder {
   void Open() {
     subject_ = std::make_unique<Subject>(disk_, siblings_->options);
     ASSERT_OK(subject_->Open(Subject::Mode::kWriter));
-    Vouch(FileKind::kManifest);
+    now_.least_evidence[Vouch(FileKind::kManifest)] = now_.authors.size();
+  }
+
+  // The manifest knows nothing of the second log, or of the end of the first, until the flush runs.
+  void WriteAcrossLogs(bool sync) {
+    Write(2, false, true);
+    ASSERT_OK(subject_->db().PauseBackgroundWork());
+    rocksdb::FlushOptions later;
+    later.wait = false;
+    ASSERT_OK(subject_->db().Flush(later, subject_->families()));
+    Write(2, sync, true);
+    Keep();
+    ASSERT_OK(subject_->db().ContinueBackgroundWork());
+    Flush();
   }
 
   void Close() {
@@ -96,12 +112,13 @@ class Breeder {
   }
 
   // The newest file of the kind shows all writes so far.
-  void Vouch(FileKind kind) {
+  std::string Vouch(FileKind kind) {
     std::string newest;
     for (const auto& [path, bytes] : disk_->Files()) {
       newest = KindOf(path) == kind ? path : newest;
     }
     now_.evidence[newest] = now_.authors.size();
+    return newest;
   }
 
   void Keep() {

@@ -19,9 +19,13 @@ using Authors = std::string;
 // A copy of a database's folder at one moment.
 struct Specimen {
   StoredBytes files;
+  // The one that writes into this folder.
+  char owner = 0;
   Authors authors;
   // By path: how many writes that file alone shows to have been durable.
   std::map<std::string, size_t> evidence;
+  // The same for a manifest that is cut anywhere.
+  std::map<std::string, size_t> least_evidence;
 };
 
 // A real RocksDB in "/db", in which write N puts key N into each of two families.
