@@ -162,6 +162,8 @@ class ConfinedFileSystem final : public rocksdb::FileSystemWrapper {
   IOStatus NewRandomRWFile(Path path, const FileOptions& /*options*/,
                            std::unique_ptr<rocksdb::FSRandomRWFile>* result,
                            IODebugContext* /*dbg*/) override {
+    // A caller may look elsewhere for a file that is missing.
+    SHIELD_RETURN_IF_ERROR(FileExists(path, {}, nullptr));
     *result = std::make_unique<SyncOnlyFile>(path);
     return {};
   }
