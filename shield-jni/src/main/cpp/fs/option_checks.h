@@ -21,4 +21,10 @@ const rocksdb::FileSystem* EncryptingLayerOf(const rocksdb::Env& env);
 // `layer` is a result of EncryptingLayerOf, and this very copy of the library has made it.
 const EncryptionSettings& SettingsOfLayer(const rocksdb::FileSystem& layer);
 
+// Tells the file system where the next open on this thread has its logs, as RocksDB does only for a
+// writer. It is a hint, which the open confirms.
+inline void ShowOptions(const rocksdb::DBOptions& options) {
+  options.env->GetFileSystem()->ValidateOptions(options, {}).PermitUncheckedError();
+}
+
 }  // namespace shield

@@ -47,6 +47,15 @@ inline bool MaySkipManifest([[maybe_unused]] const rocksdb::DBOptions& options) 
 #endif
 }
 
+// Whether an open lists the folders of its tables before that of its logs.
+inline bool ListsTableFolders([[maybe_unused]] const rocksdb::DBOptions& options) {
+#if SHIELD_ROCKSDB_11
+  return false;
+#else
+  return options.skip_checking_sst_file_sizes_on_db_open;
+#endif
+}
+
 // Makes a stored file durable, whoever has it open.
 rocksdb::IOStatus SyncStoredFile(rocksdb::FileSystem& storage, const std::string& path);
 

@@ -94,8 +94,8 @@ IOStatus PinDatabase(const Site& site, const Survey& survey, const StoredFiles& 
     std::optional<Pin> pin = survey.PinOf(name);
     const bool is_live = manifest.live.Contains(name);
     const bool is_garbage = !survey.has_pins() && TableNumber(name) && !is_live;
-    const bool is_leftover =
-        WalNumber(name) >= manifest.live.oldest_log() && !IsArchived(path) && !pins->contains(name);
+    const bool is_leftover = WalNumber(name) >= manifest.live.oldest_log() &&
+                             !IsArchived(site, path) && !pins->contains(name);
     if (!pin && is_live) {
       return site.Mismatch(path, "a pin for it in the manifest", "none");
     }

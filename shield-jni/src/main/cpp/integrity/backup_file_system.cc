@@ -113,7 +113,12 @@ IOStatus BackupFileSystem::GetChildren(const std::string& folder, const IOOption
   if (!root) {
     return {};
   }
-  Changed(*root);
+  // Without any, it may be a database of that name.
+  const bool has_backups = std::ranges::any_of(*names, BackupId);
+  Changed(*root, has_backups);
+  if (!has_backups) {
+    return {};
+  }
   std::shared_ptr<const Backups> backups;
   SHIELD_RETURN_IF_ERROR(Get(*root, &backups));
   // The listing that was checked is the one that counts.
@@ -124,11 +129,6 @@ IOStatus BackupFileSystem::GetChildren(const std::string& folder, const IOOption
         names->emplace_back(BaseName(name));
       }
     }
-  }
-  // It may be a database of that name.
-  if (std::ranges::none_of(*names, BackupId)) {
-    const std::scoped_lock lock(known_->mutex_);
-    known_->roots_.erase(known_->places_.Canonical(*root));
   }
   return {};
 }
@@ -164,7 +164,7 @@ bool BackupFileSystem::Split(const std::string& path, std::string* root, std::st
   const std::string_view inner = BaseName(folder);
   if (BackupId(inner) != 0 && Folder(folder).ends_with("/private/")) {
     slash = folder.rfind('/', slash - 1);
-  } else if (inner != "meta" && inner != "shared" && inner != "shared_checksum") {
+  } else if (!RootOfMetaFile(path) && inner != "shared" && inner != "shared_checksum") {
     return false;
   }
   const auto found = known_->roots_.find(folder.substr(0, slash));
@@ -201,11 +201,15 @@ IOStatus BackupFileSystem::Get(const std::string& root,
   return {};
 }
 
-void BackupFileSystem::Changed(const std::string& root) const {
+void BackupFileSystem::Changed(const std::string& root, bool is_known) const {
   const std::string key = known_->places_.Canonical(root);
   const std::scoped_lock lock(known_->mutex_);
   ++known_->changes_;
-  known_->roots_[key] = root;
+  if (is_known) {
+    known_->roots_[key] = root;
+  } else {
+    known_->roots_.erase(key);
+  }
   known_->loaded_.remove_if([&key](const auto& entry) { return entry.first == key; });
 }
 

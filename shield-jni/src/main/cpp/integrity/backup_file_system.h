@@ -67,7 +67,7 @@ class BackupFileSystem final : public Layer {
   bool Split(const std::string& path, std::string* root, std::string* name) const;
   IOStatus Get(const std::string& root, std::shared_ptr<const Backups>* backups) const;
   // Drops what is loaded of it.
-  void Changed(const std::string& root) const;
+  void Changed(const std::string& root, bool is_known = true) const;
   IOStatus PinBackup(const std::string& root, std::string_view meta, Pins* pins) const;
 
   const std::shared_ptr<EncryptingFileSystem> files_;

@@ -57,7 +57,9 @@ std::optional<Pins> Copies::Beside(const Pin& manifest) const {
   for (const auto& [key, entry] : entries_) {
     if (EqualInConstantTime(entry.pin.token, manifest.token) &&
         entry.pin.length == manifest.length) {
-      return In(std::string(Folder(key)), 0);
+      // A restore that has failed does not get that far.
+      Pins pins = In(std::string(Folder(key)), 0);
+      return pins.contains("CURRENT") ? std::optional(std::move(pins)) : std::nullopt;
     }
   }
   return std::nullopt;

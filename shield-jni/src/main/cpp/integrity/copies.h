@@ -28,6 +28,7 @@ class Copies {
   // Files that are put from now on count as `since` this.
   uint64_t now() const;
   // The files that were written into the same folder as `manifest`, wherever they are now.
+  // CURRENT must be among them.
   std::optional<Pins> Beside(const Pin& manifest) const;
 
  private:

@@ -24,11 +24,11 @@ struct Listings {
 
 thread_local Listings listings;
 
-bool IsWorthRemembering(const std::string& path) {
-  const FileKind kind = KindOf(path);
-  return kind == FileKind::kOther ? BaseName(path).starts_with("OPTIONS-") ||
-                                        BaseName(path) == "CURRENT" || TableNumber(path)
-                                  : kind != FileKind::kInfoLog;
+// A host may write a file as NAME.tmp first.
+bool IsWorthRemembering(std::string_view path) {
+  const std::string_view name = BaseName(path);
+  return name.ends_with(".tmp") || name.starts_with("OPTIONS-") || name == "CURRENT" ||
+         TableNumber(name) || KindOf(name) < FileKind::kInfoLog;
 }
 
 // Takes the manifest out of `pins`, along with all that a manifest does not pin.

@@ -28,11 +28,16 @@ std::shared_ptr<Writer> Database::writer() const {
   return writer_;
 }
 
+void Database::GuessWalFolder(const std::string& folder) {
+  const std::scoped_lock lock(mutex_);
+  follower_->SetWalFolder(WithSlash(folder), false);
+}
+
 IOStatus Database::ExpectLogsIn(const std::string& folder, const std::string& canonical) {
   const std::scoped_lock lock(mutex_);
   if (canonical_wal_folder_.empty()) {
     canonical_wal_folder_ = canonical;
-    follower_->SetWalFolder(WithSlash(folder));
+    follower_->SetWalFolder(WithSlash(folder), true);
   }
   return canonical_wal_folder_ == canonical
              ? IOStatus()
@@ -49,22 +54,21 @@ void Database::Locked(Site site, const std::string& canonical_wal_folder) {
   locked_site_ = std::move(site);
   if (canonical_wal_folder_.empty()) {
     canonical_wal_folder_ = canonical_wal_folder;
-    follower_->SetWalFolder(locked_site_.wal_folder);
+    follower_->SetWalFolder(locked_site_.wal_folder, true);
   }
 }
 
 IOStatus Database::AskedForCurrent(std::optional<bool>* exists) {
   if (Claim()) {
     std::shared_ptr<Writer> started;
-    SHIELD_RETURN_IF_ERROR(Writer::Start(locked_site_, copies_, &started));
+    SHIELD_RETURN_IF_ERROR(Writer::Start(
+        locked_site_, copies_, families > 0 ? follower_->life() : std::nullopt, &started));
     const std::scoped_lock lock(mutex_);
     writer_ = std::move(started);
     state_ = State::kOpen;
   }
-  uint64_t manifest = 0;
-  if (const std::shared_ptr<Writer> open = writer();
-      open != nullptr && open->Current(true, &manifest).ok()) {
-    *exists = manifest != 0;
+  if (const std::shared_ptr<Writer> open = writer()) {
+    *exists = open->manifest() != 0;
   }
   return {};
 }
@@ -133,7 +137,10 @@ IOStatus Database::Unlocking() {
   if (const std::optional<Life> life =
           writer == nullptr || families == 0 ? std::nullopt : writer->life()) {
     follower_ = std::make_shared<Follower>(locked_site_, copies_);
+    follower_->SetWalFolder(locked_site_.wal_folder, true);
     follower_->Succeed(life, writer->pins());
+  } else if (state == State::kDestroying && status.ok()) {
+    follower_ = std::make_shared<Follower>(locked_site_, copies_);
   }
   return status;
 }

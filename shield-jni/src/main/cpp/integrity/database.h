@@ -32,10 +32,13 @@ class Database {
   std::shared_ptr<View> view() const;
   // Null unless it is open for writing.
   std::shared_ptr<Writer> writer() const;
-  // The manifest that an instance should read, or 0.
-  IOStatus Current(uint64_t* manifest) const {
-    return view()->Current(manifest_readers > 0, manifest);
+  // The manifest that an instance should read, or 0. Open instances cannot be told apart, so while
+  // there is one, the folder must hold the same database.
+  IOStatus Current(bool with_logs, uint64_t* manifest) const {
+    return view()->Current(families > 0, with_logs, manifest);
   }
+  // A guess at where the logs are, which saves a second survey.
+  void GuessWalFolder(const std::string& folder);
   // Where an instance that is being opened looks for its logs.
   IOStatus ExpectLogsIn(const std::string& folder, const std::string& canonical);
 
@@ -53,8 +56,6 @@ class Database {
 
   // The column families of all instances.
   std::atomic<size_t> families = 0;
-  // A secondary instance has one for as long as it is open.
-  std::atomic<size_t> manifest_readers = 0;
 
  private:
   enum class State : uint8_t { kUnlocked, kLocked, kBusy, kOpen, kDestroying, kUnchecked };

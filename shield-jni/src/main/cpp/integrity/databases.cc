@@ -3,7 +3,6 @@
 #include "fs/file_names.h"
 #include "fs/folders.h"
 #include "fs/rocksdb_versions.h"
-#include "integrity/stored_files.h"
 
 namespace shield {
 
@@ -21,6 +20,7 @@ struct Shown {
   std::set<std::string> created;
   bool may_create = false;
   bool may_skip_manifest = false;
+  bool lists_table_folders = false;
 
   std::weak_ptr<Database> database;
   Step step = Step::kNone;
@@ -39,7 +39,8 @@ std::shared_ptr<Database> Databases::Of(const std::string& path) const {
   }
   if (WalNumber(path)) {
     const std::shared_ptr<Database> database = In(folder, Role::kLogs);
-    return database == nullptr && IsArchived(path) ? In(folder + "..", Role::kLogs) : database;
+    return database == nullptr && folder.ends_with("/archive/") ? In(folder + "..", Role::kLogs)
+                                                                : database;
   }
   return ManifestNumber(path) || OptionsNumber(path) || BaseName(path) == "CURRENT"
              ? In(folder, Role::kMain)
@@ -69,6 +70,7 @@ void Databases::NoteOptions(const rocksdb::DBOptions& options,
   shown.wal_folder = options.wal_dir;
   shown.may_create = options.create_if_missing;
   shown.may_skip_manifest = MaySkipManifest(options);
+  shown.lists_table_folders = ListsTableFolders(options);
   shown.created.clear();
   for (const auto* paths : {&options.db_paths, &family_options.cf_paths}) {
     for (const rocksdb::DbPath& path : *paths) {
@@ -86,6 +88,7 @@ void Databases::NoteFolderCreated(const std::string& folder) {
 
 void Databases::Locked(Site site, const rocksdb::FileLock* lock) {
   const Shown options = std::exchange(shown, {});
+  shown.lists_table_folders = options.lists_table_folders;
   site.may_create = options.may_create;
   site.may_skip_manifest = options.may_skip_manifest;
   site.logs_required = true;
@@ -93,7 +96,7 @@ void Databases::Locked(Site site, const rocksdb::FileLock* lock) {
     site.wal_folder = WithSlash(options.wal_folder);
   }
   const std::shared_ptr<Database> database = Enter(site);
-  const std::scoped_lock guard(mutex_);
+  std::unique_lock guard(mutex_);
   for (const std::string& folder : options.table_folders) {
     if (options.created.contains(folder) && Assign(folder, Role::kTables, database)) {
       site.table_folders.insert(folder);
@@ -101,6 +104,7 @@ void Databases::Locked(Site site, const rocksdb::FileLock* lock) {
   }
   Assign(site.wal_folder, Role::kLogs, database);
   locks_[lock] = database;
+  guard.unlock();
   const std::string wal_folder = places_.Canonical(site.wal_folder);
   database->Locked(std::move(site), wal_folder);
 }
@@ -109,6 +113,12 @@ std::shared_ptr<Database> Databases::Unlocking(const rocksdb::FileLock* lock) {
   const std::scoped_lock guard(mutex_);
   const auto held = locks_.extract(lock);
   return held.empty() ? nullptr : held.mapped();
+}
+
+void Databases::GuessWalFolder(Database& database) {
+  if (const std::string folder = std::exchange(shown.wal_folder, {}); !folder.empty()) {
+    database.GuessWalFolder(folder);
+  }
 }
 
 void Databases::NoteManifestOpened(const std::shared_ptr<Database>& database) {
@@ -158,10 +168,16 @@ void Databases::Unregister(const std::vector<std::string>& table_folders) {
 
 IOStatus Databases::NoteListing(const std::string& folder) {
   const std::shared_ptr<Database> database = shown.database.lock();
-  if (std::exchange(shown.step, Shown::Step::kNone) != Shown::Step::kRegistered ||
-      database == nullptr) {
+  if (shown.step != Shown::Step::kRegistered || database == nullptr) {
     return {};
   }
+  // Before RocksDB 11, skip_checking_sst_file_sizes_on_db_open lists the folders of tables first.
+  if (shown.lists_table_folders && In(folder, Role::kTables) == database &&
+      places_.Canonical(folder) != places_.Canonical(database->view()->site()->wal_folder)) {
+    return {};
+  }
+  shown.step = Shown::Step::kNone;
+  shown.lists_table_folders = false;
   SHIELD_RETURN_IF_ERROR(database->ExpectLogsIn(folder, places_.Canonical(folder)));
   const std::scoped_lock lock(mutex_);
   const std::string shared = Assign(folder, Role::kLogs, database) ? shown.shared_folder : folder;

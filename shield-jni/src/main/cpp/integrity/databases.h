@@ -44,6 +44,8 @@ class Databases {
   void Locked(Site site, const rocksdb::FileLock* lock);
   // Null unless `lock` is that of a database.
   std::shared_ptr<Database> Unlocking(const rocksdb::FileLock* lock);
+  // Java and shield::CheckOptions validate the options of a follower too, so that this can tell.
+  static void GuessWalFolder(Database& database);
   static void NoteManifestOpened(const std::shared_ptr<Database>& database);
   static void NoteManifestUsed(const std::shared_ptr<Database>& database);
   void Register(const std::vector<std::string>& table_folders);

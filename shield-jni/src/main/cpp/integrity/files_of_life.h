@@ -61,7 +61,9 @@ class Writer::LogOfLife final : public rocksdb::FSWritableFileWrapper {
   IOStatus SyncAndAnchor(const IOOptions& options, bool use_fsync) {
     SHIELD_RETURN_IF_ERROR(writer_->logs_.Sync(*log_, use_fsync));
     // After a failed sync, RocksDB syncs again while it recovers, which acknowledges no write.
-    if (epoch_ == nullptr || log_->sync_failed.load()) {
+    // Nor does an open that has no manifest yet, and until then nothing shows whose the log is.
+    if (epoch_ == nullptr || log_->sync_failed.load() ||
+        writer_->manifests_.progress() == Progress{}) {
       return {};
     }
     // If a flush's sync failed, a write that met the same log in that instant would stop RocksDB

@@ -3,6 +3,7 @@
 #include <ranges>
 
 #include "fs/file_names.h"
+#include "fs/io_status.h"
 
 namespace shield {
 
@@ -13,38 +14,34 @@ std::shared_ptr<const Site> Follower::site() const {
   return site_;
 }
 
-IOStatus Follower::Current(bool must_descend, uint64_t* manifest) {
+// RocksDB lists the logs only after it has opened the tables. A writer may have flushed by then,
+// and deleted a log that this manifest needs. So the logs are surveyed, and opened, now.
+IOStatus Follower::Current(bool must_descend, bool with_logs, uint64_t* manifest) {
   const std::scoped_lock lock(mutex_);
   if (!must_descend) {
     survey_.StartOver();
   }
-  SHIELD_RETURN_IF_ERROR(survey_.Take(*site_, false));
+  has_logs_ = false;
+  with_logs = with_logs && site_->logs_required;
+  SHIELD_RETURN_IF_ERROR(Tentatively([&] {
+    const IOStatus status = survey_.Take(*site_, with_logs);
+    has_logs_ = with_logs && status.ok();
+    return status.ok() || !with_logs || knows_wal_folder_ ? status : survey_.Take(*site_, false);
+  }));
   *manifest = survey_.manifest().number;
   oldest_log_ = survey_.manifest().live.oldest_log();
-  pinned_logs_.clear();
-  for (const auto& [name, pin] : survey_.manifest().pins) {
-    if (const std::optional<uint64_t> log = WalNumber(name);
-        log >= oldest_log_ && pin.length > 0 && pin.end != Pin::End::kGone) {
-      pinned_logs_.insert(log.value_or(0));
-    }
-  }
   return {};
 }
 
-// A writer may have flushed since RocksDB read the manifest. RocksDB then needs the older logs too,
-// and must not pass over one that is gone.
 IOStatus Follower::Logs(std::vector<std::string>* names) {
   const std::scoped_lock lock(mutex_);
-  if (!site_->logs_required) {
-    return {};
-  }
-  SHIELD_RETURN_IF_ERROR(survey_.Take(*site_, true));
-  std::set<uint64_t> older = pinned_logs_;
-  older.insert(survey_.logs().obsolete().begin(), survey_.logs().obsolete().end());
-  for (const uint64_t log : older) {
-    if (log >= oldest_log_ && log < survey_.manifest().live.oldest_log()) {
-      names->push_back(WalName(log));
+  if (site_->logs_required && !has_logs_) {
+    SHIELD_RETURN_IF_ERROR(survey_.Take(*site_, true));
+    if (survey_.manifest().live.oldest_log() != oldest_log_) {
+      return ToIoStatus(site_->folder, {Status::Code::kConflict,
+                                        "its writer flushed while it was being opened; try again"});
     }
+    has_logs_ = true;
   }
   std::ranges::copy(std::views::keys(survey_.logs().needed()), std::back_inserter(*names));
   return {};
@@ -61,11 +58,26 @@ std::optional<Pin> Follower::Find(const std::string& name) {
   return survey_.PinOf(name);
 }
 
-void Follower::SetWalFolder(const std::string& folder) {
+void Follower::SetWalFolder(const std::string& folder, bool certain) {
   const std::scoped_lock lock(mutex_);
+  if (std::exchange(knows_wal_folder_, knows_wal_folder_ || certain) ||
+      folder == site_->wal_folder) {
+    return;
+  }
   auto changed = std::make_shared<Site>(*site_);
   changed->wal_folder = folder;
   site_ = std::move(changed);
+  has_logs_ = false;
+}
+
+std::optional<Life> Follower::life() const {
+  const std::scoped_lock lock(mutex_);
+  return survey_.life();
+}
+
+std::optional<OpenedFile> Follower::TakeOpened(const std::string& name) {
+  const std::scoped_lock lock(mutex_);
+  return survey_.logs().TakeOpened(WalNumber(name).value_or(0));
 }
 
 void Follower::Succeed(const std::optional<Life>& life, Pins pins) {

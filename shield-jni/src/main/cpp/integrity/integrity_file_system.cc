@@ -123,7 +123,7 @@ IOStatus IntegrityFileSystem::RenameFile(const std::string& from, const std::str
   std::shared_ptr<Writer> taker;
   // An SstFileManager deletes a file slowly under such a name.
   SHIELD_RETURN_IF_ERROR(ForChange(from, to.ends_with(".trash"), &giver));
-  const bool is_archived = giver != nullptr && IsArchived(to);
+  const bool is_archived = giver != nullptr && IsArchived(*giver->site(), to);
   SHIELD_RETURN_IF_ERROR(is_archived ? IOStatus() : ForChange(to, false, &taker));
   const Writer::Change give = [&] {
     return giver == nullptr ? rename() : giver->Remove(from, is_archived, rename);

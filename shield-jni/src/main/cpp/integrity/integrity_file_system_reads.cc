@@ -63,12 +63,10 @@ IOStatus IntegrityFileSystem::NewRandomAccessFile(
     }
     // RocksDB opens it this way only to see whether direct I/O works, and under salvage it may be
     // lost.
-    uint64_t manifest = 0;
     if (const std::shared_ptr<Writer> writer = database->writer();
-        writer != nullptr && writer->site()->is_salvage() &&
-        writer->Current(true, &manifest).ok()) {
-      return target()->NewRandomAccessFile(writer->site()->ManifestPath(manifest), options, result,
-                                           dbg);
+        writer != nullptr && writer->site()->is_salvage()) {
+      return target()->NewRandomAccessFile(writer->site()->ManifestPath(writer->manifest()),
+                                           options, result, dbg);
     }
   } else if (OptionsNumber(path) &&
              target()->FileExists(std::string(Folder(path)) + "CURRENT", {}, dbg).ok()) {
@@ -101,11 +99,12 @@ IOStatus IntegrityFileSystem::GetFileSize(const std::string& path, const IOOptio
       length != options.property_bag.end()) {
     return GetStoredSize(path, length->second, size);
   }
-  const std::shared_ptr<Database> database =
-      IsCurrent(path) || IsArchived(path) ? nullptr : databases_->Of(path);
+  const std::shared_ptr<Database> database = IsCurrent(path) ? nullptr : databases_->Of(path);
   const std::shared_ptr<View> view =
       database == nullptr || database->families == 0 ? nullptr : database->view();
-  const std::optional<Pin> pin = view == nullptr ? std::nullopt : view->Find(PinnedName(path));
+  const std::optional<Pin> pin = view == nullptr || IsArchived(*view->site(), path)
+                                     ? std::nullopt
+                                     : view->Find(PinnedName(path));
   if (!pin || pin->match == Pin::Match::kAny || pin->end == Pin::End::kGone) {
     return target()->GetFileSize(path, options, size, dbg);
   }
@@ -181,7 +180,7 @@ IOStatus IntegrityFileSystem::OpenCurrent(
     database = std::make_shared<Database>(site_of_(FolderOrDot(path)), copies_);
   }
   uint64_t manifest = 0;
-  SHIELD_RETURN_IF_ERROR(database->Current(&manifest));
+  SHIELD_RETURN_IF_ERROR(database->Current(database->families > 0, &manifest));
   if (manifest == 0) {
     return IOStatus::PathNotFound(path, "No such file or directory");
   }
@@ -207,7 +206,10 @@ IOStatus IntegrityFileSystem::OpenManifest(
       return target()->NewSequentialFile(path, options, result, nullptr);
     }
     database = databases_->Enter(site);
-    SHIELD_RETURN_IF_ERROR(database->Current(&current));
+    if (is_for_instance) {
+      Databases::GuessWalFolder(*database);
+    }
+    SHIELD_RETURN_IF_ERROR(database->Current(is_for_instance || database->families > 0, &current));
     if (current != ManifestNumber(path) && database->writer() == nullptr && !site.is_salvage()) {
       return IOStatus::PathNotFound(path, "CURRENT no longer names it");
     }

@@ -137,6 +137,9 @@ IOStatus LiveLogs::Retire(uint64_t number) {
 void LiveLogs::Removed(uint64_t number, bool is_archived) {
   const std::scoped_lock lock(mutex_);
   const auto log = logs_.extract(number);
+  if (!log.empty() && WrittenLength(*log.mapped()) > 0) {
+    last_removed_ = std::max(last_removed_, {number, WrittenLength(*log.mapped())});
+  }
   if (!is_archived) {
     gone_.push_back(number);
   } else if (!log.empty() && !book_->Find(WalName(number))) {
@@ -159,10 +162,11 @@ IOStatus LiveLogs::Finish(bool* is_clean, std::map<uint64_t, uint64_t>* lengths)
     }
   }
   // A failed sync may have swallowed an error that was meant for any of them.
-  if (!*is_clean) {
+  if (!*is_clean || manifests_->progress() == Progress{}) {
     lengths->clear();
+    return {};
   }
-  return *is_clean && manifests_->progress() != Progress{} ? manifests_->Record(pins) : IOStatus();
+  return manifests_->Record(pins);
 }
 
 std::optional<Pin> LiveLogs::Find(uint64_t number) const {
@@ -210,21 +214,27 @@ std::vector<std::shared_ptr<LiveLogs::Log>> LiveLogs::All() const {
   return {logs.begin(), logs.end()};
 }
 
-// RocksDB may start a log before it has finished the one before, so this can be said again.
+// RocksDB may start a log before it has finished the one before, so this can be said again. A log
+// that is gone is named too, since an earlier manifest would still need it.
 IOStatus LiveLogs::NotePredecessor(Log& log) {
   const std::vector<std::shared_ptr<Log>> logs = All();
-  const auto earlier =
-      std::ranges::find_if(logs.rbegin(), logs.rend(), [&log](const std::shared_ptr<Log>& other) {
-        return other->number < log.number && WrittenLength(*other) > 0;
-      });
-  if (earlier != logs.rend() && !(*earlier)->failed.load()) {
-    const Progress predecessor{(*earlier)->number, WrittenLength(**earlier)};
-    SHIELD_RETURN_IF_ERROR(
-        ToIoStatus(site_.WalPath(predecessor.number), (*earlier)->file->content()->Drain()));
-    if (std::exchange(log.predecessor, predecessor) != predecessor) {
-      SHIELD_RETURN_IF_ERROR(ToIoStatus(site_.WalPath(log.number),
-                                        WriteNote(*log.file, NoteKind::kPredecessor, predecessor)));
+  std::unique_lock lock(mutex_);
+  Progress predecessor = last_removed_.number < log.number ? last_removed_ : Progress{};
+  lock.unlock();
+  for (const std::shared_ptr<Log>& earlier : logs) {
+    if (earlier->number < log.number && earlier->number > predecessor.number &&
+        WrittenLength(*earlier) > 0) {
+      // After a failed write, it may end inside a record.
+      const bool failed = earlier->failed.load();
+      predecessor = {earlier->number, failed ? 0 : WrittenLength(*earlier)};
+      SHIELD_RETURN_IF_ERROR(
+          failed ? IOStatus()
+                 : ToIoStatus(site_.WalPath(earlier->number), earlier->file->content()->Drain()));
     }
+  }
+  if (std::exchange(log.predecessor, predecessor) != predecessor) {
+    SHIELD_RETURN_IF_ERROR(ToIoStatus(site_.WalPath(log.number),
+                                      WriteNote(*log.file, NoteKind::kPredecessor, predecessor)));
   }
   last_written_.store(log.number);
   return {};

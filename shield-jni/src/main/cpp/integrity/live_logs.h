@@ -84,6 +84,8 @@ class LiveLogs {
 
   mutable std::mutex mutex_;
   std::map<uint64_t, std::shared_ptr<Log>> logs_;
+  // The newest log with content that has been removed.
+  Progress last_removed_;
   // Deleted, but the manifest must go on saying so until it no longer asks for them.
   std::vector<uint64_t> gone_;
 };

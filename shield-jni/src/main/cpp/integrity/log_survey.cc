@@ -76,7 +76,8 @@ class LogSurvey::Pass {
     const Pin expected = listed.value_or(
         Pin{.match = is_strict_ && !has_pins_ ? Pin::Match::kOlder : Pin::Match::kAny});
     SHIELD_RETURN_IF_ERROR(ReadContent(path, expected, &file, log));
-    if (has_pins_ && !FindPin(manifest_.pins, WalName(number)) && (log->length > 0 || !listed)) {
+    if (has_pins_ && !FindPin(manifest_.pins, WalName(number)) &&
+        (log->length > 0 || !listed || listed->length > 0)) {
       SHIELD_RETURN_IF_ERROR(CheckMembership(number, log, counts));
       *counts = *counts || listed;
     }
@@ -188,6 +189,7 @@ class LogSurvey::Pass {
       return CutShort(site_, path, expected.length, log->scan.length());
     }
     const Header::State state = file->header.state();
+    log->file = *file;
     log->pin = expected;
     if (state == Header::State::kPresent || expected.match > Pin::Match::kTokenOrPlaintext) {
       SHIELD_RETURN_IF_ERROR(PinAsFound(path, *file, &log->pin));
@@ -213,7 +215,8 @@ class LogSurvey::Pass {
     }
     // An open creates its first log before its manifest, and acknowledges no write until it has
     // both.
-    if (log->manifest == Progress{} && (log->proof_of_membership || log->scan.length() == 0)) {
+    if (log->pin.length == 0 && log->manifest == Progress{} &&
+        (log->proof_of_membership || log->scan.length() == 0)) {
       log->length = 0;
       *counts = false;
       return {};
@@ -244,6 +247,11 @@ class LogSurvey::Pass {
   const bool has_pins_;
   const Record* const record_;
 };
+
+std::optional<OpenedFile> LogSurvey::TakeOpened(uint64_t number) {
+  const auto log = logs_.find(number);
+  return log == logs_.end() ? std::nullopt : std::exchange(log->second.file, std::nullopt);
+}
 
 IOStatus LogSurvey::Take(const Site& site, Strictness strictness, const Manifest& manifest,
                          bool has_pins, const Record* record) {

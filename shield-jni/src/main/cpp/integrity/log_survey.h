@@ -35,6 +35,8 @@ class LogSurvey {
   // Those that recovery replays, with exact lengths. They hold whole records without a gap: RocksDB
   // stops at anything else, and may stop there again later, in front of newer writes.
   const Pins& needed() const { return needed_; }
+  // A needed log as it was opened, once. A writer may have deleted it since.
+  std::optional<OpenedFile> TakeOpened(uint64_t number);
   // Stored logs that are older than those.
   const std::vector<uint64_t>& obsolete() const { return obsolete_; }
   // Stored logs that nothing lists, and that were never written to.
@@ -45,6 +47,7 @@ class LogSurvey {
     Status TakeNote(NoteKind kind, std::string_view body);
 
     Scan scan;
+    std::optional<OpenedFile> file;
     RecordSplitter records;
     // With the least length that is vouched for.
     Pin pin;

@@ -76,12 +76,19 @@ IOStatus Inspect(const Site& site, Inspection* inspection) {
   inspection->pins[ManifestName(survey.manifest().number)] = survey.manifest().pin;
   StoredFiles files;
   SHIELD_RETURN_IF_ERROR(ListStoredFiles(site, &files));
-  std::erase_if(files, [&survey](const auto& file) {
+  std::erase_if(files, [&](const auto& file) {
     return TableNumber(file.first) ? !survey.Needs(file.first)
-                                   : WalNumber(file.first) && !IsArchived(file.second);
+                                   : WalNumber(file.first) && !IsArchived(site, file.second);
   });
-  for (const std::string& name : survey.manifest().live.Names()) {
+  inspection->needed = survey.manifest().live.Names();
+  for (const std::string& name : inspection->needed) {
     files.emplace(name, site.folder + name);
+  }
+  inspection->needed.push_back(ManifestName(survey.manifest().number));
+  for (const auto& [name, pin] : survey.logs().needed()) {
+    if (pin.length > 0) {
+      inspection->needed.push_back(name);
+    }
   }
   for (const auto& file : files) {
     if (IOStatus status =

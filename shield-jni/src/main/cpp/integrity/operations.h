@@ -17,6 +17,8 @@ struct Inspection {
   // Of a folder that is older than format 2, only the manifest and the needed logs have one.
   Pins pins;
   bool has_pins = false;
+  // The manifest, the live tables and blob files, and the logs of which anything counts.
+  std::vector<std::string> needed;
   uint64_t pinned_tables = 0;
   // The files that an open, a read or a restore would refuse.
   std::vector<std::pair<std::string, rocksdb::IOStatus>> problems;

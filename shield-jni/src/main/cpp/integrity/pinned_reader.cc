@@ -74,11 +74,7 @@ PinnedReader::PinnedReader(std::shared_ptr<Database> database, std::string path,
       path_(std::move(path)),
       name_(PinnedName(path_)),
       is_manifest_(ManifestNumber(path_).has_value()),
-      is_for_instance_(is_for_instance) {
-  database_->manifest_readers += is_manifest_ ? 1 : 0;
-}
-
-PinnedReader::~PinnedReader() { database_->manifest_readers -= is_manifest_ ? 1 : 0; }
+      is_for_instance_(is_for_instance) {}
 
 // Where a secondary instance reads on at the end of a log, RocksDB reports a failure only if bytes
 // came with it. It does not use them.

@@ -25,9 +25,6 @@ class PinnedReader final : public rocksdb::FSSequentialFile {
                        bool is_for_instance, std::unique_ptr<FSSequentialFile>* result);
 
   PinnedReader(std::shared_ptr<Database> database, std::string path, bool is_for_instance);
-  PinnedReader(const PinnedReader&) = delete;
-  PinnedReader& operator=(const PinnedReader&) = delete;
-  ~PinnedReader() override;
 
   IOStatus Read(size_t n, const rocksdb::IOOptions& options, rocksdb::Slice* result, char* scratch,
                 rocksdb::IODebugContext* dbg) override;

@@ -1,5 +1,6 @@
 #include "integrity/stored_files.h"
 
+#include <filesystem>
 #include <vector>
 
 #include "fs/file_names.h"
@@ -15,8 +16,17 @@ std::string PinnedName(std::string_view path) {
              : std::string(name);
 }
 
-bool IsArchived(std::string_view path) {
-  return WalNumber(path) && Folder(path).ends_with("/archive/");
+// The folder of the live logs may have that name too, and may be spelt in another way.
+bool IsArchived(const Site& site, std::string_view path) {
+  const auto depth = [](std::string_view folder) {
+    std::string rest = "/" + std::filesystem::path(folder).lexically_normal().string();
+    int count = 0;
+    for (constexpr std::string_view kArchive = "/archive/"; rest.ends_with(kArchive); ++count) {
+      rest.resize(rest.size() - kArchive.size() + 1);
+    }
+    return count;
+  };
+  return WalNumber(path) && depth(Folder(path)) > depth(site.wal_folder);
 }
 
 rocksdb::IOStatus ListStoredFiles(const Site& site, StoredFiles* files) {

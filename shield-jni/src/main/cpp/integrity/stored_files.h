@@ -11,8 +11,8 @@ namespace shield {
 // The name under which a file is pinned. A table may be stored under LevelDB's extension.
 std::string PinnedName(std::string_view path);
 
-// Whether the file lies in a folder into which RocksDB moves old write-ahead logs.
-bool IsArchived(std::string_view path);
+// Whether the file is a log in the folder into which RocksDB moves the old ones.
+bool IsArchived(const Site& site, std::string_view path);
 
 // The paths of the tables, blob files, write-ahead logs and options files in a database's folders,
 // by the names under which they are pinned.

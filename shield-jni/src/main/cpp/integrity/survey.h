@@ -42,11 +42,14 @@ class Survey {
   std::optional<Pin> PinOf(std::string_view name) const;
   // Whether an open would need the file.
   bool Needs(std::string_view name) const;
+  // Empty unless the manifest has pins.
+  const std::optional<Life>& life() const { return life_; }
   // The lives up to the present one.
   Lives lives() const;
 
   const Manifest& manifest() const { return manifest_; }
   const LogSurvey& logs() const { return logs_; }
+  LogSurvey& logs() { return logs_; }
   // Empty without an anchor.
   const StoredRecord& stored() const { return stored_; }
 

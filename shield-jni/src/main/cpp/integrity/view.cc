@@ -14,8 +14,12 @@ IOStatus View::Open(const std::string& path, const rocksdb::FileOptions& options
                     Pin* pin) {
   const std::string name = PinnedName(path);
   std::optional<Pin> found = Find(name);
-  SHIELD_RETURN_IF_ERROR(
-      UnlessLost(path, ToIoStatus(path, site()->opener().ReadHeader(path, options, file))));
+  if (std::optional<OpenedFile> opened = TakeOpened(name)) {
+    *file = std::move(*opened);
+  } else {
+    SHIELD_RETURN_IF_ERROR(
+        UnlessLost(path, ToIoStatus(path, site()->opener().ReadHeader(path, options, file))));
+  }
   if (!found) {
     SHIELD_RETURN_IF_ERROR(Refresh());
     found = Find(name);
@@ -27,7 +31,7 @@ IOStatus View::Open(const std::string& path, const rocksdb::FileOptions& options
 }
 
 IOStatus View::UnlessLost(const std::string& path, const IOStatus& status) {
-  if (!IsMissing(status) || IsArchived(path)) {
+  if (!IsMissing(status) || IsArchived(*site(), path)) {
     return status;
   }
   // RocksDB tries LevelDB's name next.

@@ -22,7 +22,7 @@ class View : public std::enable_shared_from_this<View> {
   virtual std::shared_ptr<const Site> site() const = 0;
   // Starts an open or a catch-up. `manifest` is 0 if there is no database. Unless `must_descend`,
   // it may be another database than before.
-  virtual IOStatus Current(bool must_descend, uint64_t* manifest) = 0;
+  virtual IOStatus Current(bool must_descend, bool with_logs, uint64_t* manifest) = 0;
   // The write-ahead logs that go with that manifest.
   virtual IOStatus Logs(std::vector<std::string>* names) = 0;
   // The same as far as they are known, without any check.
@@ -42,6 +42,8 @@ class View : public std::enable_shared_from_this<View> {
  private:
   // Learns what a writer in another process has done meanwhile.
   virtual IOStatus Refresh() { return {}; }
+  // Hands over a file that is open already, if there is one.
+  virtual std::optional<OpenedFile> TakeOpened(const std::string& /*name*/) { return std::nullopt; }
   virtual void NoteChecked(const std::string& /*name*/) {}
 };
 

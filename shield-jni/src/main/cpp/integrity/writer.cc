@@ -39,19 +39,21 @@ StoredFiles LiveAmong(StoredFiles stored, const Survey& survey) {
 
 // The last update of a writer that has died can reach the anchor at any time.
 IOStatus Writer::Start(const Site& site, const std::shared_ptr<const Copies>& copies,
-                       std::shared_ptr<Writer>* result) {
+                       const std::optional<Life>& followed, std::shared_ptr<Writer>* result) {
   constexpr int kAttempts = 3;
   IOStatus status;
   bool lost_race = true;
   for (int attempt = 0; attempt < kAttempts && std::exchange(lost_race, false); ++attempt) {
-    status = TryToStart(site, copies, result, &lost_race);
+    status = TryToStart(site, copies, followed, result, &lost_race);
   }
   return status;
 }
 
 IOStatus Writer::TryToStart(const Site& site, const std::shared_ptr<const Copies>& copies,
-                            std::shared_ptr<Writer>* result, bool* lost_race) {
+                            const std::optional<Life>& followed, std::shared_ptr<Writer>* result,
+                            bool* lost_race) {
   Survey survey = Survey::For(site, copies);
+  survey.Succeed(followed, {});
   SHIELD_RETURN_IF_ERROR(survey.Take(site, true));
   StoredFiles stored;
   Pins pins;
@@ -108,7 +110,7 @@ Writer::Writer(const Site& site, const Survey& survey, const Pin& manifest, cons
   }
 }
 
-IOStatus Writer::Current(bool /*must_descend*/, uint64_t* manifest) {
+IOStatus Writer::Current(bool /*must_descend*/, bool /*with_logs*/, uint64_t* manifest) {
   *manifest = manifests_.current();
   return {};
 }
@@ -135,7 +137,7 @@ IOStatus Writer::Create(const std::string& path, const rocksdb::FileOptions& opt
     *result = std::make_unique<ManifestOfLife>(Shared(), *manifest);
     return {};
   }
-  if (WalNumber(path) && !IsArchived(path)) {
+  if (WalNumber(path) && !IsArchived(*site_, path)) {
     std::shared_ptr<LiveLogs::Log> log;
     SHIELD_RETURN_IF_ERROR(logs_.Create(path, options, &log));
     if (IOStatus listed =
@@ -203,7 +205,8 @@ IOStatus Writer::Remove(const std::string& path, bool is_archived, const Change&
   IOStatus status = remove();
   SHIELD_RETURN_IF_ERROR(UnlessMissing(status));
   if (log) {
-    logs_.Removed(*log, is_archived && status.ok());
+    // RocksDB may archive a log twice.
+    logs_.Removed(*log, is_archived);
   } else if (const std::optional<uint64_t> manifest = ManifestNumber(name)) {
     manifests_.Deleted(*manifest);
   } else {

@@ -27,15 +27,18 @@ class Writer final : public View {
  public:
   using Change = std::function<IOStatus()>;
 
-  // Surveys a locked folder, adopts it if need be, and takes the anchor's epoch.
+  // Surveys a locked folder, adopts it if need be, and takes the anchor's epoch. It must
+  // descend from what open instances have `followed`, since they will share this view.
   static IOStatus Start(const Site& site, const std::shared_ptr<const Copies>& copies,
-                        std::shared_ptr<Writer>* result);
+                        const std::optional<Life>& followed, std::shared_ptr<Writer>* result);
 
   Writer(const Site& site, const Survey& survey, const Pin& manifest, const Pins& pins,
          const StoredFiles& stored, std::unique_ptr<Epoch> epoch);
 
   std::shared_ptr<const Site> site() const override { return site_; }
-  IOStatus Current(bool must_descend, uint64_t* manifest) override;
+  IOStatus Current(bool must_descend, bool with_logs, uint64_t* manifest) override;
+  // The manifest that CURRENT names, or 0.
+  uint64_t manifest() const { return manifests_.current(); }
   IOStatus Logs(std::vector<std::string>* names) override;
   std::vector<std::string> KnownLogs() override { return logs_.Names(); }
   std::optional<Pin> Find(const std::string& name) override;
@@ -66,7 +69,8 @@ class Writer final : public View {
   class ManifestOfLife;
 
   static IOStatus TryToStart(const Site& site, const std::shared_ptr<const Copies>& copies,
-                             std::shared_ptr<Writer>* result, bool* lost_race);
+                             const std::optional<Life>& followed, std::shared_ptr<Writer>* result,
+                             bool* lost_race);
   void NoteChecked(const std::string& name) override;
   IOStatus CheckNotFenced() const {
     return epoch_ == nullptr ? IOStatus() : epoch_->CheckNotFenced();

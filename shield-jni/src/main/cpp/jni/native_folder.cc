@@ -46,6 +46,10 @@ std::string Encoded(const Inspection& inspection) {
     PutFields(&out, pin.token, static_cast<uint8_t>(pin.match == Pin::Match::kTokenOrPlaintext),
               pin.length, static_cast<uint8_t>(pin.end == Pin::End::kExact));
   }
+  PutFields(&out, inspection.needed.size());
+  for (const std::string& name : inspection.needed) {
+    PutText(&out, name);
+  }
   for (const auto& [path, status] : inspection.problems) {
     PutText(&out, path);
     PutText(&out, status.ToString());

@@ -77,6 +77,7 @@ Status CheckAnyOpen(const rocksdb::DBOptions& options,
   if (!known) {
     return {};
   }
+  ShowOptions(options);
   EncryptionSettings settings;
   settings.salvage = known->salvage;
   SHIELD_RETURN_IF_ERROR(CheckOptions(settings, options));

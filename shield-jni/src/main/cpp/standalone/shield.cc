@@ -97,6 +97,7 @@ Status CheckOpen(const rocksdb::DBOptions& options,
     return Status::Unsupported(
         "their Env does not encrypt; set it to one over the result of shield::NewFileSystem");
   }
+  ShowOptions(options);
   if (options.sst_file_manager != nullptr && LayerOrNull(manager_env) != layer) {
     return Status::Unsupported(
         "their SstFileManager would delete files without SHIELD's knowledge; make it with the "

@@ -20,13 +20,14 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Locale;
 import java.util.Objects;
+import java.util.Set;
 import java.util.function.LongConsumer;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.shieldkv.ShieldException;
 import org.shieldkv.ShieldException.Reason;
 import org.shieldkv.internal.files.PrivateFiles;
 import org.shieldkv.internal.rewrite.Contents;
-import org.shieldkv.internal.rewrite.Pin;
 import org.shieldkv.internal.rewrite.Temporaries;
 import org.shieldkv.internal.text.Printable;
 import org.shieldkv.rocksdb.internal.DatabaseLock;
@@ -93,9 +94,10 @@ final class Decrypting {
     try {
       List<Member> members =
           inventory.listing().members().stream()
-              .filter(member -> counts(member, inventory, inspection))
+              .filter(member -> counts(member, inspection))
               .sorted(Comparator.comparing(member -> member.kind() == FileKind.CURRENT))
               .toList();
+      requireAll(members, inspection);
       Meter meter = new Meter(members, progress);
       for (Member member : members) {
         copy(member, staging, inspection, meter);
@@ -109,16 +111,28 @@ final class Decrypting {
     }
   }
 
+  /** The storage could hide a file from the listing alone. */
+  private static void requireAll(List<Member> members, Inspection inspection) {
+    Set<String> names = members.stream().map(Member::pinnedName).collect(Collectors.toSet());
+    for (String name : inspection.needed()) {
+      if (!names.contains(name)) {
+        throw new ShieldException(
+            Reason.DAMAGED,
+            name + " is needed, but its folder does not list it. Restore it from a backup");
+      }
+    }
+  }
+
   /** Stock RocksDB would replay any log that it finds, and would do so across a gap. */
-  private static boolean counts(Member member, Inventory inventory, Inspection inspection) {
+  private static boolean counts(Member member, Inspection inspection) {
     FileKind kind = member.kind();
     if (kind == FileKind.WAL
         || kind == FileKind.MANIFEST
-        || (kind.isPinned() && inspection.hasPins())) {
-      Pin pin = inspection.pins().get(member.pinnedName());
-      return pin != null && (kind != FileKind.WAL || (pin.isExact() && pin.length() > 0));
+        || kind == FileKind.TABLE
+        || kind == FileKind.BLOB) {
+      return inspection.needed().contains(member.pinnedName());
     }
-    return !kind.isInfoLog() && kind != FileKind.AUDIT && !inventory.disowns(member);
+    return !kind.isInfoLog() && kind != FileKind.AUDIT && kind != FileKind.SCRAP;
   }
 
   private void copy(Member member, Path staging, Inspection inspection, Meter meter)

@@ -262,16 +262,32 @@ class PinsTest extends DatabaseTestCase {
   }
 
   @Test
-  void aFolderThatItsHostRefillsOpensAsWhatItIsNow() throws Exception {
-    fill(options(), 100);
+  void aFolderThatItsHostRefillsOpensAsWhatItIsNowOnceNoInstanceIsLeft() throws Exception {
+    fill(options("", BLOBS), 100);
     Path first = Files.move(db(), folder.resolve("first"));
-    fill(options(), 200);
-    RocksDB stale = own(RocksDB.openReadOnly(options(), path("db")));
+    fill(options("", BLOBS), 200);
+    RocksDB stale = own(RocksDB.openReadOnly(options("", BLOBS), path("db")));
     deleteTree(db());
     Files.move(first, db());
 
-    assertThat(Records.count(own(RocksDB.openReadOnly(options(), path("db"))))).isEqualTo(100);
-    assertThat(count(options(), "db")).isEqualTo(100);
-    assertThat(Records.count(stale)).isEqualTo(200);
+    assertFails(Reason.DAMAGED, () -> RocksDB.listColumnFamilies(options(), path("db")))
+        .hasMessageContaining("close its read-only");
+    assertFails(Reason.DAMAGED, () -> count(options(), "db"));
+    assertFails(Reason.DAMAGED, () -> Records.count(stale));
+    stale.close();
+
+    assertThat(count(options("", BLOBS), "db")).isEqualTo(100);
+  }
+
+  @Test
+  void anOpenThatListsItsTablesFirstFindsItsLogs() throws Exception {
+    String skipping = isNewestRocksJava() ? "" : "skip_checking_sst_file_sizes_on_db_open=true";
+    Options options = options(skipping, "").setWalDir(path("wals"));
+    fill(options, 100);
+
+    try (RocksDB reader = RocksDB.openReadOnly(options, path("db"))) {
+      assertThat(Records.count(reader)).isEqualTo(100);
+    }
+    assertThat(count(options, "db")).isEqualTo(100);
   }
 }

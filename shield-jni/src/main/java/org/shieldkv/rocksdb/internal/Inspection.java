@@ -5,8 +5,10 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.nio.ByteBuffer;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.Map;
+import java.util.Set;
 import org.shieldkv.ShieldException;
 import org.shieldkv.internal.format.Token;
 import org.shieldkv.internal.rewrite.Pin;
@@ -18,6 +20,7 @@ import org.shieldkv.internal.rewrite.Pin;
  * @param epoch this and the next three are of the anchor's record, if there is one
  * @param hasPins false for a folder that is older than format 2
  * @param pins by base name
+ * @param needed the names of the files that an open reads records from
  * @param problems by path, the files that do not match their pins
  */
 public record Inspection(
@@ -29,6 +32,7 @@ public record Inspection(
     long pinnedTables,
     boolean hasPins,
     Map<String, Pin> pins,
+    Set<String> needed,
     Map<String, ShieldException> problems) {
   /** Reads what {@code jni/native_folder.cc} has written. */
   static Inspection decode(byte[] bytes) {
@@ -43,10 +47,14 @@ public record Inspection(
             in.getLong(),
             in.get() != 0,
             new HashMap<>(),
+            new HashSet<>(),
             new LinkedHashMap<>());
     for (long count = in.getLong(); count > 0; count--) {
       inspection.pins.put(
           text(in), new Pin(Token.read(in), in.get() != 0, in.getLong(), in.get() != 0));
+    }
+    for (long count = in.getLong(); count > 0; count--) {
+      inspection.needed.add(text(in));
     }
     while (in.hasRemaining()) {
       inspection.problems.put(text(in), NativeErrors.exceptionOf(text(in)));
