@@ -28,6 +28,7 @@ import org.shieldkv.hadoop.internal.BlockLocations;
 import org.shieldkv.hadoop.internal.Checked;
 import org.shieldkv.hadoop.internal.ContentStream;
 import org.shieldkv.hadoop.internal.EncryptingStream;
+import org.shieldkv.hadoop.internal.Fencing;
 import org.shieldkv.hadoop.internal.FileNames;
 import org.shieldkv.hadoop.internal.Lengths;
 import org.shieldkv.hadoop.internal.Renames;
@@ -62,6 +63,7 @@ public final class ShieldFileSystem extends MountedFileSystem {
 
   @Override
   public FSDataInputStream open(Path file, int bufferBytes) throws IOException {
+    Fencing.fence(storage(), stored(file));
     boolean migrating = mount().settings().readsPlaintext();
     return new FSDataInputStream(
         verifiesChecksums || !FileNames.isWriteOnce(file)

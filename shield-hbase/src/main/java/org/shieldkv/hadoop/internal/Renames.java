@@ -24,6 +24,7 @@ public final class Renames {
       throws IOException {
     FileSystem storage = mount.storage();
     FileNames.requireLoadable(target);
+    Fencing.fence(storage, source);
     if (FileNames.isWriteOnce(source)
         || !FileNames.isWriteOnce(target)
         || !needsChunks(mount, source, target)) {
