@@ -268,7 +268,6 @@ class ShieldFileSystemTest extends FileSystemCase {
   @ParameterizedTest
   @CsvSource({
     "shield.keyrnig, x, did you mean shield.keyring",
-    "shield.anchor, service, has no effect",
     "shield.fs.underlying, shield, another file system",
     "shield.fs.underlying, nonsense, nonsense",
     "shield.hbase.allow.plaintext, true, hbase.wal.dir"

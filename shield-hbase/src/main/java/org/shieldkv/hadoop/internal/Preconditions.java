@@ -17,7 +17,7 @@ final class Preconditions {
   private Preconditions() {}
 
   static void check(SettingValues values, Configuration configuration) {
-    for (Setting<?> promise : List.of(Setting.ANCHOR, Setting.TRUSTED_DIR, Setting.MAX_KEY_AGE)) {
+    for (Setting<?> promise : List.of(Setting.TRUSTED_DIR, Setting.MAX_KEY_AGE)) {
       if (values.get(promise).isPresent()) {
         throw new ShieldException(
             Reason.SETTINGS,

@@ -1,0 +1,114 @@
+package org.shieldkv.hadoop.internal.root;
+
+import java.io.IOException;
+import java.io.InputStream;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
+import org.apache.hadoop.fs.FSDataOutputStream;
+import org.apache.hadoop.fs.FileStatus;
+import org.apache.hadoop.fs.FileSystem;
+import org.apache.hadoop.fs.FileUtil;
+import org.apache.hadoop.fs.Options;
+import org.apache.hadoop.fs.Path;
+import org.shieldkv.ShieldException;
+import org.shieldkv.ShieldException.Reason;
+import org.shieldkv.hadoop.internal.ContentStream;
+import org.shieldkv.hadoop.internal.FileNames;
+import org.shieldkv.hadoop.internal.Mount;
+import org.shieldkv.hadoop.internal.Rewriter;
+import org.shieldkv.internal.text.Printable;
+
+/** The work of {@code shield decrypt} on a root. */
+final class Decryption {
+  private final Root root;
+  private final RootCommands commands;
+  private final Mount mount;
+  private final FileSystem storage;
+
+  Decryption(Root root, RootCommands commands) {
+    this.root = root;
+    this.commands = commands;
+    this.mount = root.mount();
+    this.storage = mount.storage();
+  }
+
+  /** Writes a plaintext copy of the first folder, which appears only when it is whole. */
+  Outcome copyTo(String destination) throws IOException {
+    mount.keys();
+    Path source = root.folders().get(0);
+    Map<Boolean, List<Entry>> byPlace =
+        root.surveyAtRest().stream()
+            .collect(Collectors.partitioningBy(entry -> isBelow(source, entry.path())));
+    Root.requireReplayed(byPlace.getOrDefault(false, List.of()));
+    List<Entry> entries = byPlace.getOrDefault(true, List.of());
+    for (Entry entry : entries) {
+      if (FileNames.isTable(entry.path())) {
+        throw new ShieldException(
+            Reason.UNSUPPORTED,
+            Printable.of(entry.path())
+                + " belongs to the region store, which stock HBase cannot read; convert its family out, delete snapshots that hold it, and let HBase clean its archive");
+      }
+    }
+    Path named = new Path(destination);
+    if (named.toUri().getScheme() == null || Mount.isShield(destination)) {
+      throw new ShieldException(
+          Reason.SETTINGS, "Name the copy with a URI like hdfs://namenode:8020/hbase-plain");
+    }
+    try (FileSystem to = FileSystem.newInstance(named.toUri(), mount.configuration())) {
+      Path target = to.makeQualified(named);
+      if (to.exists(target) || isBelow(source, target)) {
+        throw new ShieldException(
+            Reason.CONFLICT,
+            Printable.of(target) + " exists, or lies in the source; name a new folder");
+      }
+      Path unfinished = target.suffix(Root.SCRATCH);
+      to.delete(unfinished, true);
+      try {
+        copyFolders(storage.getFileStatus(source), to, unfinished);
+        Outcome outcome =
+            commands.forEach(
+                entries,
+                entry -> true,
+                (entry, any) -> decrypt(entry, to, moved(source, entry.path(), unfinished)));
+        if (outcome.problems().isEmpty()) {
+          FileUtil.rename(to, unfinished, target, Options.Rename.NONE);
+        }
+        return outcome;
+      } finally {
+        to.delete(unfinished, true);
+      }
+    }
+  }
+
+  private void decrypt(Entry entry, FileSystem to, Path copy) throws IOException {
+    try (InputStream in =
+            ContentStream.open(mount, entry.path(), mount.settings().readsPlaintext());
+        FSDataOutputStream out = Rewriter.createLike(to, entry.status(), copy)) {
+      Rewriter.transfer(in, out);
+      out.hsync();
+    }
+    Rewriter.copyAttributes(storage, entry.status(), to, copy);
+  }
+
+  /** HBase needs some folders that are empty. */
+  private void copyFolders(FileStatus folder, FileSystem to, Path copy) throws IOException {
+    if (!folder.isDirectory() || folder.getPath().getName().equals(Root.SCRATCH)) {
+      return;
+    }
+    to.mkdirs(copy);
+    Rewriter.copyAttributes(storage, folder, to, copy);
+    for (FileStatus child : storage.listStatus(folder.getPath())) {
+      copyFolders(child, to, new Path(copy, child.getPath().getName()));
+    }
+  }
+
+  private static Path moved(Path folder, Path file, Path newFolder) {
+    return newFolder.suffix(
+        file.toString().substring(folder.toString().replaceFirst("/$", "").length()));
+  }
+
+  private static boolean isBelow(Path folder, Path file) {
+    return (file + "/").startsWith(folder.toString().replaceFirst("/?$", "/"));
+  }
+}
