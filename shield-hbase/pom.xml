@@ -323,5 +323,60 @@
         <test.jvm.options>@${project.basedir}/jvm.options -da:${scanners}.StoreScanner -da:${scanners}.ReversedStoreScanner</test.jvm.options>
       </properties>
     </profile>
+    <profile>
+      <!-- Runs the classes that were compiled against the newest HBase on the 2.5 line. -->
+      <id>older-hbase</id>
+      <properties>
+        <older.hbase.version>2.5.12-hadoop3</older.hbase.version>
+      </properties>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-surefire-plugin</artifactId>
+            <configuration>
+              <classpathDependencyExcludes>org.apache.hbase:*,org.apache.hbase.thirdparty:*</classpathDependencyExcludes>
+              <additionalClasspathDependencies>
+                <dependency>
+                  <groupId>org.apache.hbase</groupId>
+                  <artifactId>hbase-server</artifactId>
+                  <version>${older.hbase.version}</version>
+                  <exclusions>
+                    <exclusion><groupId>org.slf4j</groupId><artifactId>*</artifactId></exclusion>
+                    <exclusion><groupId>org.apache.hadoop</groupId><artifactId>*</artifactId></exclusion>
+                    <exclusion><groupId>org.glassfish.web</groupId><artifactId>*</artifactId></exclusion>
+                  </exclusions>
+                </dependency>
+                <dependency>
+                  <groupId>org.apache.hbase</groupId>
+                  <artifactId>hbase-mapreduce</artifactId>
+                  <version>${older.hbase.version}</version>
+                  <exclusions>
+                    <exclusion><groupId>*</groupId><artifactId>*</artifactId></exclusion>
+                  </exclusions>
+                </dependency>
+                <dependency>
+                  <groupId>org.apache.hbase</groupId>
+                  <artifactId>hbase-server</artifactId>
+                  <version>${older.hbase.version}</version>
+                  <type>test-jar</type>
+                  <exclusions>
+                    <exclusion><groupId>*</groupId><artifactId>*</artifactId></exclusion>
+                  </exclusions>
+                </dependency>
+                <dependency>
+                  <groupId>org.apache.hbase</groupId>
+                  <artifactId>hbase-common</artifactId>
+                  <version>${older.hbase.version}</version>
+                  <type>test-jar</type>
+                  <exclusions>
+                    <exclusion><groupId>*</groupId><artifactId>*</artifactId></exclusion>
+                  </exclusions>
+                </dependency>
+              </additionalClasspathDependencies>
+            </configuration>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
   </profiles>
 </project>
