@@ -1,6 +1,7 @@
 package org.shieldkv.hbase;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.apache.hadoop.hbase.master.region.MasterRegionFactory.PROC_FAMILY;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -9,29 +10,41 @@ import java.io.EOFException;
 import java.io.File;
 import java.io.FileOutputStream;
 import java.io.IOException;
+import java.io.InputStream;
 import java.io.InputStreamReader;
 import java.io.OutputStream;
+import java.net.URI;
+import java.nio.file.Files;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
+import javax.tools.ToolProvider;
 import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.fs.FSDataOutputStream;
+import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.hbase.ServerName;
 import org.apache.hadoop.hbase.TableName;
+import org.apache.hadoop.hbase.client.Get;
+import org.apache.hadoop.hbase.client.Put;
 import org.apache.hadoop.hbase.client.Scan;
+import org.apache.hadoop.hbase.master.HMaster;
 import org.apache.hadoop.hbase.regionserver.HRegion;
 import org.apache.hadoop.hbase.regionserver.HRegionServer;
+import org.apache.hadoop.hbase.util.JVMClusterUtil;
 import org.apache.hadoop.hbase.zookeeper.ZKUtil;
 import org.apache.hadoop.hbase.zookeeper.ZKWatcher;
+import org.apache.hadoop.io.IOUtils;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 import org.shieldkv.hadoop.Hdfs;
 
-/** A region server in a process of its own dies, or sleeps through its own funeral. */
+/** A server in a process of its own is killed, or is paused until another has taken its place. */
 @Timeout(value = 5, unit = TimeUnit.MINUTES)
 class FailoverTest {
   @TempDir static File temp;
@@ -42,8 +55,7 @@ class FailoverTest {
   public static final class Server {
     public static void main(String[] arguments) throws Exception {
       Child.haltOnFailure();
-      Configuration site = new Configuration(false);
-      site.addResource(new Path(arguments[0]));
+      Configuration site = readSite(arguments[0]);
       AtomicBoolean reports = new AtomicBoolean(true);
       HRegionServer server =
           new HRegionServer(site) {
@@ -72,6 +84,42 @@ class FailoverTest {
     }
 
     private Server() {}
+  }
+
+  /** Becomes the active master, and puts each row that it is sent into the master's own region. */
+  public static final class Master {
+    public static void main(String[] arguments) throws Exception {
+      Child.haltOnFailure();
+      HMaster master = new HMaster(readSite(arguments[0]));
+      master.start();
+      Cluster.await(master::isInitialized);
+      System.out.println("active");
+      BufferedReader commands = new BufferedReader(new InputStreamReader(System.in, UTF_8));
+      for (String line = commands.readLine(); line != null; line = commands.readLine()) {
+        int row = Integer.parseInt(line);
+        Put put = new Put(Rows.key(row)).addColumn(PROC_FAMILY, Rows.COLUMN, Rows.value(row));
+        System.out.println("trying");
+        master.getMasterRegion().update(region -> region.put(put));
+        System.out.println("acknowledged " + line);
+      }
+      Runtime.getRuntime().halt(0);
+    }
+
+    private Master() {}
+  }
+
+  /** Only constructs a region server, as HBase does first when it starts one. */
+  public static final class Start {
+    public static void main(String[] arguments) throws Exception {
+      Child.haltOnFailure();
+      try {
+        System.out.println("outcome " + new HRegionServer(readSite(arguments[0])).getServerName());
+      } catch (IOException e) {
+        System.out.println("outcome " + e.getMessage());
+      }
+    }
+
+    private Start() {}
   }
 
   @BeforeAll
@@ -132,15 +180,108 @@ class FailoverTest {
     Rows.assertAll(cluster.connection, table, 1);
   }
 
+  @Test
+  void aPausedMasterThatWakesIsFenced() throws Exception {
+    JVMClusterUtil.MasterThread first = cluster.servers.getMasters().get(0);
+    try (Child paused = new Child(List.of(), Master.class, writeSite(cluster.site))) {
+      first.getMaster().stop("Another master takes over");
+      first.join();
+      paused.await("active");
+      paused.send("0");
+      paused.await("acknowledged ");
+      JVMClusterUtil.MasterThread next = cluster.servers.addMaster();
+      HMaster successor = next.getMaster();
+      paused.signal("STOP");
+      ZKWatcher zooKeeper = successor.getZooKeeper();
+      ZKUtil.deleteNode(zooKeeper, zooKeeper.getZNodePaths().masterAddressZNode);
+      next.start();
+      Cluster.await(successor::isInitialized);
+      paused.send("1");
+      paused.signal("CONT");
+
+      paused.await("trying");
+      assertThatThrownBy(() -> paused.await("acknowledged ")).isInstanceOf(EOFException.class);
+      assertThat(successor.getMasterRegion().get(new Get(Rows.key(0))).value())
+          .isEqualTo(Rows.value(0));
+    }
+  }
+
+  @Test
+  void onlyALogThatWasGivenUpIsTakenFromItsWriter() throws IOException {
+    Path live = new Path("/other/WALs/server");
+    Path givenUp = live.suffix("-splitting");
+    try (FileSystem writer = hdfs.shield();
+        FileSystem reader = hdfs.shield()) {
+      FSDataOutputStream log = writer.create(new Path(live, "log"));
+      log.write(7);
+      log.hflush();
+      reader.open(new Path(live, "log")).close();
+      assertThat(hdfs.raw.isFileClosed(new Path(live, "log"))).isFalse();
+
+      reader.rename(live, givenUp);
+      try (InputStream in = reader.open(new Path(givenUp, "log"))) {
+        assertThat(in.readAllBytes()).containsExactly(7);
+      }
+      log.write(8);
+      assertThatThrownBy(log::hflush).isInstanceOf(IOException.class);
+      assertThat(reader.rename(new Path(givenUp, "missing"), new Path("/other/log"))).isFalse();
+      IOUtils.closeStream(log);
+    }
+  }
+
+  @Test
+  void aServerOfAnotherLineDoesNotStart(@TempDir java.nio.file.Path classes) throws Exception {
+    String source =
+        """
+        package org.apache.hadoop.hbase.util;
+        public class VersionInfo {
+          public static String getVersion() { return "2.4.18"; }
+        }""";
+    String file = Files.writeString(classes.resolve("VersionInfo.java"), source).toString();
+    ToolProvider.getSystemJavaCompiler().run(null, null, null, "-d", classes.toString(), file);
+    Configuration lenient = new Configuration(false);
+    lenient.setBoolean("hbase.defaults.for.version.skip", true);
+    try (OutputStream out = Files.newOutputStream(classes.resolve("hbase-site.xml"))) {
+      lenient.writeXml(out);
+    }
+    List<String> options = List.of("-cp", classes + ":" + System.getProperty("java.class.path"));
+
+    try (Child server = new Child(options, Start.class, writeSite(cluster.site))) {
+      assertThat(server.await("outcome ")).contains("fence the logs of HBase 2.4.18", "2.5 or 2.6");
+    }
+  }
+
+  @Test
+  void aServerWhoseStorageHasNoLeasesDoesNotStart() {
+    Configuration site = new Configuration(cluster.site);
+    site.set("shield.fs.underlying", "webhdfs");
+    site.setBoolean("fs.shield.impl.disable.cache", true);
+
+    assertThatThrownBy(() -> new HRegionServer(site))
+        .isInstanceOf(IOException.class)
+        .hasMessageMatching("The client of webhdfs://.* cannot recover leases.*");
+  }
+
   private static Child startServer(String provider, TableName table) throws IOException {
     Configuration site = new Configuration(cluster.site);
     site.set("hbase.wal.provider", provider);
+    return new Child(List.of(), Server.class, writeSite(site), table);
+  }
+
+  private static URI writeSite(Configuration given) throws IOException {
+    Configuration site = new Configuration(given);
     site.setInt("hbase.regionserver.wal.sync.timeout", 10_000);
-    File file = new File(temp, table + ".xml");
+    File file = File.createTempFile("site", ".xml", temp);
     try (OutputStream out = new FileOutputStream(file)) {
       site.writeXml(out);
     }
-    return new Child(List.of(), Server.class, file.toURI(), table);
+    return file.toURI();
+  }
+
+  private static Configuration readSite(String uri) {
+    Configuration site = new Configuration(false);
+    site.addResource(new Path(uri));
+    return site;
   }
 
   private static ServerName takeRegion(Child server, TableName table) throws Exception {
