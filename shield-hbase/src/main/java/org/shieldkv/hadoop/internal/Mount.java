@@ -76,7 +76,7 @@ public final class Mount implements Closeable {
     ShieldSettings settings = ShieldSettings.of(properties);
     Preconditions.check(SettingValues.of(settings), configuration);
     Mount mount = new Mount(name, settings, Map.copyOf(properties), configuration);
-    OF_FILE_SYSTEM.put(owner, mount);
+    OF_FILE_SYSTEM.put(owner, FencingCheck.passed(mount));
     return mount;
   }
 
