@@ -53,8 +53,14 @@ public final class Lengths {
     if (claimed > 0) {
       return claimed;
     }
-    try (InputStream in = ContentStream.open(mount, file, false)) {
-      return in.read() < 0 ? 0 : 1;
+    try {
+      if (FileNames.isWriteOnce(file) && mount.isBeingWritten(file)) {
+        // It cannot be read yet, and trying would be counted as damage.
+        return 1;
+      }
+      try (InputStream in = ContentStream.open(mount, file, false)) {
+        return in.read() < 0 ? 0 : 1;
+      }
     } catch (IOException e) {
       return 1;
     }
