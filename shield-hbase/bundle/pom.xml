@@ -125,6 +125,7 @@
             </goals>
             <configuration>
               <classesDirectory>${project.build.outputDirectory}</classesDirectory>
+              <excludedGroups>${test.excluded.tags}</excludedGroups>
             </configuration>
           </execution>
         </executions>

@@ -3,7 +3,10 @@ package org.shieldkv.hbase;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.io.File;
+import java.io.FileOutputStream;
 import java.io.IOException;
+import java.io.OutputStream;
+import java.net.URI;
 import java.nio.file.Files;
 import java.util.Arrays;
 import java.util.Comparator;
@@ -163,6 +166,21 @@ public final class Cluster implements AutoCloseable {
         .flatMap(region -> region.getStore(family).getStorefiles().stream())
         .map(HStoreFile::getPath)
         .toList();
+  }
+
+  /** For a server in another process, which gives the result to {@link #readSite}. */
+  URI writeSite() throws IOException {
+    File file = File.createTempFile("site", ".xml", hdfs.folder);
+    try (OutputStream out = new FileOutputStream(file)) {
+      site.writeXml(out);
+    }
+    return file.toURI();
+  }
+
+  static Configuration readSite(String uri) {
+    Configuration site = new Configuration(false);
+    site.addResource(new Path(uri));
+    return site;
   }
 
   FileSystem fs() throws IOException {

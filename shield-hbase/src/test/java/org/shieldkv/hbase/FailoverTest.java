@@ -8,12 +8,10 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import java.io.BufferedReader;
 import java.io.EOFException;
 import java.io.File;
-import java.io.FileOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.InputStreamReader;
 import java.io.OutputStream;
-import java.net.URI;
 import java.nio.file.Files;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
@@ -55,7 +53,8 @@ class FailoverTest {
   public static final class Server {
     public static void main(String[] arguments) throws Exception {
       Child.haltOnFailure();
-      Configuration site = readSite(arguments[0]);
+      Configuration site = Cluster.readSite(arguments[0]);
+      site.set("hbase.wal.provider", arguments[2]);
       AtomicBoolean reports = new AtomicBoolean(true);
       HRegionServer server =
           new HRegionServer(site) {
@@ -90,7 +89,7 @@ class FailoverTest {
   public static final class Master {
     public static void main(String[] arguments) throws Exception {
       Child.haltOnFailure();
-      HMaster master = new HMaster(readSite(arguments[0]));
+      HMaster master = new HMaster(Cluster.readSite(arguments[0]));
       master.start();
       Cluster.await(master::isInitialized);
       System.out.println("active");
@@ -113,7 +112,8 @@ class FailoverTest {
     public static void main(String[] arguments) throws Exception {
       Child.haltOnFailure();
       try {
-        System.out.println("outcome " + new HRegionServer(readSite(arguments[0])).getServerName());
+        System.out.println(
+            "outcome " + new HRegionServer(Cluster.readSite(arguments[0])).getServerName());
       } catch (IOException e) {
         System.out.println("outcome " + e.getMessage());
       }
@@ -126,6 +126,8 @@ class FailoverTest {
   static void start() throws Exception {
     hdfs = new Hdfs(temp, 1);
     cluster = new Cluster(hdfs, Cluster.site(hdfs), 1);
+    // For the servers that are started later.
+    cluster.site.setInt("hbase.regionserver.wal.sync.timeout", 10_000);
     cluster.admin.balancerSwitch(false, true);
   }
 
@@ -183,7 +185,7 @@ class FailoverTest {
   @Test
   void aPausedMasterThatWakesIsFenced() throws Exception {
     JVMClusterUtil.MasterThread first = cluster.servers.getMasters().get(0);
-    try (Child paused = new Child(List.of(), Master.class, writeSite(cluster.site))) {
+    try (Child paused = new Child(List.of(), Master.class, cluster.writeSite())) {
       first.getMaster().stop("Another master takes over");
       first.join();
       paused.await("active");
@@ -246,7 +248,7 @@ class FailoverTest {
     }
     List<String> options = List.of("-cp", classes + ":" + System.getProperty("java.class.path"));
 
-    try (Child server = new Child(options, Start.class, writeSite(cluster.site))) {
+    try (Child server = new Child(options, Start.class, cluster.writeSite())) {
       assertThat(server.await("outcome ")).contains("fence the logs of HBase 2.4.18", "2.5 or 2.6");
     }
   }
@@ -263,25 +265,7 @@ class FailoverTest {
   }
 
   private static Child startServer(String provider, TableName table) throws IOException {
-    Configuration site = new Configuration(cluster.site);
-    site.set("hbase.wal.provider", provider);
-    return new Child(List.of(), Server.class, writeSite(site), table);
-  }
-
-  private static URI writeSite(Configuration given) throws IOException {
-    Configuration site = new Configuration(given);
-    site.setInt("hbase.regionserver.wal.sync.timeout", 10_000);
-    File file = File.createTempFile("site", ".xml", temp);
-    try (OutputStream out = new FileOutputStream(file)) {
-      site.writeXml(out);
-    }
-    return file.toURI();
-  }
-
-  private static Configuration readSite(String uri) {
-    Configuration site = new Configuration(false);
-    site.addResource(new Path(uri));
-    return site;
+    return new Child(List.of(), Server.class, cluster.writeSite(), table, provider);
   }
 
   private static ServerName takeRegion(Child server, TableName table) throws Exception {

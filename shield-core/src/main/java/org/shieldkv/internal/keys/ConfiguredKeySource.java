@@ -9,6 +9,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.concurrent.atomic.LongAdder;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.shieldkv.ShieldException;
 import org.shieldkv.ShieldException.Reason;
@@ -27,6 +28,11 @@ import org.shieldkv.keys.Keyring;
 
 /** The sources that settings name, as one: one of them issues, and each resolves its own ids. */
 public final class ConfiguredKeySource implements KeySource {
+  /** Makes each request for a key, and may repeat one that fails. */
+  public interface Caller {
+    DataKey call(Supplier<DataKey> request);
+  }
+
   /**
    * One source.
    *
@@ -43,12 +49,14 @@ public final class ConfiguredKeySource implements KeySource {
   private final Set<String> revoked = new TreeSet<>();
   private final @Nullable KeySource application;
   private final KeySource issuer;
+  private final Caller caller;
   private final LongAdder issued = new LongAdder();
   private final LongAdder resolved = new LongAdder();
   private boolean cachesOnDisk;
   private volatile boolean closed;
 
-  private ConfiguredKeySource(ShieldSettings settings) {
+  private ConfiguredKeySource(ShieldSettings settings, Caller caller) {
+    this.caller = caller;
     SettingValues values = SettingValues.of(settings);
     application = values.get(Setting.KEY_SOURCE).orElse(null);
     try {
@@ -62,7 +70,11 @@ public final class ConfiguredKeySource implements KeySource {
   }
 
   public static ConfiguredKeySource open(ShieldSettings settings) {
-    return new ConfiguredKeySource(settings);
+    return open(settings, Supplier::get);
+  }
+
+  public static ConfiguredKeySource open(ShieldSettings settings, Caller caller) {
+    return new ConfiguredKeySource(settings, caller);
   }
 
   /** For work that must see the active master version, and not that of a moment ago. */
@@ -80,15 +92,19 @@ public final class ConfiguredKeySource implements KeySource {
 
   @Override
   public DataKey issue(String store) {
-    requireOpen();
-    DataKey key = issuer.issue(store);
+    DataKey key =
+        caller.call(
+            () -> {
+              requireOpen();
+              return issuer.issue(store);
+            });
     issued.increment();
     return key;
   }
 
   @Override
   public DataKey resolve(String store, KeyId id) {
-    DataKey key = find(store, id);
+    DataKey key = caller.call(() -> find(store, id));
     resolved.increment();
     return key;
   }

@@ -2,6 +2,7 @@ package org.shieldkv.hadoop.internal;
 
 import java.io.IOException;
 import org.shieldkv.ShieldException;
+import org.shieldkv.ShieldException.Reason;
 
 /** Hadoop's callers expect an {@link IOException}, and many end their thread on anything else. */
 public final class Checked {
@@ -25,8 +26,10 @@ public final class Checked {
     }
   }
 
-  /** HBase takes a failure for the end of a log if its message has "EOF", as a path may. */
+  /** Every failure that SHIELD itself finds passes here once, and is counted. */
   static IOException failure(String message, Exception cause) {
+    FailureMetrics.record(cause instanceof ShieldException own ? own.reason() : Reason.IO, message);
+    // HBase takes a failure for the end of a log if its message has "EOF", as a path may.
     return new IOException(message.replace("EOF", "eof"), cause);
   }
 

@@ -30,6 +30,7 @@ public final class SharedKeys {
 
   /** {@code identity} is equal for equal settings. The caller must {@link #release} it, once. */
   public static SharedKeys retain(Object identity, ShieldSettings settings) {
+    FailureMetrics.publish();
     synchronized (IN_USE) {
       SharedKeys keys = IN_USE.computeIfAbsent(identity, any -> new SharedKeys(any, settings));
       keys.users++;
@@ -49,7 +50,8 @@ public final class SharedKeys {
       source =
           UserGroupInformation.getLoginUser()
               .doAs(
-                  (PrivilegedAction<ConfiguredKeySource>) () -> ConfiguredKeySource.open(settings));
+                  (PrivilegedAction<ConfiguredKeySource>)
+                      () -> ConfiguredKeySource.open(settings, KeyOutages.IN_SERVERS));
     }
     return source;
   }
