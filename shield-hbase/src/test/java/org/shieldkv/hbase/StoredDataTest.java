@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIOException;
 
 import java.io.File;
+import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import org.apache.hadoop.conf.Configuration;
@@ -13,10 +14,14 @@ import org.apache.hadoop.hbase.HConstants;
 import org.apache.hadoop.hbase.KeyValue;
 import org.apache.hadoop.hbase.ServerName;
 import org.apache.hadoop.hbase.TableName;
+import org.apache.hadoop.hbase.client.Connection;
+import org.apache.hadoop.hbase.client.ConnectionFactory;
 import org.apache.hadoop.hbase.client.ResultScanner;
 import org.apache.hadoop.hbase.client.Scan;
+import org.apache.hadoop.hbase.client.Table;
 import org.apache.hadoop.hbase.client.TableDescriptorBuilder;
 import org.apache.hadoop.hbase.client.TableSnapshotScanner;
+import org.apache.hadoop.hbase.codec.KeyValueCodecWithTags;
 import org.apache.hadoop.hbase.regionserver.HRegion;
 import org.apache.hadoop.hbase.regionserver.HStoreFile;
 import org.apache.hadoop.hbase.regionserver.RegionScanner;
@@ -71,6 +76,56 @@ class StoredDataTest extends ClusterCase {
         assertThatIOException().as("reading on").isThrownBy(cells::next);
       }
     }
+  }
+
+  @Test
+  void oddCellsGiveTheSameAnswersInBothFamilies() throws Exception {
+    TableName name =
+        cluster.create(
+            Cluster.table("odd", family -> family.setMaxVersions(3))
+                .setValue("hbase.hstore.blockingStoreFiles", "1000"));
+    try (Table table = connection.getTable(name)) {
+      Rows.put(connection, name, 0, 12);
+      cluster.flush(name);
+      // Alone in a file, a cell is also its first, middle and last key.
+      for (OddCells.Odd odd : OddCells.readable()) {
+        OddCells.put(table, odd);
+        cluster.flush(name);
+      }
+      assertSameAnswers(table);
+      split(name, Rows.key(3));
+      assertSameAnswers(table);
+      cluster.compact(name, true);
+      assertSameAnswers(table);
+    }
+    assertThat(cluster.storeFiles(name, Cluster.ROCKS)).hasSize(2).allMatch(FileNames::isTable);
+  }
+
+  @Test
+  void aCellThatNobodyCanDecodeIsFlushedAndHidesNoOtherRow() throws Exception {
+    TableName name = cluster.create("undecodable");
+    Configuration withTags = new Configuration(cluster.site);
+    withTags.set(HConstants.RPC_CODEC_CONF_KEY, KeyValueCodecWithTags.class.getName());
+    List<OddCells.Odd> cells = OddCells.unreadable(Rows.key(5));
+    try (Connection client = ConnectionFactory.createConnection(withTags);
+        Table table = client.getTable(name)) {
+      for (OddCells.Odd odd : cells) {
+        // An HFile's writer fails if its largest cell has an unknown type.
+        Rows.put(connection, name, 0, 5);
+        OddCells.put(table, odd);
+        cluster.flush(name);
+      }
+    }
+    admin.disableTable(name);
+    admin.enableTable(name);
+    assertThat(cluster.storeFiles(name, Cluster.STOCK)).hasSize(cells.size());
+    assertThat(cluster.storeFiles(name, Cluster.ROCKS)).hasSize(cells.size());
+
+    admin.deleteColumnFamily(name, Cluster.STOCK);
+    cluster.compact(name, true);
+    assertThat(cluster.storeFiles(name, Cluster.ROCKS)).hasSize(1).allMatch(FileNames::isTable);
+    assertThat(Rows.numbers(connection, name, new Scan().withStopRow(Rows.key(5))))
+        .containsExactly(0, 1, 2, 3, 4);
   }
 
   @ParameterizedTest
@@ -214,5 +269,11 @@ class StoredDataTest extends ClusterCase {
                     new WALFactory(cluster.site, "split")))
         .withStackTraceContaining("is damaged");
     assertThat(hdfs.raw.exists(copy)).isTrue();
+  }
+
+  private static void assertSameAnswers(Table table) throws IOException {
+    assertThat(OddCells.answers(table, Cluster.ROCKS))
+        .isEqualTo(OddCells.answers(table, Cluster.STOCK))
+        .hasSizeGreaterThan(80);
   }
 }

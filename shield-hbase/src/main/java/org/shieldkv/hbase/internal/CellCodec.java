@@ -8,7 +8,6 @@ import org.apache.hadoop.hbase.Cell;
 import org.apache.hadoop.hbase.CellUtil;
 import org.apache.hadoop.hbase.KeyValue;
 import org.apache.hadoop.hbase.PrivateCellUtil;
-import org.apache.hadoop.hbase.SizeCachedKeyValue;
 import org.apache.hadoop.hbase.util.Bytes;
 import org.shieldkv.rocksdb.internal.NativeTables;
 
@@ -134,11 +133,11 @@ final class CellCodec {
     if (tagsLength > 0) {
       cell.putShort((short) tagsLength).put(bytes, tags, tagsLength);
     }
-    return new SizeCachedKeyValue(cell.array(), 0, cell.capacity(), sequenceId, keyLength);
+    return new StoredCell(cell.array(), keyLength, sequenceId);
   }
 
-  @SuppressWarnings("deprecation") // Cell.Type lacks the types that mark places.
-  private static byte typeOf(Cell cell) {
+  @SuppressWarnings("deprecation") // A client can store types that Cell.Type lacks.
+  static byte typeOf(Cell cell) {
     return cell.getTypeByte();
   }
 

@@ -6,12 +6,13 @@ import java.nio.ByteBuffer;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.apache.hadoop.fs.FSDataOutputStream;
 import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.hbase.ArrayBackedTag;
 import org.apache.hadoop.hbase.Cell;
 import org.apache.hadoop.hbase.DoNotRetryIOException;
-import org.apache.hadoop.hbase.KeyValueUtil;
+import org.apache.hadoop.hbase.KeyValue;
 import org.apache.hadoop.hbase.PrivateCellUtil;
 import org.apache.hadoop.hbase.io.hfile.FixedFileTrailer;
 import org.apache.hadoop.hbase.io.hfile.HFile;
@@ -62,7 +63,7 @@ record Marker(long cells, long rawBytes, Cell middleKey) {
     return new Marker(
         Bytes.toLong(field(file, info, CELLS_KEY)),
         Bytes.toLong(field(file, info, RAW_BYTES_KEY)),
-        KeyValueUtil.createKeyValueFromKey(field(file, info, MIDDLE_KEY)));
+        new KeyValue.KeyOnlyKeyValue(field(file, info, MIDDLE_KEY)));
   }
 
   static byte[] write(HStore store, long tableBytes, Summary summary, Origin origin)
@@ -88,13 +89,13 @@ record Marker(long cells, long rawBytes, Cell middleKey) {
                 .withFileContext(context)
                 .create()) {
       // A compaction into HFiles keeps tags and sequence ids only if the writer has seen some here.
-      Cell first = codec.cell(summary.firstKey());
+      Cell first = boundary(codec.cell(summary.firstKey()), KeyValue.Type.Maximum);
       PrivateCellUtil.setSequenceId(first, summary.maxSequenceId);
       writer.append(
           summary.hasTags
               ? PrivateCellUtil.createCell(first, List.of(new ArrayBackedTag((byte) 0, "")))
               : first);
-      writer.append(codec.cell(summary.lastKey));
+      writer.append(boundary(codec.cell(summary.lastKey), KeyValue.Type.Minimum));
       writer.appendFileInfo(HStoreFile.MAX_SEQ_ID_KEY, Bytes.toBytes(origin.maxSequenceId()));
       writer.appendFileInfo(HStoreFile.MAJOR_COMPACTION_KEY, Bytes.toBytes(origin.major()));
       writer.appendFileInfo(
@@ -109,6 +110,15 @@ record Marker(long cells, long rawBytes, Cell middleKey) {
       writer.appendFileInfo(MIDDLE_KEY, codec.cell(summary.middleKey()).getKey());
     }
     return ByteBuffer.wrap(bytes.toByteArray()).put(NO_DATA_BLOCK).array();
+  }
+
+  /** An HFile's writer prints its largest key, and fails if it does not know the key's type. */
+  private static Cell boundary(KeyValue key, KeyValue.Type outermost) {
+    if (Stream.of(KeyValue.Type.values())
+        .noneMatch(type -> type.getCode() == CellCodec.typeOf(key))) {
+      key.getBuffer()[key.getKeyOffset() + key.getKeyLength() - 1] = outermost.getCode();
+    }
+    return key;
   }
 
   private static byte[] field(Path file, Map<byte[], byte[]> info, byte[] name) throws IOException {

@@ -27,7 +27,7 @@ final class Summary {
 
   void add(byte[] key, Cell cell) {
     times.includeTimestamp(cell);
-    if (cell.getType() == Cell.Type.Put) {
+    if (CellCodec.typeOf(cell) == Cell.Type.Put.getCode()) {
       earliestPut = Math.min(earliestPut, cell.getTimestamp());
     } else if (PrivateCellUtil.isDeleteFamily(cell)
         || PrivateCellUtil.isDeleteFamilyVersion(cell)) {
