@@ -8,9 +8,8 @@ import org.apache.hadoop.hbase.regionserver.DefaultStoreEngine;
 import org.apache.hadoop.hbase.regionserver.HStore;
 import org.apache.hadoop.hbase.regionserver.HStoreFile;
 import org.apache.hadoop.hbase.regionserver.StoreFileInfo;
-import org.apache.hadoop.hbase.util.VersionInfo;
 import org.jspecify.annotations.Nullable;
-import org.shieldkv.hbase.internal.AnyStoreFile;
+import org.shieldkv.hbase.internal.ReaderChooser;
 import org.shieldkv.hbase.internal.Support;
 
 /**
@@ -26,13 +25,13 @@ public sealed class HFileStoreEngine extends DefaultStoreEngine permits RocksSto
   @Override
   protected void createComponents(
       Configuration configuration, HStore owner, CellComparator comparator) throws IOException {
-    Support.requireVersion(VersionInfo.getVersion());
+    Support.requireHBase();
     store = owner;
     super.createComponents(configuration, owner, comparator);
   }
 
   @Override
   public final HStoreFile createStoreFileAndReader(StoreFileInfo file) throws IOException {
-    return super.createStoreFileAndReader(new AnyStoreFile(file, Objects.requireNonNull(store)));
+    return ReaderChooser.open(file, Objects.requireNonNull(store), getBloomFilterMetrics());
   }
 }

@@ -23,7 +23,6 @@ import org.apache.hadoop.hbase.regionserver.StoreEngine;
 import org.apache.hadoop.hbase.regionserver.StoreUtils;
 import org.apache.hadoop.hbase.util.CommonFSUtils;
 import org.apache.hadoop.hbase.util.FSUtils;
-import org.apache.hadoop.hbase.util.VersionInfo;
 import org.shieldkv.hadoop.internal.FileNames;
 import org.shieldkv.hbase.internal.Support;
 import org.shieldkv.internal.text.Printable;
@@ -106,7 +105,7 @@ public final class RegionStoreGuard implements MasterCoprocessor, MasterObserver
     for (ColumnFamilyDescriptor family : table.getColumnFamilies()) {
       String engine = engineOf(cluster, table, family);
       if (List.of(TABLES, BOTH).contains(engine)) {
-        Support.requireVersion(VersionInfo.getVersion());
+        Support.requireHBase();
       } else if (engine.toLowerCase(Locale.ROOT).contains("shieldkv")) {
         throw new DoNotRetryIOException(
             "There is no engine \"%s\"; write %s or %s"

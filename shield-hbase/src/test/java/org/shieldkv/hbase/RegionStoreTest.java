@@ -48,7 +48,6 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 import org.shieldkv.hadoop.internal.FileNames;
-import org.shieldkv.hbase.internal.Support;
 import org.shieldkv.hbase.internal.Tables;
 
 class RegionStoreTest extends ClusterCase {
@@ -251,7 +250,6 @@ class RegionStoreTest extends ClusterCase {
             assertRefused(() -> cluster.create(Cluster.table("unsupported", options)), words));
 
     assertThat(admin.tableExists(TableName.valueOf("unsupported"))).isFalse();
-    assertRefused(() -> Support.requireVersion("2.6.5-hadoop3"), "2.6.4 only");
     assertRefused(() -> Tables.of(hdfs.raw), "shield://");
   }
 

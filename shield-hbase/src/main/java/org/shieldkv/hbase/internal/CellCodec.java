@@ -5,8 +5,10 @@ import java.nio.ByteOrder;
 import java.util.ArrayList;
 import java.util.List;
 import org.apache.hadoop.hbase.Cell;
+import org.apache.hadoop.hbase.CellComparator;
 import org.apache.hadoop.hbase.CellUtil;
 import org.apache.hadoop.hbase.KeyValue;
+import org.apache.hadoop.hbase.KeyValueUtil;
 import org.apache.hadoop.hbase.PrivateCellUtil;
 import org.apache.hadoop.hbase.util.Bytes;
 import org.shieldkv.rocksdb.internal.NativeTables;
@@ -28,32 +30,43 @@ final class CellCodec {
   private static final int MAX_VARINT_BYTES = 10;
 
   private final byte[] family;
+  private final CellComparator order;
 
-  CellCodec(byte[] family) {
+  /** The 2.5 line orders families by their names, and the 2.6 line by the lengths of those. */
+  CellCodec(byte[] family, CellComparator order) {
     this.family = family.clone();
+    this.order = order;
   }
 
-  /**
-   * Also for the partial cells that HBase seeks with. Within a store, it compares families by
-   * length.
-   */
+  /** Also for the partial cells that HBase seeks with. */
   byte[] key(Cell cell) {
     byte[] row = CellUtil.cloneRow(cell);
     byte[] qualifier = CellUtil.cloneQualifier(cell);
     int familyLength = cell.getFamilyLength();
     byte type = typeOf(cell);
     boolean last = familyLength + qualifier.length == 0 && type == KeyValue.Type.Minimum.getCode();
-    if (last || familyLength != family.length) {
+    int side = last ? 1 : compareFamily(cell);
+    if (side != 0) {
       ByteBuffer key = ByteBuffer.allocate(escapedLength(row) + 1);
-      return escape(row, key)
-          .put(last || familyLength > family.length ? AFTER_CELLS : BEFORE_CELLS)
-          .array();
+      return escape(row, key).put(side > 0 ? AFTER_CELLS : BEFORE_CELLS).array();
     }
     ByteBuffer key =
         ByteBuffer.allocate(
             escapedLength(row) + 1 + escapedLength(qualifier) + TIME_AND_TYPE_BYTES);
     escape(qualifier, escape(row, key).put(CELL));
     return key.putLong(cell.getTimestamp() ^ Long.MAX_VALUE).put((byte) ~type).array();
+  }
+
+  private int compareFamily(Cell cell) {
+    if (cell.getFamilyLength() == 0) {
+      return -1;
+    }
+    if (CellUtil.matchingFamily(cell, family)) {
+      return 0;
+    }
+    return order.compare(
+        KeyValueUtil.createFirstOnRow(family, CellUtil.cloneFamily(cell), null),
+        KeyValueUtil.createFirstOnRow(family, family, null));
   }
 
   /** The most that {@link #write} needs. */

@@ -69,7 +69,7 @@ record Marker(long cells, long rawBytes, Cell middleKey) {
   static byte[] write(HStore store, long tableBytes, Summary summary, Origin origin)
       throws IOException {
     byte[] family = store.getColumnFamilyDescriptor().getName();
-    CellCodec codec = new CellCodec(family);
+    CellCodec codec = new CellCodec(family, store.getComparator());
     HFileContext context =
         new HFileContextBuilder()
             .withIncludesMvcc(true)

@@ -27,7 +27,8 @@ record OpenTable(
 
   static OpenTable open(Tables tables, StoreFileInfo info, HFile.Reader hfile) throws IOException {
     Marker marker = Marker.parse(info.getPath(), hfile.getHFileInfo());
-    CellCodec codec = new CellCodec(CellUtil.cloneFamily(marker.middleKey()));
+    CellCodec codec =
+        new CellCodec(CellUtil.cloneFamily(marker.middleKey()), hfile.getComparator());
     Reference half = info.getReference();
     byte[] split =
         half == null ? UNBOUNDED : codec.key(new KeyValue.KeyOnlyKeyValue(half.getSplitKey()));

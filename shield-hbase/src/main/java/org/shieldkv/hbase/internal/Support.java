@@ -1,7 +1,9 @@
 package org.shieldkv.hbase.internal;
 
+import java.io.IOException;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.regex.Pattern;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.FileSystem;
@@ -11,25 +13,58 @@ import org.apache.hadoop.hbase.TableName;
 import org.apache.hadoop.hbase.client.ColumnFamilyDescriptor;
 import org.apache.hadoop.hbase.io.compress.Compression;
 import org.apache.hadoop.hbase.regionserver.HRegion;
+import org.apache.hadoop.hbase.util.VersionInfo;
+import org.jspecify.annotations.Nullable;
 import org.rocksdb.CompressionType;
 import org.shieldkv.hadoop.internal.Mount;
 import org.shieldkv.internal.text.Printable;
 
 /** What the region store can do. It refuses the rest before a region opens. */
 public final class Support {
-  /** It extends classes that HBase changes between patch releases. */
-  private static final Pattern VERSION = Pattern.compile("2\\.6\\.4(-hadoop3)?");
+  private static final Pattern LINES = Pattern.compile("2\\.[56]\\.\\d.*");
+
+  /** By name, since its package depends on this one. */
+  private static final String ENGINE = "org.shieldkv.hbase.RocksStoreEngine";
+
+  private static final String REMEDY =
+      ". If a family already uses it, upgrade SHIELD, or go back to the HBase that wrote the family"
+          + " and convert it out; see docs/region-store.md";
 
   /** An HFile's default is 64 KiB, which suits its larger index entries. */
   private static final int DEFAULT_BLOCK_BYTES = 8 << 10;
 
+  private static volatile @Nullable Hooks hooks;
+
   private Support() {}
 
-  public static void requireVersion(String version) throws DoNotRetryIOException {
-    if (!VERSION.matcher(version).matches()) {
+  /** Fails unless the HBase of this process has all that the region store needs of it. */
+  public static void requireHBase() throws IOException {
+    hooks();
+  }
+
+  static Hooks hooks() throws IOException {
+    Hooks found = hooks;
+    if (found == null) {
+      found = findHooks(VersionInfo.getVersion());
+      hooks = found;
+    }
+    return found;
+  }
+
+  static Hooks findHooks(String version) throws IOException {
+    String subject = "The region store does not work with HBase " + Printable.of(version);
+    if (!LINES.matcher(version).matches()) {
+      throw new DoNotRetryIOException(subject + ", which is not of the 2.5 or 2.6 line" + REMEDY);
+    }
+    try {
+      Set<String> missing = Linkage.missingFor(Class.forName(ENGINE));
+      if (missing.isEmpty()) {
+        return new Hooks();
+      }
       throw new DoNotRetryIOException(
-          "The region store works with HBase 2.6.4 only, and this is %s. shield:// works without it"
-              .formatted(Printable.of(version)));
+          subject + ", because this is missing: " + String.join(", ", missing) + REMEDY);
+    } catch (ReflectiveOperationException | LinkageError e) {
+      throw new DoNotRetryIOException(subject + ", because of " + e + REMEDY, e);
     }
   }
 

@@ -50,11 +50,11 @@ final class TableFileWriter extends AbstractMultiFileWriter {
     this.store = store;
     this.params = params;
     this.family = store.getColumnFamilyDescriptor().getName();
-    this.codec = new CellCodec(family);
+    this.codec = new CellCodec(family, store.getComparator());
     Path folder =
         store.getStoreEngine().requireWritingToTmpDirFirst()
             ? new Path(store.getRegionFileSystem().getTempDir(), store.getColumnFamilyName())
-            : store.getStoreContext().getFamilyStoreDirectoryPath();
+            : store.getRegionFileSystem().getStoreDir(store.getColumnFamilyName());
     this.path = new Path(folder, FileNames.newTable());
   }
 

@@ -172,6 +172,7 @@ final class TableScanner implements HFileScanner {
     return marker;
   }
 
+  /** Only the 2.6 line calls it. */
   @Override
   public void recordBlockSize(IntConsumer quota) {
     if (unreportedBytes > 0) {

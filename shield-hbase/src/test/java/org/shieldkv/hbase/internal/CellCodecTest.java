@@ -11,20 +11,22 @@ import org.apache.hadoop.hbase.ByteBufferKeyValue;
 import org.apache.hadoop.hbase.Cell;
 import org.apache.hadoop.hbase.CellComparator;
 import org.apache.hadoop.hbase.CellUtil;
-import org.apache.hadoop.hbase.InnerStoreCellComparator;
 import org.apache.hadoop.hbase.KeyValue;
 import org.apache.hadoop.hbase.KeyValueUtil;
 import org.apache.hadoop.hbase.PrivateCellUtil;
 import org.apache.hadoop.hbase.Tag;
+import org.apache.hadoop.hbase.io.hfile.HFileContextBuilder;
 import org.apache.hadoop.hbase.util.Bytes;
 import org.junit.jupiter.api.Test;
 
 class CellCodecTest {
   private static final byte[] FAMILY = {'f', 0};
-  private static final CellComparator ORDER = InnerStoreCellComparator.INNER_STORE_COMPARATOR;
+
+  /** That of a store, which differs between the lines of HBase. */
+  private static final CellComparator ORDER = new HFileContextBuilder().build().getCellComparator();
 
   private final Random random = new Random(7);
-  private final CellCodec codec = new CellCodec(FAMILY);
+  private final CellCodec codec = new CellCodec(FAMILY, ORDER);
 
   @Test
   void keysSortAsHBaseSortsCellsAndThePlacesThatItSeeks() {
@@ -39,9 +41,7 @@ class CellCodecTest {
             case 3 -> PrivateCellUtil.createLastOnRowCol(near);
             case 4 ->
                 PrivateCellUtil.createFirstDeleteFamilyCellOnRow(CellUtil.cloneRow(near), FAMILY);
-            case 5 ->
-                KeyValueUtil.createFirstOnRow(
-                    CellUtil.cloneRow(near), new byte[random.nextInt(4)], bytes(0));
+            case 5 -> KeyValueUtil.createFirstOnRow(CellUtil.cloneRow(near), bytes(0), bytes(0));
             default -> near;
           };
 
@@ -89,14 +89,8 @@ class CellCodecTest {
   }
 
   private KeyValue cell() {
-    long[] times = {0, 1, 255, 256, Long.MAX_VALUE};
-    KeyValue.Type[] types = {
-      KeyValue.Type.Put,
-      KeyValue.Type.Delete,
-      KeyValue.Type.DeleteColumn,
-      KeyValue.Type.DeleteFamily,
-      KeyValue.Type.DeleteFamilyVersion
-    };
+    long[] times = {Long.MIN_VALUE, -1, 0, 1, 255, 256, Long.MAX_VALUE};
+    KeyValue.Type[] types = KeyValue.Type.values();
     List<Tag> tags =
         random.nextBoolean()
             ? List.of()

@@ -9,6 +9,7 @@ import java.nio.ByteBuffer;
 import java.util.function.Supplier;
 import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.Path;
+import org.apache.hadoop.hbase.CellComparator;
 import org.apache.hadoop.hbase.KeyValue;
 import org.apache.hadoop.hbase.util.Bytes;
 import org.apache.hadoop.hdfs.DFSTestUtil;
@@ -61,7 +62,8 @@ class TablesTest {
     ByteBuffer batch = ByteBuffer.allocate(1 << 20);
     for (int row = 0; row < 600; row++) {
       KeyValue cell = new KeyValue(Bytes.toBytes(row), FAMILY, NONE, 1, new byte[1000]);
-      CellCodec.write(new CellCodec(FAMILY).key(cell), 0, cell, batch);
+      CellCodec.write(
+          new CellCodec(FAMILY, CellComparator.getInstance()).key(cell), 0, cell, batch);
     }
     return Bytes.head(batch.array(), batch.position());
   }
