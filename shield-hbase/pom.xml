@@ -280,6 +280,36 @@
 
   <build>
     <plugins>
+      <!-- Every Hadoop program loads this class, on whichever Java it runs. -->
+      <plugin>
+        <artifactId>maven-compiler-plugin</artifactId>
+        <executions>
+          <execution>
+            <id>default-compile</id>
+            <configuration>
+              <excludes>
+                <exclude>**/entry/Registration.java</exclude>
+              </excludes>
+            </configuration>
+          </execution>
+          <execution>
+            <id>java-8</id>
+            <goals>
+              <goal>compile</goal>
+            </goals>
+            <configuration>
+              <release>8</release>
+              <includes>
+                <include>**/entry/Registration.java</include>
+              </includes>
+              <compilerArgs combine.children="append">
+                <arg>-Xlint:-options</arg>
+                <arg>${errorprone.flags} -Xep:NullAway:ERROR -XepOpt:NullAway:AnnotatedPackages=org.shieldkv</arg>
+              </compilerArgs>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
       <!-- Hadoop and HBase keep much in static fields. -->
       <plugin>
         <artifactId>maven-surefire-plugin</artifactId>

@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.io.IOException;
+import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -52,6 +53,36 @@ class BundleIT {
       service.stop();
       settings.add("shield.service.timeout=1s");
       assertThat(shell(1, settings, "-cat", file)).contains("The key service is unavailable");
+    }
+  }
+
+  @Test
+  void anOlderJavaKeepsOtherSchemesAndIsToldWhatShieldNeeds() throws Exception {
+    hideWhatJava8CannotLoad();
+
+    assertThat(shell(0, List.of(), "-ls", "file://" + temp)).contains("core-site.xml");
+    assertThat(shell(1, List.of(), "-ls", "shield://" + temp)).contains("needs Java 17");
+  }
+
+  @Test
+  void theReleasedClassNameStillServesAsASetting() throws Exception {
+    List<String> settings = List.of("fs.shield.impl=org.shieldkv.hadoop.ShieldFileSystem");
+
+    assertThat(shell(0, settings, "-ls", "shield://" + temp)).contains("core-site.xml");
+  }
+
+  /** Puts copies ahead on the class path, with a version that is too new for this Java as well. */
+  private void hideWhatJava8CannotLoad() throws IOException {
+    int majorVersionAt = 6;
+    int java8 = 52;
+    try (ZipFile zip = new ZipFile(BUNDLE)) {
+      for (String name : classesOf(BUNDLE)) {
+        ByteBuffer code = ByteBuffer.wrap(zip.getInputStream(zip.getEntry(name)).readAllBytes());
+        if (code.getShort(majorVersionAt) > java8) {
+          Files.createDirectories(temp.resolve(name).getParent());
+          Files.write(temp.resolve(name), code.putShort(majorVersionAt, Short.MAX_VALUE).array());
+        }
+      }
     }
   }
 
