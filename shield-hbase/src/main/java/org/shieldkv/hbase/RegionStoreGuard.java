@@ -22,14 +22,19 @@ import org.apache.hadoop.hbase.coprocessor.ObserverContext;
 import org.apache.hadoop.hbase.regionserver.StoreEngine;
 import org.apache.hadoop.hbase.regionserver.StoreUtils;
 import org.apache.hadoop.hbase.util.CommonFSUtils;
+import org.apache.hadoop.hbase.util.FSTableDescriptors;
 import org.apache.hadoop.hbase.util.FSUtils;
 import org.shieldkv.hadoop.internal.FileNames;
+import org.shieldkv.hbase.internal.HdfsOptions;
 import org.shieldkv.hbase.internal.Support;
 import org.shieldkv.internal.text.Printable;
 
 /**
  * A master coprocessor that refuses a table definition under which regions could not open or be
- * read. Without it they fail as loudly, but only once the change has been made.
+ * read, or which asks for what {@code shield://} cannot do.
+ *
+ * <p>It is loaded by default when the root is on {@code shield://}. A site that sets {@code
+ * hbase.coprocessor.master.classes} must list it there.
  */
 public final class RegionStoreGuard implements MasterCoprocessor, MasterObserver {
   private static final String TABLES = RocksStoreEngine.class.getName();
@@ -41,6 +46,17 @@ public final class RegionStoreGuard implements MasterCoprocessor, MasterObserver
   @Override
   public Optional<MasterObserver> getMasterObserver() {
     return Optional.of(this);
+  }
+
+  /** This comes before HBase's own checks, which would speak of a class and not of the option. */
+  @Override
+  public TableDescriptor preCreateTableRegionsInfos(
+      ObserverContext<MasterCoprocessorEnvironment> context, TableDescriptor table)
+      throws IOException {
+    Configuration cluster = context.getEnvironment().getConfiguration();
+    HdfsOptions.requireSameCoding(cluster, null, table);
+    HdfsOptions.requireNoNewReplication(cluster, null, table);
+    return table;
   }
 
   @Override
@@ -58,7 +74,9 @@ public final class RegionStoreGuard implements MasterCoprocessor, MasterObserver
       SnapshotDescription snapshot,
       TableDescriptor table)
       throws IOException {
-    requireSupported(context.getEnvironment().getConfiguration(), table);
+    Configuration cluster = context.getEnvironment().getConfiguration();
+    HdfsOptions.requireSameCoding(cluster, null, table);
+    requireSupported(cluster, table);
   }
 
   @Override
@@ -67,7 +85,15 @@ public final class RegionStoreGuard implements MasterCoprocessor, MasterObserver
       SnapshotDescription snapshot,
       TableDescriptor table)
       throws IOException {
-    requireSupported(context.getEnvironment().getConfiguration(), table);
+    Configuration cluster = context.getEnvironment().getConfiguration();
+    HdfsOptions.requireSameCoding(
+        cluster,
+        FSTableDescriptors.getTableDescriptorFromFs(
+            CommonFSUtils.getRootDirFileSystem(cluster),
+            CommonFSUtils.getRootDir(cluster),
+            table.getTableName()),
+        table);
+    requireSupported(cluster, table);
   }
 
   @Override
@@ -78,6 +104,8 @@ public final class RegionStoreGuard implements MasterCoprocessor, MasterObserver
       TableDescriptor next)
       throws IOException {
     Configuration cluster = context.getEnvironment().getConfiguration();
+    HdfsOptions.requireSameCoding(cluster, current, next);
+    HdfsOptions.requireNoNewReplication(cluster, current, next);
     requireSupported(cluster, next);
     for (ColumnFamilyDescriptor family : next.getColumnFamilies()) {
       ColumnFamilyDescriptor before = current.getColumnFamily(family.getName());

@@ -1,4 +1,7 @@
-/** The region store. HBase loads these classes by name; {@code docs/hbase.md} has the settings. */
+/**
+ * The region store and the coprocessors. HBase loads these classes by name; {@code
+ * docs/region-store.md} and {@code docs/hbase.md} have the settings.
+ */
 @NullMarked
 package org.shieldkv.hbase;
 

@@ -29,7 +29,6 @@ import org.apache.hadoop.hbase.client.Connection;
 import org.apache.hadoop.hbase.client.ConnectionFactory;
 import org.apache.hadoop.hbase.client.RegionInfo;
 import org.apache.hadoop.hbase.client.TableDescriptorBuilder;
-import org.apache.hadoop.hbase.coprocessor.CoprocessorHost;
 import org.apache.hadoop.hbase.regionserver.HRegion;
 import org.apache.hadoop.hbase.regionserver.HStore;
 import org.apache.hadoop.hbase.regionserver.HStoreFile;
@@ -78,7 +77,6 @@ public final class Cluster implements AutoCloseable {
     HBaseConfiguration.merge(site, loopback);
     site.set(HConstants.HBASE_DIR, hdfs.uri("shield") + "/hbase");
     site.set("hbase.tmp.dir", new File(hdfs.folder, "tmp").toString());
-    site.set(CoprocessorHost.MASTER_COPROCESSOR_CONF_KEY, RegionStoreGuard.class.getName());
     site.setBoolean("hbase.table.sanity.checks", false);
     Map.of(
             "hbase.regionserver.msginterval", 200,

@@ -72,6 +72,7 @@ class KerberosTest {
       hdfs.raw.setPermission(new Path("/"), new FsPermission("777"));
       as("loader", keytab, () -> bulkLoad(site, new Path(hdfs.uri("hdfs") + "/load")));
       Rows.assertAll(cluster.connection, TABLE, 200);
+      assertThat(hdfs.plainFilesUnder("/load")).isEmpty();
       for (Path file : cluster.storeFiles(TABLE, Cluster.STOCK)) {
         assertThat(new String(hdfs.stored(file), ISO_8859_1)).doesNotContain(Rows.VALUE_PREFIX);
       }

@@ -254,6 +254,27 @@ class RegionStoreTest extends ClusterCase {
   }
 
   @Test
+  void optionsThatNeedPlainHdfsAreRefusedByName() throws Exception {
+    TableName name = cluster.create("options");
+    Map.of(
+            "ERASURE_CODING_POLICY",
+            Cluster.table("options", family -> family)
+                .setValue("ERASURE_CODING_POLICY", "XOR-2-1-1024k"),
+            "DFS_REPLICATION",
+            Cluster.table("options", family -> family.setDFSReplication((short) 5)))
+        .forEach(
+            (option, table) -> {
+              assertRefused(() -> admin.modifyTable(table.build()), option);
+              TableName other = TableName.valueOf("otheroptions");
+              assertRefused(
+                  () -> admin.createTable(TableDescriptorBuilder.copy(other, table.build())),
+                  option);
+            });
+
+    assertThat(admin.getDescriptor(name).getValue("ERASURE_CODING_POLICY")).isNull();
+  }
+
+  @Test
   void filesStayWhileACloneNeedsThemAndThenGo() throws Exception {
     TableName name = filled("cleaned", 200);
     String file = cluster.storeFiles(name, Cluster.ROCKS).get(0).getName();

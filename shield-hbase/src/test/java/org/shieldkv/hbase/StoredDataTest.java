@@ -2,11 +2,14 @@ package org.shieldkv.hbase;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIOException;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import java.io.File;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.util.ArrayList;
 import java.util.List;
+import org.apache.commons.io.FileUtils;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.FileUtil;
 import org.apache.hadoop.fs.Path;
@@ -14,6 +17,7 @@ import org.apache.hadoop.hbase.HConstants;
 import org.apache.hadoop.hbase.KeyValue;
 import org.apache.hadoop.hbase.ServerName;
 import org.apache.hadoop.hbase.TableName;
+import org.apache.hadoop.hbase.client.ClusterConnection;
 import org.apache.hadoop.hbase.client.Connection;
 import org.apache.hadoop.hbase.client.ConnectionFactory;
 import org.apache.hadoop.hbase.client.ResultScanner;
@@ -27,10 +31,12 @@ import org.apache.hadoop.hbase.regionserver.HStoreFile;
 import org.apache.hadoop.hbase.regionserver.RegionScanner;
 import org.apache.hadoop.hbase.regionserver.StoreFileScanner;
 import org.apache.hadoop.hbase.replication.ReplicationPeerConfig;
+import org.apache.hadoop.hbase.shaded.protobuf.RequestConverter;
 import org.apache.hadoop.hbase.snapshot.ExportSnapshot;
 import org.apache.hadoop.hbase.tool.BulkLoadHFiles;
 import org.apache.hadoop.hbase.util.Bytes;
 import org.apache.hadoop.hbase.util.CommonFSUtils;
+import org.apache.hadoop.hbase.util.Pair;
 import org.apache.hadoop.hbase.wal.AbstractFSWALProvider;
 import org.apache.hadoop.hbase.wal.WALFactory;
 import org.apache.hadoop.hbase.wal.WALSplitter;
@@ -148,6 +154,40 @@ class StoredDataTest extends ClusterCase {
     assertThat(cluster.storeFiles(name, Cluster.ROCKS)).hasSize(2).allMatch(FileNames::isTable);
   }
 
+  @ParameterizedTest
+  @CsvSource({"moved, false, 0", "copied, true, 2", "root/data/default/t/region, false, 2"})
+  void aPlaintextSourceGoesOnceItIsLoaded(String place, boolean copies, int left) throws Exception {
+    TableName name = cluster.create("source" + copies + left);
+    Files.writeString(
+        Files.createDirectories(temp.toPath().resolve("root")).resolve("hbase.version"), "8");
+    File source = new File(temp, place);
+    Rows.writeHFiles(cluster.site, new Path(source.toURI()), "part", 0, 50);
+    Configuration client = new Configuration(cluster.site);
+    client.setBoolean(BulkLoadHFiles.ALWAYS_COPY_FILES, copies);
+    BulkLoadHFiles.create(client).bulkLoad(name, new Path(source.toURI()));
+
+    Rows.assertAll(connection, name, 50);
+    assertThat(FileUtils.listFiles(source, null, true))
+        .filteredOn(file -> file.getName().equals("part"))
+        .hasSize(left);
+  }
+
+  @Test
+  void aLoadWithoutATokenOrThatFailsLeavesItsSource() throws Exception {
+    TableName name = cluster.create("unloaded");
+    split(name, Rows.key(20));
+    File source = new File(temp, "unloaded");
+    Rows.writeHFile(cluster.site, new Path(source.toURI()), Cluster.STOCK, 0, 10);
+
+    assertThatThrownBy(() -> load(cluster.regions(name).get(0), source, null))
+        .hasStackTraceContaining("without a bulk token is refused");
+    assertThat(load(cluster.regions(name).get(1), source, hdfs.uri("shield") + "/hbase/staging/x"))
+        .as("whether a region takes rows that are not its own")
+        .isFalse();
+    Rows.assertAll(connection, name, 0);
+    assertThat(source).exists();
+  }
+
   @Test
   void loadedCellsThatNameAnotherFamilySurviveACompaction() throws Exception {
     TableName name = filled("renamed", 100);
@@ -189,18 +229,7 @@ class StoredDataTest extends ClusterCase {
     split(name, Rows.key(200));
     admin.snapshot("exported", name);
     Path target = new Path(hdfs.uri("shield") + "/elsewhere");
-    Configuration job = new Configuration(cluster.site);
-    job.set("fs.defaultFS", "file:///");
-    job.set("hadoop.tmp.dir", temp + "/job");
-    job.set("mapreduce.jobtracker.staging.root.dir", temp + "/staging");
-    job.setInt("mapreduce.client.completion.pollinterval", 50);
-    job.set("mapreduce.framework.name", "local");
-    assertThat(
-            ToolRunner.run(
-                job,
-                new ExportSnapshot(),
-                new String[] {"-snapshot", "exported", "-copy-to", target.toString()}))
-        .isZero();
+    assertThat(export("exported", target, "")).isZero();
 
     Configuration there = new Configuration(cluster.site);
     CommonFSUtils.setRootDir(there, target);
@@ -212,6 +241,25 @@ class StoredDataTest extends ClusterCase {
             new Scan().addFamily(Cluster.ROCKS))) {
       assertThat(Rows.numbers(rows)).hasSize(500);
     }
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void anExportToPlaintextIsRefusedUnlessItIsAllowed(boolean namesSource) throws Exception {
+    String snapshot = "leak" + namesSource;
+    admin.snapshot(snapshot, filled(snapshot, 10));
+    File folder = Files.createDirectory(temp.toPath().resolve(snapshot)).toFile();
+    Path target = new Path(folder.toURI());
+    String[] flags =
+        namesSource
+            ? new String[] {"-no-checksum-verify", "-copy-from", hdfs.uri("shield") + "/hbase"}
+            : new String[] {"-no-checksum-verify"};
+
+    assertThat(export(snapshot, target, "hbase.wal.dir", flags)).isOne();
+    assertThat(FileUtils.listFiles(folder, null, true)).isEmpty();
+    assertThat(export(snapshot, target, "snapshot.export.output.root", flags)).isZero();
+    assertThat(FileUtils.listFiles(folder, null, true))
+        .anyMatch(file -> FileNames.isWriteOnce(new Path(file.getName())));
   }
 
   @Test
@@ -269,6 +317,42 @@ class StoredDataTest extends ClusterCase {
                     new WALFactory(cluster.site, "split")))
         .withStackTraceContaining("is damaged");
     assertThat(hdfs.raw.exists(copy)).isTrue();
+  }
+
+  private static boolean load(HRegion region, File source, String token) throws Exception {
+    byte[] name = region.getRegionInfo().getRegionName();
+    ServerName server =
+        connection
+            .getRegionLocator(region.getRegionInfo().getTable())
+            .getRegionLocation(region.getRegionInfo().getStartKey(), true)
+            .getServerName();
+    return ((ClusterConnection) connection)
+        .getClient(server)
+        .bulkLoadHFile(
+            null,
+            RequestConverter.buildBulkLoadHFileRequest(
+                List.of(Pair.newPair(Cluster.STOCK, source.toURI().toString())),
+                name,
+                true,
+                null,
+                token))
+        .getLoaded();
+  }
+
+  private static int export(String snapshot, Path target, String allowed, String... flags)
+      throws Exception {
+    Configuration job = new Configuration(cluster.site);
+    job.set("fs.defaultFS", "file:///");
+    job.set("hadoop.tmp.dir", temp + "/job");
+    job.set("mapreduce.jobtracker.staging.root.dir", temp + "/staging");
+    job.setInt("mapreduce.client.completion.pollinterval", 50);
+    job.set("mapreduce.framework.name", "local");
+    if (!allowed.isEmpty()) {
+      job.set("shield.hbase.allow.plaintext", allowed);
+    }
+    List<String> words = new ArrayList<>(List.of("-snapshot", snapshot, "-copy-to", "" + target));
+    words.addAll(List.of(flags));
+    return ToolRunner.run(job, new ExportSnapshot(), words.toArray(String[]::new));
   }
 
   private static void assertSameAnswers(Table table) throws IOException {

@@ -9,6 +9,7 @@ public final class HadoopSyntax {
   public static final String WAL_DIR = "hbase.wal.dir";
   public static final String SNAPSHOT_DIR = "hbase.snapshot.working.dir";
   public static final String BUCKET_CACHE = "hbase.bucketcache.ioengine";
+  public static final String EXPORT_TARGET = "snapshot.export.output.root";
 
   static final Syntax<String> SCHEME =
       (text, folder) -> {
@@ -31,7 +32,7 @@ public final class HadoopSyntax {
 
   static final Syntax<Set<String>> PLAINTEXT_PLACES =
       (text, folder) -> {
-        List<String> known = List.of(WAL_DIR, SNAPSHOT_DIR, BUCKET_CACHE);
+        List<String> known = List.of(WAL_DIR, SNAPSHOT_DIR, BUCKET_CACHE, EXPORT_TARGET);
         List<String> names = Syntax.items(text.toLowerCase(Locale.ROOT));
         if (names.isEmpty() || !known.containsAll(names)) {
           throw new Syntax.Malformed("must list some of " + String.join(", ", known));

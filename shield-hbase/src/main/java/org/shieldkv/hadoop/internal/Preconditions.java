@@ -13,6 +13,7 @@ import org.shieldkv.internal.settings.SettingValues;
 /** Refuses a configuration that would leave data unprotected without saying so. */
 final class Preconditions {
   private static final Pattern ON_DISK = Pattern.compile("(?i)(files?|mmap|pmem):.*");
+  private static final Pattern HAS_SCHEME = Pattern.compile("[^/:]+:");
 
   private Preconditions() {}
 
@@ -24,11 +25,11 @@ final class Preconditions {
             promise + " has no effect under shield://; remove it, and see docs/hbase.md");
       }
     }
-    String root = configuration.getTrimmed("hbase.rootdir", "");
-    if (!Mount.isShield(
-        root.startsWith("/") ? configuration.getTrimmed("fs.defaultFS", "") : root)) {
+    checkExport(values, configuration);
+    if (!isShield(configuration.getTrimmed("hbase.rootdir", ""), configuration, "")) {
       return;
     }
+    DefaultCoprocessors.add(configuration);
     for (String name : List.of(HadoopSyntax.WAL_DIR, HadoopSyntax.SNAPSHOT_DIR)) {
       String folder = configuration.getTrimmed(name, "");
       if (!folder.isEmpty() && !Mount.isShield(folder)) {
@@ -38,6 +39,27 @@ final class Preconditions {
     if (ON_DISK.matcher(configuration.getTrimmed(HadoopSyntax.BUCKET_CACHE, "")).matches()) {
       requireAllowed(values, HadoopSyntax.BUCKET_CACHE, "Set it to offheap");
     }
+  }
+
+  /** A task of {@code ExportSnapshot} opens its source before it copies a file; see shield-default.xml. */
+  private static void checkExport(SettingValues values, Configuration job) {
+    String target = job.getTrimmed(HadoopSyntax.EXPORT_TARGET, "");
+    String source = job.getTrimmed("snapshot.export.input.root", Mount.SCHEME + ":/");
+    if (!target.isEmpty()
+        && isShield(source, job, "exportsnapshot.from.")
+        && !isShield(target, job, "exportsnapshot.to.")) {
+      requireAllowed(values, HadoopSyntax.EXPORT_TARGET, "Give -copy-to a shield:// URI");
+    }
+  }
+
+  /** A location without a scheme is on the default file system, which a prefix may override. */
+  private static boolean isShield(String location, Configuration configuration, String prefix) {
+    if (location.isEmpty() || HAS_SCHEME.matcher(location).lookingAt()) {
+      return Mount.isShield(location);
+    }
+    return Mount.isShield(
+        configuration.getTrimmed(
+            prefix + "fs.defaultFS", configuration.getTrimmed("fs.defaultFS", "")));
   }
 
   private static void requireAllowed(SettingValues values, String name, String remedy) {

@@ -13,6 +13,7 @@ import org.apache.hadoop.hbase.TableName;
 import org.apache.hadoop.hbase.client.ColumnFamilyDescriptor;
 import org.apache.hadoop.hbase.io.compress.Compression;
 import org.apache.hadoop.hbase.regionserver.HRegion;
+import org.apache.hadoop.hbase.util.CommonFSUtils;
 import org.apache.hadoop.hbase.util.VersionInfo;
 import org.jspecify.annotations.Nullable;
 import org.rocksdb.CompressionType;
@@ -66,6 +67,11 @@ public final class Support {
     } catch (ReflectiveOperationException | LinkageError e) {
       throw new DoNotRetryIOException(subject + ", because of " + e + REMEDY, e);
     }
+  }
+
+  /** Whether the root is on {@code shield://}. */
+  public static boolean isEncrypted(Configuration site) throws IOException {
+    return Mount.isShield(CommonFSUtils.getRootDir(site).toString());
   }
 
   public static Mount mountOf(FileSystem root) throws DoNotRetryIOException {
