@@ -67,6 +67,19 @@
         </exclusion>
       </exclusions>
     </dependency>
+    <!-- For the HFiles that "shield decrypt" writes. They need no more than the client brings. -->
+    <dependency>
+      <groupId>org.apache.hbase</groupId>
+      <artifactId>hbase-server</artifactId>
+      <version>${hbase.version}</version>
+      <scope>runtime</scope>
+      <exclusions>
+        <exclusion>
+          <groupId>*</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
     <!-- For the throw-away cluster of the benchmark and of the examples. -->
     <dependency>
       <groupId>org.apache.hadoop</groupId>

@@ -13,7 +13,7 @@ import picocli.CommandLine.Parameters;
 @Command(
     name = "decrypt",
     description = {
-      "Writes a plaintext copy that stock RocksDB opens.",
+      "Writes a plaintext copy that stock RocksDB or HBase opens.",
       "The database must be closed. The copy appears only when it is whole."
     },
     footer = "  shield decrypt db plain-db")

@@ -5,11 +5,13 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.gson.JsonObject;
 import com.google.gson.JsonParser;
+import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.util.List;
+import org.apache.commons.io.FileUtils;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
@@ -89,16 +91,25 @@ class RootCommandsTest extends CommandTestCase {
     refused(Exit.CONFLICT, "encrypt shield://~/root", "--wal-dir");
     refused(Exit.CONFLICT, "encrypt shield://~/root/data", "whole root");
     Files.createDirectories(temp.resolve("logs/MasterData/WALs"));
-    Path live =
-        Files.createFile(
-            Files.createDirectories(temp.resolve("logs/WALs/server")).resolve("server.1"));
+    Files.createFile(Files.createDirectories(temp.resolve("logs/WALs/server")).resolve("server.1"));
     refused(Exit.CONFLICT, "encrypt shield://~/root --wal-dir shield://~/logs", "Stop HBase");
-    Files.delete(live);
-    Files.writeString(stored(HFILE + "db"), "a table");
-    refused(
-        Exit.UNSUPPORTED,
-        "decrypt shield://~/root file://~/plain --wal-dir shield://~/logs",
-        "region store");
+  }
+
+  /** With this module's libraries, which are only a part of HBase's. */
+  @Test
+  void filesOfTheRegionStoreAreDecryptedIntoHFiles() throws IOException {
+    FileUtils.copyDirectory(
+        new File("../shield-hbase/src/test/fixtures/format-1"), temp.resolve("export").toFile());
+    Files.writeString(
+        temp.resolve("export/settings"),
+        "shield.fs.underlying=file\nshield.key.file=" + temp.resolve("export/key"));
+
+    assertThat(ok("decrypt shield://~/export/root file://~/plain --config ~/export/settings"))
+        .contains("Decrypted 6 files");
+    assertThat(FileUtils.listFiles(temp.resolve("plain/archive").toFile(), null, true))
+        .filteredOn(file -> !file.getName().endsWith(".crc"))
+        .hasSize(4)
+        .allSatisfy(file -> assertThat(file).content(ISO_8859_1).startsWith("DATABLK*"));
   }
 
   private Path stored(String name) {

@@ -41,7 +41,10 @@ final class Preconditions {
     }
   }
 
-  /** A task of {@code ExportSnapshot} opens its source before it copies a file; see shield-default.xml. */
+  /**
+   * A task of {@code ExportSnapshot} opens its source before it copies a file; see
+   * shield-default.xml.
+   */
   private static void checkExport(SettingValues values, Configuration job) {
     String target = job.getTrimmed(HadoopSyntax.EXPORT_TARGET, "");
     String source = job.getTrimmed("snapshot.export.input.root", Mount.SCHEME + ":/");

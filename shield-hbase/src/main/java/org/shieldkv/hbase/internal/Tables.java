@@ -52,7 +52,10 @@ public final class Tables implements AutoCloseable {
   }
 
   public static Tables of(FileSystem fs) throws IOException {
-    Mount mount = Support.mountOf(fs);
+    return of(Support.mountOf(fs));
+  }
+
+  static Tables of(Mount mount) throws IOException {
     return mount.attachment(Tables.class, () -> new Tables(mount));
   }
 

@@ -1,7 +1,9 @@
 package org.shieldkv.hadoop.internal.root;
 
+import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
@@ -14,17 +16,19 @@ import org.apache.hadoop.fs.Path;
 import org.shieldkv.ShieldException;
 import org.shieldkv.ShieldException.Reason;
 import org.shieldkv.hadoop.internal.ContentStream;
-import org.shieldkv.hadoop.internal.FileNames;
 import org.shieldkv.hadoop.internal.Mount;
 import org.shieldkv.hadoop.internal.Rewriter;
+import org.shieldkv.hbase.internal.HFileConversion;
+import org.shieldkv.hbase.internal.StockMetadata;
 import org.shieldkv.internal.text.Printable;
 
-/** The work of {@code shield decrypt} on a root. */
+/** The work of {@code shield decrypt} on a root, whose copy needs nothing of SHIELD. */
 final class Decryption {
   private final Root root;
   private final RootCommands commands;
   private final Mount mount;
   private final FileSystem storage;
+  private final StockMetadata metadata = new StockMetadata();
 
   Decryption(Root root, RootCommands commands) {
     this.root = root;
@@ -41,15 +45,11 @@ final class Decryption {
         root.surveyAtRest().stream()
             .collect(Collectors.partitioningBy(entry -> isBelow(source, entry.path())));
     Root.requireReplayed(byPlace.getOrDefault(false, List.of()));
-    List<Entry> entries = byPlace.getOrDefault(true, List.of());
-    for (Entry entry : entries) {
-      if (FileNames.isTable(entry.path())) {
-        throw new ShieldException(
-            Reason.UNSUPPORTED,
-            Printable.of(entry.path())
-                + " belongs to the region store, which stock HBase cannot read; convert its family out, delete snapshots that hold it, and let HBase clean its archive");
-      }
-    }
+    // A snapshot's manifest needs the sizes of the converted files.
+    List<Entry> entries =
+        byPlace.getOrDefault(true, List.of()).stream()
+            .sorted(Comparator.comparing(entry -> StockMetadata.isMetadata(entry.path())))
+            .toList();
     Path named = new Path(destination);
     if (named.toUri().getScheme() == null || Mount.isShield(destination)) {
       throw new ShieldException(
@@ -66,6 +66,7 @@ final class Decryption {
       to.delete(unfinished, true);
       try {
         copyFolders(storage.getFileStatus(source), to, unfinished);
+        learnFamilies(entries);
         Outcome outcome =
             commands.forEach(
                 entries,
@@ -81,14 +82,52 @@ final class Decryption {
     }
   }
 
-  private void decrypt(Entry entry, FileSystem to, Path copy) throws IOException {
-    try (InputStream in =
-            ContentStream.open(mount, entry.path(), mount.settings().readsPlaintext());
-        FSDataOutputStream out = Rewriter.createLike(to, entry.status(), copy)) {
-      Rewriter.transfer(in, out);
-      out.hsync();
+  private void learnFamilies(List<Entry> entries) {
+    for (Entry entry : entries) {
+      if (StockMetadata.isMetadata(entry.path())) {
+        try {
+          metadata.learn(entry.path(), contentOf(entry));
+        } catch (IOException | ShieldException e) {
+          // It is reported when the file is copied.
+        }
+      }
+    }
+  }
+
+  private void decrypt(Entry entry, FileSystem to, Path place) throws IOException {
+    Path copy = place;
+    if (StockMetadata.isMetadata(entry.path())) {
+      byte[] before = contentOf(entry);
+      byte[] after = metadata.rewrite(entry.path(), before);
+      copy = new Path(place.getParent(), StockMetadata.nameFor(entry.path(), before, after));
+      write(new ByteArrayInputStream(after), entry, to, copy);
+    } else if (HFileConversion.isNeeded(mount, entry.path())) {
+      HFileConversion.convert(mount, entry.status(), metadata.familyOf(entry.path()), to, copy);
+      metadata.noteConverted(copy, to.getFileStatus(copy).getLen());
+    } else {
+      try (InputStream in = open(entry)) {
+        write(in, entry, to, copy);
+      }
     }
     Rewriter.copyAttributes(storage, entry.status(), to, copy);
+  }
+
+  private InputStream open(Entry entry) throws IOException {
+    return ContentStream.open(mount, entry.path(), mount.settings().readsPlaintext());
+  }
+
+  private byte[] contentOf(Entry entry) throws IOException {
+    try (InputStream in = open(entry)) {
+      return in.readAllBytes();
+    }
+  }
+
+  private static void write(InputStream content, Entry entry, FileSystem to, Path copy)
+      throws IOException {
+    try (FSDataOutputStream out = Rewriter.createLike(to, entry.status(), copy)) {
+      Rewriter.transfer(content, out);
+      out.hsync();
+    }
   }
 
   /** HBase needs some folders that are empty. */
