@@ -23,7 +23,9 @@ import org.apache.hadoop.hdfs.DFSTestUtil;
 import org.apache.hadoop.hdfs.DistributedFileSystem;
 import org.apache.hadoop.hdfs.HdfsConfiguration;
 import org.apache.hadoop.hdfs.MiniDFSCluster;
+import org.apache.hadoop.hdfs.MiniDFSNNTopology;
 import org.apache.hadoop.hdfs.server.namenode.EditLogFileOutputStream;
+import org.apache.hadoop.hdfs.server.namenode.ha.HATestUtil;
 import org.shieldkv.internal.crypto.Entropy;
 
 /** A real HDFS on loopback, and the settings for {@code shield://} on it. */
@@ -34,6 +36,11 @@ public final class Hdfs implements AutoCloseable {
   private final Configuration configuration;
 
   public Hdfs(File folder, int dataNodes, Configuration given) throws IOException {
+    this(folder, dataNodes, given, false);
+  }
+
+  private Hdfs(File folder, int dataNodes, Configuration given, boolean twoNameNodes)
+      throws IOException {
     this.folder = folder;
     configuration = new HdfsConfiguration(given);
     configuration.setInt("dfs.namenode.fs-limits.min-block-size", 0);
@@ -44,15 +51,28 @@ public final class Hdfs implements AutoCloseable {
     EditLogFileOutputStream.setShouldSkipFsyncForTesting(true);
     cluster =
         new MiniDFSCluster.Builder(configuration, new File(folder, "hdfs"))
+            .nnTopology(twoNameNodes ? MiniDFSNNTopology.simpleHATopology() : null)
             .numDataNodes(dataNodes)
             .build();
     cluster.waitActive();
-    raw = cluster.getFileSystem();
+    if (twoNameNodes) {
+      cluster.transitionToActive(0);
+      HATestUtil.setFailoverConfigurations(cluster, configuration, "warehouse");
+    }
+    raw =
+        twoNameNodes
+            ? (DistributedFileSystem) FileSystem.get(configuration)
+            : cluster.getFileSystem();
     configuration.set("shield.key.file", newKeyFile(folder).toString());
   }
 
   public Hdfs(File folder, int dataNodes) throws IOException {
     this(folder, dataNodes, new Configuration());
+  }
+
+  /** A name service, whose first NameNode is active. */
+  public static Hdfs withTwoNameNodes(File folder) throws IOException {
+    return new Hdfs(folder, 2, new Configuration(), true);
   }
 
   public static File newKeyFile(File folder) throws IOException {
