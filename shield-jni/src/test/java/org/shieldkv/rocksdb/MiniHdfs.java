@@ -45,7 +45,7 @@ final class MiniHdfs implements AutoCloseable {
     this(folder, dataNodes, new Configuration(false));
   }
 
-  private static Map<String, String> tuning() {
+  static Map<String, String> tuning() {
     return Map.of(
         "dfs.blocksize", "262144",
         "dfs.namenode.fs-limits.min-block-size", "0",
