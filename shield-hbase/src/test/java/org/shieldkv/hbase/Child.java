@@ -1,11 +1,14 @@
 package org.shieldkv.hbase;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.io.EOFException;
 import java.io.IOException;
 import java.lang.management.ManagementFactory;
-import java.time.Duration;
+import java.nio.file.DirectoryStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
@@ -55,8 +58,27 @@ public final class Child implements AutoCloseable {
     new ProcessBuilder("sh", "-c", "kill -s " + name + " " + process.pid()).start().waitFor();
   }
 
-  public Duration cpuTime() {
-    return process.info().totalCpuDuration().orElseThrow();
+  /**
+   * With the kernel's share and the collector's. The child must be stopped, and must have been
+   * started with {@code -XX:-UseDynamicNumberOfCompilerThreads}, so that no compiler thread ends.
+   */
+  public long cpuNanosWithoutJit() throws IOException {
+    long nanos = process.info().totalCpuDuration().orElseThrow().toNanos();
+    try (DirectoryStream<Path> threads =
+        Files.newDirectoryStream(Path.of("/proc/" + process.pid() + "/task"))) {
+      for (Path thread : threads) {
+        try {
+          if (Files.readString(thread.resolve("comm"), ISO_8859_1).matches("C[12] Compiler.*\\s")) {
+            nanos -= Long.parseLong(Files.readString(thread.resolve("schedstat")).split(" ", 2)[0]);
+          }
+        } catch (IOException e) {
+          if (Files.exists(thread)) {
+            throw e;
+          }
+        }
+      }
+    }
+    return nanos;
   }
 
   @Override

@@ -46,20 +46,26 @@ public final class Cluster implements AutoCloseable {
   static final byte[] STOCK = {'s'};
   static final byte[] ROCKS = {'r'};
 
-  public final Hdfs hdfs;
   public final Configuration site;
   public final Connection connection;
   public final Admin admin;
   final LocalHBaseCluster servers;
+  private final File folder;
   private final MiniZooKeeperCluster zooKeeper;
 
   /** {@code site} comes from {@link #site}. The HDFS stays the caller's to close. */
   public Cluster(Hdfs hdfs, Configuration site, int regionServers)
       throws IOException, InterruptedException {
-    this.hdfs = hdfs;
+    this(hdfs.folder, site, regionServers);
+  }
+
+  /** On an HDFS in another process. */
+  public Cluster(File folder, Configuration site, int regionServers)
+      throws IOException, InterruptedException {
+    this.folder = folder;
     this.site = site;
     zooKeeper = new MiniZooKeeperCluster(site);
-    File data = Files.createTempDirectory(hdfs.folder.toPath(), "zookeeper").toFile();
+    File data = Files.createTempDirectory(folder.toPath(), "zookeeper").toFile();
     site.setInt(HConstants.ZOOKEEPER_CLIENT_PORT, zooKeeper.startup(data));
     site.setInt("hbase.master.wait.on.regionservers.mintostart", regionServers);
     site.setInt("hbase.master.wait.on.regionservers.maxtostart", regionServers);
@@ -168,14 +174,18 @@ public final class Cluster implements AutoCloseable {
 
   /** For a server in another process, which gives the result to {@link #readSite}. */
   URI writeSite() throws IOException {
-    File file = File.createTempFile("site", ".xml", hdfs.folder);
+    return writeSite(site, folder);
+  }
+
+  public static URI writeSite(Configuration site, File folder) throws IOException {
+    File file = File.createTempFile("site", ".xml", folder);
     try (OutputStream out = new FileOutputStream(file)) {
       site.writeXml(out);
     }
     return file.toURI();
   }
 
-  static Configuration readSite(String uri) {
+  public static Configuration readSite(String uri) {
     Configuration site = new Configuration(false);
     site.addResource(new Path(uri));
     return site;

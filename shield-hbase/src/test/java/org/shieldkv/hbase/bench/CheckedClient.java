@@ -58,7 +58,7 @@ final class CheckedClient extends DB {
     }
     Put put = new Put(Bytes.toBytes(key)).setDurability(Durability.SKIP_WAL);
     values.forEach(
-        (field, value) -> put.addColumn(Trial.FAMILY, Bytes.toBytes(field), value.toArray()));
+        (field, value) -> put.addColumn(HBaseSide.FAMILY, Bytes.toBytes(field), value.toArray()));
     while (true) {
       try {
         region.put(put);
@@ -82,7 +82,7 @@ final class CheckedClient extends DB {
             .anyMatch(
                 fields ->
                     fields.values().stream().mapToLong(ByteIterator::bytesLeft).sum()
-                        != Trial.RECORD_BYTES)) {
+                        != HBaseSide.RECORD_BYTES)) {
       throw new IllegalStateException(
           "An operation gave a wrong result, with status " + status.getName());
     }

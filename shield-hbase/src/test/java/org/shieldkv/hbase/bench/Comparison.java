@@ -2,21 +2,21 @@ package org.shieldkv.hbase.bench;
 
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Deque;
-import java.util.EnumMap;
 import java.util.EnumSet;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.NoSuchElementException;
 import java.util.Set;
+import java.util.function.ToDoubleFunction;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
-import org.shieldkv.hbase.Child;
+import org.shieldkv.hbase.bench.Trial.Cost;
 import org.shieldkv.ycsb.internal.bench.Spread;
 import org.shieldkv.ycsb.internal.process.ScratchFolder;
 import org.shieldkv.ycsb.internal.report.Host;
@@ -27,7 +27,8 @@ import org.shieldkv.ycsb.internal.report.Host;
  */
 public final class Comparison {
   private static final String USAGE =
-      "usage: run bench [--quick] [--rounds N] [--workloads LETTERS] [--contenders NAME,...]";
+      "usage: run bench [--quick] [--rounds N] [--workloads LETTERS] [--contenders NAME,...]"
+          + " [--against BUNDLE]";
   private static final int TURNS_PER_ROUND = 24;
   private static final int WARM_UP_TURNS = 32;
   private static final int OPERATIONS_PER_TURN = 500;
@@ -35,13 +36,16 @@ public final class Comparison {
   /** A scan reads fifty records on average. */
   private static final int SCANS_PER_TURN = 80;
 
-  private final Map<Contender, Child> running = new EnumMap<>(Contender.class);
+  /** The first is plain HBase. */
+  private final List<Trial> trials = new ArrayList<>();
+
   private final Set<Contender> contenders = EnumSet.allOf(Contender.class);
   private String workloads = "cbafde";
   private int rounds = 3;
   private boolean quick;
+  private Path otherBundle;
 
-  public static void main(String[] arguments) throws Exception {
+  public static void main(String[] arguments) {
     Comparison comparison = new Comparison();
     try {
       comparison.parse(new ArrayDeque<>(List.of(arguments)));
@@ -57,7 +61,12 @@ public final class Comparison {
       } finally {
         comparison.endChildren();
       }
+    } catch (Exception e) {
+      e.printStackTrace(System.err);
+      System.exit(1);
     }
+    // The clients' threads would keep it running.
+    System.exit(0);
   }
 
   private void parse(Deque<String> words) {
@@ -69,120 +78,122 @@ public final class Comparison {
         case "--contenders" ->
             contenders.retainAll(
                 Stream.of(("plain," + words.pop()).split(",")).map(Contender::named).toList());
+        case "--against" -> otherBundle = Path.of(words.pop()).toAbsolutePath();
         default -> throw new IllegalArgumentException();
       }
     }
     if (rounds < 1 || !workloads.matches("[a-f]+")) {
       throw new IllegalArgumentException();
     }
+    if (otherBundle != null && !Files.isRegularFile(otherBundle)) {
+      System.err.println(otherBundle + " is no file");
+      throw new IllegalArgumentException();
+    }
+    for (Contender contender : contenders) {
+      trials.add(new Trial(contender, null));
+      if (otherBundle != null && contender.usesShield()) {
+        trials.add(new Trial(contender, otherBundle));
+      }
+    }
   }
 
   private void run(Path folder) throws Exception {
-    long records = (quick ? 8L << 20 : 1L << 30) / Trial.RECORD_BYTES;
+    long records = (quick ? 8L << 20 : 1L << 30) / HBaseSide.RECORD_BYTES;
     System.out.printf(
         "%s%s%n%,d records of %,d bytes, caches of %s MiB, %s client threads, %s rounds%n%n",
         quick ? "QUICK RUN: " : "",
         Host.of(folder),
         records,
-        Trial.RECORD_BYTES,
-        Trial.CACHE_BYTES >> 20,
-        Trial.THREADS,
+        HBaseSide.RECORD_BYTES,
+        HBaseSide.CACHE_BYTES >> 20,
+        Clients.THREADS,
         rounds);
-    for (Contender contender : contenders) {
-      System.err.println("starting " + contender);
-      Path home = Files.createDirectory(folder.resolve(contender.toString()));
-      List<String> options = List.of("-Xms1500m", "-Xmx1500m", "-Djava.io.tmpdir=" + home);
-      synchronized (running) {
-        running.put(contender, new Child(options, Trial.class, contender, home, records));
-      }
-      ask(contender, "prepare a");
+    for (Trial trial : trials) {
+      System.err.println("starting " + trial);
+      trial.start(folder, records);
     }
     System.err.println("loading");
-    for (Contender contender : contenders) {
-      tell(contender, "load");
+    for (Trial trial : trials) {
+      trial.startLoad();
     }
-    for (Contender contender : contenders) {
-      System.out.printf("%s stores %,d bytes%n", contender, answerOf(contender));
+    for (Trial trial : trials) {
+      System.out.printf("%s stores %,d bytes%n", trial, trial.finishLoad());
     }
     System.out.printf(
-        "%n| workload | contender | ops/s | x plain (min to max) | CPU/op |%n| --- | --- | ---: | --- | ---: |%n");
+        "%n| workload | contender | ops/s | x plain (min to max) | HBase CPU/op | HDFS CPU/op"
+            + " | both, x plain | both, x other |%n"
+            + "| --- | --- | ---: | --- | ---: | ---: | --- | --- |%n");
     for (int i = 0; i < workloads.length(); i++) {
       compare(workloads.charAt(i));
     }
   }
 
   private void compare(char letter) throws Exception {
-    int operations = (letter == 'e' ? SCANS_PER_TURN : OPERATIONS_PER_TURN) / (quick ? 20 : 1);
-    for (Contender contender : contenders) {
-      ask(contender, "prepare " + letter);
-      ask(
-          contender,
-          "run " + operations * WARM_UP_TURNS * (workloads.indexOf(letter) == 0 ? 6 : 1));
+    long operations = (letter == 'e' ? SCANS_PER_TURN : OPERATIONS_PER_TURN) / (quick ? 20 : 1);
+    Map<Trial, List<Cost>> costs = new HashMap<>();
+    for (Trial trial : trials) {
+      trial.warmUp(letter, operations * WARM_UP_TURNS * (workloads.indexOf(letter) == 0 ? 6 : 1));
+      costs.put(trial, new ArrayList<>());
     }
-    Map<Contender, double[]> rates = new EnumMap<>(Contender.class);
-    Map<Contender, Duration> cpu = new EnumMap<>(Contender.class);
-    List<Contender> order = new ArrayList<>(contenders);
+    List<Trial> order = new ArrayList<>(trials);
     for (int round = 0; round < rounds; round++) {
-      Map<Contender, Long> nanos = new EnumMap<>(Contender.class);
-      for (Contender contender : order) {
-        ask(contender, "cache");
+      for (Trial trial : order) {
+        trial.startRound();
       }
       for (int turn = 0; turn < TURNS_PER_ROUND; turn++) {
         Collections.rotate(order, 1);
-        for (Contender contender : order) {
-          Duration before = running.get(contender).cpuTime();
-          nanos.merge(contender, ask(contender, "run " + operations), Long::sum);
-          cpu.merge(contender, running.get(contender).cpuTime().minus(before), Duration::plus);
+        for (Trial trial : order) {
+          trial.takeTurn(operations);
         }
       }
-      for (Contender contender : order) {
-        rates.computeIfAbsent(contender, any -> new double[rounds])[round] =
-            1e9 * operations * TURNS_PER_ROUND / nanos.get(contender);
+      for (Trial trial : order) {
+        costs.get(trial).add(trial.finishRound());
       }
     }
-    for (Contender contender : contenders) {
-      double[] own = rates.get(contender);
-      Spread ratio =
-          Spread.of(
-                  IntStream.range(0, rounds)
-                      .mapToDouble(i -> own[i] / rates.get(Contender.PLAIN)[i])
-                      .toArray())
-              .orElseThrow();
-      System.out.printf(
-          Locale.ROOT,
-          "| %S | %s | %,.0f | %.2f (%.2f to %.2f) | %,d us |%n",
-          letter,
-          contender,
-          Spread.of(own).orElseThrow().median(),
-          ratio.median(),
-          ratio.min(),
-          ratio.max(),
-          cpu.get(contender).toNanos() / (1000L * operations * TURNS_PER_ROUND * rounds));
+    for (Trial trial : trials) {
+      print(letter, trial, costs, operations * TURNS_PER_ROUND);
     }
   }
 
-  /** The contender runs, with its flushes and compactions, only until it has answered. */
-  private long ask(Contender contender, String command) throws Exception {
-    tell(contender, command);
-    return answerOf(contender);
+  private void print(char letter, Trial trial, Map<Trial, List<Cost>> costs, long perRound) {
+    List<Cost> own = costs.get(trial);
+    List<Cost> plain = costs.get(trials.get(0));
+    System.out.printf(
+        Locale.ROOT,
+        "| %S | %s | %,.0f | %s | %,.1f us | %,.1f us | %s | %s |%n",
+        letter,
+        trial,
+        1e9 * perRound / median(own, Cost::elapsed),
+        ratio(plain, own, Cost::elapsed),
+        median(own, Cost::hbase) / 1000 / perRound,
+        median(own, Cost::hdfs) / 1000 / perRound,
+        ratio(own, plain, Cost::servers),
+        trials.stream()
+            .filter(twin -> twin.contender == trial.contender)
+            .filter(twin -> twin.bundle != null && trial.bundle == null)
+            .map(twin -> ratio(own, costs.get(twin), Cost::servers))
+            .findAny()
+            .orElse(""));
   }
 
-  private void tell(Contender contender, String command) throws Exception {
-    running.get(contender).signal("CONT");
-    running.get(contender).send(command);
+  private static double median(List<Cost> costs, ToDoubleFunction<Cost> figure) {
+    return Spread.of(costs.stream().mapToDouble(figure).toArray()).orElseThrow().median();
   }
 
-  private long answerOf(Contender contender) throws Exception {
-    Child child = running.get(contender);
-    long answer = Long.parseLong(child.await("done "));
-    child.signal("STOP");
-    return answer;
+  /** Each round is divided by the same round of the other, which met the same machine. */
+  private String ratio(List<Cost> above, List<Cost> below, ToDoubleFunction<Cost> figure) {
+    double[] ratios =
+        IntStream.range(0, rounds)
+            .mapToDouble(
+                i -> figure.applyAsDouble(above.get(i)) / figure.applyAsDouble(below.get(i)))
+            .toArray();
+    Spread spread = Spread.of(ratios).orElseThrow();
+    return String.format(
+        Locale.ROOT, "%.3f (%.3f to %.3f)", spread.median(), spread.min(), spread.max());
   }
 
   private void endChildren() {
-    synchronized (running) {
-      running.values().forEach(Child::close);
-    }
+    trials.forEach(Trial::close);
   }
 
   private Comparison() {}

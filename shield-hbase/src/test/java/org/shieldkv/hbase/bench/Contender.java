@@ -26,6 +26,10 @@ enum Contender {
         .orElseThrow(() -> new IllegalArgumentException("The contenders are " + List.of(values())));
   }
 
+  boolean usesShield() {
+    return this == SHIELD || this == REGION_STORE;
+  }
+
   @Override
   public String toString() {
     return label;
