@@ -175,6 +175,9 @@ IOStatus Adopt(const Site& site, const Survey& survey, const Pins& pins, bool ke
   if (keeps_identity) {
     manifest->secret = found.secret;
     manifest->earlier_lives = found.earlier_lives;
+  } else {
+    // Instances that are open may follow what was accepted, unless it has gone back.
+    manifest->earlier_lives = survey.lives();
   }
   SHIELD_RETURN_IF_ERROR(RewriteManifest(site, pins, manifest));
   return ReplaceFile(site, "CURRENT", ManifestName(found.number) + "\n");

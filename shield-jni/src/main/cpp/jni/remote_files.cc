@@ -70,15 +70,15 @@ IOStatus RemoteWriter::Append(const rocksdb::Slice& data, const IOOptions& /*opt
                               IODebugContext* /*dbg*/) {
   for (size_t done = 0; done < data.size(); done += kMaxBytesPerCall) {
     const size_t size = std::min(data.size() - done, kMaxBytesPerCall);
-    SHIELD_RETURN_IF_ERROR(
-        writer_.Call(file_methods.append, nullptr, DirectBuffer{data.data() + done, size}));
+    SHIELD_RETURN_IF_ERROR(Remember(
+        writer_.Call(file_methods.append, nullptr, DirectBuffer{data.data() + done, size})));
     size_ += size;
   }
   return {};
 }
 
 IOStatus RemoteWriter::Flush(const IOOptions& /*options*/, IODebugContext* /*dbg*/) {
-  return is_read_while_open_ ? writer_.Call(file_methods.flush, nullptr) : IOStatus();
+  return is_read_while_open_ ? Remember(writer_.Call(file_methods.flush, nullptr)) : IOStatus();
 }
 
 IOStatus RemoteWriter::Sync(const IOOptions& /*options*/, IODebugContext* /*dbg*/) {
@@ -87,7 +87,16 @@ IOStatus RemoteWriter::Sync(const IOOptions& /*options*/, IODebugContext* /*dbg*
 
 IOStatus RemoteWriter::Truncate(uint64_t /*size*/, const IOOptions& /*options*/,
                                 IODebugContext* /*dbg*/) {
-  return ToIoStatus("A remote file", {Status::Code::kUnavailable, "a write to it has failed"});
+  return failure_.ok()
+             ? ToIoStatus("A remote file", {Status::Code::kUnavailable, "a write to it has failed"})
+             : failure_;
+}
+
+IOStatus RemoteWriter::Remember(IOStatus status) {
+  if (failure_.ok()) {
+    failure_ = status;
+  }
+  return status;
 }
 
 IOStatus ClosedFile::Append(const rocksdb::Slice& /*data*/, const IOOptions& /*options*/,

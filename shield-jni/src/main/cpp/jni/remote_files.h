@@ -98,7 +98,11 @@ class RemoteWriter final : public rocksdb::FSWritableFile {
   JavaObject* object() { return &writer_; }
 
  private:
+  rocksdb::IOStatus Remember(rocksdb::IOStatus status);
+
   JavaObject writer_;
+  // The first failed write may have been a mark, of which RocksDB has not heard.
+  rocksdb::IOStatus failure_;
   uint64_t size_ = 0;
   const bool is_read_while_open_;
 };
