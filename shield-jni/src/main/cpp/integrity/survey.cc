@@ -241,7 +241,7 @@ IOStatus Survey::ReadManifest(const Site& site, uint64_t number) {
     has_pins_ = has_pins;
   }
   can_continue_ = true;
-  if (has_pins_ && manifest_.secret) {
+  if (manifest_.is_of_pinned_version && manifest_.secret) {
     life_ = {.end = manifest_.progress()};
     return ToIoStatus(path, IdOfLife(*manifest_.secret, &life_->id));
   }

@@ -35,7 +35,9 @@ class FuzzTest {
             Files.createDirectory(scratch.resolve("corpus")),
             seeds);
 
-    assertThat(output).contains("Done " + runs + " runs");
+    // libFuzzer runs an input again if it suspects a leak, and counts that too.
+    assertThat(Integer.parseInt(output.replaceFirst("(?s).*Done (\\d+) runs.*", "$1")))
+        .isGreaterThanOrEqualTo(runs);
   }
 
   @Test

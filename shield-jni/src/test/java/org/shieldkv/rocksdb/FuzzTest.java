@@ -31,6 +31,8 @@ class FuzzTest extends DatabaseTestCase {
                 "-runs=" + runs,
                 path("db"));
 
-    assertThat(output).contains("Done " + runs + " runs");
+    // libFuzzer runs an input again if it suspects a leak, and counts that too.
+    assertThat(Integer.parseInt(output.replaceFirst("(?s).*Done (\\d+) runs.*", "$1")))
+        .isGreaterThanOrEqualTo(runs);
   }
 }
