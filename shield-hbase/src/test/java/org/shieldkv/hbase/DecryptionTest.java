@@ -140,7 +140,10 @@ class DecryptionTest {
                   .setValue(StoreEngine.STORE_ENGINE_CLASS_KEY, RocksStoreEngine.class.getName())
                   .setCoprocessor(BulkLoadGuard.class.getName())
                   .setColumnFamily(ColumnFamilyDescriptorBuilder.of(Cluster.STOCK))
-                  .setColumnFamily(ColumnFamilyDescriptorBuilder.of(Cluster.ROCKS)));
+                  .setColumnFamily(
+                      ColumnFamilyDescriptorBuilder.newBuilder(Cluster.ROCKS)
+                          .setCompressionType(Compression.Algorithm.SNAPPY)
+                          .build()));
       Rows.put(cluster.connection, table, 0, 50);
     }
     cluster.admin.snapshot("archived", TableName.valueOf("dropped"));

@@ -169,8 +169,13 @@ public final class HFileConversion {
         .build();
   }
 
-  /** Some codecs need a native library. Every HBase reads GZ. */
+  /**
+   * Every HBase reads GZ. Other codecs may be missing here, and those for ZSTD differ in format.
+   */
   private static Compression.Algorithm available(Compression.Algorithm wanted) {
+    if (wanted == Compression.Algorithm.ZSTD) {
+      return Compression.Algorithm.GZ;
+    }
     try {
       CompressionTest.testCompression(wanted);
       return wanted;
