@@ -45,6 +45,9 @@ class JavaObject {
   JavaObject& operator=(const JavaObject&) = delete;
   ~JavaObject() { Release(); }
 
+  // For one that is empty.
+  void Hold(JNIEnv* env, jobject object) { Take(env, object, this); }
+
   // Later calls fail.
   void Release();
 

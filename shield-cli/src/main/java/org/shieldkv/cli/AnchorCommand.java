@@ -1,10 +1,18 @@
 package org.shieldkv.cli;
 
+import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.shieldkv.ShieldSettings;
+import org.shieldkv.hadoop.internal.Mount;
+import org.shieldkv.hadoop.internal.root.Outcome;
+import org.shieldkv.hadoop.internal.root.Root;
+import org.shieldkv.hadoop.internal.root.RootCommands;
 import org.shieldkv.internal.anchor.Freshness;
+import org.shieldkv.internal.settings.Setting;
+import org.shieldkv.internal.settings.SettingValues;
 import org.shieldkv.internal.text.Printable;
 import org.shieldkv.rocksdb.AnchorStatus;
 import org.shieldkv.rocksdb.DatabaseAnchor;
@@ -32,7 +40,7 @@ final class AnchorCommand {
     @SuppressWarnings("NullAway.Init") // Set by picocli.
     @Parameters(
         paramLabel = "DB",
-        description = "The database's path or URI, as its application spells it.")
+        description = "The database's path or URI, as its application spells it; or HBase's root.")
     String database;
 
     @Option(names = "--anchor-name", paramLabel = "NAME", description = NAME)
@@ -47,14 +55,27 @@ final class AnchorCommand {
         description = "One of its db_paths or cf_paths. Repeatable.")
     private List<String> tableFolders = new ArrayList<>();
 
-    boolean knowsNewest;
+    private boolean knowsNewest;
 
     abstract void run(DatabaseAnchor anchor);
 
+    abstract Exit run(RootCommands root) throws IOException;
+
     @Override
-    final Exit run() {
+    final Exit run() throws IOException {
       ShieldSettings settings = settings();
       knowsNewest = Freshness.of(settings).isOn();
+      if (Mount.isShield(database)) {
+        ShieldSettings named =
+            name == null
+                ? settings
+                : SettingValues.of(settings).with(Setting.ANCHOR_NAME, name).toSettings();
+        try (Root root =
+            Root.open(
+                Stream.concat(Stream.of(database), Stream.ofNullable(walFolder)).toList(), named)) {
+          return run(new RootCommands(root, (file, done, total) -> {}));
+        }
+      }
       try (ShieldEnv shield = ShieldEnv.open(settings)) {
         DatabaseAnchor anchor = shield.anchorOf(database);
         anchor = name == null ? anchor : anchor.named(name);
@@ -65,6 +86,10 @@ final class AnchorCommand {
         run(anchor);
       }
       return Exit.OK;
+    }
+
+    final String verdict() {
+      return knowsNewest ? "The files are the newest." : "The files agree with each other.";
     }
 
     final void print(AnchorStatus status) {
@@ -92,6 +117,20 @@ final class AnchorCommand {
       footer = "  shield anchor status db")
   static final class Status extends OnDatabase {
     @Override
+    Exit run(RootCommands root) throws IOException {
+      Summary summary = Summary.of(root.check(), List.of());
+      summary.print("Checked", console());
+      if (summary.problems().isEmpty()) {
+        console()
+            .println(
+                root.isPinned()
+                    ? verdict()
+                    : "It has no pins; run 'shield upgrade' on HBase's root.");
+      }
+      return summary.exit();
+    }
+
+    @Override
     void run(DatabaseAnchor anchor) {
       print(
           anchor
@@ -103,8 +142,7 @@ final class AnchorCommand {
                           "There is no database in "
                               + database
                               + ", and no record of one; check the path")));
-      console()
-          .println(knowsNewest ? "The files are the newest." : "The files agree with each other.");
+      console().println(verdict());
     }
   }
 
@@ -119,10 +157,28 @@ final class AnchorCommand {
     @Option(names = "--reason", paramLabel = "TEXT", description = REASON)
     private String reason = "";
 
+    @Option(
+        names = "--salvage",
+        description = "For HBase: cuts each damaged log where its damage begins, and keeps a copy.")
+    private boolean salvages;
+
     @Override
     void run(DatabaseAnchor anchor) {
+      if (salvages) {
+        throw new Failure(
+            Exit.USAGE, "--salvage is for HBase's root; open a RocksDB with shield.salvage=true");
+      }
       print(anchor.accept(reason));
       console().println("Accepted.");
+    }
+
+    @Override
+    Exit run(RootCommands root) throws IOException {
+      Outcome outcome = root.accept(reason, salvages);
+      outcome.warnings().forEach(warning -> console().println("warning: " + warning));
+      outcome.notes().forEach(note -> console().println(note + "."));
+      console().println("Accepted.");
+      return Exit.OK;
     }
   }
 
@@ -137,7 +193,17 @@ final class AnchorCommand {
 
     @Override
     void run(DatabaseAnchor anchor) {
-      if (!anchor.release(reason)) {
+      print(anchor.release(reason));
+    }
+
+    @Override
+    Exit run(RootCommands root) {
+      print(root.release(reason));
+      return Exit.OK;
+    }
+
+    private void print(boolean released) {
+      if (!released) {
         throw new Failure(
             Exit.NOT_FOUND, "The anchor has no such record; check the path and the name");
       }

@@ -21,7 +21,7 @@ import picocli.CommandLine.Parameters;
 final class EncryptCommand extends MaintenanceCommand {
   @Parameters(
       paramLabel = "DB",
-      description = "The database's folder, or a stopped HBase's root as a shield:// URI.")
+      description = "The database's folder, or HBase's root as a shield:// URI.")
   private String database;
 
   EncryptCommand() {

@@ -36,7 +36,7 @@ final class RekeyCommand extends MaintenanceCommand {
   @Parameters(
       arity = "1..*",
       paramLabel = "DB",
-      description = "Databases or backup folders; or a stopped HBase's folders as shield:// URIs.")
+      description = "Databases or backup folders; or HBase's folders as shield:// URIs.")
   private List<String> databases = new ArrayList<>();
 
   @Option(
@@ -77,7 +77,7 @@ final class RekeyCommand extends MaintenanceCommand {
                 KeyChoice.OUTDATED));
     return Summary.of(
         outcome,
-        fingerprint != null && outcome.problems().isEmpty()
+        fingerprint != null && outcome.problems().isEmpty() && outcome.remaining().isEmpty()
             ? List.of(
                 "That key is unused here; now revoke it with 'shield keys revoke' or 'shield service revoke-key'")
             : List.of());

@@ -5,6 +5,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.shieldkv.ShieldSettings;
 import org.shieldkv.hadoop.internal.Mount;
 import org.shieldkv.hadoop.internal.root.Entry;
@@ -24,7 +25,7 @@ final class Retirement {
   @Parameters(
       index = "1..*",
       paramLabel = "DB",
-      description = "Databases, backup folders, or a stopped HBase's folders as shield:// URIs.")
+      description = "Databases, backup folders, or HBase's folders as shield:// URIs.")
   private List<String> databases = new ArrayList<>();
 
   @Option(names = "--unchecked", description = "Goes ahead with no DB to check.")
@@ -60,9 +61,11 @@ final class Retirement {
     }
     Optional<KeyOrigin> retired = Optional.of(origin.get());
     try (Root root = folderOptions.openRoot(uris, settings)) {
-      for (Entry entry : root.surveyAtRest()) {
+      // A file that HBase moves during one survey may be missed by it.
+      for (Entry entry :
+          Stream.concat(root.surveyWhole().stream(), root.surveyWhole().stream()).toList()) {
         // A header that cannot be read may name this version, and may yet be mended.
-        if (entry.problem().isPresent()) {
+        if (entry.problem().isPresent() && entry.status().getLen() > 0) {
           throw entry.problem().get();
         }
         if (entry.key().map(KeyOrigin::of).equals(retired)) {

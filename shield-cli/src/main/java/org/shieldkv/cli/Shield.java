@@ -27,6 +27,7 @@ import picocli.CommandLine.ScopeType;
       CatCommand.class,
       VerifyCommand.class,
       EncryptCommand.class,
+      UpgradeCommand.class,
       RekeyCommand.class,
       DecryptCommand.class,
       AnchorCommand.class,

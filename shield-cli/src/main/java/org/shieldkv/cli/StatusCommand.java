@@ -46,7 +46,7 @@ final class StatusCommand extends Subcommand {
 
   private Exit showRoot() throws IOException {
     try (Root root = folderOptions.openRoot(List.of(database), settingsOrNone())) {
-      return show(StatusView.of(database, root.survey()));
+      return show(StatusView.of(database, root.surveyWithPins()));
     }
   }
 

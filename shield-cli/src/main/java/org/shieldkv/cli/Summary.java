@@ -3,6 +3,7 @@ package org.shieldkv.cli;
 import java.nio.file.Path;
 import java.util.Comparator;
 import java.util.List;
+import java.util.stream.Stream;
 import org.shieldkv.ShieldException.Reason;
 import org.shieldkv.hadoop.internal.root.Outcome;
 import org.shieldkv.internal.text.Printable;
@@ -38,8 +39,8 @@ record Summary(
             .map(e -> new Problem(e.reason(), String.valueOf(e.getMessage())))
             .toList(),
         outcome.warnings(),
-        List.of(),
-        notes);
+        outcome.remaining().stream().map(Path::of).toList(),
+        Stream.concat(outcome.notes().stream(), notes.stream()).toList());
   }
 
   /** {@code verb} is what was done to the files, as in "Encrypted". */

@@ -80,6 +80,25 @@ class RootCommandsTest extends CommandTestCase {
   }
 
   @Test
+  void anUpgradedRootMissesAFileUntilThatIsAccepted() throws IOException {
+    refused(Exit.PLAINTEXT, "upgrade shield://~/root", "shield encrypt");
+    ok("encrypt shield://~/root");
+    assertThat(ok("anchor status shield://~/root")).contains("no pins");
+    assertThat(ok("upgrade shield://~/root")).contains("is in format 2");
+    assertThat(ok("anchor status shield://~/root")).contains("agree with each other");
+
+    ok("keys rotate");
+    ok("rekey shield://~/root");
+    ok("keys retire 1 shield://~/root");
+    Files.delete(stored(HFILE));
+    assertThat(shield(Exit.DAMAGED, "verify shield://~/root")).contains(HFILE + " is missing");
+    refused(Exit.DAMAGED, "decrypt shield://~/root file://~/plain", "is missing");
+
+    assertThat(ok("anchor accept shield://~/root --reason Lost")).contains(HFILE + " counts as");
+    ok("verify shield://~/root --strict");
+  }
+
+  @Test
   void mistakesAreRefused() throws IOException {
     refused(Exit.NOT_FOUND, "status shield://~/missing", "does not exist");
     refused(Exit.USAGE, "encrypt hdfs://localhost/hbase", "shield:// URI");

@@ -1,5 +1,6 @@
 package org.shieldkv.hadoop;
 
+import java.io.FileNotFoundException;
 import java.io.IOException;
 import java.net.URI;
 import java.util.Collection;
@@ -27,6 +28,7 @@ import org.jspecify.annotations.Nullable;
 import org.shieldkv.hadoop.internal.Checked;
 import org.shieldkv.hadoop.internal.KmsTokens;
 import org.shieldkv.hadoop.internal.Mount;
+import org.shieldkv.hadoop.internal.pins.Namespace;
 
 /**
  * The calls that touch no content, which go to the storage as they are. It is no {@code
@@ -81,12 +83,12 @@ abstract class MountedFileSystem extends FileSystem implements LeaseRecoverable,
 
   @Override
   public boolean mkdirs(Path folder, FsPermission permission) throws IOException {
-    return storage().mkdirs(stored(folder), permission);
+    return inFolderOf(folder, () -> mount().names().makeFolders(stored(folder), permission));
   }
 
   @Override
   public boolean delete(Path path, boolean recursive) throws IOException {
-    return storage().delete(stored(path), recursive);
+    return inFolderOf(path, () -> mount().names().delete(stored(path), recursive));
   }
 
   @Override
@@ -195,14 +197,14 @@ abstract class MountedFileSystem extends FileSystem implements LeaseRecoverable,
   @Override
   public boolean recoverLease(Path file) throws IOException {
     return storage() instanceof LeaseRecoverable leases
-        ? leases.recoverLease(stored(file))
+        ? on(file, () -> leases.recoverLease(stored(file)))
         : isFileClosed(file);
   }
 
   @Override
   public boolean isFileClosed(Path file) throws IOException {
     return storage() instanceof LeaseRecoverable leases
-        ? leases.isFileClosed(stored(file))
+        ? on(file, () -> leases.isFileClosed(stored(file)))
         : getFileStatus(file).isFile();
   }
 
@@ -250,6 +252,29 @@ abstract class MountedFileSystem extends FileSystem implements LeaseRecoverable,
         mount.close();
       }
     }
+  }
+
+  /**
+   * Runs a call that needs {@code path}. HBase takes "not found" for nothing left to do, so in a
+   * root the storage's word for that does not count.
+   */
+  final <T> T on(Path path, Checked.Call<T> call) throws IOException {
+    return Checked.call(
+        () -> {
+          try {
+            return call.run();
+          } catch (FileNotFoundException e) {
+            Namespace names = mount().names();
+            if (names.isPinned(stored(path)) && names.findIfPresent(stored(path)).isPresent()) {
+              throw Checked.failure(String.valueOf(e.getMessage()), e);
+            }
+            throw e;
+          }
+        });
+  }
+
+  final <T> T inFolderOf(Path path, Checked.Call<T> call) throws IOException {
+    return on(Objects.requireNonNullElse(makeQualified(path).getParent(), path), call);
   }
 
   final Mount mount() {

@@ -1,8 +1,11 @@
 package org.shieldkv.hadoop;
 
+import java.io.FileNotFoundException;
 import java.io.IOException;
 import java.io.OutputStream;
+import java.util.ArrayList;
 import java.util.EnumSet;
+import java.util.List;
 import java.util.Set;
 import org.apache.hadoop.fs.BlockLocation;
 import org.apache.hadoop.fs.CommonPathCapabilities;
@@ -10,12 +13,15 @@ import org.apache.hadoop.fs.CompositeCrcFileChecksum;
 import org.apache.hadoop.fs.CreateFlag;
 import org.apache.hadoop.fs.FSDataInputStream;
 import org.apache.hadoop.fs.FSDataOutputStream;
+import org.apache.hadoop.fs.FileAlreadyExistsException;
 import org.apache.hadoop.fs.FileChecksum;
 import org.apache.hadoop.fs.FileStatus;
 import org.apache.hadoop.fs.FileUtil;
 import org.apache.hadoop.fs.Options;
 import org.apache.hadoop.fs.Options.ChecksumOpt;
 import org.apache.hadoop.fs.Path;
+import org.apache.hadoop.fs.PathFilter;
+import org.apache.hadoop.fs.RawLocalFileSystem;
 import org.apache.hadoop.fs.impl.PathCapabilitiesSupport;
 import org.apache.hadoop.fs.permission.FsPermission;
 import org.apache.hadoop.hdfs.DistributedFileSystem;
@@ -27,12 +33,17 @@ import org.shieldkv.ShieldException;
 import org.shieldkv.hadoop.internal.BlockLocations;
 import org.shieldkv.hadoop.internal.Checked;
 import org.shieldkv.hadoop.internal.ContentStream;
+import org.shieldkv.hadoop.internal.DeadServerFolders;
 import org.shieldkv.hadoop.internal.EncryptingStream;
 import org.shieldkv.hadoop.internal.Fencing;
 import org.shieldkv.hadoop.internal.FileNames;
 import org.shieldkv.hadoop.internal.Lengths;
+import org.shieldkv.hadoop.internal.MeasuredLater;
 import org.shieldkv.hadoop.internal.Renames;
 import org.shieldkv.hadoop.internal.Rewriter;
+import org.shieldkv.hadoop.internal.pins.Found;
+import org.shieldkv.hadoop.internal.pins.Writing;
+import org.shieldkv.internal.text.Printable;
 
 /**
  * {@code shield://HOST/PATH} is {@code hdfs://HOST/PATH}, with every file encrypted and
@@ -40,7 +51,7 @@ import org.shieldkv.hadoop.internal.Rewriter;
  * configuration; {@code docs/hbase.md} is the guide.
  *
  * <p>Whoever controls the storage cannot read content or change it unnoticed. They still see names
- * and sizes, and can delete files, cut logs short and put other genuine files in their place.
+ * and sizes. In an HBase root, a file that is missing, cut or from elsewhere is an error too.
  *
  * <p>A file that is named like an HFile is written once, and cannot be flushed or appended to. Any
  * other can. No file can be truncated or concatenated. Every failure is an {@link IOException}; if
@@ -56,6 +67,7 @@ public final class ShieldFileSystem extends MountedFileSystem {
           CommonPathCapabilities.LEASE_RECOVERABLE);
 
   private final Lengths lengths = new Lengths();
+  private static final ThreadLocal<@Nullable FileStatus> BEING_FILTERED = new ThreadLocal<>();
   private volatile boolean verifiesChecksums = true;
 
   /** For Hadoop, which then calls {@link #initialize}. */
@@ -63,7 +75,7 @@ public final class ShieldFileSystem extends MountedFileSystem {
 
   @Override
   public FSDataInputStream open(Path file, int bufferBytes) throws IOException {
-    Fencing.fence(storage(), stored(file));
+    Checked.run(() -> Fencing.fence(storage(), stored(file)));
     boolean migrating = mount().settings().readsPlaintext();
     return new FSDataInputStream(
         verifiesChecksums || !FileNames.isWriteOnce(file)
@@ -87,28 +99,11 @@ public final class ShieldFileSystem extends MountedFileSystem {
       long blockBytes,
       @Nullable Progressable progress)
       throws IOException {
-    Path path = stored(file);
     return encrypt(
-        path,
-        () ->
-            storage() instanceof DistributedFileSystem hdfs
-                ? hdfs.create(
-                    path,
-                    permission,
-                    flags(path, overwrite),
-                    bufferBytes,
-                    replication,
-                    blockBytes,
-                    progress)
-                : storage()
-                    .create(
-                        path,
-                        permission,
-                        overwrite,
-                        bufferBytes,
-                        replication,
-                        blockBytes,
-                        progress));
+        file,
+        overwrite,
+        true,
+        new Shape(permission, bufferBytes, replication, blockBytes, progress));
   }
 
   @Override
@@ -141,20 +136,21 @@ public final class ShieldFileSystem extends MountedFileSystem {
     if (flags.contains(CreateFlag.APPEND) && exists(file)) {
       return append(file, bufferBytes, progress);
     }
-    Path path = stored(file);
-    EnumSet<CreateFlag> passed = flags(path, flags.contains(CreateFlag.OVERWRITE));
     return encrypt(
-        path,
-        () ->
-            storage()
-                .createNonRecursive(
-                    path, permission, passed, bufferBytes, replication, blockBytes, progress));
+        file,
+        flags.contains(CreateFlag.OVERWRITE),
+        false,
+        new Shape(permission, bufferBytes, replication, blockBytes, progress));
   }
 
   @Override
   public FSDataOutputStream append(Path file, int bufferBytes, @Nullable Progressable progress)
       throws IOException {
     Path path = stored(file);
+    if (Checked.call(() -> mount().names().isPinned(path))) {
+      throw new IOException(
+          Printable.of(file) + " is in an HBase root, where a closed file cannot grow");
+    }
     EncryptingStream out =
         EncryptingStream.append(mount(), path, storage().append(path, bufferBytes, progress));
     return new FSDataOutputStream(out, statistics, out.start());
@@ -162,37 +158,89 @@ public final class ShieldFileSystem extends MountedFileSystem {
 
   @Override
   public boolean rename(Path source, Path target) throws IOException {
-    Path to = stored(target);
-    return Renames.rename(mount(), stored(source), to, from -> storage().rename(from, to));
+    Renames renames = new Renames(mount(), false, storage()::rename);
+    try {
+      if (on(source, () -> renames.rename(stored(source), stored(target), true))) {
+        return true;
+      }
+      if (!DeadServerFolders.isBeingLookedFor()) {
+        return false;
+      }
+      throw new IOException("The storage has not renamed " + Printable.of(source));
+    } catch (IOException e) {
+      DeadServerFolders.throwOrPostpone(e);
+      return true;
+    }
   }
 
   @Override
   @SuppressWarnings("deprecation") // FileUtil.rename calls it, and only this one is atomic.
   protected void rename(Path source, Path target, Options.Rename... options) throws IOException {
-    Path to = stored(target);
-    Renames.rename(
-        mount(),
-        stored(source),
-        to,
-        from -> {
-          FileUtil.rename(storage(), from, to, options);
-          return true;
-        });
+    Renames renames =
+        new Renames(
+            mount(),
+            List.of(options).contains(Options.Rename.OVERWRITE),
+            (from, to) -> {
+              FileUtil.rename(storage(), from, to, options);
+              return true;
+            });
+    if (!Checked.call(() -> renames.rename(stored(source), stored(target), false))) {
+      getFileStatus(source);
+      getFileStatus(target.getParent());
+      throw new FileAlreadyExistsException(Printable.of(target) + " exists, or lies in the source");
+    }
   }
 
   @Override
   public FileStatus getFileStatus(Path path) throws IOException {
-    return shown(storage().getFileStatus(stored(path)));
+    DeadServerFolders.throwIfPostponed();
+    FileStatus filtered = BEING_FILTERED.get();
+    if (filtered != null && filtered.getPath().equals(path)) {
+      return filtered;
+    }
+    try {
+      Found found =
+          Checked.call(() -> mount().names().find(stored(path), FileNames.isWriteOnce(path)));
+      return shown(found.status(), lengths.of(mount(), found));
+    } catch (FileNotFoundException e) {
+      throw e;
+    } catch (IOException e) {
+      DeadServerFolders.throwOrPostpone(e);
+      return new FileStatus(0, true, 0, 0, 0, makeQualified(path));
+    }
+  }
+
+  /** HBase's filters ask for the status of each file, and leave it out if that fails. */
+  @Override
+  public FileStatus[] listStatus(Path path, PathFilter filter) throws IOException {
+    List<FileStatus> accepted = new ArrayList<>();
+    for (FileStatus status : listStatus(path)) {
+      BEING_FILTERED.set(status);
+      try {
+        if (filter.accept(status.getPath())) {
+          accepted.add(status);
+        }
+      } finally {
+        BEING_FILTERED.remove();
+      }
+    }
+    return accepted.toArray(FileStatus[]::new);
   }
 
   @Override
   public FileStatus[] listStatus(Path path) throws IOException {
-    FileStatus[] stored = storage().listStatus(stored(path));
-    FileStatus[] shown = new FileStatus[stored.length];
-    for (int i = 0; i < stored.length; i++) {
-      shown[i] = shown(stored[i]);
+    DeadServerFolders.throwIfPostponed();
+    // An object store takes several requests to open a file, and few callers ask for each length.
+    boolean defers =
+        !(storage() instanceof DistributedFileSystem || storage() instanceof RawLocalFileSystem);
+    List<FileStatus> shown = new ArrayList<>();
+    for (Found found : Checked.call(() -> mount().names().list(stored(path)))) {
+      shown.add(
+          defers && Lengths.isCostly(found)
+              ? new MeasuredLater(shown(found.status(), 0), () -> lengths.of(mount(), found))
+              : shown(found.status(), lengths.of(mount(), found)));
     }
-    return shown;
+    return shown.toArray(FileStatus[]::new);
   }
 
   @Override
@@ -244,14 +292,70 @@ public final class ShieldFileSystem extends MountedFileSystem {
     return flags;
   }
 
-  private FSDataOutputStream encrypt(Path stored, Checked.Call<FSDataOutputStream> creator)
-      throws IOException {
-    return new FSDataOutputStream(EncryptingStream.create(mount(), stored, creator), statistics);
+  private record Shape(
+      FsPermission permission,
+      int bufferBytes,
+      short replication,
+      long blockBytes,
+      @Nullable Progressable progress) {}
+
+  private FSDataOutputStream encrypt(
+      Path file, boolean overwrite, boolean makesFolders, Shape shape) throws IOException {
+    Path path = stored(file);
+    FileNames.requireLoadable(path);
+    return inFolderOf(
+        file,
+        () -> {
+          Writing writing = mount().names().create(path, overwrite, makesFolders);
+          return new FSDataOutputStream(
+              EncryptingStream.create(
+                  mount(),
+                  path,
+                  writing,
+                  () ->
+                      createStored(
+                          path, overwrite, makesFolders && writing.mayMakeFolders(), shape)),
+              statistics);
+        });
   }
 
-  private FileStatus shown(FileStatus stored) throws IOException {
+  private FSDataOutputStream createStored(
+      Path path, boolean overwrite, boolean makesFolders, Shape shape) throws IOException {
+    EnumSet<CreateFlag> flags = flags(path, overwrite);
+    if (!makesFolders) {
+      return storage()
+          .createNonRecursive(
+              path,
+              shape.permission(),
+              flags,
+              shape.bufferBytes(),
+              shape.replication(),
+              shape.blockBytes(),
+              shape.progress());
+    }
+    return storage() instanceof DistributedFileSystem hdfs
+        ? hdfs.create(
+            path,
+            shape.permission(),
+            flags,
+            shape.bufferBytes(),
+            shape.replication(),
+            shape.blockBytes(),
+            shape.progress())
+        : storage()
+            .create(
+                path,
+                shape.permission(),
+                overwrite,
+                shape.bufferBytes(),
+                shape.replication(),
+                shape.blockBytes(),
+                shape.progress());
+  }
+
+  private FileStatus shown(FileStatus stored, long length) {
     return new FileStatus(
-        lengths.of(mount(), stored),
+        length,
         stored.isDirectory(),
         stored.getReplication(),
         stored.getBlockSize(),

@@ -111,9 +111,14 @@ class DamagedFilesTest extends FileSystemCase {
       }
     }
     byte[] whole = hdfs.stored(path(LOG));
-    for (int size :
-        List.of(
-            3, 1024, 1060, 1092, 1200, 32_767, 32_768, 32_800, 32_836, 33_000, whole.length - 1)) {
+    for (int size : List.of(1024, 1060, 1092, 1200)) {
+      hdfs.alter(path(LOG), any -> Arrays.copyOf(whole, size));
+
+      // Before its first flush, it is like a file that is written once.
+      assertThatIOException().isThrownBy(() -> read(fs, path(LOG))).withMessageContaining("cut");
+      assertThat(fs.getFileStatus(path(LOG)).getLen()).isPositive();
+    }
+    for (int size : List.of(3, 5000, 32_767, 32_768, 32_800, 32_836, 33_000, whole.length - 1)) {
       hdfs.alter(path(LOG), any -> Arrays.copyOf(whole, size));
 
       assertThat(fs.getFileStatus(path(LOG)).getLen())

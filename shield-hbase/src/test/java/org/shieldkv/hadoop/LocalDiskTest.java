@@ -30,6 +30,8 @@ class LocalDiskTest {
     Files.writeString(precious, "precious");
     Files.setPosixFilePermissions(precious, PosixFilePermissions.fromString("rw-------"));
     root = Files.createSymbolicLink(temp.resolve("root"), Files.createDirectory(temp.resolve("r")));
+    // A root that has a file is in format 1, where no list refuses a planted link first.
+    Files.createFile(root.resolve("hbase.version"));
     Configuration configuration = new Configuration();
     configuration.set("shield.fs.underlying", "file");
     configuration.set(
@@ -61,7 +63,7 @@ class LocalDiskTest {
     assertThatIOException().isThrownBy(() -> fs.delete(at("b"), false));
     assertThat(fs.delete(at("b"), true)).isTrue();
     assertThat(fs.delete(at("b/log"), false)).isFalse();
-    assertThat(fs.listStatus(at(""))).isEmpty();
+    assertThat(fs.listStatus(at(""))).hasSize(1);
   }
 
   @Test
@@ -96,6 +98,19 @@ class LocalDiskTest {
     assertThatIOException().isThrownBy(() -> fs.rename(at("log"), at("data/f/precious")));
     assertThatIOException().isThrownBy(() -> fs.rename(at("data/f/precious"), at("taken")));
     assertThat(fs.delete(at("data"), true)).isTrue();
+  }
+
+  @Test
+  void noListIsWrittenThroughALinkedFolder() throws IOException {
+    Files.delete(root.resolve("hbase.version"));
+    write("data/f/file", 1);
+    Path moved = Files.move(root.resolve("data/f"), temp.resolve("moved"));
+    Files.createSymbolicLink(root.resolve("data/f"), moved);
+    String[] before = moved.toFile().list();
+
+    assertThatIOException().isThrownBy(() -> write("data/f/other", 1));
+    assertThatIOException().isThrownBy(() -> fs.delete(at("data/f/file"), false));
+    assertThat(before).hasSize(2).containsExactlyInAnyOrder(moved.toFile().list());
   }
 
   private void write(String name, int value) throws IOException {

@@ -20,6 +20,7 @@ import org.apache.hadoop.hbase.client.Connection;
 import org.apache.hadoop.hbase.client.ConnectionFactory;
 import org.apache.hadoop.hbase.client.Get;
 import org.apache.hadoop.hbase.client.Table;
+import org.apache.hadoop.hbase.client.TableDescriptorBuilder;
 import org.apache.hadoop.hbase.regionserver.HRegionServer;
 import org.apache.hadoop.hdfs.DFSTestUtil;
 import org.apache.logging.log4j.Level;
@@ -121,6 +122,33 @@ class DamageReportTest extends ClusterCase {
     assertThat(ShieldMetrics.read("PlaintextFailures")).isEqualTo(50);
     assertThat(LOG.toString().lines().filter(line -> line.startsWith("PLAINTEXT: ")).count())
         .isBetween(1L, allowed);
+  }
+
+  @Test
+  void aRestoreOfAMobTableThatHasSplitCountsAsNoDamage() throws Exception {
+    long before = ShieldMetrics.read("DamagedFailures");
+    TableName name =
+        cluster.create(
+            TableDescriptorBuilder.newBuilder(TableName.valueOf("restored"))
+                .setColumnFamily(
+                    Cluster.family(Cluster.STOCK).setMobEnabled(true).setMobThreshold(10).build())
+                .setColumnFamily(Cluster.family(Cluster.ROCKS).build()));
+    Rows.put(connection, name, 0, 100);
+    admin.snapshot("earlier", name);
+    Rows.put(connection, name, 100, 200);
+    cluster.flush(name);
+    split(name, Rows.key(50));
+    admin.disableTable(name);
+
+    admin.restoreSnapshot("earlier", true);
+    admin.enableTable(name);
+    Rows.assertAll(connection, name, 100);
+    cluster.compact(name, true);
+    admin.deleteSnapshot("earlier");
+    admin.runCleanerChore();
+
+    Rows.assertAll(connection, name, 100);
+    assertThat(ShieldMetrics.read("DamagedFailures")).isEqualTo(before);
   }
 
   @Test

@@ -2,17 +2,19 @@ package org.shieldkv.hbase;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import java.io.File;
 import java.io.IOException;
 import java.net.URI;
 import java.nio.file.Files;
 import java.util.List;
+import java.util.concurrent.Callable;
+import java.util.concurrent.FutureTask;
 import java.util.concurrent.TimeUnit;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.hbase.HConstants;
+import org.apache.hadoop.hbase.ServerName;
 import org.apache.hadoop.hbase.TableName;
 import org.apache.hadoop.hbase.client.ColumnFamilyDescriptorBuilder;
 import org.apache.hadoop.hbase.client.TableDescriptorBuilder;
@@ -32,7 +34,10 @@ import org.shieldkv.internal.keyring.KeyringFile;
 import org.shieldkv.internal.rewrite.KeyChoice;
 import org.shieldkv.keys.Keyring;
 
-/** One root goes from plaintext to encrypted, to a new master key, and back to plaintext. */
+/**
+ * One root goes from plaintext to encrypted and to a new master key with one stop, and then back to
+ * plaintext.
+ */
 @Timeout(value = 10, unit = TimeUnit.MINUTES)
 @Tag("slow")
 class MigrationTest {
@@ -54,19 +59,12 @@ class MigrationTest {
     try (Hdfs started = new Hdfs(temp, 1)) {
       hdfs = started;
       fillInPlaintext();
-      restartAndCompact();
-      try (Root root = Root.open(List.of(hdfs.uri("shield") + "/hbase"), settings)) {
-        RootCommands commands = new RootCommands(root, (name, done, total) -> {});
-        assertThat(root.survey())
-            .extracting(Entry::state)
-            .contains(State.PLAINTEXT, State.ENCRYPTED);
-        assertThat(commands.encrypt().problems()).isEmpty();
-        assertThat(root.survey())
-            .extracting(Entry::state)
-            .containsOnly(State.ENCRYPTED, State.EMPTY);
+      try (Cluster cluster = start("shield", "/hbase", "read")) {
+        compact(cluster);
+        whileItServes(cluster, this::encrypt);
+        whileItServes(cluster, () -> rotateAndRetire(cluster));
+        assertWhole(cluster, "migrated");
       }
-      Cluster.await(() -> !hdfs.shows(Rows.VALUE_PREFIX) && !hdfs.shows(Rows.KEY_PREFIX));
-      rotateAndRetire();
       try (Cluster cluster = start("shield", "/hbase", "refuse")) {
         assertWhole(cluster, "encrypted");
       }
@@ -103,35 +101,68 @@ class MigrationTest {
     assertThat(hdfs.shows(Rows.VALUE_PREFIX)).isTrue();
   }
 
-  private void restartAndCompact() throws Exception {
-    try (Cluster cluster = start("shield", "/hbase", "read")) {
-      for (TableName name : List.of(TABLE, MOB)) {
-        Rows.put(cluster.connection, name, 100, 200);
-        Rows.assertAll(cluster.connection, name, 200);
-      }
-      cluster.compact(TABLE, true);
-      assertThat(
-              new String(hdfs.stored(cluster.storeFiles(TABLE, Cluster.STOCK).get(0)), ISO_8859_1))
-          .contains("SHIELD")
-          .doesNotContain(Rows.VALUE_PREFIX);
-      try (Root root = Root.open(List.of(hdfs.uri("shield") + "/hbase"), settings)) {
-        assertThatThrownBy(new RootCommands(root, (name, done, total) -> {})::encrypt)
-            .hasMessageContaining("Stop HBase");
-      }
+  private void compact(Cluster cluster) throws Exception {
+    for (TableName name : List.of(TABLE, MOB)) {
+      Rows.put(cluster.connection, name, 100, 200);
+      Rows.assertAll(cluster.connection, name, 200);
     }
+    cluster.compact(TABLE, true);
+    assertThat(new String(hdfs.stored(cluster.storeFiles(TABLE, Cluster.STOCK).get(0)), ISO_8859_1))
+        .contains("SHIELD")
+        .doesNotContain(Rows.VALUE_PREFIX);
   }
 
-  private void rotateAndRetire() throws IOException {
+  /**
+   * Runs {@code command} while HBase writes, flushes, compacts, archives and reads from its files.
+   */
+  private void whileItServes(Cluster cluster, Callable<?> command) throws Exception {
+    FutureTask<?> running = new FutureTask<>(command);
+    new Thread(running).start();
+    for (int round = 0; !running.isDone(); round++) {
+      Rows.put(cluster.connection, TABLE, round % 200, round % 200 + 1);
+      cluster.flush(TABLE);
+      if (round % 3 == 2) {
+        cluster.compact(TABLE, false);
+      }
+      Rows.assertAll(cluster.connection, TABLE, 200);
+      Rows.assertAll(cluster.connection, MOB, 200);
+    }
+    running.get();
+    assertThat(cluster.servers.getLiveRegionServers()).hasSize(1);
+  }
+
+  private Object encrypt() throws Exception {
+    try (Root root = Root.open(List.of(hdfs.uri("shield") + "/hbase"), settings)) {
+      RootCommands commands = new RootCommands(root, (name, done, total) -> {});
+      assertThat(root.survey()).extracting(Entry::state).contains(State.PLAINTEXT, State.ENCRYPTED);
+      assertThat(commands.encrypt().problems()).isEmpty();
+      assertThat(root.survey()).extracting(Entry::state).doesNotContain(State.PLAINTEXT);
+      assertThat(commands.isPinned()).isTrue();
+      assertThat(commands.verify().problems()).isEmpty();
+    }
+    Cluster.await(() -> !hdfs.shows(Rows.VALUE_PREFIX) && !hdfs.shows(Rows.KEY_PREFIX));
+    return this;
+  }
+
+  private Object rotateAndRetire(Cluster cluster) throws Exception {
     try (Keyring keyring = Keyring.open(settings)) {
       keyring.rotate();
-      try (Root root = Root.open(List.of(hdfs.uri("shield") + "/hbase"), settings)) {
-        assertThat(
-                new RootCommands(root, (name, done, total) -> {})
-                    .rekey(KeyChoice.OUTDATED)
-                    .problems())
-            .isEmpty();
+      assertThat(rekey().remaining()).as("the open logs").isNotEmpty();
+      for (ServerName server : cluster.admin.getRegionServers()) {
+        cluster.admin.rollWALWriter(server);
       }
+      // The master rolls its own log by the clock.
+      Cluster.await(() -> rekey().remaining().isEmpty());
       keyring.retire(1);
+    }
+    return this;
+  }
+
+  private Outcome rekey() throws IOException {
+    try (Root root = Root.open(List.of(hdfs.uri("shield") + "/hbase"), settings)) {
+      Outcome outcome = new RootCommands(root, (name, done, total) -> {}).rekey(KeyChoice.OUTDATED);
+      assertThat(outcome.problems()).isEmpty();
+      return outcome;
     }
   }
 
@@ -149,6 +180,8 @@ class MigrationTest {
     site.set("shield.keyring", temp + "/keyring");
     site.set("shield.passphrase.file", temp + "/passphrase");
     site.set("shield.plaintext", plaintext);
+    site.setInt("hbase.master.store.region.walroll.period.ms", 10_000);
+    site.setInt("hfile.block.cache.size", 0);
     // Or it would get the file system, and so the settings, of the last cluster.
     FileSystem.get(URI.create(hdfs.uri("shield")), site).close();
     return new Cluster(hdfs, site, 1);

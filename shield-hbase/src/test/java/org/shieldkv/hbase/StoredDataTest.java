@@ -6,11 +6,13 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import java.io.File;
 import java.io.IOException;
+import java.io.InputStream;
 import java.nio.file.Files;
 import java.util.ArrayList;
 import java.util.List;
 import org.apache.commons.io.FileUtils;
 import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.fs.FSDataOutputStream;
 import org.apache.hadoop.fs.FileUtil;
 import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.hbase.HConstants;
@@ -301,8 +303,15 @@ class StoredDataTest extends ClusterCase {
     }
     Path root = new Path(hdfs.uri("shield") + "/split" + position);
     Path copy = new Path("/split" + position + "/WALs/host,1,1-splitting/host%2C1%2C1.1");
-    byte[] unsealed = hdfs.stored(AbstractFSWALProvider.getCurrentFileName(region.getWAL()));
-    DFSTestUtil.writeFile(hdfs.raw, copy, unsealed);
+    try (InputStream log =
+            cluster.fs().open(AbstractFSWALProvider.getCurrentFileName(region.getWAL()));
+        FSDataOutputStream unsealed = cluster.fs().create(root.suffix(".log"))) {
+      for (byte[] edit = log.readNBytes(300); edit.length > 0; edit = log.readNBytes(300)) {
+        unsealed.write(edit);
+        unsealed.hflush();
+      }
+      DFSTestUtil.writeFile(hdfs.raw, copy, hdfs.stored(root.suffix(".log")));
+    }
     hdfs.flip(copy, position);
 
     assertThatIOException()

@@ -28,6 +28,14 @@ public interface Anchor extends AutoCloseable {
    */
   boolean replace(Slot slot, byte[] expected, byte[] next);
 
+  /** Removes the record of a slot that will never be used again. */
+  default void forget(Slot slot) {
+    byte[] record = read(slot);
+    if (record.length > 0) {
+      replace(slot, record, new byte[0]);
+    }
+  }
+
   /** Adds to the audit trail. */
   void audit(Slot slot, AuditEvent event);
 

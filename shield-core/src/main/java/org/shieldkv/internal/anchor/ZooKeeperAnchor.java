@@ -63,6 +63,12 @@ public final class ZooKeeperAnchor implements Anchor {
   }
 
   @Override
+  public void forget(Slot slot) {
+    written.remove(nodeOf(slot));
+    ensemble.attempt(() -> ensemble.client().delete().quietly().forPath(nodeOf(slot)));
+  }
+
+  @Override
   public void audit(Slot slot, AuditEvent event) {
     ensemble.attempt(
         () ->

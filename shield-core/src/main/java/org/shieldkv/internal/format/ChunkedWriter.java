@@ -39,6 +39,10 @@ public final class ChunkedWriter implements AutoCloseable {
     return new ChunkedWriter(output, FileKey.create(output, file, Layout.CHUNKED, keys, salts));
   }
 
+  public Token token() {
+    return key.token();
+  }
+
   public void append(byte[] bytes, int from, int length) throws IOException {
     Objects.checkFromIndexSize(from, length, bytes.length);
     begin();

@@ -1,6 +1,7 @@
 package org.shieldkv.internal.format;
 
 import java.io.IOException;
+import java.util.OptionalLong;
 
 /** The content of a file in one layout. It releases no byte whose tag has not been checked. */
 interface ContentReader {
@@ -8,6 +9,16 @@ interface ContentReader {
   int read(long offset, byte[] buffer, int from, int length) throws IOException;
 
   long length() throws IOException;
+
+  /** See {@link ShieldFile#sealedLength}. */
+  default OptionalLong sealedLength() throws IOException {
+    return OptionalLong.empty();
+  }
+
+  /** See {@link ShieldFile#firstSyncedLength}. */
+  default OptionalLong firstSyncedLength() throws IOException {
+    return OptionalLong.empty();
+  }
 
   /** Authenticates every byte after the header. */
   Verification verify() throws IOException;

@@ -25,7 +25,7 @@ public final class FileHeader {
   /** The start of the salt is the file's id. */
   static final int ID_BYTES = 16;
 
-  static final int PINNED_VERSION = 2;
+  public static final int PINNED_VERSION = 2;
 
   private static final byte[] MAGIC = {(byte) 0x89, 'S', 'H', 'I', 'E', 'L', 'D', '\n'};
   private static final List<Cipher> CIPHERS = List.of(Cipher.AES_256_GCM, Cipher.CHACHA20_POLY1305);
@@ -138,6 +138,17 @@ public final class FileHeader {
 
   public KeyId keyId() {
     return KeyId.of(Arrays.copyOfRange(bytes, KEY_ID_AT, KEY_ID_AT + u16(KEY_ID_LENGTH_AT)));
+  }
+
+  public boolean inheritsToken() {
+    return sealedToken().isPresent();
+  }
+
+  /** Whether this file claims to be {@code other}, rewritten under a new key. */
+  public boolean isCopyOf(FileHeader other) {
+    int idEnd = SALT_AT + ID_BYTES;
+    return Arrays.equals(bytes, SALT_AT, idEnd, other.bytes, SALT_AT, idEnd)
+        && !Arrays.equals(bytes, other.bytes);
   }
 
   byte[] toBytes() {

@@ -2,6 +2,8 @@ package org.shieldkv.internal.format;
 
 import java.io.IOException;
 import java.util.Arrays;
+import java.util.OptionalLong;
+import org.jspecify.annotations.Nullable;
 
 /** Reads the log layout: in order, from any offset, and while the log grows. */
 final class LogReader implements ContentReader {
@@ -38,19 +40,43 @@ final class LogReader implements ContentReader {
   public long length() throws IOException {
     LogCursor tail = new LogCursor(input, key);
     Mark last = tail.marks().last();
-    if (last != null && last.isSeal()) {
-      tail.moveTo(last);
-      if (tail.next() && tail.point().position() == input.size()) {
-        return tail.point().offset();
+    if (!endsIn(last, tail)) {
+      tail.moveToEnd(last);
+    }
+    return tail.point().offset();
+  }
+
+  @Override
+  public OptionalLong sealedLength() throws IOException {
+    LogCursor tail = new LogCursor(input, key);
+    return endsIn(tail.marks().last(), tail)
+        ? OptionalLong.of(tail.point().offset())
+        : OptionalLong.empty();
+  }
+
+  @Override
+  public OptionalLong firstSyncedLength() throws IOException {
+    LogCursor walk = new LogCursor(input, key);
+    while (walk.next()) {
+      if (walk.synced() > 0) {
+        return OptionalLong.of(walk.point().offset());
       }
     }
-    tail.moveToEnd(last);
-    return tail.point().offset();
+    return OptionalLong.empty();
   }
 
   @Override
   public Verification verify() throws IOException {
     return LogVerifier.verify(input, key);
+  }
+
+  /** Whether {@code last} is a seal at the very end, in which case {@code tail} has passed it. */
+  private boolean endsIn(@Nullable Mark last, LogCursor tail) throws IOException {
+    if (last == null || !last.isSeal()) {
+      return false;
+    }
+    tail.moveTo(last);
+    return tail.next() && tail.point().position() == input.size();
   }
 
   /**

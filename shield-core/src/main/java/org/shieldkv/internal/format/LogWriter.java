@@ -111,6 +111,10 @@ public final class LogWriter implements AutoCloseable {
     }
   }
 
+  public Token token() {
+    return key.token();
+  }
+
   /** The logical length. */
   public long length() {
     return end.offset();

@@ -47,6 +47,10 @@ public final class SharedChunkReader implements AutoCloseable {
     return new SharedChunkReader(FileKey.unlock(name, header, store, keys), storedBytes, length);
   }
 
+  public Token token() {
+    return key.token();
+  }
+
   /** It follows from the stored size. A read that reaches it authenticates it. */
   public long length() {
     return length;

@@ -7,6 +7,7 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.OptionalLong;
 import org.jspecify.annotations.Nullable;
 import org.shieldkv.ShieldException;
 import org.shieldkv.ShieldException.Reason;
@@ -106,6 +107,18 @@ public final class ShieldFile implements Closeable {
   public long length() throws IOException {
     requireOpen();
     return content.length();
+  }
+
+  /** The length of a log that ends in a seal. */
+  public OptionalLong sealedLength() throws IOException {
+    requireOpen();
+    return content.sealedLength();
+  }
+
+  /** A log's length at the first mark or seal that claims a sync. It reads up to there. */
+  public OptionalLong firstSyncedLength() throws IOException {
+    requireOpen();
+    return content.firstSyncedLength();
   }
 
   /**

@@ -11,15 +11,6 @@ public final class HadoopSyntax {
   public static final String BUCKET_CACHE = "hbase.bucketcache.ioengine";
   public static final String EXPORT_TARGET = "snapshot.export.output.root";
 
-  static final Syntax<String> SCHEME =
-      (text, folder) -> {
-        String scheme = text.toLowerCase(Locale.ROOT).replaceFirst(":/*$", "");
-        if (!scheme.matches("[a-z][a-z0-9+.-]{0,63}") || scheme.equals("shield")) {
-          throw new Syntax.Malformed("must be the scheme of another file system, like hdfs");
-        }
-        return scheme;
-      };
-
   static final Syntax<String> TABLE =
       (text, folder) -> {
         if (!text.matches("(\\w{1,100}:)?\\w[\\w.-]{0,150}")

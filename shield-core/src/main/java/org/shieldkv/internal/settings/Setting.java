@@ -123,8 +123,7 @@ public final class Setting<T> {
   public static final Setting<Integer> KEPT_DIGESTS =
       shown("shield.proofs.digests", Syntax.count(1, 10_000));
 
-  public static final Setting<String> UNDERLYING =
-      shown("shield.fs.underlying", HadoopSyntax.SCHEME);
+  public static final Setting<Schemes> UNDERLYING = shown("shield.fs.underlying", Schemes.SYNTAX);
   public static final Setting<Set<String>> HBASE_PLAINTEXT =
       shown("shield.hbase.allow.plaintext", HadoopSyntax.PLAINTEXT_PLACES);
   public static final Setting<Long> HBASE_CACHE_BYTES =

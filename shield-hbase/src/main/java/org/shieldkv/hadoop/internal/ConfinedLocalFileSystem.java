@@ -14,6 +14,7 @@ import java.nio.file.attribute.PosixFileAttributeView;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.nio.file.attribute.UserPrincipalLookupService;
 import java.util.Comparator;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
@@ -56,6 +57,30 @@ public final class ConfinedLocalFileSystem extends RawLocalFileSystem {
       StorageFolder.requireNoLink(local(file).toRealPath());
     }
     return super.open(file, bufferBytes);
+  }
+
+  /**
+   * Hadoop's own runs {@code ls} for the owner, later, and fails unchecked if the file has gone.
+   */
+  @Override
+  public FileStatus getFileStatus(Path path) throws IOException {
+    FileStatus found = super.getFileStatus(path);
+    try {
+      Map<String, Object> unix = Files.readAttributes(local(path), "unix:mode,owner,group");
+      return new FileStatus(
+          found.getLen(),
+          found.isDirectory(),
+          found.getReplication(),
+          found.getBlockSize(),
+          found.getModificationTime(),
+          found.getAccessTime(),
+          new FsPermission((short) ((int) unix.getOrDefault("mode", 0) & 01777)),
+          String.valueOf(unix.get("owner")),
+          String.valueOf(unix.get("group")),
+          found.getPath());
+    } catch (NoSuchFileException e) {
+      throw missing(path, e);
+    }
   }
 
   /** Whoever walks a root to rewrite or clean it must not be led out of it. */

@@ -1,9 +1,14 @@
 package org.shieldkv.hadoop.internal;
 
 import java.io.EOFException;
+import java.io.FileNotFoundException;
 import java.io.IOException;
+import java.io.InterruptedIOException;
 import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Locale;
+import java.util.Optional;
 import java.util.Set;
 import org.apache.hadoop.fs.ByteBufferPositionedReadable;
 import org.apache.hadoop.fs.ByteBufferReadable;
@@ -15,9 +20,13 @@ import org.apache.hadoop.fs.FSInputStream;
 import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.fs.StreamCapabilities;
+import org.apache.hadoop.io.IOUtils;
 import org.jspecify.annotations.Nullable;
 import org.shieldkv.ShieldException;
 import org.shieldkv.ShieldException.Reason;
+import org.shieldkv.hadoop.internal.pins.Expected;
+import org.shieldkv.hadoop.internal.pins.Pin;
+import org.shieldkv.internal.format.FileHeader;
 
 /**
  * A file's content as a Hadoop stream. As on HDFS, it ends where the file did when it was opened,
@@ -35,13 +44,16 @@ public final class ContentStream extends FSInputStream
   private static final Set<String> CAPABILITIES =
       Set.of(READBYTEBUFFER, PREADBYTEBUFFER, UNBUFFER, READAHEAD, DROPBEHIND);
 
-  private final Mount mount;
-  private final Path path;
-  private final boolean readsPlaintext;
+  /** Opens the file under its name, with the storage's checksums. */
+  private final Checked.Call<Content> loader;
+
   private volatile Content content;
 
   /** The content that was read without the storage's checksums, if any. */
   private final @Nullable Content unchecked;
+
+  /** Other threads may still be reading these. */
+  private final List<Content> earlier = new ArrayList<>();
 
   private volatile boolean closed;
   private boolean metFailure;
@@ -50,19 +62,20 @@ public final class ContentStream extends FSInputStream
   /** Holds the bytes from {@link #position} on. */
   private ByteBuffer buffer = EMPTY;
 
-  private ContentStream(
-      Mount mount, Path path, boolean readsPlaintext, Content content, boolean checked) {
-    this.mount = mount;
-    this.path = path;
-    this.readsPlaintext = readsPlaintext;
+  private ContentStream(Checked.Call<Content> loader, Content content, boolean checked) {
+    this.loader = loader;
     this.content = content;
     this.unchecked = checked ? null : content;
   }
 
   public static ContentStream open(Mount mount, Path path, boolean readsPlaintext)
       throws IOException {
-    Content content = Checked.call(() -> load(mount, mount.storage(), path, readsPlaintext));
-    return new ContentStream(mount, path, readsPlaintext, content, true);
+    return of(() -> load(mount, mount.storage(), path, readsPlaintext));
+  }
+
+  /** Holds the file to {@code expected}, and not to the pin of its place. */
+  public static ContentStream open(Mount mount, Path path, Expected expected) throws IOException {
+    return of(() -> Content.of(StoredFile.open(mount.storage(), path), mount, false, expected));
   }
 
   /**
@@ -73,10 +86,25 @@ public final class ContentStream extends FSInputStream
       throws IOException {
     try {
       Content content = load(mount, mount.storageWithoutChecksums(), path, readsPlaintext);
-      return new ContentStream(mount, path, readsPlaintext, content, false);
+      return new ContentStream(
+          () -> load(mount, mount.storage(), path, readsPlaintext), content, false);
     } catch (ShieldException e) {
       return open(mount, path, readsPlaintext);
     }
+  }
+
+  /** What a list would say of the file now. */
+  public Pin pin() throws IOException {
+    return Checked.call(content::pin);
+  }
+
+  /** Empty for plaintext, and for a file without content. */
+  public Optional<FileHeader> header() {
+    return Optional.ofNullable(content.header);
+  }
+
+  public long length() throws IOException {
+    return content.length();
   }
 
   @Override
@@ -210,18 +238,28 @@ public final class ContentStream extends FSInputStream
     }
     closed = true;
     buffer = EMPTY;
-    try {
-      content.close();
-    } finally {
-      if (unchecked != null && unchecked != content) {
-        unchecked.close();
-      }
-    }
+    earlier.forEach(IOUtils::closeStream);
+    content.close();
+  }
+
+  private static ContentStream of(Checked.Call<Content> loader) throws IOException {
+    return new ContentStream(loader, Checked.call(loader), true);
   }
 
   private static Content load(Mount mount, FileSystem storage, Path path, boolean readsPlaintext)
       throws IOException {
-    return Content.of(StoredFile.open(storage, path), mount, readsPlaintext);
+    return mount
+        .names()
+        .open(
+            path,
+            expected ->
+                Content.of(
+                    readsPlaintext
+                        ? StoredFile.openLasting(storage, path)
+                        : StoredFile.open(storage, path),
+                    mount,
+                    readsPlaintext,
+                    expected));
   }
 
   private boolean fill() throws IOException {
@@ -249,21 +287,57 @@ public final class ContentStream extends FSInputStream
     try {
       tried.read(offset, into, straightOn);
     } catch (ShieldException e) {
-      if (tried == unchecked && e.reason() == Reason.DAMAGED) {
-        turnToChecksums();
+      if (e.reason() == Reason.DAMAGED && reopen(tried, tried == unchecked)) {
         return readAt(offset, into.position(start), straightOn);
       }
       if (into.position() == start) {
         throw Checked.failure(String.valueOf(e.getMessage()), e);
       }
+    } catch (InterruptedIOException e) {
+      throw e;
+    } catch (IOException e) {
+      if (!reopen(tried, false)) {
+        throw e instanceof FileNotFoundException && !hasMoved()
+            ? Checked.failure(String.valueOf(e.getMessage()), e)
+            : e;
+      }
+      return readAt(offset, into.position(start), straightOn);
     }
     return into.position() == start ? -1 : into.position() - start;
   }
 
-  private synchronized void turnToChecksums() throws IOException {
+  /**
+   * Goes on in the copy that {@code shield rekey} has put in the file's place, since HDFS frees a
+   * replaced file under its readers. Returns whether there is other content to try.
+   */
+  private synchronized boolean reopen(Content failed, boolean forChecksums) throws IOException {
     requireOpen();
-    if (content == unchecked) {
-      content = Checked.call(() -> load(mount, mount.storage(), path, readsPlaintext));
+    if (content != failed) {
+      return true;
+    }
+    Content next;
+    try {
+      next = loader.run();
+    } catch (IOException | ShieldException noBetter) {
+      return false;
+    }
+    if (!next.replaces(failed)
+        && !(forChecksums && next.pin().token().matches(failed.pin().token()))) {
+      next.close();
+      return false;
+    }
+    earlier.add(failed);
+    content = next;
+    return true;
+  }
+
+  /** HBase then looks in the archive, or takes it that another server has split the log. */
+  private boolean hasMoved() {
+    try {
+      loader.run().close();
+      return false;
+    } catch (IOException | ShieldException e) {
+      return e instanceof FileNotFoundException;
     }
   }
 

@@ -7,6 +7,7 @@ import java.nio.channels.ClosedChannelException;
 import java.util.Arrays;
 import java.util.Locale;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
 import org.apache.hadoop.fs.CanSetDropBehind;
 import org.apache.hadoop.fs.FSDataOutputStream;
@@ -14,39 +15,72 @@ import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.fs.StreamCapabilities;
 import org.apache.hadoop.fs.Syncable;
 import org.jspecify.annotations.Nullable;
+import org.shieldkv.hadoop.internal.pins.Pin;
+import org.shieldkv.hadoop.internal.pins.Writing;
 import org.shieldkv.internal.format.ChunkedWriter;
+import org.shieldkv.internal.format.FileHeader;
 import org.shieldkv.internal.format.LogWriter;
 import org.shieldkv.internal.format.NewFile;
+import org.shieldkv.internal.format.Token;
 
 /** Writes a file. After a failure it takes nothing more, and is never sealed. Thread-safe. */
 public abstract class EncryptingStream extends OutputStream
     implements Syncable, StreamCapabilities, CanSetDropBehind {
+  /** The note by which a server in a root of format 1 shows that it can also keep lists. */
+  public static final byte KNOWS_FORMAT_2 = 9;
+
   final StoredOutput stored;
+
+  /** Null for a copy, which its maker pins, and for a log that is continued. */
+  final @Nullable Writing writing;
+
+  private long length;
   private boolean failed;
   private boolean closed;
 
-  private EncryptingStream(StoredOutput stored) {
+  private EncryptingStream(StoredOutput stored, @Nullable Writing writing) {
     this.stored = stored;
+    this.writing = writing;
   }
 
-  /**
-   * Gets a key, and only then has {@code creator} make the stored file.
-   *
-   * @param path the name that the file will be read under, which chooses its layout
-   */
+  /** Gets a key, and only then has {@code creator} make the stored file. */
   public static EncryptingStream create(
-      Mount mount, Path path, Checked.Call<FSDataOutputStream> creator) throws IOException {
-    FileNames.requireLoadable(path);
-    StoredOutput stored = new StoredOutput();
+      Mount mount, Path path, Writing writing, Checked.Call<FSDataOutputStream> creator)
+      throws IOException {
+    // Only a log gains from version 2 outside a root: it must then end in a seal, or be flushed.
+    boolean isNew =
+        writing.rootedToken().isPresent()
+            || !(writing.isInOldRoot() || FileNames.isWriteOnce(path));
     NewFile file =
-        new NewFile(path.toString(), mount.settings().store(), mount.settings().cipher());
+        new NewFile(
+            path.toString(),
+            mount.settings().store(),
+            mount.settings().cipher(),
+            Optional.empty(),
+            writing.rootedToken(),
+            isNew ? FileHeader.PINNED_VERSION : 1);
+    return start(mount, file, FileNames.isWriteOnce(path), writing, creator);
+  }
+
+  /** The same for a copy that will be moved to its place. */
+  static EncryptingStream start(
+      Mount mount,
+      NewFile file,
+      boolean isChunked,
+      @Nullable Writing writing,
+      Checked.Call<FSDataOutputStream> creator)
+      throws IOException {
+    StoredOutput stored = new StoredOutput();
     EncryptingStream stream =
         Checked.call(
             () ->
-                FileNames.isWriteOnce(path)
-                    ? new Chunked(stored, ChunkedWriter.create(stored, file, mount.keys()))
-                    : new Log(stored, LogWriter.create(stored, file, mount.keys())));
+                isChunked
+                    ? new Chunked(stored, writing, ChunkedWriter.create(stored, file, mount.keys()))
+                    : new Log(stored, writing, LogWriter.create(stored, file, mount.keys())));
     try {
+      if (writing != null) {
+        Checked.run(() -> writing.begin(stream.token()));
+      }
       stored.attach(creator.run());
     } catch (IOException | RuntimeException e) {
       stream.wipe();
@@ -60,13 +94,17 @@ public abstract class EncryptingStream extends OutputStream
       throws IOException {
     try (StoredFile file = StoredFile.open(mount.storage(), path)) {
       if (file.size() == 0 && !FileNames.isWriteOnce(path)) {
-        return create(mount, path, () -> out);
+        return create(
+            mount, path, Checked.call(() -> mount.names().create(path, true, false)), () -> out);
       }
+      // Closing it again would make a cut look like its end.
+      ContentStream.open(mount, path, false).close();
       StoredOutput stored = new StoredOutput();
       stored.attach(out);
       String store = mount.settings().store();
       return new Log(
           stored,
+          null,
           Checked.call(() -> LogWriter.reopen(file, stored, file.name(), store, mount.keys())));
     } catch (IOException | RuntimeException e) {
       Checked.closeAfter(e, out);
@@ -87,7 +125,11 @@ public abstract class EncryptingStream extends OutputStream
   @Override
   public final void write(byte[] bytes, int from, int length) throws IOException {
     Objects.checkFromIndexSize(from, length, bytes.length);
-    attempt(() -> add(bytes, from, length));
+    attempt(
+        () -> {
+          add(bytes, from, length);
+          this.length += length;
+        });
   }
 
   @Override
@@ -99,12 +141,12 @@ public abstract class EncryptingStream extends OutputStream
 
   @Override
   public final void close() throws IOException {
-    close(false);
+    Checked.runOnExisting(() -> close(false));
   }
 
   /** Closing a file on HDFS does not wait for the devices. This does. */
   final void closeDurably() throws IOException {
-    close(true);
+    Checked.runOnExisting(() -> close(true));
   }
 
   private synchronized void close(boolean durably) throws IOException {
@@ -113,14 +155,25 @@ public abstract class EncryptingStream extends OutputStream
     }
     try (FSDataOutputStream out = stored.stream()) {
       attempt(this::finish);
-      if (durably) {
+      if (durably
+          || (writing != null && writing.isListed() && length > 0 && hasCapability(HSYNC))) {
         out.hsync();
       }
     } finally {
       closed = true;
       wipe();
     }
+    if (writing != null) {
+      writing.closed(length);
+    }
   }
+
+  /** Of the closed file. */
+  final synchronized Pin pin() {
+    return Pin.closed(token(), length);
+  }
+
+  abstract Token token();
 
   abstract void add(byte[] bytes, int from, int length) throws IOException;
 
@@ -136,16 +189,21 @@ public abstract class EncryptingStream extends OutputStream
       throw new IOException("An earlier write to this file failed");
     }
     failed = true;
-    Checked.run(write);
+    Checked.runOnExisting(write);
     failed = false;
   }
 
   private static final class Chunked extends EncryptingStream {
     private final ChunkedWriter writer;
 
-    Chunked(StoredOutput stored, ChunkedWriter writer) {
-      super(stored);
+    Chunked(StoredOutput stored, @Nullable Writing writing, ChunkedWriter writer) {
+      super(stored, writing);
       this.writer = writer;
+    }
+
+    @Override
+    Token token() {
+      return writer.token();
     }
 
     @Override
@@ -190,10 +248,20 @@ public abstract class EncryptingStream extends OutputStream
     /** What becomes one frame at the next flush. */
     private final ByteBuffer pending = ByteBuffer.allocate(32 << 10);
 
-    Log(StoredOutput stored, LogWriter writer) {
-      super(stored);
+    /** The length at the first flush. Until then no mark claims a sync, so that a cut shows. */
+    private long firstFlush;
+
+    private boolean hasGrown;
+
+    Log(StoredOutput stored, @Nullable Writing writing, LogWriter writer) {
+      super(stored, writing);
       this.writer = writer;
       this.start = writer.length();
+    }
+
+    @Override
+    Token token() {
+      return writer.token();
     }
 
     @Override
@@ -203,12 +271,15 @@ public abstract class EncryptingStream extends OutputStream
 
     @Override
     void add(byte[] bytes, int from, int length) throws IOException {
+      if (writing != null && firstFlush > 0 && !hasGrown) {
+        hasGrown = true;
+        writing.grows(firstFlush);
+      }
       if (length > pending.remaining()) {
         drain();
       }
       if (length > pending.remaining()) {
-        writer.append(bytes, from, length);
-        writer.sync();
+        append(bytes, from, length);
       } else {
         pending.put(bytes, from, length);
       }
@@ -226,17 +297,14 @@ public abstract class EncryptingStream extends OutputStream
       Arrays.fill(pending.array(), (byte) 0);
     }
 
-    /** The wait is outside the lock, as HBase writes on while several threads flush. */
     @Override
     public void hflush() throws IOException {
-      attempt(this::drain);
-      stored.stream().hflush();
+      flush(stored.stream()::hflush);
     }
 
     @Override
     public void hsync() throws IOException {
-      attempt(this::drain);
-      stored.stream().hsync();
+      flush(stored.stream()::hsync);
     }
 
     @Override
@@ -245,10 +313,39 @@ public abstract class EncryptingStream extends OutputStream
           && stored.stream().hasCapability(capability);
     }
 
+    /** The wait is outside the lock, as HBase writes on while several threads flush. */
+    private void flush(Checked.Action wait) throws IOException {
+      long flushed;
+      synchronized (this) {
+        attempt(
+            () -> {
+              drain();
+              if (firstFlush == 0 && writer.length() > 0) {
+                firstFlush = writer.length();
+                writer.syncAndMark();
+              }
+            });
+        flushed = writer.length();
+      }
+      Checked.runOnExisting(wait);
+      if (writing != null && flushed > 0) {
+        Checked.runOnExisting(() -> writing.flushed(flushed));
+      }
+    }
+
     private void drain() throws IOException {
-      writer.append(pending.array(), 0, pending.position());
+      append(pending.array(), 0, pending.position());
       pending.clear();
-      writer.sync();
+    }
+
+    private void append(byte[] bytes, int from, int length) throws IOException {
+      if (writer.length() == 0 && length > 0 && writing != null && writing.isInOldRoot()) {
+        writer.appendMetadata(new byte[] {KNOWS_FORMAT_2});
+      }
+      writer.append(bytes, from, length);
+      if (firstFlush > 0) {
+        writer.sync();
+      }
     }
   }
 }

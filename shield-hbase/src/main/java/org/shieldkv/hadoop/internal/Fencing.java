@@ -4,11 +4,11 @@ import java.io.FileNotFoundException;
 import java.io.IOException;
 import java.io.InterruptedIOException;
 import java.time.Duration;
-import java.util.regex.Pattern;
 import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.LeaseRecoverable;
 import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.security.AccessControlException;
+import org.shieldkv.hadoop.internal.pins.Zone;
 import org.shieldkv.internal.text.Printable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -19,9 +19,6 @@ import org.slf4j.LoggerFactory;
  */
 public final class Fencing {
   private static final Logger LOG = LoggerFactory.getLogger(Fencing.class);
-
-  /** A master renames a region server's folder to the first, and an old master's to the second. */
-  private static final Pattern GIVEN_UP = Pattern.compile(".*/WALs/[^/]+-(splitting|dead)/[^/]+");
 
   /** HBase's own default. */
   private static final Duration PATIENCE = Duration.ofMinutes(15);
@@ -36,13 +33,9 @@ public final class Fencing {
 
   private Fencing() {}
 
-  public static boolean isGivenUp(Path file) {
-    return GIVEN_UP.matcher(file.toUri().getPath()).matches();
-  }
-
   /** If {@code file} is such a log, it can no longer grow when this returns. */
   public static void fence(FileSystem storage, Path file) throws IOException {
-    if (!isGivenUp(file) || !(storage instanceof LeaseRecoverable leases)) {
+    if (!Zone.isGivenUp(file) || !(storage instanceof LeaseRecoverable leases)) {
       return;
     }
     try {

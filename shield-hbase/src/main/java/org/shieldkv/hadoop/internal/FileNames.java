@@ -9,7 +9,9 @@ import org.shieldkv.internal.text.Printable;
 
 /** What a file's name says about it. Its folder has no bearing on its layout. */
 public final class FileNames {
-  private static final String HFILE = "[0-9a-f]{32,}(?:_SeqId_\\d+_|_del|_[0-9a-f]{32})?";
+  /** A MOB file has 72 digits. Other lengths are users' files, named by their digests. */
+  private static final String HFILE =
+      "[0-9a-f]{32}(?:db|[0-9a-f]{40})?(?:_SeqId_\\d+_|_del|_[0-9a-f]{32})?";
 
   /** An HFile or MOB file, a half of one in a bulk load, or a reference; or one being uploaded. */
   private static final Pattern WRITE_ONCE =
@@ -48,7 +50,7 @@ public final class FileNames {
   }
 
   /** A bulk load would make a file of the region store pass for an HFile. */
-  static void requireLoadable(Path target) throws IOException {
+  public static void requireLoadable(Path target) throws IOException {
     if (isTable(target) && STAGED.matcher(target.toUri().getPath()).matches()) {
       throw new IOException(
           Printable.of(target.getName())

@@ -2,11 +2,13 @@ package org.shieldkv.hadoop.internal;
 
 import java.io.IOException;
 import java.io.InputStream;
-import java.util.LinkedHashMap;
-import java.util.Map;
+import java.util.OptionalLong;
 import org.apache.hadoop.fs.FileStatus;
 import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.hdfs.protocol.HdfsFileStatus;
+import org.shieldkv.hadoop.internal.pins.Found;
+import org.shieldkv.hadoop.internal.pins.Pin;
+import org.shieldkv.hadoop.internal.pins.Recent;
 import org.shieldkv.internal.format.ClaimedLength;
 import org.shieldkv.internal.format.Classification;
 import org.shieldkv.internal.format.Layout;
@@ -22,19 +24,47 @@ public final class Lengths {
   /** A closed file on HDFS, under any name. */
   private record Version(long fileId, long modified, long size) {}
 
-  private final Map<Version, Long> remembered = new LinkedHashMap<>(16, 0.75f, true);
+  private final Recent<Version, Long> remembered = new Recent<>(MAX_REMEMBERED);
+
+  /** Whether {@link #of} would have to open it. */
+  public static boolean isCostly(Found found) {
+    return found.status().isFile()
+        && found.status().getLen() > 0
+        && !FileNames.isWriteOnce(found.status().getPath())
+        && closedLength(found).isEmpty();
+  }
 
   /**
    * It never fails, or one bad file would make its folder unusable. A file that cannot be measured
    * gets a length above zero, since HBase passes over empty files, and fails when it is read.
    */
-  public long of(Mount mount, FileStatus stored) {
-    long size = stored.getLen();
-    boolean migrating = mount.settings().readsPlaintext();
+  public long of(Mount mount, Found found) {
+    FileStatus stored = found.status();
     if (stored.isDirectory()) {
-      return size;
+      return stored.getLen();
     }
-    if (FileNames.isWriteOnce(stored.getPath()) && !migrating) {
+    OptionalLong closed = closedLength(found);
+    if (closed.isPresent()) {
+      return closed.getAsLong();
+    }
+    if (found.pins().size() == 1 && found.pins().get(0).kind() == Pin.Kind.OPEN_FILE) {
+      return Math.max(found.pins().get(0).length(), claimed(mount, stored));
+    }
+    long claimed = claimed(mount, stored);
+    // What a crash has left unfinished reads as empty, and an emptied file does not.
+    boolean isDoubtful = found.isPinned() && (claimed == 0 || !found.pins().isEmpty());
+    return isDoubtful ? opened(mount, stored.getPath()) : claimed;
+  }
+
+  private static OptionalLong closedLength(Found found) {
+    return found.pins().size() == 1 && found.pins().get(0).kind() == Pin.Kind.CLOSED_FILE
+        ? OptionalLong.of(found.pins().get(0).length())
+        : OptionalLong.empty();
+  }
+
+  private long claimed(Mount mount, FileStatus stored) {
+    long size = stored.getLen();
+    if (FileNames.isWriteOnce(stored.getPath()) && !mount.settings().readsPlaintext()) {
       long length = ClaimedLength.ofChunked(size).orElse(size);
       return size == 0 && isUnfinishedRecovery(stored.getPath())
           ? 0
@@ -45,6 +75,20 @@ public final class Lengths {
     } catch (IOException e) {
       LOG.debug("{} is listed with its stored size", Printable.of(stored.getPath()), e);
       return size;
+    }
+  }
+
+  private static long opened(Mount mount, Path file) {
+    try {
+      // After a crash, asking its DataNode takes minutes.
+      if (mount.isBeingWritten(file)) {
+        return 0;
+      }
+      try (ContentStream in = ContentStream.open(mount, file, false)) {
+        return in.length();
+      }
+    } catch (IOException e) {
+      return 1;
     }
   }
 
@@ -76,23 +120,16 @@ public final class Lengths {
       return measure(mount, stored.getPath());
     }
     Version version = new Version(hdfs.getFileId(), stored.getModificationTime(), stored.getLen());
-    synchronized (remembered) {
-      Long length = remembered.get(version);
-      if (length != null) {
-        return length;
-      }
+    Long known = remembered.get(version);
+    if (known != null) {
+      return known;
     }
     if (mount.isBeingWritten(stored.getPath())) {
       // Like HDFS, it counts no unfinished block. After a crash, asking its DataNode takes minutes.
       return stored.getLen() < stored.getBlockSize() ? 0 : measure(mount, stored.getPath());
     }
     long length = measure(mount, stored.getPath());
-    synchronized (remembered) {
-      remembered.put(version, length);
-      if (remembered.size() > MAX_REMEMBERED) {
-        remembered.remove(remembered.keySet().iterator().next());
-      }
-    }
+    remembered.put(version, length);
     return length;
   }
 

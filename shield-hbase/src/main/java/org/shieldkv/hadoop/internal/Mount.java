@@ -22,7 +22,10 @@ import org.apache.hadoop.security.UserGroupInformation;
 import org.shieldkv.ShieldException;
 import org.shieldkv.ShieldException.Reason;
 import org.shieldkv.ShieldSettings;
+import org.shieldkv.hadoop.internal.pins.Namespace;
+import org.shieldkv.hadoop.internal.pins.Storage;
 import org.shieldkv.internal.keys.ConfiguredKeySource;
+import org.shieldkv.internal.settings.Schemes;
 import org.shieldkv.internal.settings.Setting;
 import org.shieldkv.internal.settings.SettingValues;
 import org.shieldkv.internal.text.Printable;
@@ -44,6 +47,7 @@ public final class Mount implements Closeable {
   private final FileSystem storage;
   private final URI uri;
   private final SharedKeys keys;
+  private final Namespace names;
   private final Map<String, AutoCloseable> attachments = new HashMap<>();
   private boolean closed;
 
@@ -53,13 +57,25 @@ public final class Mount implements Closeable {
     this.settings = settings;
     this.configuration = configuration;
     this.user = UserGroupInformation.getCurrentUser();
-    String scheme = SettingValues.of(settings).get(Setting.UNDERLYING).orElse("hdfs");
+    String scheme =
+        SettingValues.of(settings)
+            .get(Setting.UNDERLYING)
+            .orElse(Schemes.DEFAULT)
+            .of(name.getAuthority());
     Configuration checking = new Configuration(configuration);
     checking.setBoolean(SKIP_CHECKSUMS, false);
     this.storage = connect(new Path(scheme, name.getAuthority(), "/").toUri(), checking);
     String authority =
         name.getAuthority() == null ? storage.getUri().getAuthority() : name.getAuthority();
     this.uri = URI.create(SCHEME + "://" + (authority == null ? "/" : authority));
+    this.names =
+        new Namespace(
+            new Storage(storage, settings, this::keys, HBaseProcess::isServer),
+            new Inspection(this),
+            settings);
+    for (String setting : List.of("hbase.rootdir", "hbase.wal.dir")) {
+      declare(configuration.getTrimmed(setting, ""));
+    }
     this.keys = SharedKeys.retain(identity, settings);
   }
 
@@ -105,6 +121,11 @@ public final class Mount implements Closeable {
 
   public FileSystem storage() {
     return storage;
+  }
+
+  /** The storage, held to the pins of HBase's roots. */
+  public Namespace names() {
+    return names;
   }
 
   public ConfiguredKeySource keys() throws IOException {
@@ -166,7 +187,8 @@ public final class Mount implements Closeable {
       attached = List.copyOf(attachments.values());
     }
     OF_FILE_SYSTEM.values().remove(this);
-    try (storage) {
+    try (storage;
+        names) {
       for (AutoCloseable attachment : attached) {
         try {
           attachment.close();
@@ -176,6 +198,21 @@ public final class Mount implements Closeable {
       }
     } finally {
       keys.release();
+    }
+  }
+
+  private void declare(String root) {
+    String location = root.startsWith("/") ? FileSystem.getDefaultUri(configuration) + root : root;
+    if (!isShield(location)) {
+      return;
+    }
+    // A master gives its own region a copy of the settings, with that region's folder as the root.
+    Path path = new Path(location.replaceFirst("/+MasterData/*$", ""));
+    URI named = path.toUri();
+    String own = String.valueOf(uri.getAuthority()).replaceFirst(":8020$", "");
+    if (named.getAuthority() == null
+        || named.getAuthority().replaceFirst(":8020$", "").equalsIgnoreCase(own)) {
+      names.declare(stored(path));
     }
   }
 

@@ -21,8 +21,7 @@ final class Preconditions {
     for (Setting<?> promise : List.of(Setting.TRUSTED_DIR, Setting.MAX_KEY_AGE)) {
       if (values.get(promise).isPresent()) {
         throw new ShieldException(
-            Reason.SETTINGS,
-            promise + " has no effect under shield://; remove it, and see docs/hbase.md");
+            Reason.SETTINGS, promise + " has no effect under shield://; remove it");
       }
     }
     checkExport(values, configuration);

@@ -2,70 +2,148 @@ package org.shieldkv.hadoop.internal;
 
 import java.io.FileNotFoundException;
 import java.io.IOException;
-import java.util.UUID;
-import java.util.function.Predicate;
-import org.apache.hadoop.fs.FileStatus;
-import org.apache.hadoop.fs.FileSystem;
+import java.io.InputStream;
 import org.apache.hadoop.fs.Path;
+import org.apache.hadoop.fs.RawLocalFileSystem;
+import org.apache.hadoop.fs.permission.FsPermission;
+import org.shieldkv.hadoop.internal.pins.Found;
+import org.shieldkv.hadoop.internal.pins.Namespace;
+import org.shieldkv.hadoop.internal.pins.Pin;
+import org.shieldkv.hadoop.internal.pins.Storage;
 import org.shieldkv.internal.format.Layout;
 import org.shieldkv.internal.text.Printable;
 
-/** Keeps the rule of {@link FileNames#isWriteOnce} through renames. */
+/**
+ * Renames as HDFS does, and keeps each file's pin and the rule of {@link FileNames#isWriteOnce}.
+ */
 public final class Renames {
-  /** One of the storage's kinds of rename, to a target that the caller has chosen. */
+  /** One of the storage's kinds of rename. */
   public interface Move {
-    boolean from(Path source) throws IOException;
+    boolean run(Path source, Path target) throws IOException;
   }
 
-  private Renames() {}
+  private final Mount mount;
+  private final Namespace names;
+  private final boolean replaces;
+  private final Move move;
 
-  /** A log that gets a write-once name, as in a bulk load, is copied into chunks on the way. */
-  public static boolean rename(Mount mount, Path source, Path target, Move move)
-      throws IOException {
-    FileSystem storage = mount.storage();
+  /** {@code replaces} says whether {@code move} takes the name from a file that has it. */
+  public Renames(Mount mount, boolean replaces, Move move) {
+    this.mount = mount;
+    this.names = mount.names();
+    this.replaces = replaces;
+    this.move = move;
+  }
+
+  /** With {@code goesInside}, a folder at {@code target} takes the source in. */
+  public boolean rename(Path source, Path target, boolean goesInside) throws IOException {
     FileNames.requireLoadable(target);
-    Fencing.fence(storage, source);
-    if (FileNames.isWriteOnce(source)
-        || !FileNames.isWriteOnce(target)
-        || !needsChunks(mount, source, target)) {
-      return move.from(source);
+    Fencing.fence(mount.storage(), source);
+    if (source.equals(target)) {
+      return move.run(source, target);
     }
+    boolean isPinned = names.willBePinned(target) || names.isPinned(source);
+    if (!isPinned && (FileNames.isWriteOnce(source) || !FileNames.isWriteOnce(target))) {
+      return names.moveUnpinned(source, target, () -> move.run(source, target));
+    }
+    Found found = names.findIfPresent(source).orElse(null);
+    Found there = names.findIfPresent(target).orElse(null);
+    if (found != null && there != null && there.status().isDirectory() && goesInside) {
+      return rename(source, Storage.child(target, source.getName()), false);
+    }
+    if (!isPinned) {
+      return (found != null && found.status().isFile() && needsCopy(source, target))
+          ? copy(found, source, target)
+          : names.moveUnpinned(source, target, () -> move.run(source, target));
+    }
+    if (found == null || (there != null && !replaces) || Storage.contains(source, target)) {
+      return false;
+    }
+    try {
+      return hasFolder(target) && moveFound(found, source, target);
+    } catch (FileNotFoundException goneMeanwhile) {
+      if (names.findIfPresent(source).isEmpty()) {
+        throw goneMeanwhile;
+      }
+      return false;
+    }
+  }
+
+  /** Only HDFS refuses to make the target's folder. */
+  private boolean hasFolder(Path target) throws IOException {
+    return mount.storage() instanceof RawLocalFileSystem
+        ? names.makeFolders(target.getParent(), FsPermission.getDirDefault())
+        : names
+            .findIfPresent(target.getParent())
+            .filter(found -> found.status().isDirectory())
+            .isPresent();
+  }
+
+  private boolean moveFound(Found found, Path source, Path target) throws IOException {
+    if (found.status().isFile() && needsCopy(source, target)) {
+      return copy(found, source, target);
+    }
+    if (found.status().isFile() || names.movesWhole(source, target)) {
+      return names.move(found, source, target, replaces, () -> move.run(source, target));
+    }
+    // Its files are pinned in another way there, or not at all.
+    names.makeFolders(target, found.status().getPermission());
+    for (Found child : names.list(source)) {
+      String name = child.status().getPath().getName();
+      if (!rename(Storage.child(source, name), Storage.child(target, name), false)) {
+        throw new IOException(
+            Printable.of(source) + " has been moved only in part; move the rest again");
+      }
+    }
+    return names.delete(source, true);
+  }
+
+  /** A log that gets a write-once name, as in a bulk load, and a file that leaves its root. */
+  private boolean needsCopy(Path source, Path target) throws IOException {
+    boolean getsChunks = FileNames.isWriteOnce(target) && !FileNames.isWriteOnce(source);
+    boolean leaves = names.isPinned(source) && !names.admitsRooted(target);
+    if (!getsChunks && !leaves) {
+      return false;
+    }
+    try (StoredFile file = StoredFile.open(mount.storage(), source)) {
+      return file.classify()
+          .map(
+              found ->
+                  found
+                      .header()
+                      .filter(
+                          header ->
+                              (getsChunks && header.layout() == Layout.LOG)
+                                  || (leaves && Content.isRooted(header)))
+                      .isPresent())
+          .orElse(getsChunks);
+    }
+  }
+
+  private boolean copy(Found found, Path source, Path target) throws IOException {
     if (mount.isBeingWritten(source)) {
       throw new IOException(
           Printable.of(source)
-              + " is still open, and cannot get the name of an HFile; close it first");
+              + " is still open, and cannot get the name of an HFile or leave its root; close it first");
     }
-    // HBase passes over a name with a dash, should a crash leave this behind.
-    Path copy = new Path(source.getParent(), "_shield-" + UUID.randomUUID());
-    Rewriter.encrypt(mount, storage.getFileStatus(source), false, copy, target);
+    Path copy = Storage.temporaryBeside(source);
+    Pin pin;
+    try (InputStream content = ContentStream.open(mount, source, false)) {
+      pin =
+          Rewriter.encrypt(
+              mount, content, found.status(), copy, Rewriter.Form.fresh(mount, target));
+    }
     boolean moved = false;
     try {
-      moved = move.from(copy);
+      moved = names.moveIn(pin, target, replaces, () -> move.run(copy, target));
     } finally {
-      storage.delete(moved ? source : copy, false);
+      if (!moved) {
+        mount.storage().delete(copy, false);
+      }
+    }
+    if (moved) {
+      names.delete(source, false);
     }
     return moved;
-  }
-
-  private static boolean needsChunks(Mount mount, Path source, Path target) throws IOException {
-    FileSystem storage = mount.storage();
-    if (!isKind(storage, source, FileStatus::isFile)
-        || isKind(storage, target, FileStatus::isDirectory)) {
-      return false;
-    }
-    try (StoredFile file = StoredFile.open(storage, source)) {
-      return file.classify()
-          .map(found -> found.header().filter(header -> header.layout() == Layout.LOG).isPresent())
-          .orElse(true);
-    }
-  }
-
-  private static boolean isKind(FileSystem storage, Path path, Predicate<FileStatus> kind)
-      throws IOException {
-    try {
-      return kind.test(storage.getFileStatus(path));
-    } catch (FileNotFoundException e) {
-      return false;
-    }
   }
 }

@@ -4,6 +4,7 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
 import java.util.EnumSet;
+import java.util.Optional;
 import java.util.zip.CRC32C;
 import org.apache.hadoop.fs.CreateFlag;
 import org.apache.hadoop.fs.FSDataOutputStream;
@@ -14,6 +15,12 @@ import org.apache.hadoop.hdfs.DistributedFileSystem;
 import org.apache.hadoop.hdfs.DistributedFileSystem.HdfsDataOutputStreamBuilder;
 import org.apache.hadoop.hdfs.protocol.ErasureCodingPolicy;
 import org.apache.hadoop.hdfs.protocol.HdfsFileStatus;
+import org.shieldkv.hadoop.internal.pins.Expected;
+import org.shieldkv.hadoop.internal.pins.Pin;
+import org.shieldkv.internal.format.FileHeader;
+import org.shieldkv.internal.format.Layout;
+import org.shieldkv.internal.format.NewFile;
+import org.shieldkv.internal.format.Token;
 import org.shieldkv.internal.text.Printable;
 
 /** Copies stored files into another form. */
@@ -22,30 +29,68 @@ public final class Rewriter {
 
   private Rewriter() {}
 
+  /** What a copy is to be. */
+  public record Form(
+      boolean isChunked, Optional<FileHeader> original, Optional<Token> token, int version) {
+    /** A file like any other that is written under the name {@code path}. */
+    public static Form fresh(Mount mount, Path path) throws IOException {
+      boolean isRooted = mount.names().admitsRooted(path);
+      return new Form(
+          FileNames.isWriteOnce(path),
+          Optional.empty(),
+          Optional.of(Token.random()).filter(any -> isRooted),
+          isRooted ? FileHeader.PINNED_VERSION : 1);
+    }
+
+    /**
+     * A file that every pin and open reader takes for {@code content}, which is at {@code path}.
+     */
+    public static Form successor(Mount mount, Path path, ContentStream content) throws IOException {
+      FileHeader header = content.header().orElse(null);
+      boolean isRooted =
+          (header != null && Content.isRooted(header)) || mount.names().admitsRooted(path);
+      int version = isRooted ? FileHeader.PINNED_VERSION : header == null ? 1 : header.version();
+      return new Form(
+          header == null ? FileNames.isWriteOnce(path) : header.layout() == Layout.CHUNKED,
+          content.header(),
+          Optional.of(content.pin().token())
+              .filter(any -> isRooted || (header != null && version == 1)),
+          version);
+    }
+  }
+
   /**
-   * Writes the content of {@code source} to {@code copy} under a new key. The copy is durable, has
-   * been read back, and has the layout of {@code finalName}.
-   *
-   * @param vouchesForPlaintext if not, a source that has become plaintext is refused
+   * Writes {@code content} to {@code copy} under a new key, and returns the copy's pin. It is
+   * durable, has been read back, and has the redundancy of {@code like}.
    */
-  public static void encrypt(
-      Mount mount, FileStatus source, boolean vouchesForPlaintext, Path copy, Path finalName)
+  public static Pin encrypt(Mount mount, InputStream content, FileStatus like, Path copy, Form form)
       throws IOException {
     FileSystem storage = mount.storage();
+    NewFile file =
+        new NewFile(
+            like.getPath().toString(),
+            mount.settings().store(),
+            mount.settings().cipher(),
+            form.original(),
+            form.token(),
+            form.version());
     try {
       long checksum;
-      try (InputStream in = ContentStream.open(mount, source.getPath(), vouchesForPlaintext);
-          EncryptingStream out =
-              EncryptingStream.create(mount, finalName, () -> createLike(storage, source, copy))) {
-        checksum = transfer(in, out);
+      Pin pin;
+      try (EncryptingStream out =
+          EncryptingStream.start(
+              mount, file, form.isChunked(), null, () -> createLike(storage, like, copy))) {
+        checksum = transfer(content, out);
         out.closeDurably();
+        pin = out.pin();
       }
-      try (InputStream in = ContentStream.open(mount, copy, false)) {
+      try (InputStream in = ContentStream.open(mount, copy, Expected.only(pin))) {
         if (transfer(in, OutputStream.nullOutputStream()) != checksum) {
           throw new IOException(
-              "The copy of " + Printable.of(source.getPath()) + " reads back wrong");
+              "The copy of " + Printable.of(like.getPath()) + " reads back wrong");
         }
       }
+      return pin;
     } catch (IOException | RuntimeException e) {
       Checked.closeAfter(e, () -> storage.delete(copy, false));
       throw e;

@@ -1,14 +1,16 @@
 package org.shieldkv.hadoop.internal;
 
 import java.io.Closeable;
-import java.io.EOFException;
+import java.io.FileNotFoundException;
 import java.io.IOException;
 import java.util.Optional;
 import org.apache.hadoop.fs.FSDataInputStream;
+import org.apache.hadoop.fs.FileStatus;
 import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.hdfs.client.HdfsDataInputStream;
 import org.jspecify.annotations.Nullable;
+import org.shieldkv.hadoop.internal.pins.Storage;
 import org.shieldkv.internal.format.Classification;
 import org.shieldkv.internal.format.FileName;
 import org.shieldkv.internal.format.PositionedInput;
@@ -30,7 +32,21 @@ public final class StoredFile implements PositionedInput, Closeable {
   }
 
   public static StoredFile open(FileSystem storage, Path path) throws IOException {
-    FSDataInputStream in = storage.open(path);
+    return of(storage, path, storage.open(path));
+  }
+
+  /** It never goes on in a file that has replaced this one, which plaintext would not show. */
+  static StoredFile openLasting(FileSystem storage, Path path) throws IOException {
+    FileStatus status = storage.getFileStatus(path);
+    try {
+      return of(storage, path, storage.open(Storage.lastingPath(status)));
+    } catch (FileNotFoundException routersKnowNoIds) {
+      return open(storage, path);
+    }
+  }
+
+  private static StoredFile of(FileSystem storage, Path path, FSDataInputStream in)
+      throws IOException {
     try {
       // The NameNode learns the length of a block only when that is finished.
       return new StoredFile(
@@ -50,6 +66,10 @@ public final class StoredFile implements PositionedInput, Closeable {
     return !FileNames.isWriteOnce(path) && Classification.endsInHeader(this)
         ? Optional.empty()
         : Optional.of(Classification.of(this, name()));
+  }
+
+  Path path() {
+    return path;
   }
 
   public FileName name() {
@@ -120,12 +140,17 @@ public final class StoredFile implements PositionedInput, Closeable {
     return bytes;
   }
 
-  /** To HBase an EOFException is the proper end of a log. */
+  /** To HBase an EOFException, or any failure that speaks of one, is the proper end of a log. */
   private void fetch(Checked.Action read) throws IOException {
     try {
       read.run();
-    } catch (EOFException e) {
-      throw Checked.failure(name() + " ends before its stated length", e);
+    } catch (IOException e) {
+      if (Checked.seemsAnEnd(e)
+          || (String.valueOf(e.getMessage()).contains("EOF")
+              && !(e instanceof FileNotFoundException))) {
+        throw Checked.failure(name() + " ends before its stated length", e);
+      }
+      throw e;
     }
   }
 }

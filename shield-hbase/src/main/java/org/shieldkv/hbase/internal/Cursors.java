@@ -3,6 +3,7 @@ package org.shieldkv.hbase.internal;
 import java.io.IOException;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
+import org.shieldkv.hadoop.internal.Checked;
 import org.shieldkv.rocksdb.internal.NativeTables;
 
 /**
@@ -15,15 +16,12 @@ final class Cursors implements AutoCloseable {
     private static final Manner GET = new Manner(true, true, 0);
   }
 
-  private final Tables tables;
-
   private final NativeTables.Reader table;
   private NativeTables.@Nullable Cursor spare;
   private boolean closed;
 
   /** Takes over {@code table}. */
-  Cursors(Tables tables, NativeTables.Reader table) {
-    this.tables = tables;
+  Cursors(NativeTables.Reader table) {
     this.table = table;
   }
 
@@ -38,7 +36,7 @@ final class Cursors implements AutoCloseable {
   }
 
   byte[] read(Supplier<byte[]> batch) throws IOException {
-    return tables.read(batch);
+    return Checked.call(batch::get);
   }
 
   /** Not for a cursor that has failed. */

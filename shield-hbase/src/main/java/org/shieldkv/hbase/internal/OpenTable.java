@@ -2,7 +2,6 @@ package org.shieldkv.hbase.internal;
 
 import java.io.IOException;
 import java.util.Optional;
-import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.hbase.Cell;
 import org.apache.hadoop.hbase.CellUtil;
 import org.apache.hadoop.hbase.KeyValue;
@@ -10,7 +9,6 @@ import org.apache.hadoop.hbase.KeyValueUtil;
 import org.apache.hadoop.hbase.io.Reference;
 import org.apache.hadoop.hbase.io.hfile.HFile;
 import org.apache.hadoop.hbase.regionserver.StoreFileInfo;
-import org.shieldkv.rocksdb.internal.NativeTables;
 
 /**
  * The table of a store file, or for a reference its half. Thread-safe.
@@ -34,10 +32,8 @@ record OpenTable(
         half == null ? UNBOUNDED : codec.key(new KeyValue.KeyOnlyKeyValue(half.getSplitKey()));
     Cursors cursors =
         new Cursors(
-            tables,
-            openWherever(
-                tables,
-                info,
+            tables.open(
+                () -> info.getFileStatus().getPath(),
                 Marker.tableBytes(hfile.getTrailer()),
                 info.isTopReference() ? split : UNBOUNDED,
                 info.isTopReference() ? UNBOUNDED : split));
@@ -57,22 +53,6 @@ record OpenTable(
     } catch (IOException | RuntimeException e) {
       cursors.close();
       throw e;
-    }
-  }
-
-  /** A linked file may go to the archive at any moment. Once it is open, the reader follows it. */
-  private static NativeTables.Reader openWherever(
-      Tables tables, StoreFileInfo info, long tableBytes, byte[] from, byte[] to)
-      throws IOException {
-    Path path = info.getFileStatus().getPath();
-    try {
-      return tables.open(path, tableBytes, from, to);
-    } catch (IOException e) {
-      Path moved = info.getFileStatus().getPath();
-      if (moved.equals(path)) {
-        throw e;
-      }
-      return tables.open(moved, tableBytes, from, to);
     }
   }
 }

@@ -10,6 +10,7 @@ import java.util.Set;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.Path;
+import org.apache.hadoop.fs.permission.FsPermission;
 import org.apache.hadoop.hbase.Cell;
 import org.apache.hadoop.hbase.CellUtil;
 import org.apache.hadoop.hbase.HConstants;
@@ -105,7 +106,7 @@ final class TableFileWriter extends AbstractMultiFileWriter {
     if (table != null) {
       table.close();
       try {
-        Tables.of(store.getFileSystem()).delete(path);
+        store.getFileSystem().delete(path, false);
       } catch (IOException e) {
         LOG.warn("The unfinished {} stays until HBase clears its folder", path, e);
       }
@@ -141,18 +142,16 @@ final class TableFileWriter extends AbstractMultiFileWriter {
     if (params.writerCreationTracker() != null) {
       params.writerCreationTracker().accept(path);
     }
+    FsPermission permission =
+        CommonFSUtils.getFilePermissions(fs, configuration, HConstants.DATA_FILE_UMASK_KEY);
     NativeTables.Writer writer =
         Tables.of(fs)
             .create(
+                CommonFSUtils.create(fs, path, permission, true),
                 path,
                 Support.blockBytes(descriptor),
                 Support.compression(params.compression()).orElseThrow());
     table = writer;
-    if (configuration.getBoolean(HConstants.ENABLE_DATA_FILE_UMASK, false)) {
-      fs.setPermission(
-          path,
-          CommonFSUtils.getFilePermissions(fs, configuration, HConstants.DATA_FILE_UMASK_KEY));
-    }
     return writer;
   }
 

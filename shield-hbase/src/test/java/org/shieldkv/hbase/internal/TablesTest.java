@@ -4,9 +4,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import java.io.File;
 import java.io.IOException;
+import java.io.OutputStream;
 import java.io.RandomAccessFile;
 import java.nio.ByteBuffer;
-import java.util.function.Supplier;
 import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.hbase.CellComparator;
@@ -27,35 +27,27 @@ class TablesTest {
   @TempDir File temp;
 
   @Test
-  void aRottenReplicaCostsOneAttemptAndIsThenReadFromTheOther() throws IOException {
+  void aRottenReplicaIsPassedOverForTheOther() throws IOException {
     byte[] entries = entries();
-    int failures = 0;
     try (Hdfs hdfs = new Hdfs(temp, 2)) {
       // The client picks either replica, so some of these meet the bad one first.
-      for (int i = 0; i < 200 && (i < 8 || failures < 3); i++) {
+      for (int i = 0; i < 16; i++) {
         try (FileSystem fs = hdfs.shield()) {
           Tables tables = Tables.of(fs);
           Path file = new Path("/" + FileNames.newTable());
-          long tableBytes = write(tables, file, entries);
+          long tableBytes = write(tables, fs.create(file), file, entries);
           File replica =
               hdfs.cluster.getBlockFile(i % 2, DFSTestUtil.getFirstBlock(hdfs.raw, file));
           try (RandomAccessFile disk = new RandomAccessFile(replica, "rw")) {
             disk.seek(i % 4 < 2 ? 100 : 30_000);
             disk.writeLong(0x0123456789L);
           }
-          try (NativeTables.Reader reader = tables.open(file, tableBytes, NONE, NONE)) {
-            Supplier<byte[]> readAll = () -> readAll(reader);
-            try {
-              assertThat(tables.read(readAll)).isEqualTo(entries);
-            } catch (IOException e) {
-              failures++;
-              assertThat(tables.read(readAll)).isEqualTo(entries);
-            }
+          try (NativeTables.Reader reader = tables.open(() -> file, tableBytes, NONE, NONE)) {
+            assertThat(readAll(reader)).isEqualTo(entries);
           }
         }
       }
     }
-    assertThat(failures).isGreaterThanOrEqualTo(3);
   }
 
   private static byte[] entries() {
@@ -68,8 +60,10 @@ class TablesTest {
     return Bytes.head(batch.array(), batch.position());
   }
 
-  private static long write(Tables tables, Path file, byte[] entries) throws IOException {
-    try (NativeTables.Writer writer = tables.create(file, 4096, CompressionType.NO_COMPRESSION)) {
+  private static long write(Tables tables, OutputStream out, Path file, byte[] entries)
+      throws IOException {
+    try (NativeTables.Writer writer =
+        tables.create(out, file, 4096, CompressionType.NO_COMPRESSION)) {
       writer.add(entries);
       long tableBytes = writer.endTable();
       writer.finish(NONE);

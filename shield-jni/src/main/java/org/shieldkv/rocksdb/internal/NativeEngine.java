@@ -226,12 +226,6 @@ public final class NativeEngine {
     return new NativeJobs(share(handle));
   }
 
-  public synchronized NativeTables tables(long cacheBytes) {
-    requireOpen();
-    NativeLibrary.requireNewest("HBase's region store");
-    return new NativeTables(handle, cacheBytes);
-  }
-
   /** Throws if the options cannot be honoured. */
   public void check(Options options) {
     // A subclass may keep them elsewhere. RocksDB shows us the real ones when it opens for writing.

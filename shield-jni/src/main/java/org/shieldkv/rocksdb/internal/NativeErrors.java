@@ -77,7 +77,9 @@ public final class NativeErrors {
     char kind = 'p';
     Reason reason = Reason.IO;
     String message = String.valueOf(failure.getMessage());
-    if (failure instanceof ShieldException e) {
+    // A stream of shield:// wraps SHIELD's own failures.
+    if ((failure.getCause() instanceof ShieldException own ? own : failure)
+        instanceof ShieldException e) {
       reason = e.reason();
       kind = reason == Reason.UNSUPPORTED ? 'u' : reason == Reason.UNAVAILABLE ? 'r' : 'p';
     } else if (failure instanceof RemoteStorage.FencedException) {

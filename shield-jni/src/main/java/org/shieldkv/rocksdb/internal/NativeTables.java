@@ -2,6 +2,7 @@ package org.shieldkv.rocksdb.internal;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import java.io.Closeable;
 import java.util.Objects;
 import java.util.concurrent.locks.ReadWriteLock;
 import java.util.concurrent.locks.ReentrantReadWriteLock;
@@ -29,23 +30,31 @@ public final class NativeTables implements AutoCloseable {
   /** Opening a file takes long, so it shares the lock, and only {@link #close} waits. */
   private final ReadWriteLock opening = new ReentrantReadWriteLock();
 
-  NativeTables(long engine, long cacheBytes) {
-    storage = new Handle(newStorage(engine, cacheBytes));
+  /** The library must be loaded. The tables' files are the caller's to encrypt. */
+  public NativeTables(long cacheBytes) {
+    NativeLibrary.requireNewest("HBase's region store");
+    storage = new Handle(newStorage(cacheBytes));
   }
 
-  /** Replaces any file at {@code location}, whose folder must exist. */
-  public Writer create(String location, int blockBytes, CompressionType compression) {
+  /** It takes over {@code file}, which {@code location} names in messages. */
+  public Writer create(
+      RemoteStorage.Writer file, String location, int blockBytes, CompressionType compression) {
+    Objects.requireNonNull(file);
     byte[] path = location.getBytes(UTF_8);
     return new Writer(
-        withStorage(open -> newWriter(open, path, blockBytes, compression.getValue())));
+        withStorage(open -> newWriter(open, file, path, blockBytes, compression.getValue())));
   }
 
-  /** Opens the keys from {@code from} on and before {@code to}. An empty one sets no bound. */
-  public Reader open(String location, long tableBytes, byte[] from, byte[] to) {
+  /**
+   * Likewise, for the keys from {@code from} on and before {@code to}. An empty one sets no bound.
+   */
+  public Reader open(
+      RemoteStorage.Reader file, String location, long tableBytes, byte[] from, byte[] to) {
+    Objects.requireNonNull(file);
     byte[] path = location.getBytes(UTF_8);
     Objects.requireNonNull(from);
     Objects.requireNonNull(to);
-    return new Reader(withStorage(open -> newReader(open, path, tableBytes, from, to)));
+    return new Reader(withStorage(open -> newReader(open, file, path, tableBytes, from, to)));
   }
 
   public long cachedBytes() {
@@ -145,9 +154,10 @@ public final class NativeTables implements AutoCloseable {
 
   private static native void free(long handle);
 
-  private static native long newStorage(long engine, long cacheBytes);
+  private static native long newStorage(long cacheBytes);
 
-  private static native long newWriter(long storage, byte[] path, int blockBytes, byte compression);
+  private static native long newWriter(
+      long storage, Closeable file, byte[] path, int blockBytes, byte compression);
 
   private static native void addBatch(long writer, byte[] batch);
 
@@ -156,7 +166,7 @@ public final class NativeTables implements AutoCloseable {
   private static native void finishFile(long writer, byte[] suffix);
 
   private static native long newReader(
-      long storage, byte[] path, long tableBytes, byte[] from, byte[] to);
+      long storage, Closeable file, byte[] path, long tableBytes, byte[] from, byte[] to);
 
   private static native long newCursor(
       long reader, boolean fillsCache, boolean staysInGroup, int readaheadBytes);

@@ -8,6 +8,7 @@ import org.shieldkv.ShieldException;
 import org.shieldkv.hadoop.internal.FileNames;
 import org.shieldkv.hadoop.internal.Mount;
 import org.shieldkv.hadoop.internal.StoredFile;
+import org.shieldkv.hadoop.internal.pins.Storage;
 import org.shieldkv.internal.format.Classification;
 import org.shieldkv.internal.format.Classification.Kind;
 import org.shieldkv.internal.format.FileHeader;
@@ -63,6 +64,9 @@ public record Entry(
   }
 
   public String kind() {
+    if (Storage.isHidden(path())) {
+      return "pins";
+    }
     if (FileNames.isTable(path())) {
       return "table";
     }

@@ -10,6 +10,8 @@ import java.util.Comparator;
 import java.util.Deque;
 import java.util.List;
 import java.util.Objects;
+import java.util.Optional;
+import java.util.function.Predicate;
 import java.util.regex.Pattern;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.FileStatus;
@@ -21,6 +23,8 @@ import org.shieldkv.ShieldException.Reason;
 import org.shieldkv.ShieldSettings;
 import org.shieldkv.hadoop.internal.ConfinedLocalFileSystem;
 import org.shieldkv.hadoop.internal.Mount;
+import org.shieldkv.hadoop.internal.pins.Storage;
+import org.shieldkv.internal.format.FileHeader;
 import org.shieldkv.internal.settings.Setting;
 import org.shieldkv.internal.settings.SettingValues;
 import org.shieldkv.internal.text.Printable;
@@ -30,7 +34,7 @@ import org.shieldkv.rocksdb.internal.hadoop.Login;
 /** All files below some folders of one {@code shield://} authority. For one thread. */
 public final class Root implements Closeable {
   /** Where rewritten files wait to replace their originals. */
-  static final String SCRATCH = ".shield-tmp";
+  static final String SCRATCH = Storage.TEMPORARY;
 
   private static final String STOP = "Stop HBase; if it crashed, start it and stop it cleanly";
   private static final Pattern UNREPLAYED =
@@ -39,11 +43,16 @@ public final class Root implements Closeable {
   private final Mount mount;
   private final List<Path> folders;
 
-  private Root(Mount mount, List<Path> folders) {
+  private Root(Mount mount, List<Path> folders) throws IOException {
     this.mount = mount;
     this.folders = folders;
     if (mount.storage() instanceof ConfinedLocalFileSystem local) {
       folders.forEach(local::addRoot);
+    }
+    for (Path folder : folders) {
+      if (!isFile(folder) && !mount.names().upkeep().isBelowMark(folder)) {
+        mount.names().declare(folder);
+      }
     }
   }
 
@@ -68,16 +77,27 @@ public final class Root implements Closeable {
     // It must see the active master version, and not that of a moment ago.
     ShieldSettings fresh = values.with(Setting.SPARES, 0).toSettings();
     Mount mount = new Mount(first, fresh, new Object(), configuration);
-    return new Root(mount, named.stream().map(mount::stored).distinct().toList());
+    try {
+      return new Root(mount, named.stream().map(mount::stored).distinct().toList());
+    } catch (IOException | RuntimeException e) {
+      try (mount) {
+        throw e;
+      }
+    }
   }
 
   /** While HBase runs, a file that it moves meanwhile may be missed. */
   public List<Entry> survey() throws IOException {
+    return surveyWithPins().stream().filter(entry -> !Storage.isHidden(entry.path())).toList();
+  }
+
+  /** With the files that {@code shield://} hides, which have keys too. */
+  public List<Entry> surveyWithPins() throws IOException {
     List<Entry> entries = new ArrayList<>();
     for (Path folder : folders) {
       int prefix =
           folders.size() > 1 ? 0 : folder.toUri().getPath().replaceFirst("/$", "").length() + 1;
-      for (FileStatus file : filesBelow(mount.storage().getFileStatus(folder))) {
+      for (FileStatus file : below(folder, FileStatus::isFile)) {
         String path = file.getPath().toUri().getPath();
         try {
           entries.add(
@@ -104,12 +124,65 @@ public final class Root implements Closeable {
       }
     }
     // A running master always has a log open, so its logs must be among these folders.
-    if (hasChild("hbase.version") && !hasChild("MasterData/WALs")) {
-      throw new ShieldException(
-          Reason.CONFLICT,
-          "HBase's logs are not in this root, so it may be running; name hbase.wal.dir with --wal-dir");
+    requireLogs();
+    Outcome lists = new Outcome();
+    checkLists(lists);
+    if (!lists.problems().isEmpty()) {
+      throw lists.problems().get(0);
     }
-    return entries;
+    List<Entry> needed = new ArrayList<>();
+    for (Entry entry : entries) {
+      if (!isScratch(entry.path())) {
+        needed.add(entry);
+      }
+    }
+    return needed;
+  }
+
+  /** Whether no process but its writer would read it, and only that one can check it. */
+  boolean isScratch(Path file) throws IOException {
+    return mount.names().admitsRooted(file) && mount.names().upkeep().isScratch(file);
+  }
+
+  /** What is wrong with its header, unless it has none yet and its pin may allow that. */
+  Optional<ShieldException> problemOf(Entry entry) throws IOException {
+    return entry.status().getLen() < FileHeader.BYTES && mount.names().isPinned(entry.path())
+        ? Optional.empty()
+        : entry.problem();
+  }
+
+  /** Every file of whole roots, with those of their logs. HBase may be running. */
+  public List<Entry> surveyWhole() throws IOException {
+    requireWholeRoots();
+    requireLogs();
+    return surveyWithPins();
+  }
+
+  /** Adds each folder that has more or less than its list names. */
+  void checkLists(Outcome outcome) throws IOException {
+    for (Path top : folders) {
+      mount.names().find(top, false);
+      for (FileStatus folder : below(top, FileStatus::isDirectory)) {
+        try {
+          mount.names().list(folder.getPath());
+        } catch (FileNotFoundException moved) {
+          // HBase has moved or deleted it.
+        } catch (ShieldException e) {
+          outcome.add(e);
+        }
+      }
+    }
+  }
+
+  /** Whether each of the folders is one that HBase keeps its data or its logs in. */
+  boolean isOfHBase() throws IOException {
+    for (Path folder : folders) {
+      if (!mount.storage().exists(new Path(folder, "hbase.version"))
+          && !mount.storage().exists(new Path(folder, "WALs"))) {
+        return false;
+      }
+    }
+    return true;
   }
 
   /** Fails if one of them is a region server's log, which a clean stop leaves none of. */
@@ -137,11 +210,24 @@ public final class Root implements Closeable {
     mount.close();
   }
 
-  /** A part of a root does not show whether HBase runs. */
-  private void requireWholeRoots() throws IOException {
+  boolean isFile(Path path) throws IOException {
+    return mount.storage().exists(path) && mount.storage().getFileStatus(path).isFile();
+  }
+
+  private void requireLogs() throws IOException {
+    if (hasChild("hbase.version") && !hasChild("MasterData/WALs")) {
+      throw new ShieldException(
+          Reason.CONFLICT, "HBase's logs are not in this root; name hbase.wal.dir with --wal-dir");
+    }
+  }
+
+  /** A part of a root does not show whether HBase runs, and files move between its parts. */
+  void requireWholeRoots() throws IOException {
     for (Path folder : folders) {
       for (Path above = folder.getParent(); above != null; above = above.getParent()) {
-        if (!folders.contains(above) && mount.storage().exists(new Path(above, "hbase.version"))) {
+        if (!folders.contains(above)
+            && (mount.storage().exists(new Path(above, "hbase.version"))
+                || mount.names().upkeep().hasMark(above))) {
           throw new ShieldException(
               Reason.CONFLICT, "Name HBase's whole root, " + Printable.of(mount.shown(above)));
         }
@@ -158,14 +244,18 @@ public final class Root implements Closeable {
     return false;
   }
 
-  private List<FileStatus> filesBelow(FileStatus top) throws IOException {
+  private List<FileStatus> below(Path top, Predicate<FileStatus> wanted) throws IOException {
     List<FileStatus> files = new ArrayList<>();
-    Deque<FileStatus> pending = new ArrayDeque<>(List.of(top));
+    Deque<FileStatus> pending = new ArrayDeque<>(List.of(mount.storage().getFileStatus(top)));
     while (!pending.isEmpty()) {
       FileStatus next = pending.pop();
-      if (next.isFile()) {
+      if (next.getPath().getName().startsWith(Storage.TEMPORARY)) {
+        continue;
+      }
+      if (wanted.test(next)) {
         files.add(next);
-      } else if (!next.getPath().getName().equals(SCRATCH)) {
+      }
+      if (next.isDirectory()) {
         try {
           pending.addAll(List.of(mount.storage().listStatus(next.getPath())));
         } catch (FileNotFoundException moved) {

@@ -1,33 +1,21 @@
 package org.shieldkv.hadoop.internal.root;
 
-import java.io.FileNotFoundException;
 import java.io.IOException;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.List;
-import java.util.UUID;
+import java.util.Optional;
 import java.util.function.Predicate;
-import org.apache.hadoop.fs.FileStatus;
-import org.apache.hadoop.fs.FileSystem;
-import org.apache.hadoop.fs.FileUtil;
-import org.apache.hadoop.fs.Options;
 import org.apache.hadoop.fs.Path;
-import org.apache.hadoop.hdfs.DistributedFileSystem;
 import org.shieldkv.ShieldException;
-import org.shieldkv.ShieldException.Reason;
-import org.shieldkv.hadoop.internal.ConfinedLocalFileSystem;
-import org.shieldkv.hadoop.internal.FileNames;
 import org.shieldkv.hadoop.internal.Mount;
-import org.shieldkv.hadoop.internal.Rewriter;
-import org.shieldkv.hadoop.internal.StoredFile;
 import org.shieldkv.hadoop.internal.root.Entry.State;
-import org.shieldkv.internal.format.ShieldFile;
-import org.shieldkv.internal.format.Verification;
+import org.shieldkv.internal.anchor.AuditEvent;
 import org.shieldkv.internal.keys.KeyOrigin;
 import org.shieldkv.internal.rewrite.KeyChoice;
-import org.shieldkv.internal.text.Printable;
 
-/** The work of {@code shield verify}, {@code encrypt}, {@code rekey} and {@code decrypt}. */
+/** The commands that take a root. HBase may be running for all but {@link #decrypt}. */
 public final class RootCommands {
   /** Told before each file. */
   public interface Observer {
@@ -40,36 +28,92 @@ public final class RootCommands {
 
   private final Root root;
   private final Mount mount;
-  private final FileSystem storage;
   private final Observer observer;
 
   public RootCommands(Root root, Observer observer) {
     this.root = root;
     this.mount = root.mount();
-    this.storage = mount.storage();
     this.observer = observer;
   }
 
-  /** Authenticates every byte. HBase may be running. */
+  /** Holds each file to its pin, and authenticates every byte. */
   public Outcome verify() throws IOException {
-    mount.keys();
-    return forEach(root.survey(), entry -> entry.state() != State.EMPTY, this::verify);
+    return new Verifying(root, this).run(true);
   }
 
-  /** Encrypts the plaintext files in place, and so vouches for whatever they hold. */
+  /** Only holds each file to its pin. */
+  public Outcome check() throws IOException {
+    return new Verifying(root, this).run(false);
+  }
+
+  /** Whether all of the folders are in format 2. */
+  public boolean isPinned() throws IOException {
+    for (Path folder : root.folders()) {
+      if (!mount.names().admitsRooted(folder)) {
+        return false;
+      }
+    }
+    return true;
+  }
+
+  /**
+   * Encrypts the plaintext files in place, and so vouches for whatever they hold. Once an HBase has
+   * none left, its root is upgraded.
+   */
   public Outcome encrypt() throws IOException {
-    return rewrite(entry -> entry.state() == State.PLAINTEXT);
+    try (Rewriting rewriting = new Rewriting(root, this)) {
+      Outcome outcome = rewriting.run(entry -> entry.state() == State.PLAINTEXT);
+      if (outcome.problems().isEmpty() && outcome.remaining().isEmpty() && root.isOfHBase()) {
+        new Pinning(root, rewriting).upgrade(outcome);
+      }
+      return outcome;
+    }
+  }
+
+  /** Switches roots in format 1 to format 2. */
+  public Outcome upgrade() throws IOException {
+    try (Rewriting rewriting = new Rewriting(root, this)) {
+      Outcome outcome = new Outcome();
+      new Pinning(root, rewriting).upgrade(outcome);
+      return outcome;
+    }
+  }
+
+  /**
+   * Makes the files as they are the ones that count.
+   *
+   * @param salvages whether each damaged log is first cut where its damage begins
+   */
+  public Outcome accept(String reason, boolean salvages) throws IOException {
+    try (Rewriting rewriting = new Rewriting(root, this)) {
+      return new Pinning(root, rewriting).accept(reason, salvages);
+    }
+  }
+
+  /** Returns false if the anchor has a record of none of the folders. */
+  public boolean release(String reason) {
+    boolean released = false;
+    for (Path folder : root.folders()) {
+      released |=
+          mount
+              .names()
+              .upkeep()
+              .release(folder, AuditEvent.here(AuditEvent.Action.RELEASE, reason, ""));
+    }
+    return released;
   }
 
   public Outcome rekey(KeyChoice choice) throws IOException {
     KeyOrigin active = mount.keys().activeOrigin(mount.settings().store());
     Instant start = Instant.now();
-    return rewrite(
-        entry -> {
-          Duration age =
-              Duration.between(Instant.ofEpochMilli(entry.status().getModificationTime()), start);
-          return entry.key().filter(key -> choice.selects(key, age, active)).isPresent();
-        });
+    try (Rewriting rewriting = new Rewriting(root, this)) {
+      return rewriting.run(
+          entry -> {
+            Duration age =
+                Duration.between(Instant.ofEpochMilli(entry.status().getModificationTime()), start);
+            return entry.key().filter(key -> choice.selects(key, age, active)).isPresent();
+          });
+    }
   }
 
   /** Writes a plaintext copy of the first folder, which appears only when it is whole. */
@@ -77,94 +121,24 @@ public final class RootCommands {
     return new Decryption(root, this).copyTo(destination);
   }
 
-  private void verify(Entry entry, Outcome outcome) throws IOException {
-    try {
-      if (entry.state() == State.OPEN
-          || (FileNames.isWriteOnce(entry.path()) && mount.isBeingWritten(entry.path()))) {
-        outcome.warn(entry, "is unfinished");
-        return;
-      }
-      Verification found = authenticate(entry);
-      found
-          .damage()
-          .forEach(damage -> outcome.add(new ShieldException(Reason.DAMAGED, damage.message())));
-      if (endsEarly(found)) {
-        outcome.warn(entry, "is a log that is open, or was cut short");
-      }
-    } catch (FileNotFoundException e) {
-      outcome.warn(entry, "was moved or deleted meanwhile");
-    }
-  }
-
-  private Verification authenticate(Entry entry) throws IOException {
-    try (StoredFile file = StoredFile.open(storage, entry.path())) {
-      return ShieldFile.verify(
-          file.streaming(), file.name(), mount.settings().store(), mount.keys());
-    }
-  }
-
-  private static boolean endsEarly(Verification found) {
-    return !found.isDamaged() && (!found.sealed() || found.unreadableBytes() > 0);
-  }
-
-  private Outcome rewrite(Predicate<Entry> wanted) throws IOException {
-    if (!(storage instanceof DistributedFileSystem || storage instanceof ConfinedLocalFileSystem)) {
-      throw new ShieldException(
-          Reason.UNSUPPORTED,
-          "Only HDFS and local disks can replace a file in one step; here, copy with 'hadoop fs -cp'");
-    }
-    mount.keys();
-    List<Entry> entries = root.surveyAtRest();
-    Path first = root.folders().get(0);
-    Path scratch =
-        new Path(storage.getFileStatus(first).isFile() ? first.getParent() : first, Root.SCRATCH);
-    storage.delete(scratch, true);
-    try {
-      return forEach(
-          entries,
-          wanted,
-          (entry, outcome) -> {
-            boolean unsealed =
-                entry.state() == State.ENCRYPTED
-                    && !FileNames.isWriteOnce(entry.path())
-                    && endsEarly(authenticate(entry));
-            rewrite(entry, new Path(scratch, UUID.randomUUID().toString()));
-            if (unsealed) {
-              outcome.warn(
-                  entry, "had lost its writer, or was cut short; it is now sealed where it ended");
-            }
-          });
-    } finally {
-      storage.delete(scratch, true);
-    }
-  }
-
-  private void rewrite(Entry entry, Path copy) throws IOException {
-    Rewriter.encrypt(mount, entry.status(), entry.state() == State.PLAINTEXT, copy, entry.path());
-    Rewriter.copyAttributes(storage, entry.status(), storage, copy);
-    FileStatus now = storage.getFileStatus(entry.path());
-    if (now.getLen() != entry.status().getLen()
-        || now.getModificationTime() != entry.status().getModificationTime()) {
-      throw new ShieldException(
-          Reason.CONFLICT,
-          Printable.of(entry.path()) + " changed meanwhile; stop HBase, and run this again");
-    }
-    if (storage instanceof ConfinedLocalFileSystem local) {
-      local.replace(copy, entry.path());
-    } else {
-      FileUtil.rename(storage, copy, entry.path(), Options.Rename.OVERWRITE);
-    }
+  void report(Entry entry, Outcome outcome, long totalBytes) {
+    observer.update(entry.path().getName(), outcome.bytes(), totalBytes);
   }
 
   /** A file whose header cannot be read is a problem for every command, since it may be wanted. */
-  Outcome forEach(List<Entry> entries, Predicate<Entry> wanted, Step step) {
+  Outcome forEach(List<Entry> entries, Predicate<Entry> wanted, Step step) throws IOException {
     Outcome outcome = new Outcome();
-    entries.forEach(entry -> entry.problem().ifPresent(outcome::add));
-    List<Entry> chosen =
-        entries.stream().filter(entry -> entry.problem().isEmpty()).filter(wanted).toList();
+    List<Entry> chosen = new ArrayList<>();
+    for (Entry entry : entries) {
+      Optional<ShieldException> problem = root.problemOf(entry);
+      problem.ifPresent(outcome::add);
+      if (problem.isEmpty() && wanted.test(entry)) {
+        chosen.add(entry);
+      }
+    }
     long total = chosen.stream().mapToLong(entry -> entry.status().getLen()).sum();
     for (Entry entry : chosen) {
-      observer.update(entry.path().getName(), outcome.bytes(), total);
+      report(entry, outcome, total);
       try {
         step.run(entry, outcome);
         outcome.count(entry);

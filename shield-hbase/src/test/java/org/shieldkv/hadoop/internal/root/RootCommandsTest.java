@@ -9,6 +9,7 @@ import java.io.UncheckedIOException;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.List;
+import org.apache.hadoop.fs.FSDataOutputStream;
 import org.apache.hadoop.fs.FileStatus;
 import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.Path;
@@ -96,7 +97,10 @@ class RootCommandsTest {
   void rekeyingSaysWhichLogsItSeals() throws IOException {
     Path cut = new Path("/logs/cut");
     try (FileSystem shield = hdfs.shield()) {
-      DFSTestUtil.writeFile(shield, cut, "an edit");
+      try (FSDataOutputStream out = shield.create(cut)) {
+        out.writeBytes("an edit");
+        out.hflush();
+      }
       DFSTestUtil.writeFile(shield, new Path("/logs/whole"), "an edit");
     }
     hdfs.alter(cut, bytes -> Arrays.copyOf(bytes, bytes.length - 4));

@@ -26,13 +26,11 @@ final class HadoopReader implements RemoteStorage.Reader {
   private Path path;
   private FSDataInputStream in;
   private long length;
-  private volatile boolean verifiesChecksums;
 
   /** Called inside {@link Volume#ask}. */
   HadoopReader(Volume volume, Path name, boolean grows) throws IOException {
     this.name = name;
     this.grows = grows;
-    verifiesChecksums = volume.verifiesChecksums();
     FileStatus status = volume.fs().getFileStatus(name);
     if (status.isDirectory()) {
       throw new IOException("it is a folder");
@@ -53,10 +51,6 @@ final class HadoopReader implements RemoteStorage.Reader {
     return Calls.on(
         name,
         () -> {
-          if (!verifiesChecksums && volume.verifiesChecksums()) {
-            reopen();
-            verifiesChecksums = true;
-          }
           fill(position, buffer);
           if (buffer.hasRemaining() && grows) {
             reopen();

@@ -48,7 +48,6 @@ public final class HadoopStorage implements RemoteStorage {
   /** Of the files that are open, or failed to close. */
   private final Map<Path, HadoopWriter> writers = new ConcurrentHashMap<>();
 
-  private boolean verifiesChecksums = true;
   private boolean closed;
 
   private HadoopStorage(SettingValues values, Configuration given) {
@@ -65,20 +64,6 @@ public final class HadoopStorage implements RemoteStorage {
   /** It acts as the caller's Hadoop user, and connects on first use. */
   public static RemoteStorage open(ShieldSettings settings, Configuration configuration) {
     return new HadoopStorage(SettingValues.of(settings), configuration);
-  }
-
-  /** For a caller who authenticates what it reads. It saves the storage a second read. */
-  public static HadoopStorage openWithoutChecksums(
-      ShieldSettings settings, Configuration configuration) {
-    HadoopStorage storage = new HadoopStorage(SettingValues.of(settings), configuration);
-    storage.verifiesChecksums = false;
-    return storage;
-  }
-
-  /** From now on, open files too are read from a good replica, and HDFS learns of a bad one. */
-  public synchronized void turnToChecksums() {
-    verifiesChecksums = true;
-    volumes.values().forEach(volume -> volume.setVerifiesChecksums(true));
   }
 
   @Override
@@ -319,7 +304,6 @@ public final class HadoopStorage implements RemoteStorage {
     Volume volume = volumes.get(uri);
     if (volume == null) {
       volume = Volume.connect(uri, configuration, login);
-      volume.setVerifiesChecksums(verifiesChecksums);
       volumes.put(uri, volume);
     }
     return volume.retain();

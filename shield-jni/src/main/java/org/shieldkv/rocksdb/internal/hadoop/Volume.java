@@ -40,7 +40,6 @@ final class Volume {
   private final Login login;
   private final ScheduledThreadPoolExecutor timer;
   private final AtomicInteger users = new AtomicInteger(1);
-  private volatile boolean verifiesChecksums = true;
 
   private Volume(FileSystem fs, Login login) {
     this.fs = fs;
@@ -78,16 +77,6 @@ final class Volume {
 
   FileSystem fs() {
     return fs;
-  }
-
-  boolean verifiesChecksums() {
-    return verifiesChecksums;
-  }
-
-  /** For streams that are opened from now on. */
-  void setVerifiesChecksums(boolean verifies) {
-    fs.setVerifyChecksum(verifies);
-    verifiesChecksums = verifies;
   }
 
   ScheduledExecutorService timer() {

@@ -1,0 +1,169 @@
+package org.shieldkv.hadoop.internal.pins;
+
+import java.io.FileNotFoundException;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.Queue;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.ThreadLocalRandom;
+import org.apache.hadoop.fs.Path;
+import org.apache.hadoop.fs.PathIsNotEmptyDirectoryException;
+import org.jspecify.annotations.Nullable;
+import org.shieldkv.internal.text.Printable;
+
+/**
+ * Stores the next generation of a list. Of the processes that try at once, the one that first gets
+ * the file's name wins, and the others start again. Threads that wait together share a generation.
+ */
+final class ListWriter {
+  private static final Duration PATIENCE = Duration.ofMinutes(5);
+  private static final int MAX_PAUSE_EXPONENT = 9;
+
+  /** It may be applied to several drafts. If it refuses, it does so before it changes one. */
+  interface Change {
+    void apply(FileList draft) throws IOException;
+  }
+
+  private static final class Request {
+    final Change change;
+    boolean isDone;
+    @Nullable IOException refusal;
+
+    Request(Change change) {
+      this.change = change;
+    }
+  }
+
+  /** The requests for one folder. Its lock is held while they are stored. */
+  private static final class Lane {
+    final Queue<Request> requests = new ConcurrentLinkedQueue<>();
+  }
+
+  private final Tree tree;
+  private final Storage storage;
+  private final Map<Path, Lane> lanes = new ConcurrentHashMap<>();
+
+  ListWriter(Tree tree) {
+    this.tree = tree;
+    this.storage = tree.storage;
+  }
+
+  /**
+   * When it returns, the change is durable and anchored. The result is that list, or a later one.
+   */
+  void update(Path folder, Change change) throws IOException {
+    Request own = new Request(change);
+    Lane lane =
+        lanes.compute(
+            folder,
+            (any, found) -> {
+              Lane joined = found == null ? new Lane() : found;
+              joined.requests.add(own);
+              return joined;
+            });
+    synchronized (lane) {
+      try {
+        if (!own.isDone) {
+          // After a failure, which may be this thread's interrupt, the others try for themselves.
+          List<Request> batch = lane.requests.stream().filter(one -> !one.isDone).toList();
+          store(folder, batch);
+          batch.forEach(one -> one.isDone = true);
+        }
+      } finally {
+        lane.requests.remove(own);
+        lanes.computeIfPresent(folder, (any, found) -> found.requests.isEmpty() ? null : found);
+      }
+      if (own.refusal != null) {
+        throw own.refusal;
+      }
+    }
+  }
+
+  /** Gives a folder whose list is lost or damaged an empty one. */
+  void restart(Path folder, Pin pin) throws IOException {
+    String prefix = ListReader.prefixOf(pin);
+    long newest =
+        storage.hiddenIn(folder).stream()
+            .mapToLong(name -> ListReader.generationOf(name, prefix))
+            .max()
+            .orElse(0);
+    publish(folder, pin, FileList.restartedAfter(newest).draft());
+  }
+
+  private void store(Path folder, List<Request> batch) throws IOException {
+    long start = System.nanoTime();
+    ListReader.Listing published = null;
+    for (int losses = 0; System.nanoTime() - start < PATIENCE.toNanos(); ) {
+      ListReader.Listing now = tree.lists.readAfter(folder, published);
+      if (!now.anchored().admits(now.list())) {
+        // An accept must not lower the anchor, or the lists that it gives up could come back.
+        FileList draft = now.list().draft();
+        draft.skipPast(now.anchored().generation());
+        publish(folder, now.pin(), draft);
+        continue;
+      }
+      // Nothing is built on a list that the anchor could still give up for a rival.
+      if (!tree.anchoring.advance(now.pin(), now.anchored(), now.list())) {
+        continue;
+      }
+      // A name that an old generation has freed can be won too, so winning is no proof.
+      FileList draft =
+          published != null && now.list().includes(published.list())
+              ? null
+              : draftOf(folder, now.list(), batch);
+      if (draft == null || (!draft.isChanged() && now.list().generation() > 0)) {
+        tidy(folder, now);
+        return;
+      }
+      published =
+          publish(folder, now.pin(), draft)
+              ? new ListReader.Listing(now.pin(), draft, now.anchored(), now.hidden())
+              : null;
+      if (published == null) {
+        Storage.pause(
+            ThreadLocalRandom.current().nextLong(4L << Math.min(losses++, MAX_PAUSE_EXPONENT)));
+      }
+    }
+    throw new IOException("Others have kept changing the list of " + Printable.of(folder));
+  }
+
+  private FileList draftOf(Path folder, FileList list, List<Request> batch) throws IOException {
+    FileList draft = list.draft();
+    tree.listed.settle(folder, draft);
+    for (Request request : batch) {
+      try {
+        request.refusal = null;
+        request.change.apply(draft);
+      } catch (FileNotFoundException | PathIsNotEmptyDirectoryException refusal) {
+        request.refusal = refusal;
+      }
+    }
+    return draft;
+  }
+
+  private boolean publish(Path folder, Pin pin, FileList list) throws IOException {
+    Path file = new Path(folder, ListReader.prefixOf(pin) + list.generation());
+    return storage.publish(file, Storage.Kind.LIST, pin.token(), list.toBytes());
+  }
+
+  private void tidy(Path folder, ListReader.Listing now) throws IOException {
+    String prefix = ListReader.prefixOf(now.pin());
+    for (String name : now.hidden()) {
+      long generation = ListReader.generationOf(name, prefix);
+      if (generation > 0 && generation < now.list().generation()) {
+        storage.fs.delete(Storage.child(folder, name), false);
+      } else if (generation == 0 && name.startsWith(Storage.LIST) && tree.adopts()) {
+        storage.fs.delete(Storage.child(folder, name), false);
+      } else if (generation == 0
+          && (name.startsWith(Storage.LIST) || name.startsWith(Storage.TEMPORARY + "-"))) {
+        storage.deleteIfAbandoned(Storage.child(folder, name));
+      }
+    }
+    if (!now.pin().isFinal() && !folder.equals(tree.root)) {
+      tree.listed.arrived(folder, new Pin(Pin.Kind.FOLDER, now.pin().token(), 0));
+    }
+  }
+}

@@ -1,0 +1,329 @@
+package org.shieldkv.hadoop.internal.pins;
+
+import java.io.Closeable;
+import java.io.FileNotFoundException;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.Comparator;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.apache.hadoop.fs.FileStatus;
+import org.apache.hadoop.fs.LocatedFileStatus;
+import org.apache.hadoop.fs.Path;
+import org.apache.hadoop.fs.RemoteIterator;
+import org.apache.hadoop.security.AccessControlException;
+import org.jspecify.annotations.Nullable;
+import org.shieldkv.ShieldException;
+import org.shieldkv.ShieldException.Reason;
+import org.shieldkv.ShieldSettings;
+import org.shieldkv.internal.anchor.Anchor;
+import org.shieldkv.internal.anchor.Freshness;
+import org.shieldkv.internal.anchor.Slot;
+import org.shieldkv.internal.format.Token;
+import org.shieldkv.internal.settings.AnchorLocation;
+import org.shieldkv.internal.settings.Setting;
+import org.shieldkv.internal.settings.SettingValues;
+import org.shieldkv.internal.text.Printable;
+
+/**
+ * Finds the root that a path is in. HBase's own are declared by its settings, so that hiding their
+ * marks achieves nothing; any other is known by its mark. Thread-safe.
+ */
+final class Roots implements Closeable {
+  /** For so long, a folder that had no mark is taken to have none. */
+  static final Duration LAG = Duration.ofSeconds(2);
+
+  /** What a master writes first, and what the export of a snapshot does. */
+  private static final Pattern FIRST_FILE =
+      Pattern.compile("(.+?)/(?:(\\.tmp/hbase\\.version)|\\.hbase-snapshot(?:/.*)?)");
+
+  private record Sighting(Tree tree, long nanos) {}
+
+  final Storage storage;
+
+  /** The logs that this process has flushed, with the last pin that is not in their list. */
+  final Map<Path, Pin> openLogs = new ConcurrentHashMap<>();
+
+  private final Inspector inspector;
+  private final Freshness freshness;
+  private final String store;
+  private final Tree outside;
+  private final Set<Path> declared = ConcurrentHashMap.newKeySet();
+
+  /** Those that have no mark, and become roots in format 2 if they hold no file yet. */
+  private final Set<Path> candidates = ConcurrentHashMap.newKeySet();
+
+  private final Map<Path, Long> lastUsedInFormat1 = new ConcurrentHashMap<>();
+  private final Map<Path, Tree> strict = new ConcurrentHashMap<>();
+  private final Recent<Path, Sighting> others = new Recent<>(10_000);
+  private @Nullable Anchor anchor;
+
+  Roots(Storage storage, Inspector inspector, ShieldSettings settings) {
+    this.storage = storage;
+    this.inspector = inspector;
+    this.freshness = Freshness.of(settings);
+    this.store = settings.store();
+    this.outside = unpinned(storage.fs.makeQualified(new Path("/")), Tree.Mode.UNPINNED);
+    if (SettingValues.of(settings).get(Setting.ANCHOR).orElse(null)
+        instanceof AnchorLocation.UnderTpm) {
+      throw new ShieldException(
+          Reason.SETTINGS, "A TPM cannot anchor HBase's many folders; set shield.anchor=zk://…");
+    }
+  }
+
+  void declare(Path root) {
+    declared.add(root);
+  }
+
+  boolean isOutside(Tree tree) {
+    return tree.equals(outside);
+  }
+
+  Tree of(Path path) throws IOException {
+    Path own =
+        declared.stream()
+            .filter(root -> Storage.contains(root, path))
+            .min(Comparator.comparingInt(Path::depth))
+            .orElse(null);
+    Tree named = own == null ? null : sight(own, false);
+    if (named != null && named.mode != Tree.Mode.UNPINNED) {
+      return named;
+    }
+    for (Path folder = path; folder != null; folder = folder.getParent()) {
+      Tree tree =
+          named != null || (folder.equals(path) && !candidates.contains(path))
+              ? remembered(folder)
+              : sight(folder, false);
+      if (tree != null
+          && (tree.mode != Tree.Mode.UNPINNED || (named == null && candidates.contains(folder)))) {
+        return tree;
+      }
+    }
+    return named == null ? outside : named;
+  }
+
+  /** Like {@link #of}, but it asks the storage about each folder. */
+  Tree search(Path path) throws IOException {
+    for (Path folder = path; folder != null; folder = folder.getParent()) {
+      sight(folder, true);
+    }
+    return of(path);
+  }
+
+  /** Whether an upgrade has begun since {@code before} was found. */
+  Tree refresh(Tree before) throws IOException {
+    return before.admitsRooted() || isOutside(before) ? before : sight(before.root, true);
+  }
+
+  /** Like {@link #of}, for something that is about to be created. A new root gets its mark. */
+  Tree toCreate(Path path) throws IOException {
+    Tree tree = of(path);
+    Matcher first = FIRST_FILE.matcher(path.toUri().getPath());
+    if (isOutside(tree) && first.matches()) {
+      Path root = storage.fs.makeQualified(new Path(null, null, first.group(1)));
+      (first.group(2) == null ? candidates : declared).add(root);
+      others.remove(root);
+      tree = of(path);
+    }
+    if (tree.mode != Tree.Mode.UNPINNED
+        || isOutside(tree)
+        || path.equals(tree.root)
+        || hasFiles(tree.root)) {
+      return tree;
+    }
+    Path root = tree.root;
+    if (search(path).mode == Tree.Mode.UNPINNED) {
+      storage.fs.mkdirs(root);
+      boolean hasFolders = Stream.of(storage.fs.listStatus(root)).anyMatch(FileStatus::isDirectory);
+      new Mark(Token.random(), true).publish(storage, root);
+      Tree made = sight(root, true);
+      if (hasFolders && made.isPinned()) {
+        Upkeep.adoptBelow(made.in(Tree.Mode.UPGRADING), root);
+      }
+    }
+    return of(path);
+  }
+
+  /** After this process has moved or deleted {@code path}, or changed the mark of a root there. */
+  void forget(Path path) {
+    strict.keySet().removeIf(root -> Storage.contains(path, root));
+    lastUsedInFormat1.keySet().removeIf(root -> Storage.contains(path, root));
+    others.remove(path);
+  }
+
+  /** It calls nobody yet. */
+  synchronized Anchoring anchoringOf(Path root) {
+    if (anchor == null) {
+      anchor = freshness.openAnchor().orElse(null);
+    }
+    String cluster =
+        freshness
+            .defaultName()
+            .filter(name -> !name.isEmpty())
+            .orElse(
+                Objects.requireNonNullElse(root.toUri().getAuthority(), "")
+                    .toLowerCase(Locale.ROOT));
+    return new Anchoring(
+        anchor, new Slot(store, "hbase:" + cluster + root.toUri().getPath()), freshness.window());
+  }
+
+  Tree treeOf(Path root, Tree.Mode mode, Token token, Anchoring anchoring) {
+    return new Tree(root, mode, token, storage, inspector, anchoring);
+  }
+
+  @Override
+  public synchronized void close() {
+    if (anchor != null) {
+      anchor.close();
+    }
+  }
+
+  private @Nullable Tree remembered(Path folder) throws IOException {
+    Sighting last = others.get(folder);
+    return strict.containsKey(folder) || (last != null && last.tree().mode != Tree.Mode.UNPINNED)
+        ? sight(folder, false)
+        : null;
+  }
+
+  private Tree sight(Path folder, boolean again) throws IOException {
+    Tree known = strict.get(folder);
+    if (known != null && (!again || declared.contains(folder))) {
+      return known;
+    }
+    Sighting last = others.get(folder);
+    long now = System.nanoTime();
+    if (known == null && last != null && !again && now - last.nanos() < LAG.toNanos()) {
+      return last.tree();
+    }
+    Tree tree = treeAt(folder, known != null ? known : last == null ? null : last.tree());
+    if (tree.mode == Tree.Mode.STRICT) {
+      return strict.merge(
+          folder, tree, (one, other) -> one.token().matches(other.token()) ? one : other);
+    }
+    if (known != null) {
+      strict.remove(folder, known);
+    }
+    others.put(folder, new Sighting(tree, now));
+    return tree;
+  }
+
+  /** Returns {@code before} if nothing has changed. */
+  private Tree treeAt(Path folder, @Nullable Tree before) throws IOException {
+    Mark mark = markOf(folder).orElse(null);
+    boolean hasFiles =
+        (mark == null || !mark.isOn()) && declared.contains(folder) && hasFiles(folder);
+    if (hasFiles && mark == null && !lastUsedInFormat1.containsKey(folder)) {
+      // Another server may have made the root just now.
+      mark = markOf(folder).orElse(null);
+    }
+    if (mark != null && mark.isOn()) {
+      requireLater(folder, mark);
+      return treeOf(folder, Tree.Mode.STRICT, mark.token(), anchoringOf(folder, mark.token()));
+    }
+    if (declared.contains(folder)) {
+      requireNoAnchor(folder, hasFiles);
+    }
+    if (hasFiles) {
+      lastUsedInFormat1.put(folder, System.currentTimeMillis());
+    }
+    if (mark == null || mark.hasLapsed()) {
+      Tree.Mode mode = mark == null ? Tree.Mode.UNPINNED : Tree.Mode.LAPSED;
+      return before != null && before.mode == mode ? before : unpinned(folder, mode);
+    }
+    return before != null && before.adopts() && before.token().matches(mark.token())
+        ? before
+        : treeOf(folder, Tree.Mode.UPGRADING, mark.token(), Anchoring.OFF);
+  }
+
+  private Optional<Mark> markOf(Path folder) throws IOException {
+    try {
+      // A look costs less than a failed open, which the NameNode logs.
+      if (storage.stat(new Path(folder, Storage.MARK)).isEmpty()) {
+        return Optional.empty();
+      }
+    } catch (AccessControlException isNoFolderOrNotOurs) {
+      return Optional.empty();
+    }
+    return Mark.read(storage, folder);
+  }
+
+  /** Or the mark could be hidden, and what was then done with forged files be pinned as genuine. */
+  private void requireLater(Path root, Mark mark) {
+    if (mark.writtenMillis() + Storage.ABANDONED.toMillis()
+        < lastUsedInFormat1.getOrDefault(root, 0L)) {
+      throw new ShieldException(
+          Reason.DAMAGED,
+          Printable.of(root)
+              + " has long been in format 2, but its mark was hidden from this process; restart it");
+    }
+  }
+
+  private Anchoring anchoringOf(Path root, Token token) throws IOException {
+    if (!freshness.isOn()) {
+      return Anchoring.OFF;
+    }
+    Anchoring anchoring = anchoringOf(root);
+    if (anchoring.root().isEmpty()) {
+      if (!declared.contains(root)) {
+        return Anchoring.OFF;
+      }
+      if (storage.hiddenIn(root).stream().noneMatch(name -> name.startsWith(Storage.LIST))) {
+        anchoring.claim(token);
+      }
+    }
+    Optional<String> known = anchoring.root();
+    if (!known.equals(Optional.of(token.fingerprint()))) {
+      throw Anchoring.rollback(
+          root, "the root that the anchor knows", known.isEmpty() ? "no record of any" : "another");
+    }
+    return anchoring;
+  }
+
+  private void requireNoAnchor(Path root, boolean hasFiles) throws IOException {
+    if (!freshness.isOn()) {
+      return;
+    }
+    boolean isKnown = anchoringOf(root).root().isPresent();
+    // Another server may be making the root just now.
+    if ((isKnown || hasFiles) && markOf(root).filter(Mark::isOn).isEmpty()) {
+      throw isKnown
+          ? Anchoring.rollback(root, "the root that the anchor knows", "none, or one in format 1")
+          : new ShieldException(
+              Reason.SETTINGS,
+              Printable.of(root)
+                  + " is in format 1, which no anchor covers; run 'shield upgrade' on it");
+    }
+  }
+
+  /** If so, a root without a mark is in format 1. */
+  private boolean hasFiles(Path root) throws IOException {
+    if (lastUsedInFormat1.containsKey(root)) {
+      return true;
+    }
+    try {
+      for (RemoteIterator<LocatedFileStatus> files = storage.fs.listFiles(root, true);
+          files.hasNext(); ) {
+        if (!Storage.isHidden(files.next().getPath())) {
+          return true;
+        }
+      }
+      return false;
+    } catch (FileNotFoundException e) {
+      // A folder that has gone during the walk shows that the root is in use.
+      return storage.stat(root).isPresent();
+    } catch (AccessControlException asTheClientOfABulkLoad) {
+      return true;
+    }
+  }
+
+  private Tree unpinned(Path root, Tree.Mode mode) {
+    return new Tree(root, mode, null, storage, inspector, Anchoring.OFF);
+  }
+}

@@ -1,0 +1,9 @@
+/**
+ * Not API: how the files of an HBase root are bound to their places. {@code docs/hbase-format.md}
+ * has the design. Paths here are those of the storage, and a refusal is a {@link
+ * org.shieldkv.ShieldException}.
+ */
+@NullMarked
+package org.shieldkv.hadoop.internal.pins;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,111 @@
+package org.shieldkv.hbase;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.io.File;
+import java.io.IOException;
+import java.util.Arrays;
+import java.util.List;
+import java.util.concurrent.TimeUnit;
+import java.util.stream.IntStream;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.fs.Path;
+import org.apache.hadoop.hbase.HConstants;
+import org.apache.hadoop.hbase.TableName;
+import org.apache.hadoop.hbase.client.Scan;
+import org.apache.hadoop.hbase.regionserver.HRegion;
+import org.apache.hadoop.hbase.wal.AbstractFSWALProvider;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+import org.shieldkv.ShieldSettings;
+import org.shieldkv.hadoop.Hdfs;
+import org.shieldkv.hadoop.internal.root.Outcome;
+import org.shieldkv.hadoop.internal.root.Root;
+import org.shieldkv.hadoop.internal.root.RootCommands;
+
+/** A server dies with a bad log, in a cluster that is anchored in its own ZooKeeper. */
+@Timeout(value = 10, unit = TimeUnit.MINUTES)
+@Tag("slow")
+class SalvageTest {
+  @TempDir File temp;
+
+  @ParameterizedTest
+  @ValueSource(strings = {"flipped", "cut", "deleted", "unlisted", "all deleted"})
+  void itsRegionsStayOfflineUntilTheOperatorGivesUpTheLostEdits(String change) throws Exception {
+    try (Hdfs hdfs = new Hdfs(temp, 1)) {
+      Configuration site = Cluster.site(hdfs);
+      site.set(
+          "shield.anchor", "zk://127.0.0.1:${" + HConstants.ZOOKEEPER_CLIENT_PORT + "}/shield");
+      try (Cluster cluster = new Cluster(hdfs, site, 2)) {
+        cluster.admin.balancerSwitch(false, true);
+        TableName table = cluster.create("orders");
+        HRegion region = cluster.regions(table).get(0);
+        region.getWAL().rollWriter(true);
+        Path rolled = AbstractFSWALProvider.getCurrentFileName(region.getWAL());
+        for (int row = 0; row < 220; row++) {
+          region.put(Rows.put(row));
+          if (row == 199) {
+            region.getWAL().rollWriter(true);
+          }
+        }
+        Path stored = Path.getPathWithoutSchemeAndAuthority(rolled);
+        Cluster.await(() -> hdfs.raw.isFileClosed(stored));
+        int half = hdfs.stored(rolled).length / 2;
+        switch (change) {
+          case "flipped" -> hdfs.flip(rolled, half);
+          case "cut" -> hdfs.alter(rolled, bytes -> Arrays.copyOf(bytes, half));
+          case "deleted" -> hdfs.raw.delete(stored, false);
+          case "unlisted" ->
+              hdfs.raw.delete(
+                  hdfs.raw.globStatus(new Path(stored.getParent(), ".shield-list-*"))[0].getPath(),
+                  false);
+          default -> hdfs.raw.delete(stored.getParent(), true);
+        }
+        long reported = ShieldMetrics.read("DamagedFailures");
+        cluster.servers.getLiveRegionServers().stream()
+            .map(thread -> thread.getRegionServer())
+            .filter(server -> !server.getRegions(table).isEmpty())
+            .forEach(server -> server.abort("The test kills it"));
+
+        Cluster.await(() -> ShieldMetrics.read("DamagedFailures") > reported + 2);
+        assertThat(cluster.regions(table)).isEmpty();
+        assertThat(run(hdfs, site.get("shield.anchor"), false).problems())
+            .anyMatch(problem -> problem.getMessage().contains(rolled.getParent().getName()));
+        run(hdfs, site.get("shield.anchor"), true);
+
+        Cluster.await(() -> !cluster.regions(table).isEmpty());
+        List<Integer> rows = Rows.numbers(cluster.connection, table, new Scan());
+        int later = change.equals("all deleted") ? 0 : 20;
+        int kept = rows.size() - later;
+        switch (change) {
+          case "flipped", "cut" -> assertThat(kept).isBetween(80, 120);
+          case "unlisted" -> assertThat(kept).isEqualTo(200);
+          default -> assertThat(kept).isZero();
+        }
+        assertThat(rows)
+            .isEqualTo(
+                IntStream.concat(IntStream.range(0, kept), IntStream.range(200, 200 + later))
+                    .boxed()
+                    .toList());
+        assertThat(hdfs.raw.globStatus(new Path("/hbase/corrupt/" + rolled.getName() + ".*")))
+            .hasSize(change.equals("flipped") ? 1 : 0);
+      }
+    }
+  }
+
+  /** {@code shield verify}, or {@code shield anchor accept --salvage}. */
+  private static Outcome run(Hdfs hdfs, String anchor, boolean accepts) throws IOException {
+    ShieldSettings settings =
+        ShieldSettings.builder()
+            .set("shield.key.file", hdfs.configuration().get("shield.key.file"))
+            .set("shield.anchor", anchor)
+            .build();
+    try (Root root = Root.open(List.of(hdfs.uri("shield") + "/hbase"), settings)) {
+      RootCommands commands = new RootCommands(root, (name, done, total) -> {});
+      return accepts ? commands.accept("A disk has failed", true) : commands.verify();
+    }
+  }
+}
