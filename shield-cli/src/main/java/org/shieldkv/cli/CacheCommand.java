@@ -49,7 +49,7 @@ final class CacheCommand {
       Instant limit = Instant.now().minus(TOO_NEW);
       Set<String> needed = new HashSet<>();
       for (Location database : folderOptions.locate(databases)) {
-        for (Survey.Entry entry : new FolderSearch(config()).headersOf(database)) {
+        for (Survey.Entry entry : new FolderSearch(config()).headersOf(database).entries()) {
           entry.keyId().ifPresent(id -> needed.add(id.fingerprint()));
         }
       }

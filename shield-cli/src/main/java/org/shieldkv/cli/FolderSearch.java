@@ -53,7 +53,7 @@ record FolderSearch(Optional<Path> config) {
    * Every file's header, for a command that destroys what none of them needs. It fails on any
    * doubt.
    */
-  List<Survey.Entry> headersOf(Location location) throws IOException {
+  Survey headersOf(Location location) throws IOException {
     List<String> doubts = new ArrayList<>();
     Survey survey = Survey.of(find(location, doubts));
     if (!doubts.isEmpty() && location.walFolder().isEmpty()) {
@@ -76,7 +76,7 @@ record FolderSearch(Optional<Path> config) {
                 + " has no header yet; try again, or if a crash left it, open the database first");
       }
     }
-    return survey.entries();
+    return survey;
   }
 
   private static final class NoKeys implements KeySource {

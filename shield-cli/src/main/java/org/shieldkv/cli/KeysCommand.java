@@ -2,6 +2,7 @@ package org.shieldkv.cli;
 
 import java.io.IOException;
 import java.nio.file.Path;
+import java.time.Instant;
 import java.util.List;
 import java.util.Locale;
 import java.util.Set;
@@ -9,7 +10,10 @@ import java.util.TreeSet;
 import org.shieldkv.ShieldSettings;
 import org.shieldkv.internal.keys.Fingerprints;
 import org.shieldkv.internal.keys.KeyOrigin;
+import org.shieldkv.internal.keys.KeyUse;
+import org.shieldkv.internal.keys.MasterRules;
 import org.shieldkv.internal.settings.SettingValues;
+import org.shieldkv.internal.settings.Storages;
 import org.shieldkv.internal.text.Printable;
 import org.shieldkv.keys.Keyring;
 import org.shieldkv.rocksdb.Location;
@@ -29,11 +33,16 @@ import picocli.CommandLine.Parameters;
       KeysCommand.Rotate.class,
       KeysCommand.Activate.class,
       KeysCommand.Retire.class,
+      KeysCommand.Restore.class,
+      KeysCommand.Destroy.class,
       KeysCommand.Revoke.class,
+      KeysCommand.Reinstate.class,
       KeysCommand.Passwd.class
     })
 @SuppressWarnings("NullAway.Init") // picocli sets the fields.
 final class KeysCommand {
+  static final String SKIP_WAITING_TIME = "Does not wait until it has been retired for 30 days.";
+
   static String requireFingerprint(String text) {
     if (!Fingerprints.isValid(text.strip())) {
       throw new Failure(
@@ -43,12 +52,50 @@ final class KeysCommand {
   }
 
   static void print(List<Keyring.Version> versions, Console console) {
-    Table table = new Table(List.of("VERSION", "STATE", "CREATED"), Set.of());
+    Table table = new Table(List.of("VERSION", "STATE", "CREATED", "ID", "RETIRED"), Set.of());
     for (Keyring.Version version : versions) {
       table.add(
-          version.number(), version.state().name().toLowerCase(Locale.ROOT), version.created());
+          version.number(),
+          version.state().name().toLowerCase(Locale.ROOT),
+          version.created(),
+          version.id().orElse("-"),
+          version.retired().map(Instant::toString).orElse("-"));
     }
     table.print(console);
+  }
+
+  static void warnOfUncheckedFiles(Console console, MasterRules rules, int version) {
+    console.warn(
+        "Backups and checkpoints that are still under it cannot be read now; %s undoes this"
+            .formatted(rules.commandToRestore(version)));
+  }
+
+  /** A command that takes keys out of use, unless a file needs them. */
+  abstract static class Withdrawing extends Subcommand {
+    @Mixin private KeyUsers users;
+
+    abstract KeyUse sought();
+
+    abstract void withdraw(Maintenance maintenance, List<Location> databases);
+
+    final KeyUse useOf(int version) {
+      try (Keyring keyring = Keyring.open(settings())) {
+        return KeyUse.ofVersion(KeyOrigin.keyring(keyring.id(), version));
+      }
+    }
+
+    @Override
+    final Exit run() throws IOException {
+      List<Location> databases = users.databases();
+      users.requireRootsWithout(this::sought, settings());
+      SettingValues values = SettingValues.of(settings());
+      // Where a database's files lie matters only if there is one to check.
+      values = databases.isEmpty() ? Storages.withoutPlacement(values) : values;
+      try (Maintenance maintenance = Maintenance.open(values.toSettings())) {
+        withdraw(maintenance, databases);
+      }
+      return Exit.OK;
+    }
   }
 
   /** A command on the keyring that the settings name. */
@@ -139,48 +186,120 @@ final class KeysCommand {
   @Command(
       name = "retire",
       description = {
-        "Destroys the key of a master version.",
-        "It refuses while a file of a DB needs it. Name every database, checkpoint and backup"
-            + " folder: files under this version elsewhere become unreadable."
+        "Refuses the keys under a master version, until 'shield keys restore'.",
+        "It fails while a file of a DB needs it. Name every database, checkpoint and backup folder."
       },
       footer = "  shield keys retire 1 db backups")
-  static final class Retire extends Subcommand {
-    @Mixin private Retirement retirement;
+  static final class Retire extends Withdrawing {
+    @Parameters(index = "0", paramLabel = "VERSION", description = "The master version.")
+    private int version;
 
     @Override
-    Exit run() throws IOException {
-      List<Location> databases = retirement.databases();
-      retirement.requireRootsWithout(this::origin, settings());
-      try (Maintenance maintenance = Maintenance.open(settings())) {
-        maintenance.retire(retirement.version(), databases);
-      }
-      console().println("Master version " + retirement.version() + " is retired.");
-      Retirement.warnOfBackups(console(), "copy of the keyring");
-      return Exit.OK;
+    KeyUse sought() {
+      return useOf(version);
     }
 
-    private KeyOrigin origin() {
-      try (Keyring keyring = Keyring.open(settings())) {
-        return KeyOrigin.keyring(keyring.id(), retirement.version());
+    @Override
+    void withdraw(Maintenance maintenance, List<Location> databases) {
+      maintenance.retire(version, databases);
+      console().println("Master version " + version + " is retired.");
+      warnOfUncheckedFiles(console(), MasterRules.KEYRING, version);
+    }
+  }
+
+  @Command(
+      name = "restore",
+      description = "Puts a retired master version back on standby.",
+      footer = "  shield keys restore 1")
+  static final class Restore extends OnKeyring {
+    @Parameters(paramLabel = "VERSION", description = "The master version.")
+    private int version;
+
+    @Override
+    void use(Keyring keyring) {
+      keyring.restore(version);
+      console().println("Files under master version " + version + " can be read.");
+    }
+  }
+
+  @Command(
+      name = "destroy",
+      description = {
+        "Erases the key of a master version that has been retired for 30 days.",
+        "It fails while a file of a DB needs it. Files under it elsewhere are lost for good."
+      },
+      footer = "  shield keys destroy 1 db backups")
+  static final class Destroy extends Withdrawing {
+    @Parameters(index = "0", paramLabel = "VERSION", description = "The master version.")
+    private int version;
+
+    @Option(names = "--skip-waiting-time", description = SKIP_WAITING_TIME)
+    private boolean skipsWaitingTime;
+
+    @Override
+    KeyUse sought() {
+      return useOf(version);
+    }
+
+    @Override
+    void withdraw(Maintenance maintenance, List<Location> databases) {
+      if (skipsWaitingTime) {
+        maintenance.destroyWithoutWaiting(version, databases);
+      } else {
+        maintenance.destroy(version, databases);
       }
+      console()
+          .println(
+              "Master version "
+                  + version
+                  + " is destroyed. Older copies of the keyring still hold it.");
     }
   }
 
   @Command(
       name = "revoke",
       description = {
-        "Refuses one data key for good.",
-        "A file under it becomes unreadable; 'shield rekey --key-id' rewrites that file first."
+        "Refuses one data key, until 'shield keys reinstate'.",
+        "It fails while a file of a DB needs it; 'shield rekey --key-id' rewrites that file first."
       },
-      footer = "  shield keys revoke 84e0b69e0b3bde0e84764f18031b5a0d")
-  static final class Revoke extends OnKeyring {
-    @Parameters(paramLabel = "FINGERPRINT", description = "As 'shield status' shows it.")
+      footer = "  shield keys revoke 84e0b69e0b3bde0e84764f18031b5a0d db backups")
+  static final class Revoke extends Withdrawing {
+    @Parameters(
+        index = "0",
+        paramLabel = "FINGERPRINT",
+        description = "As 'shield status' shows it.")
+    private String fingerprint;
+
+    @Override
+    KeyUse sought() {
+      return KeyUse.ofKey(requireFingerprint(fingerprint));
+    }
+
+    @Override
+    void withdraw(Maintenance maintenance, List<Location> databases) {
+      maintenance.revoke(requireFingerprint(fingerprint), databases);
+      console().println("Key " + fingerprint.strip() + " is revoked.");
+    }
+  }
+
+  @Command(
+      name = "reinstate",
+      description = {
+        "Undoes the revocation of a data key.",
+        "If it has leaked, a file under it may be forged."
+      },
+      footer = "  shield keys reinstate 84e0b69e0b3bde0e84764f18031b5a0d")
+  static final class Reinstate extends OnKeyring {
+    @Parameters(paramLabel = "FINGERPRINT", description = "As 'shield keys list' shows it.")
     private String fingerprint;
 
     @Override
     void use(Keyring keyring) {
-      keyring.revoke(requireFingerprint(fingerprint));
-      console().println("Key " + fingerprint.strip() + " is revoked.");
+      if (!keyring.reinstate(requireFingerprint(fingerprint))) {
+        throw new Failure(
+            Exit.NOT_FOUND, "That key is not revoked; 'shield keys list' shows those that are");
+      }
+      console().println("Key " + fingerprint.strip() + " is reinstated.");
     }
   }
 

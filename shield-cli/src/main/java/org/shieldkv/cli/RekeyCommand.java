@@ -54,7 +54,7 @@ final class RekeyCommand extends MaintenanceCommand {
   @Option(
       names = "--key-id",
       paramLabel = "FINGERPRINT",
-      description = "Files under this leaked key. It is revoked for good once no DB uses it.")
+      description = "Files under this leaked key. It is revoked once no DB uses it.")
   private @Nullable String fingerprint;
 
   RekeyCommand() {

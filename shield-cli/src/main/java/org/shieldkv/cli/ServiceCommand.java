@@ -29,7 +29,10 @@ import picocli.CommandLine.Parameters;
       ServiceKeyCommands.Rotate.class,
       ServiceKeyCommands.Activate.class,
       ServiceKeyCommands.Retire.class,
+      ServiceKeyCommands.RestoreVersion.class,
+      ServiceKeyCommands.Destroy.class,
       ServiceKeyCommands.RevokeKey.class,
+      ServiceKeyCommands.ReinstateKey.class,
       ServiceCommand.Backup.class,
       ServiceCommand.Restore.class,
       ServiceCommand.Reseal.class

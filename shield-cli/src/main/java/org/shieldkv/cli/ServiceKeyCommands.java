@@ -6,12 +6,14 @@ import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Supplier;
 import org.shieldkv.cli.ServiceCommand.AsAdmin;
 import org.shieldkv.client.ServiceAdmin;
 import org.shieldkv.internal.files.PrivateFiles;
 import org.shieldkv.internal.keys.KeyOrigin;
+import org.shieldkv.internal.keys.KeyUse;
+import org.shieldkv.internal.keys.MasterRules;
 import org.shieldkv.rocksdb.Location;
-import org.shieldkv.rocksdb.internal.folder.Survey;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -81,17 +83,35 @@ final class ServiceKeyCommands {
     }
   }
 
+  /** A command that takes keys out of use, unless a file needs them. */
+  abstract static class Withdrawing extends AsAdmin {
+    @Mixin private KeyUsers users;
+
+    final void requireUnused(Supplier<KeyUse> sought) throws IOException {
+      List<Location> databases = users.databases();
+      KeyUse use = sought.get();
+      users.requireRootsWithout(() -> use, settings());
+      for (Location database : databases) {
+        new FolderSearch(config()).headersOf(database).requireWithout(use, database);
+      }
+    }
+
+    final void requireUnused(ServiceAdmin admin, int version) throws IOException {
+      requireUnused(() -> KeyUse.ofVersion(KeyOrigin.service(admin.status().id(), version)));
+    }
+  }
+
   @Command(
       name = "retire",
       description = {
-        "Destroys the key of a master version.",
-        "It refuses while a file of a DB needs it, and for 25 hours after it was active. Name every"
-            + " database, checkpoint and backup folder, of every store: files under this version"
-            + " elsewhere become unreadable."
+        "Refuses the keys under a master version, until 'shield service restore-version'.",
+        "It fails while a file of a DB needs it, and for 25 hours after it was active. Name every"
+            + " database, checkpoint and backup folder, of every store."
       },
       footer = "  shield service retire 1 db backups")
-  static final class Retire extends AsAdmin {
-    @Mixin private Retirement retirement;
+  static final class Retire extends Withdrawing {
+    @Parameters(index = "0", paramLabel = "VERSION", description = "The master version.")
+    private int version;
 
     @Option(
         names = "--now",
@@ -101,48 +121,104 @@ final class ServiceKeyCommands {
 
     @Override
     String use(ServiceAdmin admin) throws IOException {
-      int version = retirement.version();
-      List<Location> databases = retirement.databases();
-      Optional<KeyOrigin> origin = Optional.of(KeyOrigin.service(admin.status().id(), version));
-      retirement.requireRootsWithout(origin::get, settings());
-      for (Location database : databases) {
-        List<Survey.Entry> users =
-            new FolderSearch(config())
-                .headersOf(database).stream()
-                    .filter(entry -> entry.origin().equals(origin))
-                    .toList();
-        if (!users.isEmpty()) {
-          throw new Failure(
-              Exit.CONFLICT,
-              "%s still needs master version %s for %s of its files, such as %s; rekey it first"
-                  .formatted(database, version, users.size(), users.get(0).member().name()));
-        }
-      }
+      requireUnused(admin, version);
       if (now) {
         admin.retireNow(version);
       } else {
         admin.retire(version);
       }
-      Retirement.warnOfBackups(console(), "backup of the service");
+      KeysCommand.warnOfUncheckedFiles(console(), MasterRules.SERVICE, version);
       return "Master version " + version + " is retired.";
+    }
+  }
+
+  @Command(
+      name = "restore-version",
+      description = "Puts a retired master version back on standby.",
+      footer = "  shield service restore-version 1")
+  static final class RestoreVersion extends AsAdmin {
+    @Parameters(paramLabel = "VERSION", description = "The master version.")
+    private int version;
+
+    @Override
+    String use(ServiceAdmin admin) {
+      admin.restoreVersion(version);
+      return "Files under master version " + version + " can be read.";
+    }
+  }
+
+  @Command(
+      name = "destroy",
+      description = {
+        "Erases the key of a master version that has been retired for 30 days.",
+        "It fails while a file of a DB needs it. Files under it elsewhere, of any store, are lost for good."
+      },
+      footer = "  shield service destroy 1 db backups")
+  static final class Destroy extends Withdrawing {
+    @Parameters(index = "0", paramLabel = "VERSION", description = "The master version.")
+    private int version;
+
+    @Option(names = "--skip-waiting-time", description = KeysCommand.SKIP_WAITING_TIME)
+    private boolean skipsWaitingTime;
+
+    @Override
+    String use(ServiceAdmin admin) throws IOException {
+      requireUnused(admin, version);
+      if (skipsWaitingTime) {
+        admin.destroyWithoutWaiting(version);
+      } else {
+        admin.destroy(version);
+      }
+      return "Master version "
+          + version
+          + " is destroyed. Older backups of the service still hold it.";
     }
   }
 
   @Command(
       name = "revoke-key",
       description = {
-        "Refuses one data key for good.",
-        "A file under it becomes unreadable; 'shield rekey --key-id' rewrites that file first."
+        "Refuses one data key, until 'shield service reinstate-key'.",
+        "It fails while a file of a DB needs it; 'shield rekey --key-id' rewrites that file first."
       },
-      footer = "  shield service revoke-key 84e0b69e0b3bde0e84764f18031b5a0d")
-  static final class RevokeKey extends AsAdmin {
-    @Parameters(paramLabel = "FINGERPRINT", description = "As 'shield status' shows it.")
+      footer = "  shield service revoke-key 84e0b69e0b3bde0e84764f18031b5a0d db backups")
+  static final class RevokeKey extends Withdrawing {
+    @Parameters(
+        index = "0",
+        paramLabel = "FINGERPRINT",
+        description = "As 'shield status' shows it.")
+    private String fingerprint;
+
+    @Override
+    String use(ServiceAdmin admin) throws IOException {
+      String digits = KeysCommand.requireFingerprint(fingerprint);
+      requireUnused(() -> KeyUse.ofKey(digits));
+      admin.revokeKey(digits);
+      return "Key " + digits + " is revoked.";
+    }
+  }
+
+  @Command(
+      name = "reinstate-key",
+      description = {
+        "Undoes the revocation of a data key.",
+        "If it has leaked, a file under it may be forged."
+      },
+      footer = "  shield service reinstate-key 84e0b69e0b3bde0e84764f18031b5a0d")
+  static final class ReinstateKey extends AsAdmin {
+    @Parameters(paramLabel = "FINGERPRINT", description = "As 'shield service status' shows it.")
     private String fingerprint;
 
     @Override
     String use(ServiceAdmin admin) {
-      admin.revokeKey(KeysCommand.requireFingerprint(fingerprint));
-      return "Key " + fingerprint.strip() + " is revoked.";
+      String digits = KeysCommand.requireFingerprint(fingerprint);
+      if (admin.status().revokedKeys().stream().noneMatch(digits::equalsIgnoreCase)) {
+        throw new Failure(
+            Exit.NOT_FOUND,
+            "That key is not revoked; 'shield service status' shows those that are");
+      }
+      admin.reinstateKey(digits);
+      return "Key " + digits + " is reinstated.";
     }
   }
 }

@@ -109,10 +109,11 @@ record StatusView(
         .forEach(
             (origin, entries) ->
                 console.println(
-                    "Under %s%s: %s"
+                    "Under %s%s%s: %s"
                         .formatted(
                             origin,
                             origin.masterVersion().isPresent() ? " " + master(origin) : "",
+                            origin.masterId().map(id -> " (id " + id + ")").orElse(""),
                             Total.of(entries))));
     Total plaintext = total(PLAINTEXT);
     console.println("Plaintext: " + (plaintext.files() == 0 ? "none" : plaintext));
@@ -160,6 +161,7 @@ record StatusView(
     json.addProperty("source", origin.typeName());
     json.addProperty("sourceId", origin.instance());
     origin.masterVersion().ifPresent(version -> json.addProperty("masterVersion", version));
+    origin.masterId().ifPresent(id -> json.addProperty("masterId", id));
     return json;
   }
 
@@ -167,7 +169,8 @@ record StatusView(
     Map<KeyOrigin, List<Row>> groups =
         new TreeMap<>(
             Comparator.comparing(KeyOrigin::toString)
-                .thenComparing(origin -> origin.masterVersion().orElse(0)));
+                .thenComparing(origin -> origin.masterVersion().orElse(0))
+                .thenComparing(origin -> origin.masterId().orElse("")));
     for (Row entry : rows) {
       entry
           .origin()

@@ -88,6 +88,7 @@ class ServiceCommandsTest extends ServiceTestCase {
   @Test
   void aMasterVersionIsRetiredOnlyOnceNoFileNeedsIt() throws Exception {
     ok("put ~/db key value --config ~/a");
+    ok("put ~/forgotten key old --config ~/a");
     assertThat(ok("service rotate --backup ~/backup")).contains("version 2 is active");
 
     shield(Exit.CONFLICT, "service retire 1 ~/db --now");
@@ -98,6 +99,35 @@ class ServiceCommandsTest extends ServiceTestCase {
     eventually(() -> ok("service retire 1 ~/db --now"));
 
     assertThat(ok("status ~/db")).containsPattern("Under key service \\w+ v2").doesNotContain("v1");
+    assertThat(ok("get ~/db key --config ~/a")).isEqualTo("value");
+
+    shield(Exit.KEY, "get ~/forgotten key --config ~/a");
+    shield(Exit.CONFLICT, "service destroy 1 ~/db");
+    assertThat(errors).contains("--skip-waiting-time");
+    shield(Exit.CONFLICT, "service destroy 1 ~/forgotten --skip-waiting-time");
+    ok("service restore-version 1");
+    assertThat(ok("get ~/forgotten key --config ~/a")).isEqualTo("old");
+    ok("service retire 1 --unchecked --now");
+    ok("service destroy 1 ~/db --skip-waiting-time");
+    assertThat(ok("service status")).containsPattern("1 +destroyed");
+  }
+
+  @Test
+  void afterARestoreAndARotationRekeyStillSavesWhatOnlyTheCacheCanRead() throws Exception {
+    ok("service backup ~/backup");
+    ok("service rotate");
+    warm();
+    ok("put ~/db key value --config ~/warm");
+    server.close();
+    Path settings =
+        serverSettings("server", "shield.server.dir=restored", "shield.server.listen=" + server.port());
+    ok("service restore ~/backup --config ~/server");
+    server = ShieldServer.start(ShieldSettings.load(settings));
+    assertThat(ok("service rotate")).contains("version 2 is active");
+    shield(Exit.KEY, "get ~/db key --config ~/a");
+
+    ok("rekey ~/db --config ~/warm");
+
     assertThat(ok("get ~/db key --config ~/a")).isEqualTo("value");
   }
 
@@ -114,12 +144,19 @@ class ServiceCommandsTest extends ServiceTestCase {
             .fingerprint();
     ok("cat " + copy + " --config ~/a");
 
+    shield(Exit.USAGE, "service revoke-key " + leaked);
+    shield(Exit.CONFLICT, "service revoke-key " + leaked + " ~/db");
+    assertThat(errors).contains("still needs key " + leaked);
+
     assertThat(ok("rekey ~/db --config ~/a --key-id " + leaked))
         .contains("shield service revoke-key " + leaked);
-    ok("service revoke-key " + leaked);
+    ok("service revoke-key " + leaked + " ~/db");
 
     shield(Exit.KEY, "cat " + copy + " --config ~/a");
     assertThat(ok("get ~/db key --config ~/a")).isEqualTo("value");
+    ok("service reinstate-key " + leaked);
+    ok("cat " + copy + " --config ~/a");
+    shield(Exit.NOT_FOUND, "service reinstate-key " + leaked);
   }
 
   @Test

@@ -3,6 +3,7 @@ package org.shieldkv.keys;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import org.shieldkv.ShieldException;
 import org.shieldkv.ShieldException.Reason;
@@ -33,12 +34,27 @@ public final class Keyring implements KeySource {
     ACTIVE,
     /** Only resolves: it was active once, or is yet to be. */
     STANDBY,
-    /** Its key was destroyed. */
-    RETIRED
+    /** Refuses its keys, until {@link #restore} puts it back on standby. */
+    RETIRED,
+    /** Its key is gone. */
+    DESTROYED
   }
 
-  /** One master key, without its secret. Numbers count from 1 and are never reused. */
-  public record Version(int number, Instant created, State state) {}
+  /**
+   * One master key, without its secret.
+   *
+   * @param number counts from 1. An older copy that is restored and rotated uses a number again
+   * @param id 16 random hexadecimal digits, which tell such keys apart. A version that was made in
+   *     format 1 has none
+   * @param retired since when, while it is {@link State#RETIRED}
+   */
+  public record Version(
+      int number, Instant created, State state, Optional<String> id, Optional<Instant> retired) {
+    /** One with neither an id nor a time of retirement. */
+    public Version(int number, Instant created, State state) {
+      this(number, created, state, Optional.empty(), Optional.empty());
+    }
+  }
 
   private final KeyringFile file;
   private final String id;
@@ -98,17 +114,44 @@ public final class Keyring implements KeySource {
   }
 
   /**
-   * Destroys the key of {@code version}, which must not be active. Files that are still under it,
-   * in backups too, become unreadable: this method does not look for any.
+   * Refuses the keys under {@code version}, which must not be active, until {@link #restore}. This
+   * method does not look for files that need it.
    */
   public void retire(int version) {
-    file.update(contents -> contents.retire(version));
+    file.update(contents -> contents.retire(version, Instant.now()));
   }
 
-  /** Refuses, from now on and for good, the key with this {@link KeyId#fingerprint}. */
+  /** Puts a retired version back on standby. */
+  public void restore(int version) {
+    file.update(contents -> contents.restore(version));
+  }
+
+  /**
+   * Erases the key of {@code version}, or fails with {@link Reason#CONFLICT} unless it has been
+   * retired for 30 days. Files that are still under it, in backups too, are lost for good.
+   */
+  public void destroy(int version) {
+    file.update(contents -> contents.destroy(version, true, Instant.now()));
+  }
+
+  /** Like {@link #destroy}, however recently it was retired. */
+  public void destroyWithoutWaiting(int version) {
+    file.update(contents -> contents.destroy(version, false, Instant.now()));
+  }
+
+  /**
+   * Refuses the key with this {@link KeyId#fingerprint}, until {@link #reinstate}. This method does
+   * not look for a file that needs it.
+   */
   public void revoke(String fingerprint) {
     String digits = Fingerprints.parse(fingerprint);
-    file.update(contents -> contents.revoke(digits));
+    file.update(contents -> contents.setRevoked(digits, true));
+  }
+
+  /** Undoes {@link #revoke}, and returns false if the key was not revoked. */
+  public boolean reinstate(String fingerprint) {
+    String digits = Fingerprints.parse(fingerprint);
+    return file.update(contents -> contents.setRevoked(digits, false));
   }
 
   /**

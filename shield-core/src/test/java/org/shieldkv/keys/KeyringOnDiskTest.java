@@ -75,7 +75,7 @@ class KeyringOnDiskTest {
     Keyring.create(Keys.settings(file)).close();
 
     ByteBuffer header = ByteBuffer.wrap(unarmoured(file)).order(ByteOrder.LITTLE_ENDIAN);
-    assertThat(List.of(header.getInt(2), header.getInt(6), header.getInt(10)))
+    assertThat(List.of(header.getInt(6), header.getInt(10), header.getInt(14)))
         .containsExactly(65_536, 3, 4);
     assertThat(mode(file)).isEqualTo("rw-------");
     assertThat(mode(file.getParent())).isEqualTo("rwx------");
@@ -180,14 +180,21 @@ class KeyringOnDiskTest {
   void aMendedChecksumGetsAChangeNoFurther() throws IOException {
     Path file = create("ring");
 
-    assertRefused(Reason.UNSUPPORTED, () -> versionsIn(patched(file, 0, 2)))
+    assertRefused(Reason.UNSUPPORTED, () -> versionsIn(patched(file, 0, 3)))
         .hasMessageContaining("newer SHIELD");
-    for (int highByteOfACost : new int[] {5, 9, 13}) {
+    for (int highByteOfACost : new int[] {9, 13, 17}) {
       assertRefused(Reason.DAMAGED, () -> versionsIn(patched(file, highByteOfACost, 0x7F)))
           .hasMessageContaining("out of range");
     }
-    assertRefused(Reason.KEY, () -> versionsIn(patched(file, 6, 2)));
+    assertRefused(Reason.KEY, () -> versionsIn(patched(file, 10, 2)));
     assertRefused(Reason.KEY, () -> versionsIn(patched(file, 50, ~unarmoured(file)[50])));
+    assertRefused(Reason.DAMAGED, () -> versionsIn(patched(file, 4, 1)));
+    assertRefused(Reason.DAMAGED, () -> versionsIn(patched(file, 120, ~unarmoured(file)[120])))
+        .hasMessageContaining("altered");
+    for (int countOrKindOfHolder : new int[] {2, 3}) {
+      assertRefused(Reason.UNSUPPORTED, () -> versionsIn(patched(file, countOrKindOfHolder, 2)))
+          .hasMessageContaining("upgrade SHIELD");
+    }
   }
 
   @Test

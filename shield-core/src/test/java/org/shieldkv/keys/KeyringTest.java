@@ -124,16 +124,75 @@ class KeyringTest {
   }
 
   @Test
-  void aRetiredVersionIsGoneForEveryone() throws InterruptedException {
+  void aRetiredVersionIsRefusedForEveryoneUntilItIsRestored() throws InterruptedException {
     KeyId old = Keys.issue(running);
+    byte[] secret = Keys.resolve(running, old);
     admin.rotate();
 
     admin.retire(1);
 
-    assertThat(awaitRefusal(old)).hasMessageContaining("version 1, which was retired");
+    assertThat(awaitRefusal(old))
+        .hasMessageContainingAll("version 1, which was retired", "shield keys restore 1");
     assertThat(admin.versions().get(0).state()).isEqualTo(State.RETIRED);
     assertRefused(Reason.CONFLICT, () -> admin.activate(1));
     assertThat(admin.rotate().number()).isEqualTo(3);
+
+    admin.restore(1);
+    assertThat(running.versions().get(0).state()).isEqualTo(State.STANDBY);
+    assertThat(Keys.resolve(running, old)).isEqualTo(secret);
+  }
+
+  @Test
+  void onlyARetiredVersionIsDestroyedAndNothingBringsItBack() throws InterruptedException {
+    KeyId old = Keys.issue(running);
+    admin.rotate();
+    for (int inUse : new int[] {1, 2}) {
+      assertRefused(Reason.CONFLICT, () -> admin.destroyWithoutWaiting(inUse))
+          .hasMessageContaining("retire it first");
+    }
+    admin.retire(1);
+    assertRefused(Reason.CONFLICT, () -> admin.destroy(1)).hasMessageContaining("30 days");
+
+    admin.destroyWithoutWaiting(1);
+
+    assertThat(running.versions().get(0).state()).isEqualTo(State.DESTROYED);
+    assertThat(awaitRefusal(old)).hasMessageContaining("destroyed");
+    assertRefused(Reason.CONFLICT, () -> admin.restore(1)).hasMessageContaining("gone");
+    assertRefused(Reason.CONFLICT, () -> admin.activate(1)).hasMessageContaining("gone");
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {true, false})
+  void aCopyThatMissedARetirementOrARevocationDoesNotPassForItsUndoing(boolean retires)
+      throws IOException {
+    KeyId old = Keys.issue(admin);
+    admin.rotate();
+    Path other = Files.copy(file, folder.resolve("other"));
+    if (retires) {
+      running.retire(1);
+    } else {
+      running.revoke(old.fingerprint());
+    }
+    try (Keyring fork = Keyring.open(Keys.settings(other))) {
+      fork.rotate();
+    }
+
+    Files.write(file, Files.readAllBytes(other));
+
+    assertRefused(Reason.KEY, () -> Keys.issue(running)).hasMessageContaining("separately");
+    assertRefused(Reason.KEY, () -> Keys.resolve(running, old));
+  }
+
+  @Test
+  void twoKeysUnderOneNumberAreToldApart() throws IOException {
+    try (Keyring copy = Keyring.open(Keys.settings(Files.copy(file, folder.resolve("copy"))))) {
+      Version ours = admin.rotate();
+      Version theirs = copy.rotate();
+
+      assertThat(theirs.number()).isEqualTo(ours.number());
+      assertRefused(Reason.KEY, () -> Keys.resolve(copy, Keys.issue(admin)))
+          .hasMessageContainingAll(ours.id().orElseThrow(), theirs.id().orElseThrow(), "restored");
+    }
   }
 
   @Test
@@ -161,6 +220,11 @@ class KeyringTest {
     assertThat(awaitRefusal(leaked)).hasMessageContaining("revoked in the keyring");
     assertThat(Keys.resolve(running, sibling)).hasSize(DataKey.BYTES);
     assertThat(running.revoked()).containsExactly(leaked.fingerprint());
+
+    assertThat(admin.reinstate(sibling.fingerprint())).isFalse();
+    assertThat(admin.reinstate(leaked.fingerprint())).isTrue();
+    assertThat(running.revoked()).isEmpty();
+    assertThat(Keys.resolve(running, leaked)).hasSize(DataKey.BYTES);
   }
 
   @Test

@@ -2,22 +2,21 @@ package org.shieldkv.rocksdb;
 
 import java.io.IOException;
 import java.nio.file.Path;
-import java.util.ArrayList;
 import java.util.List;
-import java.util.Optional;
 import org.shieldkv.ShieldException;
 import org.shieldkv.ShieldException.Reason;
 import org.shieldkv.ShieldSettings;
 import org.shieldkv.internal.format.Classification;
 import org.shieldkv.internal.keys.ConfiguredKeySource;
 import org.shieldkv.internal.keys.KeyOrigin;
+import org.shieldkv.internal.keys.KeyUse;
+import org.shieldkv.internal.keys.MasterRules;
 import org.shieldkv.internal.settings.SettingValues;
 import org.shieldkv.internal.settings.Storages;
 import org.shieldkv.internal.text.IoErrors;
 import org.shieldkv.keys.Keyring;
 import org.shieldkv.rocksdb.internal.folder.Folders;
 import org.shieldkv.rocksdb.internal.folder.Inventory;
-import org.shieldkv.rocksdb.internal.folder.Member;
 import org.shieldkv.rocksdb.internal.folder.Survey;
 
 /**
@@ -82,7 +81,7 @@ public final class Maintenance implements AutoCloseable {
         () -> {
           Rewriting rewriting = Rewriting.toRekey(bench, selection, progress);
           Report report = rewrite(rewriting, databases);
-          selection.keyToRevoke().ifPresent(key -> revoke(key, rewriting));
+          selection.keyToRevoke().ifPresent(key -> revokeReplaced(key, rewriting));
           return report;
         });
   }
@@ -105,33 +104,34 @@ public final class Maintenance implements AutoCloseable {
   }
 
   /**
-   * Destroys a master version's key, or fails with {@link Reason#CONFLICT} if a file in {@code
-   * databases} may need it. Databases, checkpoints and backups that are not named are not checked.
+   * {@link Keyring#retire Retires} a master version, or fails with {@link Reason#CONFLICT} if a
+   * file in {@code databases} may need it. Databases, checkpoints and backups that are not named
+   * are not checked; {@link Keyring#restore} makes them readable again.
    */
   public void retire(int version, List<Location> databases) {
-    Keyring keyring =
-        keys.keyring()
-            .orElseThrow(
-                () ->
-                    new ShieldException(
-                        Reason.SETTINGS,
-                        "No keyring is set; set shield.keyring, or for the key service use 'shield service retire'"));
-    if (keyring.versions().stream()
-        .anyMatch(known -> known.number() == version && known.state() == Keyring.State.ACTIVE)) {
-      throw new ShieldException(
-          Reason.CONFLICT,
-          "Master version " + version + " is the active one; rotate and rekey first");
-    }
-    for (Location database : databases) {
-      List<Member> users = run(() -> usersOf(KeyOrigin.keyring(keyring.id(), version), database));
-      if (!users.isEmpty()) {
-        throw new ShieldException(
-            Reason.CONFLICT,
-            "%s still needs master version %s for %s of its files, such as %s; rekey it first"
-                .formatted(database, version, users.size(), users.get(0).name()));
-      }
-    }
+    Keyring keyring = keyring("retire");
+    keyring.versions().stream()
+        .filter(known -> known.number() == version)
+        .forEach(MasterRules::requireCanRetire);
+    requireUnused(KeyUse.ofVersion(KeyOrigin.keyring(keyring.id(), version)), databases);
     keyring.retire(version);
+  }
+
+  /** {@link Keyring#destroy Destroys} a retired version, after the check of {@link #retire}. */
+  public void destroy(int version, List<Location> databases) {
+    keyringWithout(version, databases).destroy(version);
+  }
+
+  /** Like {@link #destroy}, however recently it was retired. */
+  public void destroyWithoutWaiting(int version, List<Location> databases) {
+    keyringWithout(version, databases).destroyWithoutWaiting(version);
+  }
+
+  /** {@link Keyring#revoke Revokes} a data key, after the check of {@link #retire}. */
+  public void revoke(String fingerprint, List<Location> databases) {
+    Keyring keyring = keyring("revoke-key");
+    requireUnused(KeyUse.ofKey(fingerprint), databases);
+    keyring.revoke(fingerprint);
   }
 
   /** Wipes the master keys. */
@@ -147,7 +147,7 @@ public final class Maintenance implements AutoCloseable {
     return rewriting.report();
   }
 
-  private void revoke(String fingerprint, Rewriting rewriting) {
+  private void revokeReplaced(String fingerprint, Rewriting rewriting) {
     Report report = rewriting.report();
     Keyring keyring = keys.keyring().orElse(null);
     if (!report.isComplete()) {
@@ -155,7 +155,7 @@ public final class Maintenance implements AutoCloseable {
     } else if (rewriting.formerOrigins().stream()
         .anyMatch(origin -> origin.type() == KeyOrigin.SERVICE)) {
       report.note(
-          "Key %1$s is unused. As an administrator, now run: shield service revoke-key %1$s"
+          "Key %1$s is unused. As an administrator, now run: shield service revoke-key %1$s DB..."
               .formatted(fingerprint));
     } else if (keyring == null
         || rewriting.formerOrigins().stream()
@@ -165,28 +165,52 @@ public final class Maintenance implements AutoCloseable {
               .formatted(fingerprint));
     } else {
       keyring.revoke(fingerprint);
-      report.note("Key " + fingerprint + " is revoked; copies of its file can no longer be read");
+      report.note(
+          "Key "
+              + fingerprint
+              + " is revoked. Copies of its file cannot be read, unless you run 'shield keys reinstate'");
     }
   }
 
-  private List<Member> usersOf(KeyOrigin origin, Location database) throws IOException {
+  /** {@code command} is the one of {@code shield service} that does the same. */
+  private Keyring keyring(String command) {
+    return keys.keyring()
+        .orElseThrow(
+            () ->
+                new ShieldException(
+                    Reason.SETTINGS,
+                    "No keyring is set; set shield.keyring, or for the key service use 'shield service %s'"
+                        .formatted(command)));
+  }
+
+  private Keyring keyringWithout(int version, List<Location> databases) {
+    Keyring keyring = keyring("destroy");
+    requireUnused(KeyUse.ofVersion(KeyOrigin.keyring(keyring.id(), version)), databases);
+    return keyring;
+  }
+
+  private void requireUnused(KeyUse use, List<Location> databases) {
+    for (Location database : databases) {
+      // First without keys, since those in question may be refused already.
+      run(() -> Survey.of(Folders.named(database))).requireWithout(use, database);
+      run(() -> surveyWhole(database)).requireWithout(use, database);
+    }
+  }
+
+  private Survey surveyWhole(Location database) throws IOException {
     Folders folders = Folders.find(database, bench.contents(true));
     Inventory inventory = Inventory.take(folders, bench.contents(true)).requireWhole();
-    List<Member> users = new ArrayList<>();
     Survey survey = Survey.of(folders);
     survey.syncFolders();
     for (Survey.Entry entry : survey.entries()) {
-      // A header that cannot be read may name this version, and may yet be mended.
+      // A header that cannot be read may name the key, and may yet be mended.
       if (entry.header().refusal().isPresent()
           && !entry.is(Classification.Kind.PLAINTEXT)
           && !inventory.disowns(entry.member())) {
         throw entry.header().refusal().get();
       }
-      if (entry.origin().equals(Optional.of(origin))) {
-        users.add(entry.member());
-      }
     }
-    return users;
+    return survey;
   }
 
   private static <T> T run(Operation<T> operation) {

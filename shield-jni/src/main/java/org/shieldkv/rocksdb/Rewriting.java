@@ -66,7 +66,8 @@ final class Rewriting {
   }
 
   static Rewriting toRekey(Workbench bench, Selection selection, Progress progress) {
-    Predicate<Survey.Entry> chosen = selection.resolve(bench.activeOrigin(), Instant.now());
+    Predicate<Survey.Entry> chosen =
+        selection.resolve(bench.keys().underActiveMaster(bench.settings().store()), Instant.now());
     return new Rewriting(bench, chosen, false, selection.isByAge(), progress);
   }
 
@@ -216,8 +217,10 @@ final class Rewriting {
         survey.entries().stream()
             .filter(entry -> entry.member().kind() == FileKind.WAL && !entry.is(Kind.UNFINISHED))
             .reduce((older, newer) -> newer)
-            .flatMap(Survey.Entry::origin)
-            .filter(origin -> origin.isFrom(ours.type(), ours.instance()))
+            .flatMap(Survey.Entry::keyId)
+            .filter(key -> KeyOrigin.of(key).isFrom(ours.type(), ours.instance()))
+            // A copy of the source that was rotated separately has the same id.
+            .filter(key -> bench.keys().issuerResolves(bench.settings().store(), key))
             .isPresent();
     if (!follows || !survey.entries().get(0).is(Kind.ENCRYPTED)) {
       throw new ShieldException(

@@ -7,7 +7,6 @@ import java.util.Optional;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 import org.shieldkv.internal.keys.Fingerprints;
-import org.shieldkv.internal.keys.KeyOrigin;
 import org.shieldkv.internal.rewrite.KeyChoice;
 import org.shieldkv.keys.KeyId;
 import org.shieldkv.rocksdb.internal.folder.Survey;
@@ -46,8 +45,8 @@ public final class Selection {
   }
 
   /**
-   * Files under the data key with this {@link KeyId#fingerprint}. The keyring revokes it, for good,
-   * once none of the databases in the call uses it.
+   * Files under the data key with this {@link KeyId#fingerprint}. The keyring revokes it once none
+   * of the databases in the call uses it.
    */
   public static Selection leakedKey(String fingerprint) {
     String digits = fingerprint.strip().toLowerCase(Locale.ROOT);
@@ -57,7 +56,7 @@ public final class Selection {
     return new Selection(KeyChoice.key(digits), false, digits);
   }
 
-  Predicate<Survey.Entry> resolve(KeyOrigin active, Instant start) {
+  Predicate<Survey.Entry> resolve(Predicate<KeyId> active, Instant start) {
     return entry ->
         entry
             .keyId()

@@ -74,11 +74,16 @@ public final class ServiceAdmin implements AutoCloseable {
   }
 
   /**
-   * Refuses, for good, the key with this {@link KeyId#fingerprint}. Its file becomes unreadable.
+   * Refuses the key with this {@link KeyId#fingerprint}, until {@link #reinstateKey}. This method
+   * does not look for a file that needs it.
    */
   public void revokeKey(String fingerprint) {
-    byte[] bytes = HexFormat.of().parseHex(Fingerprints.parse(fingerprint));
-    apply(Change.newBuilder().setRevokeKey(ByteString.copyFrom(bytes)));
+    apply(Change.newBuilder().setRevokeKey(bytesOf(fingerprint)));
+  }
+
+  /** Undoes {@link #revokeKey}. */
+  public void reinstateKey(String fingerprint) {
+    apply(Change.newBuilder().setReinstateKey(bytesOf(fingerprint)));
   }
 
   /** Adds a master version on standby, so that a backup can hold it before a file needs it. */
@@ -93,8 +98,8 @@ public final class ServiceAdmin implements AutoCloseable {
   }
 
   /**
-   * Destroys the key of {@code version}. Files that are still under it become unreadable: this
-   * method does not look for any. It fails with {@link Reason#CONFLICT} until a day after the
+   * Refuses the keys under {@code version}, until {@link #restoreVersion}. This method does not
+   * look for files that need it. It fails with {@link Reason#CONFLICT} until a day after the
    * version was last active, since a host that is out of reach may hold spare keys for that long.
    */
   public void retire(int version) {
@@ -108,6 +113,26 @@ public final class ServiceAdmin implements AutoCloseable {
   public void retireNow(int version) {
     apply(
         Change.newBuilder().setRetire(Change.Retire.newBuilder().setVersion(version).setNow(true)));
+  }
+
+  /** Puts a retired version back on standby. */
+  public void restoreVersion(int version) {
+    apply(Change.newBuilder().setRestoreVersion(version));
+  }
+
+  /**
+   * Erases the key of {@code version}, or fails with {@link Reason#CONFLICT} unless it has been
+   * retired for 30 days. Files that are still under it, in backups too, are lost for good.
+   */
+  public void destroy(int version) {
+    apply(Change.newBuilder().setDestroy(Change.Destroy.newBuilder().setVersion(version)));
+  }
+
+  /** Like {@link #destroy}, however recently it was retired. */
+  public void destroyWithoutWaiting(int version) {
+    apply(
+        Change.newBuilder()
+            .setDestroy(Change.Destroy.newBuilder().setVersion(version).setSkipWaitingTime(true)));
   }
 
   /** Sets whether each host gets each key of {@code store} only once. */
@@ -139,7 +164,7 @@ public final class ServiceAdmin implements AutoCloseable {
         throw new ShieldException(
             Reason.CONFLICT,
             Printable.of(file)
-                + " exists, and may hold master keys that are retired since; name a new file");
+                + " exists, and may hold master keys that are destroyed since; name a new file");
       }
     } catch (IOException e) {
       throw new ShieldException(
@@ -150,6 +175,10 @@ public final class ServiceAdmin implements AutoCloseable {
   @Override
   public void close() {
     replicas.close();
+  }
+
+  private static ByteString bytesOf(String fingerprint) {
+    return ByteString.copyFrom(HexFormat.of().parseHex(Fingerprints.parse(fingerprint)));
   }
 
   private List<Version> apply(Change.Builder change) {

@@ -1,11 +1,10 @@
 package org.shieldkv.client;
 
-import java.time.Instant;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Set;
+import org.shieldkv.client.internal.Versions;
 import org.shieldkv.client.internal.rpc.Description;
-import org.shieldkv.keys.Keyring.State;
 import org.shieldkv.keys.Keyring.Version;
 
 /** A key service's state at one moment, without its secrets. */
@@ -31,7 +30,9 @@ public final class ServiceStatus {
 
   /** All master versions, oldest first. */
   public List<Version> versions() {
-    return description.getVersionsList().stream().map(this::toVersion).toList();
+    return description.getVersionsList().stream()
+        .map(version -> Versions.of(version, description.getActiveVersion()))
+        .toList();
   }
 
   public List<Grant> grants() {
@@ -58,13 +59,5 @@ public final class ServiceStatus {
 
   public List<String> oneTimeStores() {
     return List.copyOf(description.getOneTimeStoresList());
-  }
-
-  private Version toVersion(Description.Version version) {
-    boolean active = version.getNumber() == description.getActiveVersion();
-    return new Version(
-        version.getNumber(),
-        Instant.ofEpochSecond(version.getCreatedEpochSecond()),
-        version.getRetired() ? State.RETIRED : active ? State.ACTIVE : State.STANDBY);
   }
 }

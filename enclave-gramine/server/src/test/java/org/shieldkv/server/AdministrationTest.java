@@ -13,6 +13,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.List;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.shieldkv.ShieldException.Reason;
@@ -74,6 +75,60 @@ class AdministrationTest extends ServiceTestCase {
     assertRefused(Reason.CONFLICT, () -> admin.activate(3)).hasMessageContaining("retired");
     assertRefused(Reason.CONFLICT, () -> admin.activate(4)).hasMessageContaining("1 to 3");
     assertRefused(Reason.CONFLICT, () -> admin.retire(-1));
+  }
+
+  @Test
+  void aRetiredVersionComesBackUntilItIsDestroyed() throws Exception {
+    admin.setOneTime(STORE, true);
+    ShieldSettings.Builder cached =
+        service.settingsOf("a").cacheDir(temp.resolve("cache")).cachePassphrase("p".toCharArray());
+    DataKey key = service.open(cached).issue(STORE);
+    admin.activate(admin.addVersion().number());
+    assertRefused(Reason.CONFLICT, () -> admin.destroyWithoutWaiting(1))
+        .hasMessageContaining("retire it first");
+
+    Deployment.eventually(() -> admin.retireNow(1));
+    assertRefused(Reason.KEY, () -> assertResolves(service.open(cached), key))
+        .hasMessageContaining("shield service restore-version 1");
+    assertRefused(Reason.CONFLICT, () -> admin.destroy(1)).hasMessageContaining("30 days");
+    admin.restoreVersion(1);
+    admin.revokeKey(key.id().fingerprint());
+    assertRefused(Reason.KEY, () -> assertResolves(service.open(cached), key));
+    admin.reinstateKey(key.id().fingerprint());
+    // The service would not give it a second time, so the cache must have kept it.
+    assertResolves(service.open(cached), key);
+
+    admin.retireNow(1);
+    admin.destroyWithoutWaiting(1);
+    assertRefused(Reason.KEY, () -> assertResolves(service.open(cached), key))
+        .hasMessageContaining("destroyed");
+    assertRefused(Reason.CONFLICT, () -> admin.restoreVersion(1)).hasMessageContaining("gone");
+    try (Stream<Path> files = Files.walk(temp.resolve("cache"))) {
+      assertThat(files).noneMatch(file -> file.toString().endsWith(key.id().fingerprint()));
+    }
+  }
+
+  @Test
+  void aHostKeepsTheKeysOfALostVersionWhoseNumberIsUsedAgainAndDestroyed() {
+    Path backup = temp.resolve("backup");
+    admin.backup(backup);
+    admin.activate(admin.addVersion().number());
+    ShieldSettings.Builder cached =
+        service.settingsOf("a").cacheDir(temp.resolve("cache")).cachePassphrase("p".toCharArray());
+    DataKey lost = service.open(cached).issue(STORE);
+    service.server.close();
+    ShieldServer.restore(
+        service.serverSettings.set("shield.server.dir", temp.resolve("new").toString()).build(),
+        backup);
+    service.restart();
+
+    assertThat(admin.addVersion().number()).isEqualTo(2);
+    assertRefused(Reason.KEY, () -> assertResolves(service.host("b"), lost))
+        .hasMessageContaining("another key under that number");
+    admin.retire(2);
+    admin.destroyWithoutWaiting(2);
+
+    assertResolves(service.open(cached), lost);
   }
 
   @Test

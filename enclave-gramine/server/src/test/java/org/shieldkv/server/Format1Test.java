@@ -12,13 +12,20 @@ import java.nio.file.Path;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Properties;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 import org.shieldkv.ShieldException.Reason;
+import org.shieldkv.ShieldSettings;
+import org.shieldkv.client.ServiceStatus;
+import org.shieldkv.internal.keys.ConfiguredKeySource;
 import org.shieldkv.keys.DataKey;
 import org.shieldkv.keys.KeyId;
 import org.shieldkv.keys.KeySource;
+import org.shieldkv.keys.Keyring;
 
 /** What format 1 stored: the state, which is also a backup, the ledger, and a host's key cache. */
 class Format1Test extends ServiceTestCase {
@@ -42,8 +49,20 @@ class Format1Test extends ServiceTestCase {
     service.start();
   }
 
-  @Test
-  void theStateAndTheLedgerStillHold() {
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void theStateAndTheLedgerStillHold(boolean changed) {
+    ServiceStatus before = service.admin().status();
+    if (changed) {
+      service.admin().addVersion();
+      service.restart();
+    }
+    ServiceStatus after = service.admin().status();
+    assertThat(after.grants()).isNotEmpty().isEqualTo(before.grants());
+    assertThat(after.versions()).startsWith(before.versions().toArray(Keyring.Version[]::new));
+    assertThat(after.versions())
+        .map(Keyring.Version::state)
+        .startsWith(Keyring.State.DESTROYED, Keyring.State.ACTIVE);
     KeySource d = withCache("d", "new");
 
     assertResolves(d, key("ordinary"));
@@ -61,6 +80,20 @@ class Format1Test extends ServiceTestCase {
   }
 
   @Test
+  void rekeyAsksTheServiceAboutKeysWithoutAMasterIdAndUsesNoneUp() {
+    service.admin().grant("d", STORE, Deployment.BOTH);
+    byte[] ofAnotherKey = key("once").id().toBytes();
+    ofAnotherKey[ofAnotherKey.length - 1] ^= 1;
+
+    try (ConfiguredKeySource d = ConfiguredKeySource.openWithoutSpares(cached("d", "first").build())) {
+      Predicate<KeyId> current = d.underActiveMaster(STORE);
+      assertThat(current).accepts(key("once").id()).rejects(KeyId.of(ofAnotherKey));
+    }
+
+    assertResolves(withCache("d", "second"), key("once"));
+  }
+
+  @Test
   void theCacheStillOpens() {
     service.server.close();
     KeySource a = withCache("a", "cache");
@@ -70,11 +103,14 @@ class Format1Test extends ServiceTestCase {
   }
 
   private KeySource withCache(String host, String cache) {
-    return service.open(
-        service
+    return service.open(cached(host, cache));
+  }
+
+  private ShieldSettings.Builder cached(String host, String cache) {
+    return service
             .settingsOf(host)
             .cacheDir(temp.resolve(cache))
-            .cachePassphrase("format 1".toCharArray()));
+            .cachePassphrase("format 1".toCharArray());
   }
 
   private DataKey key(String name) {

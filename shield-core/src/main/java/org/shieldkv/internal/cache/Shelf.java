@@ -1,6 +1,7 @@
 package org.shieldkv.internal.cache;
 
 import static java.nio.ByteOrder.LITTLE_ENDIAN;
+import static java.util.stream.Collectors.toSet;
 
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -14,6 +15,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
 import java.util.OptionalLong;
+import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.shieldkv.internal.files.PrivateFiles;
@@ -31,6 +33,7 @@ final class Shelf {
   /** Longer than any write takes, so that an older temporary file is one that a crash left. */
   private static final Duration WRITE_TIME = Duration.ofHours(1);
 
+  /** Its origin lacks the master id, which is not in the name. */
   record Entry(Path file, KeyOrigin origin, String fingerprint) {}
 
   private final Path folder;
@@ -113,6 +116,20 @@ final class Shelf {
       }
     }
     return entries;
+  }
+
+  /** Removes the keys under these master keys, and none that only shares a version's number. */
+  void removeUnder(Set<KeyOrigin> masters) throws IOException {
+    Set<KeyOrigin> numbers = masters.stream().map(KeyOrigin::withoutMasterId).collect(toSet());
+    for (Entry entry : list()) {
+      if (numbers.contains(entry.origin())) {
+        try (HeldKey key = read(entry.file()).orElse(null)) {
+          if (key == null || masters.contains(KeyOrigin.of(key.id()))) {
+            Files.deleteIfExists(entry.file());
+          }
+        }
+      }
+    }
   }
 
   /** A file that another process has just removed counts as the oldest. */

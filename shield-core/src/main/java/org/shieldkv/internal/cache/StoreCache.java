@@ -117,15 +117,18 @@ public final class StoreCache {
     }
   }
 
-  /** A host that is cut off keeps its one-time keys, unused, in case that was a mistake. */
+  /**
+   * A refusal may be a mistake that is then undone. So a one-time key, which could not be fetched
+   * again, stays unused until its master version is destroyed.
+   */
   public void removeRefused(Standing standing) {
-    Predicate<Shelf.Entry> refused = entry -> standing.refuses(entry.fingerprint(), entry.origin());
     try {
       if (standing.isCutOff()) {
         removeIf(ordinary, entry -> entry.origin().type() == KeyOrigin.SERVICE);
       } else if (!standing.revoked().isEmpty() || !standing.retired().isEmpty()) {
-        removeIf(ordinary, refused);
-        removeIf(oneTime, refused);
+        removeIf(ordinary, entry -> standing.revoked().contains(entry.fingerprint()));
+        ordinary.removeUnder(standing.retired());
+        oneTime.removeUnder(standing.destroyed());
       }
     } catch (IOException e) {
       mishaps.note(e);

@@ -4,25 +4,25 @@ import static java.nio.ByteOrder.LITTLE_ENDIAN;
 
 import java.nio.BufferUnderflowException;
 import java.nio.ByteBuffer;
-import java.security.MessageDigest;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HexFormat;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.TreeSet;
+import java.util.stream.IntStream;
 import org.shieldkv.ShieldException;
 import org.shieldkv.ShieldException.Reason;
-import org.shieldkv.internal.crypto.Aead;
 import org.shieldkv.internal.crypto.Entropy;
 import org.shieldkv.internal.keys.Fingerprints;
 import org.shieldkv.internal.keys.KeyOrigin;
 import org.shieldkv.internal.keys.KeyWrap;
-import org.shieldkv.internal.keys.WrappingKey;
+import org.shieldkv.internal.keys.MasterRules;
 import org.shieldkv.keys.DataKey;
 import org.shieldkv.keys.KeyId;
-import org.shieldkv.keys.Keyring.State;
 import org.shieldkv.keys.Keyring.Version;
 
 /**
@@ -34,26 +34,14 @@ public final class KeyringContents implements AutoCloseable {
   static final int MAX_REVOKED = 10_000;
 
   private static final int FIXED_BYTES = KeyOrigin.INSTANCE_BYTES + Long.BYTES + 3 * Integer.BYTES;
-  private static final int MASTER_BYTES = Long.BYTES + 1 + Aead.KEY_BYTES;
-
-  private static final class Master {
-    final long createdEpochSecond;
-    final byte[] key;
-    final WrappingKey wrapper;
-    boolean retired;
-
-    Master(long createdEpochSecond, boolean retired, byte[] key) {
-      this.createdEpochSecond = createdEpochSecond;
-      this.retired = retired;
-      this.key = key;
-      // It shares the array, and wipes it.
-      this.wrapper = new WrappingKey(key);
-    }
-  }
 
   private final String id;
   private final long generation;
   private final List<Master> masters = new ArrayList<>();
+
+  /** How often each key was revoked or reinstated. It is revoked while that is odd. */
+  private final Map<String, Integer> revocations = new TreeMap<>();
+
   private final Set<String> revoked = new TreeSet<>();
   private int active;
 
@@ -71,7 +59,7 @@ public final class KeyringContents implements AutoCloseable {
   }
 
   /** Throws {@link IllegalArgumentException} if {@code body} is malformed. */
-  static KeyringContents decode(byte[] body) {
+  static KeyringContents decode(byte[] body, int format) {
     try {
       ByteBuffer in = ByteBuffer.wrap(body).order(LITTLE_ENDIAN);
       String id = HexFormat.of().formatHex(take(in, KeyOrigin.INSTANCE_BYTES));
@@ -80,14 +68,16 @@ public final class KeyringContents implements AutoCloseable {
       int revocations = in.getInt();
       check(contents.active >= 1 && contents.active <= versions && versions <= MAX_VERSIONS);
       check(revocations >= 0 && revocations <= MAX_REVOKED);
-      check(body.length == size(versions, revocations));
+      check(body.length == size(versions, revocations, format));
       for (int i = 0; i < versions; i++) {
-        contents.masters.add(new Master(in.getLong(), in.get() != 0, take(in, Aead.KEY_BYTES)));
+        contents.masters.add(Master.decode(in, format));
       }
       for (int i = 0; i < revocations; i++) {
-        contents.revoked.add(HexFormat.of().formatHex(take(in, Fingerprints.BYTES)));
+        String fingerprint = HexFormat.of().formatHex(take(in, Fingerprints.BYTES));
+        contents.noteChanges(fingerprint, format > 1 ? in.getInt() : 1);
       }
-      check(!contents.master(contents.active).retired);
+      check(contents.revocations.size() == revocations);
+      check(contents.master(contents.active).isInUse());
       return contents;
     } catch (BufferUnderflowException e) {
       throw new IllegalArgumentException(e);
@@ -96,24 +86,21 @@ public final class KeyringContents implements AutoCloseable {
 
   /** The caller wipes the result. */
   byte[] encode() {
-    byte[] body = new byte[size(masters.size(), revoked.size())];
+    byte[] body = new byte[size(masters.size(), revocations.size(), KeyringEnvelope.FORMAT)];
     ByteBuffer out = ByteBuffer.wrap(body).order(LITTLE_ENDIAN);
     out.put(HexFormat.of().parseHex(id)).putLong(generation).putInt(active);
-    out.putInt(masters.size()).putInt(revoked.size());
-    for (Master master : masters) {
-      out.putLong(master.createdEpochSecond).put((byte) (master.retired ? 1 : 0)).put(master.key);
-    }
-    revoked.forEach(fingerprint -> out.put(HexFormat.of().parseHex(fingerprint)));
+    out.putInt(masters.size()).putInt(revocations.size());
+    masters.forEach(master -> master.encode(out));
+    revocations.forEach(
+        (fingerprint, changes) -> out.put(HexFormat.of().parseHex(fingerprint)).putInt(changes));
     return body;
   }
 
   /** A copy, with keys of its own, in the next generation. */
   KeyringContents successor() {
     KeyringContents next = new KeyringContents(id, generation + 1, active);
-    for (Master master : masters) {
-      next.masters.add(new Master(master.createdEpochSecond, master.retired, master.key.clone()));
-    }
-    next.revoked.addAll(revoked);
+    masters.forEach(master -> next.masters.add(master.copy()));
+    revocations.forEach(next::noteChanges);
     return next;
   }
 
@@ -155,7 +142,9 @@ public final class KeyringContents implements AutoCloseable {
   }
 
   public DataKey issue(String store) {
-    return KeyWrap.issue(KeyOrigin.keyring(id, active), master(active).wrapper, store);
+    Master master = master(active);
+    return KeyWrap.issue(
+        KeyOrigin.keyring(id, active).withMasterId(master.id()), master.wrapper(), store);
   }
 
   public DataKey resolve(String store, KeyId keyId) {
@@ -169,76 +158,77 @@ public final class KeyringContents implements AutoCloseable {
                   + " version %s. Copy the keyring from the host where it was rotated")
               .formatted(keyId, number, id, masters.size()));
     }
-    Master master = master((int) number);
-    if (master.retired) {
-      throw new ShieldException(
-          Reason.KEY,
-          ("Key %s needs master version %s, which was retired; only a backup of the keyring from"
-                  + " before that can read it")
-              .formatted(keyId, number));
-    }
-    return KeyWrap.resolve(origin, master.wrapper, store, keyId);
+    MasterRules.KEYRING.requireResolves(version((int) number), keyId, origin);
+    return KeyWrap.resolve(origin, master((int) number).wrapper(), store, keyId);
   }
 
   public Version addVersion() {
     requireRoom(masters.size(), MAX_VERSIONS, "master versions");
-    masters.add(new Master(Instant.now().getEpochSecond(), false, Entropy.bytes(Aead.KEY_BYTES)));
+    masters.add(Master.generate(Instant.now()));
     return version(masters.size());
   }
 
   public Version activate(int number) {
-    if (master(number).retired) {
-      throw new ShieldException(
-          Reason.CONFLICT, "Master version " + number + " was retired, and its key is gone");
-    }
+    MasterRules.KEYRING.requireCanActivate(version(number));
     active = number;
     return version(number);
   }
 
-  public Version retire(int number) {
-    Master master = master(number);
-    if (number == active) {
-      throw new ShieldException(
-          Reason.CONFLICT,
-          "Master version " + number + " is the active one; rotate and rewrite its files first");
-    }
-    master.retired = true;
-    master.wrapper.close();
+  public Version retire(int number, Instant now) {
+    MasterRules.requireCanRetire(version(number));
+    master(number).retire(now);
     return version(number);
   }
 
-  /** Takes a valid fingerprint in lower case, and returns whether it is new to the list. */
-  public boolean revoke(String fingerprint) {
-    if (!revoked.contains(fingerprint)) {
-      requireRoom(revoked.size(), MAX_REVOKED, "revoked keys");
+  public Version restore(int number) {
+    MasterRules.requireCanRestore(version(number));
+    master(number).restore();
+    return version(number);
+  }
+
+  public Version destroy(int number, boolean waits, Instant now) {
+    MasterRules.requireCanDestroy(version(number), waits, now);
+    master(number).destroy();
+    return version(number);
+  }
+
+  /** Takes a valid fingerprint in lower case, and returns whether that changed anything. */
+  public boolean setRevoked(String fingerprint, boolean revokes) {
+    if (revoked.contains(fingerprint) == revokes) {
+      return false;
     }
-    return revoked.add(fingerprint);
+    if (!revocations.containsKey(fingerprint)) {
+      requireRoom(revocations.size(), MAX_REVOKED, "revoked keys");
+    }
+    noteChanges(fingerprint, revocations.getOrDefault(fingerprint, 0) + 1);
+    return true;
   }
 
   @Override
   public void close() {
-    masters.forEach(master -> master.wrapper.close());
+    masters.forEach(Master::close);
     masters.clear();
   }
 
+  private void noteChanges(String fingerprint, int changes) {
+    revocations.put(fingerprint, changes);
+    if (changes % 2 == 0) {
+      revoked.remove(fingerprint);
+    } else {
+      revoked.add(fingerprint);
+    }
+  }
+
   private boolean keepsAllOf(KeyringContents known) {
-    if (masters.size() < known.masters.size() || !revoked.containsAll(known.revoked)) {
-      return false;
-    }
-    for (int number = 1; number <= known.masters.size(); number++) {
-      Master before = known.master(number);
-      Master now = master(number);
-      if (!now.retired && (before.retired || !MessageDigest.isEqual(before.key, now.key))) {
-        return false;
-      }
-    }
-    return true;
+    return masters.size() >= known.masters.size()
+        && IntStream.range(0, known.masters.size())
+            .allMatch(index -> masters.get(index).descendsFrom(known.masters.get(index)))
+        && known.revocations.entrySet().stream()
+            .allMatch(entry -> revocations.getOrDefault(entry.getKey(), 0) >= entry.getValue());
   }
 
   private Version version(int number) {
-    Master master = master(number);
-    State state = master.retired ? State.RETIRED : number == active ? State.ACTIVE : State.STANDBY;
-    return new Version(number, Instant.ofEpochSecond(master.createdEpochSecond), state);
+    return master(number).describe(number, number == active);
   }
 
   private Master master(int number) {
@@ -258,17 +248,19 @@ public final class KeyringContents implements AutoCloseable {
     }
   }
 
-  private static int size(int versions, int revocations) {
-    return FIXED_BYTES + versions * MASTER_BYTES + revocations * Fingerprints.BYTES;
+  private static int size(int versions, int revocations, int format) {
+    return FIXED_BYTES
+        + versions * (format > 1 ? Master.BYTES : Master.FORMAT_1_BYTES)
+        + revocations * (Fingerprints.BYTES + (format > 1 ? Integer.BYTES : 0));
   }
 
-  private static byte[] take(ByteBuffer in, int count) {
+  static byte[] take(ByteBuffer in, int count) {
     byte[] bytes = new byte[count];
     in.get(bytes);
     return bytes;
   }
 
-  private static void check(boolean wellFormed) {
+  static void check(boolean wellFormed) {
     if (!wellFormed) {
       throw new IllegalArgumentException("Malformed keyring contents");
     }

@@ -7,6 +7,7 @@ import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.Base64;
 import org.jspecify.annotations.Nullable;
+import org.shieldkv.Cipher;
 import org.shieldkv.ShieldException;
 import org.shieldkv.ShieldException.Reason;
 import org.shieldkv.internal.crypto.Aead;
@@ -18,63 +19,69 @@ import org.shieldkv.internal.text.Text;
  * The keyring's file as {@code docs/key-formats.md} lays it out: armour, parameters and ciphertext.
  */
 final class KeyringEnvelope {
+  /** The one that is written. */
+  static final int FORMAT = 2;
+
   private static final String BEGIN = "-----BEGIN SHIELD KEYRING-----";
   private static final String END = "-----END SHIELD KEYRING-----";
   private static final int LINE_CHARS = 64;
-  private static final int VERSION = 1;
-  private static final int COST_AT = 2;
-  private static final int SALT_AT = COST_AT + 3 * Integer.BYTES;
-  private static final int NONCE_AT = SALT_AT + PassphraseKey.SALT_BYTES;
-  private static final int BODY_AT = NONCE_AT + Aead.NONCE_BYTES;
   private static final int CHECKSUM_BYTES = 8;
-  private static final int OVERHEAD_BYTES = BODY_AT + Aead.TAG_BYTES + CHECKSUM_BYTES;
+
+  /** Format 2 lists the holders of the body's key. A passphrase is the one kind so far. */
+  private static final int COUNT_AT = Short.BYTES;
+
+  private static final int KIND_AT = COUNT_AT + 1;
+  private static final byte PASSPHRASE = 1;
+  private static final int HOLDER_AT = KIND_AT + 1 + Short.BYTES;
+  private static final int COST_BYTES = 3 * Integer.BYTES;
+  private static final int PARAMETER_BYTES = COST_BYTES + PassphraseKey.SALT_BYTES;
+  private static final int SEALING_BYTES = Aead.NONCE_BYTES + Aead.TAG_BYTES;
+  private static final int HOLDER_BYTES = PARAMETER_BYTES + SEALING_BYTES + Aead.KEY_BYTES;
+  private static final int BODY_AT = HOLDER_AT + HOLDER_BYTES;
 
   private final String name;
   private final byte[] bytes;
+  private final int format;
 
   private KeyringEnvelope(String name, byte[] bytes) {
     this.name = name;
     this.bytes = bytes;
+    this.format = Short.toUnsignedInt(at(0).getShort());
   }
 
   /** Checks all that can be checked without the passphrase. Messages start with {@code name}. */
   static KeyringEnvelope parse(String name, byte[] file) {
     byte[] bytes = removeArmour(name, file);
     int checked = bytes.length - CHECKSUM_BYTES;
-    if (checked < COST_AT
+    if (checked < Short.BYTES
         || !Arrays.equals(
             Sha256.digest(bytes, checked), 0, CHECKSUM_BYTES, bytes, checked, bytes.length)) {
       throw damaged(name, "its checksum does not hold");
     }
-    int version = Short.toUnsignedInt(ByteBuffer.wrap(bytes).order(LITTLE_ENDIAN).getShort());
-    if (version != VERSION) {
-      throw new ShieldException(
-          Reason.UNSUPPORTED,
-          name + " has format " + version + ", which a newer SHIELD wrote; upgrade SHIELD");
-    }
     KeyringEnvelope envelope = new KeyringEnvelope(name, bytes);
-    if (bytes.length < OVERHEAD_BYTES) {
-      throw damaged(name, "it is too short");
-    }
+    envelope.requireKnownLayout();
     if (!envelope.cost().isWithinLimits()) {
       throw damaged(name, "its Argon2id parameters are out of range");
     }
     return envelope;
   }
 
-  /** Returns the text of a file that holds {@code contents}, under a fresh nonce. */
+  /** Returns the text of a file that holds {@code contents}, under a fresh key. */
   static byte[] seal(KeyringContents contents, PassphraseKey key) {
     byte[] body = contents.encode();
-    byte[] bytes = new byte[OVERHEAD_BYTES + body.length];
-    byte[] nonce = Entropy.bytes(Aead.NONCE_BYTES);
+    byte[] bodyKey = Entropy.bytes(Aead.KEY_BYTES);
+    byte[] bytes = new byte[BODY_AT + SEALING_BYTES + body.length + CHECKSUM_BYTES];
     Argon2Cost cost = key.cost();
-    ByteBuffer out = ByteBuffer.wrap(bytes).order(LITTLE_ENDIAN).putShort((short) VERSION);
-    out.putInt(cost.memoryKib()).putInt(cost.passes()).putInt(cost.lanes());
-    out.put(key.salt()).put(nonce);
-    try (Aead aead = key.newCipher()) {
-      aead.seal(nonce, Arrays.copyOf(bytes, BODY_AT), body, 0, body.length, bytes, BODY_AT);
+    ByteBuffer out = ByteBuffer.wrap(bytes).order(LITTLE_ENDIAN).putShort((short) FORMAT);
+    out.put((byte) 1).put(PASSPHRASE).putShort((short) HOLDER_BYTES);
+    out.putInt(cost.memoryKib()).putInt(cost.passes()).putInt(cost.lanes()).put(key.salt());
+    try (Aead outer = key.newCipher();
+        Aead inner = new Aead(Cipher.AES_256_GCM, bodyKey)) {
+      sealAt(bytes, KIND_AT, out.position(), outer, bodyKey);
+      sealAt(bytes, 0, BODY_AT, inner, body);
     } finally {
       Arrays.fill(body, (byte) 0);
+      Arrays.fill(bodyKey, (byte) 0);
     }
     int checked = bytes.length - CHECKSUM_BYTES;
     out.put(checked, Sha256.digest(bytes, checked), 0, CHECKSUM_BYTES);
@@ -83,27 +90,90 @@ final class KeyringEnvelope {
   }
 
   Argon2Cost cost() {
-    ByteBuffer in = ByteBuffer.wrap(bytes).order(LITTLE_ENDIAN).position(COST_AT);
+    ByteBuffer in = at(parametersAt());
     return new Argon2Cost(in.getInt(), in.getInt(), in.getInt());
   }
 
   byte[] salt() {
-    return Arrays.copyOfRange(bytes, SALT_AT, NONCE_AT);
+    return Arrays.copyOfRange(bytes, parametersAt() + COST_BYTES, parametersAt() + PARAMETER_BYTES);
   }
 
   /** Returns null if {@code key} is not the one. */
   @Nullable KeyringContents open(PassphraseKey key) {
-    byte[] body = new byte[bytes.length - OVERHEAD_BYTES];
-    byte[] nonce = Arrays.copyOfRange(bytes, NONCE_AT, BODY_AT);
-    try (Aead aead = key.newCipher()) {
-      return aead.open(nonce, Arrays.copyOf(bytes, BODY_AT), bytes, BODY_AT, body.length, body)
-          ? KeyringContents.decode(body)
-          : null;
+    byte[] body = new byte[bytes.length - bodyAt() - SEALING_BYTES - CHECKSUM_BYTES];
+    try (Aead outer = key.newCipher()) {
+      boolean opens = format == 1 ? openAt(0, bodyAt(), outer, body) : openBody(outer, body);
+      return opens ? KeyringContents.decode(body, format) : null;
     } catch (IllegalArgumentException e) {
       throw damaged(name, "its contents are malformed");
     } finally {
       Arrays.fill(body, (byte) 0);
     }
+  }
+
+  private boolean openBody(Aead outer, byte[] body) {
+    byte[] bodyKey = new byte[Aead.KEY_BYTES];
+    try {
+      if (!openAt(KIND_AT, HOLDER_AT + PARAMETER_BYTES, outer, bodyKey)) {
+        return false;
+      }
+      try (Aead inner = new Aead(Cipher.AES_256_GCM, bodyKey)) {
+        if (!openAt(0, BODY_AT, inner, body)) {
+          throw damaged(name, "its contents were altered");
+        }
+        return true;
+      }
+    } finally {
+      Arrays.fill(bodyKey, (byte) 0);
+    }
+  }
+
+  private void requireKnownLayout() {
+    if (format != 1 && format != FORMAT) {
+      throw new ShieldException(
+          Reason.UNSUPPORTED,
+          name + " has format " + format + ", which a newer SHIELD wrote; upgrade SHIELD");
+    }
+    // A change would drop a holder that this release does not know.
+    if (format == FORMAT && (bytes[COUNT_AT] != 1 || bytes[KIND_AT] != PASSPHRASE)) {
+      throw new ShieldException(
+          Reason.UNSUPPORTED,
+          name + " is sealed to something other than one passphrase; upgrade SHIELD");
+    }
+    if (bytes.length < bodyAt() + SEALING_BYTES + CHECKSUM_BYTES) {
+      throw damaged(name, "it is too short");
+    }
+    if (format == FORMAT && at(KIND_AT + 1).getShort() != HOLDER_BYTES) {
+      throw damaged(name, "its header is malformed");
+    }
+  }
+
+  private int parametersAt() {
+    return format == 1 ? Short.BYTES : HOLDER_AT;
+  }
+
+  private int bodyAt() {
+    return format == 1 ? Short.BYTES + PARAMETER_BYTES : BODY_AT;
+  }
+
+  private ByteBuffer at(int position) {
+    return ByteBuffer.wrap(bytes).order(LITTLE_ENDIAN).position(position);
+  }
+
+  /** Writes a nonce and the ciphertext. All from {@code from} through the nonce is associated. */
+  private static void sealAt(byte[] bytes, int from, int nonceAt, Aead aead, byte[] content) {
+    byte[] nonce = Entropy.bytes(Aead.NONCE_BYTES);
+    System.arraycopy(nonce, 0, bytes, nonceAt, nonce.length);
+    int start = nonceAt + nonce.length;
+    aead.seal(
+        nonce, Arrays.copyOfRange(bytes, from, start), content, 0, content.length, bytes, start);
+  }
+
+  private boolean openAt(int from, int nonceAt, Aead aead, byte[] content) {
+    int start = nonceAt + Aead.NONCE_BYTES;
+    byte[] nonce = Arrays.copyOfRange(bytes, nonceAt, start);
+    return aead.open(
+        nonce, Arrays.copyOfRange(bytes, from, start), bytes, start, content.length, content);
   }
 
   private static byte[] removeArmour(String name, byte[] file) {

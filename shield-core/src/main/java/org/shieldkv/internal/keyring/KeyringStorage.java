@@ -43,7 +43,7 @@ import org.slf4j.LoggerFactory;
 
 /** Reads the keyring's file, and writes it atomically and durably. It sees only ciphertext. */
 final class KeyringStorage {
-  static final int MAX_FILE_BYTES = 2 << 20;
+  static final int MAX_FILE_BYTES = 4 << 20;
 
   private static final Logger LOG = LoggerFactory.getLogger(KeyringStorage.class);
   private static final Duration LOCK_PATIENCE = Duration.ofSeconds(60);

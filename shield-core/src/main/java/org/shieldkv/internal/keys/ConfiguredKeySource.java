@@ -4,11 +4,14 @@ import java.time.Instant;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.concurrent.atomic.LongAdder;
+import java.util.function.Predicate;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.shieldkv.ShieldException;
@@ -159,6 +162,38 @@ public final class ConfiguredKeySource implements KeySource {
     try (DataKey probe = issue(store)) {
       release(store, probe.id());
       return KeyOrigin.of(probe.id());
+    }
+  }
+
+  /**
+   * Tells which keys are under the very master key that new files get. It is for one operation, on
+   * one thread.
+   */
+  public Predicate<KeyId> underActiveMaster(String store) {
+    KeyOrigin active = activeOrigin(store);
+    // Otherwise the ids name only a number, or a KMS key's name, which another key may have had.
+    boolean named = active.masterId().isPresent() || active.type() == KeyOrigin.INSTANCE_KEY;
+    Map<KeyId, Boolean> answers = new HashMap<>();
+    return id ->
+        KeyOrigin.of(id).equals(active)
+            && (named || answers.computeIfAbsent(id, key -> issuerResolves(store, key)));
+  }
+
+  /** Whether the source that issues can read this key, with no help from another or a cache. */
+  public boolean issuerResolves(String store, KeyId id) {
+    requireOpen();
+    try {
+      if (issuer instanceof RemoteKeySource remote) {
+        remote.check(store, id);
+      } else {
+        issuer.resolve(store, id).close();
+      }
+      return true;
+    } catch (ShieldException e) {
+      if (e.reason() != Reason.KEY) {
+        throw e;
+      }
+      return false;
     }
   }
 

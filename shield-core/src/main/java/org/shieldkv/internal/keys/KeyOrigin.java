@@ -5,6 +5,7 @@ import static java.nio.ByteOrder.LITTLE_ENDIAN;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.HexFormat;
+import java.util.Optional;
 import java.util.OptionalLong;
 import org.jspecify.annotations.Nullable;
 import org.shieldkv.keys.KeyId;
@@ -15,13 +16,18 @@ import org.shieldkv.keys.KeyId;
  * @param type the id's first byte
  * @param instance the next 16 bytes in hexadecimal, or as many as there are
  * @param masterVersion present in an id from a keyring, the key service or a KMS, unless it is cut
+ * @param masterId names the master key itself, in hexadecimal. A number is given out again after a
+ *     restore, and this is not. Versions from format 1 and those of a KMS have none
  */
-public record KeyOrigin(int type, String instance, OptionalLong masterVersion) {
+public record KeyOrigin(
+    int type, String instance, OptionalLong masterVersion, Optional<String> masterId) {
   public static final int KEYRING = 1;
   public static final int INSTANCE_KEY = 2;
   public static final int SERVICE = 3;
   public static final int KMS = 4;
   public static final int INSTANCE_BYTES = 16;
+  public static final int MASTER_ID_BYTES = 8;
+  public static final int SERVICE_NOTE_BYTES = 16;
   public static final int VERSIONED_PREFIX_BYTES = 1 + INSTANCE_BYTES + Integer.BYTES;
 
   private static final int FIRST_APPLICATION_TYPE = 128;
@@ -33,11 +39,17 @@ public record KeyOrigin(int type, String instance, OptionalLong masterVersion) {
   private static final class Parsed {
     final KeyOrigin origin;
     final byte[] prefix;
+    final int idBytes;
 
-    Parsed(KeyOrigin origin) {
+    Parsed(KeyOrigin origin, int idBytes) {
       this.origin = origin;
       this.prefix = origin.prefix();
+      this.idBytes = idBytes;
     }
+  }
+
+  public KeyOrigin(int type, String instance, OptionalLong masterVersion) {
+    this(type, instance, masterVersion, Optional.empty());
   }
 
   /** Describes any id, however malformed. */
@@ -48,8 +60,9 @@ public record KeyOrigin(int type, String instance, OptionalLong masterVersion) {
     }
     Parsed known = last;
     if (known == null
+        || known.idBytes != bytes.length
         || !Arrays.equals(known.prefix, 0, known.prefix.length, bytes, 0, known.prefix.length)) {
-      known = new Parsed(parse(bytes));
+      known = new Parsed(parse(bytes), bytes.length);
       last = known;
     }
     return known.origin;
@@ -63,8 +76,17 @@ public record KeyOrigin(int type, String instance, OptionalLong masterVersion) {
       int number = ByteBuffer.wrap(bytes).order(LITTLE_ENDIAN).getInt(VERSION_AT);
       version = OptionalLong.of(Integer.toUnsignedLong(number));
     }
-    return new KeyOrigin(
-        type, HexFormat.of().formatHex(bytes, 1, Math.min(bytes.length, VERSION_AT)), version);
+    String instance = HexFormat.of().formatHex(bytes, 1, Math.min(bytes.length, VERSION_AT));
+    return new KeyOrigin(type, instance, version, masterIdIn(type, bytes));
+  }
+
+  /** Only its length tells that an id has one, so that a host passes both forms on alike. */
+  private static Optional<String> masterIdIn(int type, byte[] bytes) {
+    int end = VERSIONED_PREFIX_BYTES + MASTER_ID_BYTES;
+    int length = KeyWrap.idLength(end, type == SERVICE ? SERVICE_NOTE_BYTES : 0);
+    return (type == KEYRING || type == SERVICE) && bytes.length == length
+        ? Optional.of(HexFormat.of().formatHex(bytes, VERSIONED_PREFIX_BYTES, end))
+        : Optional.empty();
   }
 
   public static KeyOrigin keyring(String instance, long masterVersion) {
@@ -94,17 +116,28 @@ public record KeyOrigin(int type, String instance, OptionalLong masterVersion) {
     return type == sourceType && instance.equals(sourceInstance);
   }
 
+  /** The source and the version's number, which more than one master key may have had. */
+  public KeyOrigin withoutMasterId() {
+    return withMasterId(Optional.empty());
+  }
+
+  public KeyOrigin withMasterId(Optional<String> id) {
+    return new KeyOrigin(type, instance, masterVersion, id);
+  }
+
   /** The bytes with which ids of this origin start. */
   public byte[] prefix() {
     byte[] prefix = new byte[prefixBytes()];
     ByteBuffer out = ByteBuffer.wrap(prefix).order(LITTLE_ENDIAN);
     out.put((byte) type).put(HexFormat.of().parseHex(instance));
     masterVersion.ifPresent(version -> out.putInt((int) version));
+    masterId.ifPresent(id -> out.put(HexFormat.of().parseHex(id)));
     return prefix;
   }
 
   int prefixBytes() {
-    return masterVersion.isPresent() ? VERSIONED_PREFIX_BYTES : VERSION_AT;
+    return (masterVersion.isPresent() ? VERSIONED_PREFIX_BYTES : VERSION_AT)
+        + (masterId.isPresent() ? MASTER_ID_BYTES : 0);
   }
 
   @Override

@@ -14,7 +14,7 @@ import org.shieldkv.keys.KeyId;
 
 /**
  * Key ids that carry their own data key, wrapped. Every byte of an id is authenticated and its
- * length is fixed, so a revoked key cannot come back under another fingerprint.
+ * master version fixes its length, so a revoked key cannot come back under another fingerprint.
  */
 public final class KeyWrap {
   private static final byte[] NO_NOTE = {};
@@ -30,7 +30,7 @@ public final class KeyWrap {
       KeyOrigin origin, WrappingKey wrappingKey, String store, byte[] note) {
     byte[] prefix = origin.prefix();
     byte[] nonce = Entropy.bytes(Aead.NONCE_BYTES);
-    byte[] id = Arrays.copyOf(prefix, idLength(prefix, note));
+    byte[] id = Arrays.copyOf(prefix, idLength(prefix.length, note.length));
     System.arraycopy(nonce, 0, id, prefix.length, nonce.length);
     byte[] secret = Entropy.bytes(DataKey.BYTES);
     byte[] body = Arrays.copyOf(secret, secret.length + note.length);
@@ -58,7 +58,7 @@ public final class KeyWrap {
       KeyOrigin origin, WrappingKey wrappingKey, String store, KeyId id, byte[] note) {
     byte[] bytes = id.toBytes();
     byte[] prefix = Arrays.copyOf(bytes, origin.prefixBytes());
-    if (bytes.length != idLength(prefix, note)) {
+    if (bytes.length != idLength(prefix.length, note.length)) {
       throw malformed(id);
     }
     int wrappedAt = prefix.length + Aead.NONCE_BYTES;
@@ -70,8 +70,9 @@ public final class KeyWrap {
       if (!wrappingKey.use(
           aead -> aead.open(nonce, associated, bytes, wrappedAt, body.length, body))) {
         String fork =
-            origin.type() == KeyOrigin.KEYRING
-                ? ", and that copies of the keyring were not rotated separately"
+            origin.masterVersion().isPresent() && origin.masterId().isEmpty()
+                ? ", and that copies of the %s were not rotated separately"
+                    .formatted(origin.typeName())
                 : "";
         throw new ShieldException(
             Reason.KEY,
@@ -105,8 +106,8 @@ public final class KeyWrap {
         Reason.KEY, "The id of key " + id + " was altered: it has the wrong length");
   }
 
-  private static int idLength(byte[] prefix, byte[] note) {
-    return prefix.length + Aead.NONCE_BYTES + DataKey.BYTES + note.length + Aead.TAG_BYTES;
+  static int idLength(int prefixBytes, int noteBytes) {
+    return prefixBytes + Aead.NONCE_BYTES + DataKey.BYTES + noteBytes + Aead.TAG_BYTES;
   }
 
   private static byte[] associated(byte[] prefix, String store) {

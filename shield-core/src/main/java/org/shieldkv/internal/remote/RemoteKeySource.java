@@ -116,6 +116,11 @@ public final class RemoteKeySource implements KeySource {
     return with(store, keys -> keys.resolve(id));
   }
 
+  /** Fails unless the server itself would resolve {@code id}. Keys in hand do not count. */
+  public void check(String store, KeyId id) {
+    shared.remote().check(store, id);
+  }
+
   /** How many keys were resolved from memory or the disk cache. */
   public long cacheHits() {
     return shared.hits().sum();

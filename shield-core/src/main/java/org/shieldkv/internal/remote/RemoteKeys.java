@@ -41,6 +41,11 @@ public interface RemoteKeys extends AutoCloseable {
    */
   HeldKey resolve(String store, KeyId id, Optional<byte[]> receipt);
 
+  /** Fails as {@link #resolve} would, but does not use up a key that is given only once. */
+  default void check(String store, KeyId id) {
+    resolve(store, id, Optional.empty()).close();
+  }
+
   /** Asks each server at most once, so that an outage costs little time. */
   Standing standing(String store, Standing known);
 

@@ -8,16 +8,18 @@ import org.shieldkv.internal.keys.KeyOrigin;
  *
  * @param revision a random number that changes with every change to the service
  * @param revoked the fingerprints of keys that must no longer be used
- * @param retired the master versions whose keys must no longer be used
+ * @param retired the master versions whose keys must not be used, destroyed ones included
+ * @param destroyed those of them that cannot come back
  */
 public record Standing(
     long revision,
     boolean mayCreate,
     boolean mayRead,
     Set<String> revoked,
-    Set<KeyOrigin> retired) {
+    Set<KeyOrigin> retired,
+    Set<KeyOrigin> destroyed) {
   /** Until the service has answered, and for good with one that cannot be asked. */
-  public static final Standing UNKNOWN = new Standing(0, true, true, Set.of(), Set.of());
+  public static final Standing UNKNOWN = new Standing(0, true, true, Set.of(), Set.of(), Set.of());
 
   public boolean isCutOff() {
     return !mayCreate && !mayRead;

@@ -2,6 +2,7 @@ package org.shieldkv.internal.rewrite;
 
 import java.time.Duration;
 import java.util.OptionalLong;
+import java.util.function.Predicate;
 import org.shieldkv.internal.keys.KeyOrigin;
 import org.shieldkv.keys.KeyId;
 
@@ -9,10 +10,13 @@ import org.shieldkv.keys.KeyId;
 @FunctionalInterface
 public interface KeyChoice {
   /** Those that are not under the source that issues keys now, and its active master version. */
-  KeyChoice OUTDATED = (key, age, active) -> !KeyOrigin.of(key).equals(active);
+  KeyChoice OUTDATED = (key, age, active) -> !active.test(key);
 
-  /** Judges an encrypted file, given how long ago it was written and what issues keys now. */
-  boolean selects(KeyId key, Duration age, KeyOrigin active);
+  /**
+   * Judges an encrypted file, given how long ago it was written and which keys are under the active
+   * master key.
+   */
+  boolean selects(KeyId key, Duration age, Predicate<KeyId> active);
 
   static KeyChoice masterVersion(int version) {
     return (key, age, active) -> KeyOrigin.of(key).masterVersion().equals(OptionalLong.of(version));

@@ -62,9 +62,7 @@ public final class Storages {
 
   /** For what reads a local folder by itself, and would miss files or take another database's. */
   public static void requireUnset(SettingValues values, String user) {
-    List<Setting<?>> placing = new ArrayList<>(settings());
-    placing.add(Setting.TRUSTED_DIR);
-    for (Setting<?> setting : placing) {
+    for (Setting<?> setting : placing()) {
       if (values.get(setting).isPresent()) {
         throw new ShieldException(
             Reason.UNSUPPORTED,
@@ -106,5 +104,16 @@ public final class Storages {
 
   private static String tidy(String path) {
     return path.replaceAll("/+", "/").replaceFirst("/$", "");
+  }
+
+  /** The settings without those that {@link #requireUnset} refuses. */
+  public static SettingValues withoutPlacement(SettingValues values) {
+    return values.without(placing().toArray(Setting<?>[]::new));
+  }
+
+  private static List<Setting<?>> placing() {
+    List<Setting<?>> placing = new ArrayList<>(settings());
+    placing.add(Setting.TRUSTED_DIR);
+    return placing;
   }
 }

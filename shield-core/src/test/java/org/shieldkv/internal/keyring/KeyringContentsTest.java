@@ -5,6 +5,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.shieldkv.Refusals.assertRefused;
 
+import java.time.Duration;
+import java.time.Instant;
 import java.util.Arrays;
 import org.junit.jupiter.api.Test;
 import org.shieldkv.ShieldException.Reason;
@@ -18,13 +20,13 @@ class KeyringContentsTest {
         contents.addVersion();
       }
       for (int i = 0; i < KeyringContents.MAX_REVOKED; i++) {
-        contents.revoke("%032x".formatted(i));
+        contents.setRevoked("%032x".formatted(i), true);
       }
       String text = new String(KeyringEnvelope.seal(contents, key), UTF_8);
       byte[] file = ("\ufeff" + text.replace("\n", "\r\n")).getBytes(UTF_16LE);
 
       assertRefused(Reason.CONFLICT, contents::addVersion).hasMessageContaining("limit");
-      assertRefused(Reason.CONFLICT, () -> contents.revoke("f".repeat(32)));
+      assertRefused(Reason.CONFLICT, () -> contents.setRevoked("f".repeat(32), true));
       assertThat(file.length).isLessThan(KeyringStorage.MAX_FILE_BYTES);
       assertThat(KeyringEnvelope.parse("ring", file).open(key).encode())
           .isEqualTo(contents.encode());
@@ -32,12 +34,21 @@ class KeyringContentsTest {
   }
 
   @Test
-  void retiringLeavesNoTraceOfTheKey() {
+  void destroyingWaitsThirtyDaysFromTheLastRetirementAndLeavesNoTraceOfTheKey() {
     try (KeyringContents contents = KeyringContents.generate()) {
       contents.activate(contents.addVersion().number());
       assertThat(Arrays.copyOfRange(contents.encode(), 45, 77)).isNotEqualTo(new byte[32]);
 
-      contents.retire(1);
+      Instant retired = Instant.parse("2027-01-01T00:00:00Z");
+      Instant allowed = retired.plus(Duration.ofDays(30));
+      contents.retire(1, retired.minus(Duration.ofDays(100)));
+      contents.restore(1);
+      contents.retire(1, retired);
+      contents.retire(1, retired.plusSeconds(60));
+
+      assertRefused(Reason.CONFLICT, () -> contents.destroy(1, true, allowed.minusSeconds(1)))
+          .hasMessageContaining(allowed.toString());
+      contents.destroy(1, true, allowed);
 
       assertThat(Arrays.copyOfRange(contents.encode(), 45, 77)).containsOnly(0);
     }

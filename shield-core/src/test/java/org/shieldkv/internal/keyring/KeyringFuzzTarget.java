@@ -14,10 +14,13 @@ public final class KeyringFuzzTarget {
     } catch (ShieldException refusal) {
       assertThat(refusal).hasMessageStartingWith("ring");
     }
-    try (KeyringContents contents = KeyringContents.decode(input)) {
-      assertThat(contents.encode()).hasSameSizeAs(input);
-    } catch (IllegalArgumentException malformed) {
-      // KeyringEnvelope reports this, and only this, as damage.
+    for (int format = 1; format <= KeyringEnvelope.FORMAT; format++) {
+      try (KeyringContents contents = KeyringContents.decode(input, format)) {
+        assertThat(contents.encode().length).isGreaterThanOrEqualTo(input.length);
+        assertThat(format == 1 || contents.encode().length == input.length).isTrue();
+      } catch (IllegalArgumentException malformed) {
+        // KeyringEnvelope reports this, and only this, as damage.
+      }
     }
   }
 }

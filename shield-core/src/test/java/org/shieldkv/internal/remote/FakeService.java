@@ -71,7 +71,8 @@ final class FakeService implements RemoteKeys {
       throw new ShieldException(Reason.UNAVAILABLE, "busy");
     }
     requireUp();
-    return new Standing(revision, granted, granted, Set.copyOf(revoked), Set.copyOf(retired));
+    return new Standing(
+        revision, granted, granted, Set.copyOf(revoked), Set.copyOf(retired), Set.of());
   }
 
   @Override

@@ -8,6 +8,8 @@ import java.util.Arrays;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Stream;
 import org.shieldkv.ShieldException;
 import org.shieldkv.ShieldException.Reason;
 import org.shieldkv.client.internal.rpc.IssueReply;
@@ -61,17 +63,19 @@ final class ServiceKeys implements RemoteKeys {
     ResolveRequest.Item.Builder item =
         ResolveRequest.Item.newBuilder().setId(ByteString.copyFrom(id.toBytes()));
     receipt.map(ByteString::copyFrom).ifPresent(item::setReceipt);
-    ResolveReply reply =
-        replicas.call(
-            KeysGrpc.getResolveMethod(),
-            ResolveRequest.newBuilder().setStore(store).addItems(item).build());
-    requireWellFormed(reply.getResultsCount() == 1);
-    ResolveReply.Result result = reply.getResults(0);
-    if (result.hasRefusal()) {
-      throw new ShieldException(Reason.KEY, Printable.of(result.getRefusal()));
-    }
+    ResolveReply reply = resolveOne(ResolveRequest.newBuilder().setStore(store).addItems(item));
     return new HeldKey(
-        toKey(id, result.getSecret()), reply.getOnce(), reply.getRevision(), Instant.now());
+        toKey(id, reply.getResults(0).getSecret()),
+        reply.getOnce(),
+        reply.getRevision(),
+        Instant.now());
+  }
+
+  @Override
+  public void check(String store, KeyId id) {
+    ResolveRequest.Builder request = ResolveRequest.newBuilder().setStore(store).setCheckOnly(true);
+    request.addItemsBuilder().setId(ByteString.copyFrom(id.toBytes()));
+    resolveOne(request);
   }
 
   @Override
@@ -84,7 +88,6 @@ final class ServiceKeys implements RemoteKeys {
                 .setKnownRevision(known.revision())
                 .build());
     boolean same = reply.getRevision() == known.revision();
-    String instance = hex(reply.getInstance());
     return new Standing(
         reply.getRevision(),
         reply.getMayCreate(),
@@ -96,9 +99,12 @@ final class ServiceKeys implements RemoteKeys {
                 .collect(toUnmodifiableSet()),
         same
             ? known.retired()
-            : reply.getRetiredVersionsList().stream()
-                .map(version -> KeyOrigin.service(instance, version))
-                .collect(toUnmodifiableSet()));
+            : originsOf(
+                reply,
+                Stream.concat(
+                    reply.getRetiredVersionsList().stream(),
+                    reply.getDestroyedVersionsList().stream())),
+        same ? known.destroyed() : originsOf(reply, reply.getDestroyedVersionsList().stream()));
   }
 
   @Override
@@ -119,6 +125,26 @@ final class ServiceKeys implements RemoteKeys {
     } finally {
       Arrays.fill(bytes, (byte) 0);
     }
+  }
+
+  /** Returns a reply that has one result, which is no refusal. */
+  private ResolveReply resolveOne(ResolveRequest.Builder request) {
+    ResolveReply reply = replicas.call(KeysGrpc.getResolveMethod(), request.build());
+    requireWellFormed(reply.getResultsCount() == 1);
+    if (reply.getResults(0).hasRefusal()) {
+      throw new ShieldException(Reason.KEY, Printable.of(reply.getResults(0).getRefusal()));
+    }
+    return reply;
+  }
+
+  private static Set<KeyOrigin> originsOf(StandingReply reply, Stream<Integer> versions) {
+    return versions
+        .map(
+            version ->
+                KeyOrigin.service(hex(reply.getInstance()), version)
+                    .withMasterId(
+                        Versions.idOf(reply.getMasterIdsOrDefault(version, ByteString.EMPTY))))
+        .collect(toUnmodifiableSet());
   }
 
   private static String hex(ByteString bytes) {

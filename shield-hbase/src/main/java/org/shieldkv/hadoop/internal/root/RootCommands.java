@@ -12,8 +12,8 @@ import org.shieldkv.ShieldException;
 import org.shieldkv.hadoop.internal.Mount;
 import org.shieldkv.hadoop.internal.root.Entry.State;
 import org.shieldkv.internal.anchor.AuditEvent;
-import org.shieldkv.internal.keys.KeyOrigin;
 import org.shieldkv.internal.rewrite.KeyChoice;
+import org.shieldkv.keys.KeyId;
 
 /** The commands that take a root. HBase may be running for all but {@link #decrypt}. */
 public final class RootCommands {
@@ -104,7 +104,7 @@ public final class RootCommands {
   }
 
   public Outcome rekey(KeyChoice choice) throws IOException {
-    KeyOrigin active = mount.keys().activeOrigin(mount.settings().store());
+    Predicate<KeyId> active = mount.keys().underActiveMaster(mount.settings().store());
     Instant start = Instant.now();
     try (Rewriting rewriting = new Rewriting(root, this)) {
       return rewriting.run(

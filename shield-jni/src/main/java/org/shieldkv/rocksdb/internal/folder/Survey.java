@@ -16,7 +16,9 @@ import org.shieldkv.internal.files.PrivateFiles;
 import org.shieldkv.internal.format.Classification;
 import org.shieldkv.internal.format.FileHeader;
 import org.shieldkv.internal.keys.KeyOrigin;
+import org.shieldkv.internal.keys.KeyUse;
 import org.shieldkv.keys.KeyId;
+import org.shieldkv.rocksdb.Location;
 
 /** The header of each file in some folders. Taking it needs no key, and so it proves nothing. */
 public record Survey(List<Entry> entries, Listing listing) {
@@ -64,6 +66,18 @@ public record Survey(List<Entry> entries, Listing listing) {
 
   public List<Member> members() {
     return entries.stream().map(Entry::member).toList();
+  }
+
+  /** Fails with {@link Reason#CONFLICT} if a header shows {@code use}. */
+  public void requireWithout(KeyUse use, Location location) {
+    List<Entry> users =
+        entries.stream().filter(entry -> entry.keyId().filter(use.test()).isPresent()).toList();
+    if (!users.isEmpty()) {
+      throw new ShieldException(
+          Reason.CONFLICT,
+          "%s still needs %s for %s of its files, such as %s; rekey it first"
+              .formatted(location, use.name(), users.size(), users.get(0).member().name()));
+    }
   }
 
   /** Makes what it saw durable: a rewrite may have died between a rename and its folder's sync. */

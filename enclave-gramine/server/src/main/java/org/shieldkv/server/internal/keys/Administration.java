@@ -1,5 +1,6 @@
 package org.shieldkv.server.internal.keys;
 
+import com.google.protobuf.ByteString;
 import io.grpc.ServerServiceDefinition;
 import java.util.HexFormat;
 import java.util.Locale;
@@ -57,7 +58,7 @@ public record Administration(
           "An administrator who is revoked could undo nothing; have another one do it");
     }
     Snapshot changed = keeper.apply(change);
-    if (change.hasRegrant() || change.hasRetire()) {
+    if (change.hasRegrant() || change.hasDestroy()) {
       ledger.tidy(changed);
     }
     return describe(changed);
@@ -89,15 +90,17 @@ public record Administration(
               .with("compact", change.getGrant().getMayCompact());
       case REVOKE_HOST -> line.with("target", Printable.of(change.getRevokeHost()));
       case REINSTATE_HOST -> line.with("target", Printable.of(change.getReinstateHost()));
-      case REVOKE_KEY ->
-          line.with(
-              "target",
-              Printable.of(HexFormat.of().formatHex(change.getRevokeKey().toByteArray())));
+      case REVOKE_KEY -> line.with("target", fingerprintOf(change.getRevokeKey()));
+      case REINSTATE_KEY -> line.with("target", fingerprintOf(change.getReinstateKey()));
       case ADD_VERSION -> line.with("version", change.getAddVersion());
       case ACTIVATE_VERSION -> line.with("version", change.getActivateVersion());
       case RETIRE ->
           line.with("version", change.getRetire().getVersion())
               .with("now", change.getRetire().getNow());
+      case RESTORE_VERSION -> line.with("version", change.getRestoreVersion());
+      case DESTROY ->
+          line.with("version", change.getDestroy().getVersion())
+              .with("skip-waiting-time", change.getDestroy().getSkipWaitingTime());
       case ONE_TIME ->
           line.with("store", Printable.of(change.getOneTime().getStore()))
               .with("enabled", change.getOneTime().getEnabled());
@@ -108,6 +111,10 @@ public record Administration(
     }
   }
 
+  private static String fingerprintOf(ByteString bytes) {
+    return Printable.of(HexFormat.of().formatHex(bytes.toByteArray()));
+  }
+
   private static Description describe(Snapshot snapshot) {
     State state = snapshot.state();
     Description.Builder description =
@@ -115,17 +122,10 @@ public record Administration(
             .setInstance(state.getInstance())
             .setGeneration(state.getGeneration())
             .setActiveVersion(state.getActiveVersion())
+            .addAllVersions(snapshot.versions())
             .addAllRevokedHosts(state.getRevokedHostsList())
             .addAllRevokedFingerprints(state.getRevokedFingerprintsList())
             .addAllOneTimeStores(state.getOneTimeStoresList());
-    for (State.Master master : state.getMastersList()) {
-      int number = description.getVersionsCount() + 1;
-      description
-          .addVersionsBuilder()
-          .setNumber(number)
-          .setCreatedEpochSecond(master.getCreatedEpochSecond())
-          .setRetired(master.getKey().isEmpty());
-    }
     for (State.Rights grant : state.getGrantsList()) {
       description
           .addGrantsBuilder()

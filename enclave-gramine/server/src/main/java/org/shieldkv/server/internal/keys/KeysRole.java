@@ -9,6 +9,7 @@ import org.shieldkv.ShieldException;
 import org.shieldkv.ShieldException.Reason;
 import org.shieldkv.client.Right;
 import org.shieldkv.client.internal.Limits;
+import org.shieldkv.client.internal.rpc.Description;
 import org.shieldkv.client.internal.rpc.IssueReply;
 import org.shieldkv.client.internal.rpc.IssueRequest;
 import org.shieldkv.client.internal.rpc.Key;
@@ -79,7 +80,7 @@ public final class KeysRole {
           !item.getId().isEmpty() && item.getId().size() <= KeyId.MAX_BYTES,
           "A key id has 1 to 512 bytes");
       require(receipt == 0 || receipt == Limits.RECEIPT_BYTES, "A receipt has 32 bytes");
-      requireCache(state, store, receipt > 0);
+      requireCache(state, store, receipt > 0 || request.getCheckOnly());
     }
     ResolveReply.Builder reply =
         ResolveReply.newBuilder()
@@ -89,9 +90,14 @@ public final class KeysRole {
     for (ResolveRequest.Item item : request.getItemsList()) {
       KeyId id = KeyId.of(item.getId().toByteArray());
       try {
-        ByteString secret = resolve(call, store, id, item.getReceipt());
+        ByteString secret = ByteString.EMPTY;
+        if (request.getCheckOnly()) {
+          state.resolve(store, id, new byte[OneTimeLedger.NOTE_BYTES]).close();
+        } else {
+          secret = resolve(call, store, id, item.getReceipt());
+          given.add(id.fingerprint());
+        }
         reply.addResultsBuilder().setSecret(secret);
-        given.add(id.fingerprint());
       } catch (ShieldException e) {
         if (e.reason() != Reason.KEY) {
           throw e;
@@ -132,13 +138,23 @@ public final class KeysRole {
       State state = call.state().state();
       reply.setRevision(state.getRevision());
       if (state.getRevision() != request.getKnownRevision()) {
-        reply
-            .setInstance(state.getInstance())
-            .addAllRetiredVersions(call.state().retiredVersions());
+        reply.setInstance(state.getInstance());
+        call.state().versions().forEach(version -> addIfRefused(reply, version));
         reply.addAllRevokedFingerprints(state.getRevokedFingerprintsList());
       }
     }
     return reply.build();
+  }
+
+  private static void addIfRefused(StandingReply.Builder reply, Description.Version version) {
+    if (version.getDestroyed()) {
+      reply.addDestroyedVersions(version.getNumber());
+    } else if (version.getRetiredEpochSecond() != 0) {
+      reply.addRetiredVersions(version.getNumber());
+    } else {
+      return;
+    }
+    reply.putMasterIds(version.getNumber(), version.getId());
   }
 
   String authorise(Call call, String name, Right right) {

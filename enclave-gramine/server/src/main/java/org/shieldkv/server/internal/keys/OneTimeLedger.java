@@ -1,6 +1,7 @@
 package org.shieldkv.server.internal.keys;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.stream.Collectors.toSet;
 
 import com.google.common.util.concurrent.ThreadFactoryBuilder;
 import java.nio.ByteBuffer;
@@ -17,6 +18,7 @@ import java.util.concurrent.Executors;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.shieldkv.ShieldException;
+import org.shieldkv.client.internal.rpc.Description;
 import org.shieldkv.internal.crypto.Sha256;
 import org.shieldkv.internal.keys.KeyOrigin;
 import org.shieldkv.keys.KeyId;
@@ -32,7 +34,7 @@ import org.slf4j.LoggerFactory;
  * resolved is a claim in the ledger. Both name the host's round, and a re-grant starts the next.
  */
 public final class OneTimeLedger implements AutoCloseable {
-  static final int NOTE_BYTES = 16;
+  static final int NOTE_BYTES = KeyOrigin.SERVICE_NOTE_BYTES;
 
   /** For how long a host may ask again with the same receipt. */
   static final Duration RETRY_WINDOW = Duration.ofHours(1);
@@ -76,7 +78,7 @@ public final class OneTimeLedger implements AutoCloseable {
         && Math.abs(now - then) <= RETRY_WINDOW.toSeconds();
   }
 
-  /** Starts to drop the claims of past rounds and of retired master versions. */
+  /** Starts to drop the claims of past rounds and of destroyed master versions. */
   void tidy(Snapshot state) {
     tidier.execute(
         () -> {
@@ -101,12 +103,16 @@ public final class OneTimeLedger implements AutoCloseable {
         .forEach(
             round ->
                 rounds.put(holder(state, round.getHost(), round.getStore()), round.getNumber()));
-    Set<Integer> retired = Set.copyOf(state.retiredVersions());
+    Set<Integer> destroyed =
+        state.versions().stream()
+            .filter(Description.Version::getDestroyed)
+            .map(Description.Version::getNumber)
+            .collect(toSet());
     for (String section : storage.sections()) {
       Matcher parts = SECTION.matcher(section);
       if (parts.matches()
           && (Integer.parseInt(parts.group(2)) < rounds.getOrDefault(parts.group(1), 0)
-              || retired.contains(Integer.parseInt(parts.group(3))))) {
+              || destroyed.contains(Integer.parseInt(parts.group(3))))) {
         storage.dropSection(section);
       }
     }

@@ -9,15 +9,18 @@ import java.util.stream.Stream;
 import org.shieldkv.ShieldException;
 import org.shieldkv.ShieldException.Reason;
 import org.shieldkv.client.ServiceAdmin;
+import org.shieldkv.client.internal.Versions;
 import org.shieldkv.client.internal.rpc.Change;
 import org.shieldkv.client.internal.rpc.Grant;
 import org.shieldkv.internal.crypto.Aead;
 import org.shieldkv.internal.crypto.Entropy;
 import org.shieldkv.internal.keys.Fingerprints;
 import org.shieldkv.internal.keys.KeyOrigin;
+import org.shieldkv.internal.keys.MasterRules;
 import org.shieldkv.internal.remote.RemoteKeySource;
 import org.shieldkv.internal.remote.Spares;
 import org.shieldkv.internal.settings.Names;
+import org.shieldkv.keys.Keyring.Version;
 import org.shieldkv.server.internal.state.stored.State;
 
 /**
@@ -41,14 +44,15 @@ public final class Changes {
 
   private Changes(State state, Instant now) {
     this.now = now;
-    this.next = state.toBuilder().setGeneration(state.getGeneration() + 1);
+    this.next =
+        state.toBuilder().setFormat(StateSeal.FORMAT).setGeneration(state.getGeneration() + 1);
     next.setRevision(ByteBuffer.wrap(Entropy.bytes(Long.BYTES)).getLong() | 1);
   }
 
   /** The state of a new service: one master version, and no grant. */
   public static State first(Instant now) {
     Changes changes = new Changes(State.getDefaultInstance(), now);
-    changes.next.setFormat(StateSeal.FORMAT).setInstance(random(KeyOrigin.INSTANCE_BYTES));
+    changes.next.setInstance(random(KeyOrigin.INSTANCE_BYTES));
     changes.next.setLedgerKey(random(Aead.KEY_BYTES)).setActiveVersion(1);
     changes.addVersion(1);
     return changes.next.build();
@@ -79,10 +83,13 @@ public final class Changes {
       case GRANT -> grant(change.getGrant());
       case REVOKE_HOST -> setRevoked(oneHost(change.getRevokeHost()), true);
       case REINSTATE_HOST -> setRevoked(oneHost(change.getReinstateHost()), false);
-      case REVOKE_KEY -> revokeKey(change.getRevokeKey());
+      case REVOKE_KEY -> setKeyRevoked(change.getRevokeKey(), true);
+      case REINSTATE_KEY -> setKeyRevoked(change.getReinstateKey(), false);
       case ADD_VERSION -> addVersion(change.getAddVersion());
       case ACTIVATE_VERSION -> activate(change.getActivateVersion());
       case RETIRE -> retire(change.getRetire());
+      case RESTORE_VERSION -> restore(change.getRestoreVersion());
+      case DESTROY -> destroy(change.getDestroy());
       case ONE_TIME ->
           setOneTime(oneStore(change.getOneTime().getStore()), change.getOneTime().getEnabled());
       case REGRANT ->
@@ -90,7 +97,8 @@ public final class Changes {
       case RESEAL -> {}
       case ACTION_NOT_SET ->
           throw new ShieldException(
-              Reason.SETTINGS, "This server does not know that change; upgrade it");
+              Reason.SETTINGS,
+              "This server does not know that change; use the same release of SHIELD for the server and its administrators");
     }
     return !change.hasGrant() && !change.hasOneTime();
   }
@@ -130,13 +138,12 @@ public final class Changes {
     next.clearOneTimeStores().addAllOneTimeStores(stores);
   }
 
-  private void revokeKey(ByteString fingerprint) {
+  private void setKeyRevoked(ByteString fingerprint, boolean revoked) {
     if (fingerprint.size() != Fingerprints.BYTES) {
       throw new ShieldException(Reason.SETTINGS, "A key fingerprint has 16 bytes");
     }
-    if (!next.getRevokedFingerprintsList().contains(fingerprint)) {
-      next.addRevokedFingerprints(fingerprint);
-    }
+    List<ByteString> keys = with(next.getRevokedFingerprintsList(), fingerprint, revoked);
+    next.clearRevokedFingerprints().addAllRevokedFingerprints(keys);
   }
 
   private void addVersion(int number) {
@@ -144,29 +151,28 @@ public final class Changes {
       next.addMasters(
           State.Master.newBuilder()
               .setCreatedEpochSecond(now.getEpochSecond())
+              .setId(random(KeyOrigin.MASTER_ID_BYTES))
               .setKey(random(Aead.KEY_BYTES)));
     }
     master(number);
   }
 
   private void activate(int number) {
-    if (master(number).getKey().isEmpty()) {
-      throw conflict("Master version " + number + " was retired, and its key is gone");
-    }
+    MasterRules.SERVICE.requireCanActivate(version(number));
     master(next.getActiveVersion()).setDeactivatedEpochSecond(now.getEpochSecond());
     next.setActiveVersion(number);
   }
 
   private void retire(Change.Retire retire) {
     State.Master.Builder master = master(retire.getVersion());
-    if (retire.getVersion() == next.getActiveVersion()) {
-      throw conflict(
-          "Master version " + retire.getVersion() + " is the active one; rotate and rekey first");
+    MasterRules.requireCanRetire(version(retire.getVersion()));
+    if (master.getRetiredEpochSecond() != 0) {
+      return;
     }
     Instant safe =
         Instant.ofEpochSecond(master.getDeactivatedEpochSecond())
             .plus(retire.getNow() ? WAIT_TO_RETIRE_NOW : WAIT_TO_RETIRE);
-    if (!master.getKey().isEmpty() && now.isBefore(safe)) {
+    if (now.isBefore(safe)) {
       throw conflict(
           (retire.getNow()
                   ? "Hosts may create files under master version %s until %s; rekey and retire it then"
@@ -174,7 +180,18 @@ public final class Changes {
                       + " retire it then, or with --now if every host has been running and in reach since the rotation")
               .formatted(retire.getVersion(), safe));
     }
-    master.clearKey();
+    master.setRetiredEpochSecond(now.getEpochSecond());
+  }
+
+  private void restore(int number) {
+    MasterRules.requireCanRestore(version(number));
+    master(number).clearRetiredEpochSecond();
+  }
+
+  private void destroy(Change.Destroy destroy) {
+    MasterRules.requireCanDestroy(
+        version(destroy.getVersion()), !destroy.getSkipWaitingTime(), now);
+    master(destroy.getVersion()).clearKey().clearRetiredEpochSecond();
   }
 
   private void regrant(String host, String store) {
@@ -189,6 +206,10 @@ public final class Changes {
       }
     }
     next.addRounds(State.Round.newBuilder().setHost(host).setStore(store).setNumber(1));
+  }
+
+  private Version version(int number) {
+    return Versions.of(Snapshot.describe(number, master(number)), next.getActiveVersion());
   }
 
   private State.Master.Builder master(int number) {
@@ -216,7 +237,7 @@ public final class Changes {
     return name;
   }
 
-  private static List<String> with(List<String> names, String name, boolean included) {
+  private static <T> List<T> with(List<T> names, T name, boolean included) {
     return Stream.concat(
             names.stream().filter(other -> !other.equals(name)),
             included ? Stream.of(name) : Stream.empty())

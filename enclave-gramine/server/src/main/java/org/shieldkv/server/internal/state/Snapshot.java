@@ -11,12 +11,16 @@ import java.util.Set;
 import java.util.stream.IntStream;
 import org.shieldkv.ShieldException;
 import org.shieldkv.ShieldException.Reason;
+import org.shieldkv.client.internal.Versions;
+import org.shieldkv.client.internal.rpc.Description;
 import org.shieldkv.internal.keys.Fingerprints;
 import org.shieldkv.internal.keys.KeyOrigin;
 import org.shieldkv.internal.keys.KeyWrap;
+import org.shieldkv.internal.keys.MasterRules;
 import org.shieldkv.internal.keys.WrappingKey;
 import org.shieldkv.keys.DataKey;
 import org.shieldkv.keys.KeyId;
+import org.shieldkv.keys.Keyring.Version;
 import org.shieldkv.server.internal.state.stored.State;
 
 /** One generation of the state, indexed for requests. Immutable. */
@@ -74,18 +78,18 @@ public final class Snapshot {
     return rounds.getOrDefault(new Holder(host, store), 0);
   }
 
-  public List<Integer> retiredVersions() {
+  /** All master versions, without their keys. */
+  public List<Description.Version> versions() {
     return IntStream.rangeClosed(1, state.getMastersCount())
-        .filter(version -> state.getMasters(version - 1).getKey().isEmpty())
-        .boxed()
+        .mapToObj(number -> describe(number, state.getMasters(number - 1)))
         .toList();
   }
 
   /** A fresh key, with {@code note} wrapped in its id. */
   public DataKey issue(String store, byte[] note) {
-    int version = state.getActiveVersion();
-    return KeyWrap.issue(
-        KeyOrigin.service(instance, version), masters.get(version - 1), store, note);
+    int number = state.getActiveVersion();
+    KeyOrigin origin = KeyOrigin.service(instance, number).withMasterId(version(number).id());
+    return KeyWrap.issue(origin, masters.get(number - 1), store, note);
   }
 
   /** Also fills {@code note}. Refuses with {@link Reason#KEY}. */
@@ -99,13 +103,22 @@ public final class Snapshot {
           "Key %s needs master version %s, which the key service lacks; if it was restored, a newer backup has it"
               .formatted(id, version));
     }
-    if (state.getMasters((int) version - 1).getKey().isEmpty()) {
-      throw new ShieldException(
-          Reason.KEY,
-          "Key %s needs master version %s, which was retired; only a backup of the key service from before that can read it"
-              .formatted(id, version));
-    }
+    MasterRules.SERVICE.requireResolves(version((int) version), id, origin);
     return KeyWrap.resolve(origin, masters.get((int) version - 1), store, id, note);
+  }
+
+  static Description.Version describe(int number, State.MasterOrBuilder master) {
+    return Description.Version.newBuilder()
+        .setNumber(number)
+        .setId(master.getId())
+        .setCreatedEpochSecond(master.getCreatedEpochSecond())
+        .setRetiredEpochSecond(master.getRetiredEpochSecond())
+        .setDestroyed(master.getKey().isEmpty())
+        .build();
+  }
+
+  private Version version(int number) {
+    return Versions.of(describe(number, state.getMasters(number - 1)), state.getActiveVersion());
   }
 
   private static String hex(ByteString bytes) {

@@ -13,7 +13,7 @@ import org.shieldkv.server.internal.state.stored.State;
 
 /** Turns the state into a SHIELD file under the server's own key source, and back. */
 public final class StateSeal {
-  static final int FORMAT = 1;
+  static final int FORMAT = 2;
 
   private static final String STORE = "shield-server";
   private static final String NAME = "state";
@@ -50,7 +50,7 @@ public final class StateSeal {
           ? new ShieldException(Reason.DAMAGED, what + " is not a SHIELD server's state", e)
           : new ShieldException(e.reason(), what + " does not open: " + e.getMessage(), e);
     }
-    if (state.getFormat() != FORMAT) {
+    if (state.getFormat() != 1 && state.getFormat() != FORMAT) {
       throw new ShieldException(
           Reason.UNSUPPORTED,
           "%s has format %s, which a newer SHIELD wrote; upgrade SHIELD"

@@ -20,7 +20,7 @@ class ChangesTest {
   private State state = Changes.first(START);
 
   @Test
-  void aVersionCanBeRetiredOnceNoSpareKeyUnderItCanBeLeft() {
+  void aVersionCanBeRetiredOnceNoSpareKeyUnderItCanBeLeftAndDestroyedThirtyDaysLater() {
     apply(Change.newBuilder().setAddVersion(2), START);
     apply(Change.newBuilder().setActivateVersion(2), START.plusSeconds(100));
     Instant safe = START.plusSeconds(100).plus(Duration.ofHours(25));
@@ -29,6 +29,15 @@ class ChangesTest {
     assertThatThrownBy(() -> apply(retire, safe.minusSeconds(1)))
         .hasMessageContaining(safe.toString());
     apply(retire, safe);
+    assertThat(state.getMasters(0).getKey()).hasSize(32);
+
+    Instant allowed = safe.plus(Duration.ofDays(30));
+    Change.Builder destroy =
+        Change.newBuilder().setDestroy(Change.Destroy.newBuilder().setVersion(1));
+    apply(retire, safe.plusSeconds(60));
+    assertThatThrownBy(() -> apply(destroy, allowed.minusSeconds(1)))
+        .hasMessageContaining(allowed.toString());
+    apply(destroy, allowed);
     assertThat(state.getMasters(0).getKey()).isEmpty();
   }
 
@@ -64,7 +73,7 @@ class ChangesTest {
   @Test
   void aNewerFormatIsRefused() {
     try (KeySource keys = ShieldSettings.builder().key(Entropy.bytes(32)).build().openKeySource()) {
-      assertThatThrownBy(() -> new StateSeal(keys).seal(state.toBuilder().setFormat(2).build()))
+      assertThatThrownBy(() -> new StateSeal(keys).seal(state.toBuilder().setFormat(3).build()))
           .hasMessageContaining("newer SHIELD");
     }
   }

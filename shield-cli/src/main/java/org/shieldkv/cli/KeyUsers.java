@@ -3,25 +3,21 @@ package org.shieldkv.cli;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Optional;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.shieldkv.ShieldSettings;
 import org.shieldkv.hadoop.internal.Mount;
 import org.shieldkv.hadoop.internal.root.Entry;
 import org.shieldkv.hadoop.internal.root.Root;
-import org.shieldkv.internal.keys.KeyOrigin;
+import org.shieldkv.internal.keys.KeyUse;
 import org.shieldkv.internal.text.Printable;
 import org.shieldkv.rocksdb.Location;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
-/** The arguments of a command that retires a master version. */
-final class Retirement {
-  @Parameters(index = "0", paramLabel = "VERSION", description = "The master version.")
-  private int version;
-
+/** The folders that a command checks, before it takes a master version or a data key out of use. */
+final class KeyUsers {
   @Parameters(
       index = "1..*",
       paramLabel = "DB",
@@ -33,17 +29,6 @@ final class Retirement {
 
   @Mixin private FolderOptions folderOptions = new FolderOptions();
 
-  /** {@code copy} is what still holds the version, as in "copy of the keyring". */
-  static void warnOfBackups(Console console, String copy) {
-    console.warn(
-        "Backups and checkpoints that are still under it now need an older %s; keep one for as long as you keep them"
-            .formatted(copy));
-  }
-
-  int version() {
-    return version;
-  }
-
   List<Location> databases() {
     if (databases.isEmpty() != unchecked) {
       throw new Failure(
@@ -53,13 +38,13 @@ final class Retirement {
     return local.isEmpty() ? List.of() : folderOptions.locate(local);
   }
 
-  /** Fails if a file below one of the {@code shield://} folders may need {@code origin}. */
-  void requireRootsWithout(Supplier<KeyOrigin> origin, ShieldSettings settings) throws IOException {
+  /** Fails if a file below one of the {@code shield://} folders may need the key. */
+  void requireRootsWithout(Supplier<KeyUse> sought, ShieldSettings settings) throws IOException {
     List<String> uris = databases.stream().filter(Mount::isShield).toList();
     if (uris.isEmpty()) {
       return;
     }
-    Optional<KeyOrigin> retired = Optional.of(origin.get());
+    KeyUse use = sought.get();
     try (Root root = folderOptions.openRoot(uris, settings)) {
       // A file that HBase moves during one survey may be missed by it.
       for (Entry entry :
@@ -68,11 +53,11 @@ final class Retirement {
         if (entry.problem().isPresent() && entry.status().getLen() > 0) {
           throw entry.problem().get();
         }
-        if (entry.key().map(KeyOrigin::of).equals(retired)) {
+        if (entry.key().filter(use.test()).isPresent()) {
           throw new Failure(
               Exit.CONFLICT,
-              "%s still needs master version %s; rekey its folder first"
-                  .formatted(Printable.of(entry.path()), version));
+              "%s still needs %s; rekey its folder first"
+                  .formatted(Printable.of(entry.path()), use.name()));
         }
       }
     }
