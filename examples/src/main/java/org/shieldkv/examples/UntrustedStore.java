@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.security.SecureRandom;
 import java.time.Duration;
@@ -78,18 +79,20 @@ public final class UntrustedStore {
     UntrustedStore example = new UntrustedStore(Path.of(args[0]));
     Configuration site = HBaseConfiguration.create();
     site.addResource(Path.of(args[0], "conf", "hbase-site.xml").toUri().toURL());
+    example.serve(
+        store -> {
+          store.createLabels(List.of("accounts"));
+          store.put(KEY, "balance: 1000".getBytes(UTF_8), "accounts");
+        });
+    // The store has made a table of its own, and noted its name.
+    String table = Files.readString(Path.of(args[0], "data/db/index/table")).strip();
     try (Connection hbase = ConnectionFactory.createConnection(site);
-        Table index = hbase.getTable(TableName.valueOf("shield_index"))) {
+        Table index = hbase.getTable(TableName.valueOf(table))) {
       example.run(index);
     }
   }
 
   private void run(Table index) throws IOException {
-    serve(
-        store -> {
-          store.createLabels(List.of("accounts"));
-          store.put(KEY, "balance: 1000".getBytes(UTF_8), "accounts");
-        });
     Result old = newestRow(index);
     report(
         !new String(old.value(), ISO_8859_1).matches("(?s).*(alice|balance).*"),

@@ -32,6 +32,9 @@ final class EnclaveSecretCommands {
                 "Serving:  "
                     + Printable.of(
                         status.problem().map(problem -> "no. " + problem).orElse("yes")));
+        if (status.needsRecoveryExport()) {
+          console().println("Writes:   refused until there is an export to a recovery key");
+        }
       }
       return Exit.OK;
     }
@@ -140,15 +143,37 @@ final class EnclaveSecretCommands {
 
   @Command(
       name = "import",
-      description = "Gives an export to the server that it was approved for.",
-      footer = "  shield enclave import move.bin --config new.properties")
+      description = {
+        "Gives an export to the server that it was approved for.",
+        "With --recovery, this process opens the secrets; run it on a machine that you trust."
+      },
+      footer = {
+        "  shield enclave import move.bin --config new.properties",
+        "  shield enclave import move.bin --recovery safe.bin --recovery-key recovery.key"
+      })
   static final class Import extends Asking {
     @Parameters(paramLabel = "FILE", description = "The transfer.")
     private Path file;
 
+    @Option(
+        names = "--recovery",
+        paramLabel = "EXPORT",
+        description =
+            "Takes the secrets from this recovery export, when no server can export them.")
+    private @Nullable Path export;
+
+    @Option(names = "--recovery-key", paramLabel = "FILE", description = "The key that opens it.")
+    private @Nullable Path key;
+
     @Override
     EnclaveStatus ask(EnclaveAdmin admin) {
-      return admin.importFrom(file);
+      if (export == null && key == null) {
+        return admin.importFrom(file);
+      }
+      if (export == null || key == null) {
+        throw new Failure(Exit.USAGE, "Give both --recovery and --recovery-key");
+      }
+      return admin.importFromRecovery(file, export, key);
     }
   }
 

@@ -4,9 +4,14 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 import org.shieldkv.internal.text.Printable;
 import org.shieldkv.server.CertificateAuthority;
+import org.shieldkv.server.KeyProtection;
+import org.shieldkv.server.internal.pki.AuthorityKey;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
@@ -16,6 +21,7 @@ import picocli.CommandLine.Parameters;
     synopsisSubcommandLabel = "COMMAND",
     subcommands = {
       PkiCommand.Init.class,
+      PkiCommand.Protect.class,
       PkiCommand.Issue.class,
       PkiCommand.Renew.class,
       PkiCommand.Revoke.class
@@ -30,11 +36,17 @@ final class PkiCommand {
     @Parameters(index = "1", paramLabel = "NAME", description = "Whom the certificate names.")
     private String name;
 
+    @Mixin private AuthorityOptions options;
+
     abstract void use(CertificateAuthority authority, String host);
 
     @Override
     final Exit run() {
-      use(CertificateAuthority.open(FolderOptions.requireNamed(folder)), name);
+      CertificateAuthority authority = options.open(folder, this);
+      use(authority, name);
+      if (!authority.isProtected()) {
+        console().warn("ca.key is not encrypted; run 'shield pki protect'");
+      }
       return Exit.OK;
     }
   }
@@ -54,18 +66,77 @@ final class PkiCommand {
 
   @Command(
       name = "init",
-      description = {"Creates a certificate authority.", "It never overwrites one."},
-      footer = "  shield pki init pki")
+      description = {
+        "Creates a certificate authority.",
+        "It never overwrites one. Without an option, its key is under a random passphrase in DIR.passphrase."
+      },
+      footer = {
+        "  shield pki init pki",
+        "  shield pki init pki --key-source --config offline.properties"
+      })
   static final class Init extends Subcommand {
     @Parameters(paramLabel = "DIR", description = "Its folder, which is made if need be.")
     private Path folder;
 
+    @Mixin private AuthorityOptions options;
+
     @Override
     Exit run() {
+      FolderOptions.requireNamed(folder);
+      Optional<KeyProtection> protection = options.protection(this);
       Path certificate =
-          CertificateAuthority.create(FolderOptions.requireNamed(folder)).certificate();
+          protection
+              .map(chosen -> CertificateAuthority.create(folder, chosen))
+              .orElseGet(() -> CertificateAuthority.create(folder))
+              .certificate();
       console().println("Created " + Printable.of(certificate) + ", for shield.tls.ca everywhere.");
-      console().println("Keep ca.key off the hosts: whoever has it can become any of them.");
+      if (protection.isEmpty()) {
+        console()
+            .println(
+                "The passphrase of ca.key is in %s. Back it up apart from the folder."
+                    .formatted(Printable.of(new AuthorityKey(folder).passphraseFile())));
+      }
+      console().println("Keep ca.key off the hosts: whoever can open it can become any of them.");
+      return Exit.OK;
+    }
+  }
+
+  @Command(
+      name = "protect",
+      description = {
+        "Encrypts ca.key under another passphrase or key source.",
+        "An old copy of it stays as it was."
+      },
+      footer = {
+        "  shield pki protect pki --new-passphrase-file /media/stick/passphrase",
+        "  shield pki protect pki --key-source --new-key-source   # after a rotation"
+      })
+  static final class Protect extends Subcommand {
+    @Parameters(paramLabel = "DIR", description = "The authority's folder.")
+    private Path folder;
+
+    @Mixin private AuthorityOptions options;
+
+    @Option(
+        names = "--new-passphrase-file",
+        paramLabel = "FILE",
+        description = "Holds the new passphrase.")
+    private @Nullable Path passphraseFile;
+
+    @Option(names = "--new-key-source", description = "Uses the key source of the settings.")
+    private boolean keySource;
+
+    @Override
+    Exit run() {
+      KeyProtection next =
+          AuthorityOptions.protectionOf(passphraseFile, keySource, this)
+              .orElseThrow(
+                  () -> new Failure(Exit.USAGE, "Give --new-passphrase-file or --new-key-source"));
+      options.open(folder, this).protect(next);
+      console()
+          .println(
+              "ca.key is encrypted anew. From now on, give %s."
+                  .formatted(keySource ? "--key-source" : "--passphrase-file"));
       return Exit.OK;
     }
   }

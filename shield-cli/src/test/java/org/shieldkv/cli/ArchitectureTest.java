@@ -83,7 +83,9 @@ class ArchitectureTest {
         .that(resideInAPackage("org.shieldkv.rocksdb..").or(resideInAnyPackage(CORE)))
         .and()
         .resideOutsideOfPackages(
-            "org.shieldkv.rocksdb.internal.hadoop..", "org.shieldkv.internal.kms..")
+            "org.shieldkv.rocksdb.internal.hadoop..",
+            "org.shieldkv.internal.hadoop..",
+            "org.shieldkv.internal.kms..")
         .and()
         .doNotHaveSimpleName("ShieldOnHadoop")
         .should()

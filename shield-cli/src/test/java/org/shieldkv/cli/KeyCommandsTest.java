@@ -82,7 +82,11 @@ class KeyCommandsTest extends CommandTestCase {
     write("on-hdfs", Files.readString(temp.resolve("config")) + "shield.storage=file:///db");
 
     refused(Exit.USAGE, "keys revoke " + key, "--unchecked");
-    refused(Exit.CONFLICT, "keys revoke " + key.toUpperCase(Locale.ROOT) + " ~/db", "still needs key", ".sst");
+    refused(
+        Exit.CONFLICT,
+        "keys revoke " + key.toUpperCase(Locale.ROOT) + " ~/db",
+        "still needs key",
+        ".sst");
     ok("keys revoke " + "ab".repeat(16) + " ~/db");
     ok("keys revoke " + key + " --unchecked --config ~/on-hdfs");
     refused(Exit.KEY, "get ~/db k", "revoked");
@@ -105,7 +109,8 @@ class KeyCommandsTest extends CommandTestCase {
     ok("put ~/mixed k v");
     ok("put ~/mixed l w --config ~/move");
 
-    assertThat(ok("status ~/mixed").lines().filter(line -> line.matches("Under .* v2 .id .*"))).hasSize(2);
+    assertThat(ok("status ~/mixed").lines().filter(line -> line.matches("Under .* v2 .id .*")))
+        .hasSize(2);
     refused(Exit.KEY, "get ~/db k --config ~/restored", "another key under that number");
     try (ShieldEnv shield = ShieldEnv.open(old);
         Options options = shield.applyTo(new Options());

@@ -120,7 +120,8 @@ class ServiceCommandsTest extends ServiceTestCase {
     ok("put ~/db key value --config ~/warm");
     server.close();
     Path settings =
-        serverSettings("server", "shield.server.dir=restored", "shield.server.listen=" + server.port());
+        serverSettings(
+            "server", "shield.server.dir=restored", "shield.server.listen=" + server.port());
     ok("service restore ~/backup --config ~/server");
     server = ShieldServer.start(ShieldSettings.load(settings));
     assertThat(ok("service rotate")).contains("version 2 is active");

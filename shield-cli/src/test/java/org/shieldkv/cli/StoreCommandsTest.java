@@ -62,7 +62,13 @@ class StoreCommandsTest extends ServiceTestCase {
           "shield.enclave.seen=seen");
     }
     assertThat(ok("enclave status")).contains("Attested: NO", "Root key: none", "Serving:  no.");
-    assertThat(ok("enclave init")).contains("Serving:  yes");
+    String status = ok("enclave init");
+    assertThat(status).contains("Serving:  yes", "Writes:   refused");
+    shield(Exit.CONFLICT, "label create plans secret");
+    ok(
+        "enclave approve ~/first --recovery ~/pki/b.pem --root-key "
+            + status.replaceAll("(?s).*Root key: (\\w+).*", "$1"));
+    ok("enclave export ~/first");
     ok("label create plans secret");
   }
 
@@ -170,5 +176,18 @@ class StoreCommandsTest extends ServiceTestCase {
         .hasSameBinaryContentAs(temp.resolve("sealed/root.key"));
     shield(Exit.SETTINGS, "enclave run ~/recovered");
     assertThat(errors).contains("holds no image");
+
+    server.close();
+    Files.move(temp.resolve("sealed"), temp.resolve("unreadable"));
+    server =
+        ShieldServer.start(
+            ShieldSettings.load(temp.resolve("server")).toBuilder()
+                .set("shield.server.listen", Integer.toString(server.port()))
+                .build());
+    ok("enclave approve ~/move --root-key " + id);
+    shield(Exit.USAGE, "enclave import ~/move --recovery ~/safe");
+    assertThat(ok("enclave import ~/move --recovery ~/safe --recovery-key ~/pki/b.key"))
+        .contains(id, "Serving:  yes")
+        .doesNotContain("refused");
   }
 }

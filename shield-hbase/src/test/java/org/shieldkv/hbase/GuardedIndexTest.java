@@ -25,6 +25,8 @@ class GuardedIndexTest extends OutsideStoreSuite {
     settings =
         ShieldSettings.builder()
             .set("shield.hadoop.conf", shared.resolve("conf").toString())
+            // The suite makes hundreds of stores.
+            .set("shield.server.index.table", "suite")
             .build();
   }
 
@@ -35,7 +37,7 @@ class GuardedIndexTest extends OutsideStoreSuite {
 
   @Override
   protected OutsideStore openOutside() {
-    return HBaseStore.open(SettingValues.of(settings));
+    return HBaseStore.open(SettingValues.of(settings), shared.resolve("table"));
   }
 
   @Override

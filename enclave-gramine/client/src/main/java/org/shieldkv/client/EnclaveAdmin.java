@@ -76,13 +76,8 @@ public final class EnclaveAdmin implements AutoCloseable {
    * @return how many have now approved
    */
   public int approve(Path transfer, String keyId) {
-    ByteString recipient = describe().getRecipient();
-    if (recipient.isEmpty()) {
-      throw new ShieldException(
-          Reason.CONFLICT,
-          "This server has a root key; point shield.enclave at the one that is to receive it");
-    }
-    return approve(settings, transfer, keyId, recipient);
+    return approve(
+        settings, transfer, keyId, Transfer.Terms.newBuilder().setRecipient(recipient()));
   }
 
   /** Like {@link #approve}, for the holder of the key of a certificate. It reaches no server. */
@@ -92,12 +87,45 @@ public final class EnclaveAdmin implements AutoCloseable {
         settings,
         transfer,
         keyId,
-        Transfers.recipientOf(Pem.certificates(certificate).get(0).getPublicKey()));
+        Transfer.Terms.newBuilder()
+            .setRecovery(true)
+            .setRecipient(
+                Transfers.recipientOf(Pem.certificates(certificate).get(0).getPublicKey())));
   }
 
-  /** Has the server add its secrets to the file, sealed to the approved recipient. */
+  /**
+   * Has the server add its secrets to the file, sealed to the approved recipient. If that is a
+   * recovery key, the server takes writes once the file is durable.
+   */
   public void exportTo(Path transfer) {
-    write(transfer, connection.call(EnclaveGrpc.getExportMethod(), read(transfer)).toByteString());
+    Transfer export = connection.call(EnclaveGrpc.getExportMethod(), read(transfer));
+    write(transfer, export.toByteString());
+    if (Transfers.termsOf(export).getRecovery() && describe().getNeedsRecoveryExport()) {
+      connection.call(EnclaveGrpc.getConfirmExportMethod(), export);
+    }
+  }
+
+  /**
+   * Gives the server the secrets of a recovery export, for when no other server can export them.
+   * This process opens them, and writes them nowhere.
+   *
+   * @param transfer approved for this server, as for {@link #importFrom}
+   */
+  public EnclaveStatus importFromRecovery(Path transfer, Path export, Path keyFile) {
+    Transfer approved = read(transfer);
+    Transfer.Content content = open(export, keyFile);
+    Transfer.Terms terms = Transfers.termsOf(approved);
+    // The file alone must not decide who gets the secrets: this client has checked the server.
+    if (!terms.getRecipient().equals(recipient())
+        || !terms.getKeyId().equals(Transfers.keyIdOf(content.getRootKey()))) {
+      throw new ShieldException(
+          Reason.CONFLICT,
+          "%s is for another server, or for another root key than that in %s; approve a new one"
+              .formatted(Printable.of(transfer), Printable.of(export)));
+    }
+    Transfer sealed =
+        Transfers.seal(approved, content.toBuilder().setHasRecoveryExport(true).build());
+    return statusOf(connection.call(EnclaveGrpc.getImportMethod(), sealed));
   }
 
   public EnclaveStatus importFrom(Path transfer) {
@@ -109,9 +137,7 @@ public final class EnclaveAdmin implements AutoCloseable {
    * which a plain server can have as {@code shield.server.sealed}.
    */
   public static void recover(Path transfer, Path keyFile, Path folder) {
-    Transfer export = read(transfer);
-    PrivateKey key = Pem.privateKey(Secret.inFile("the recovery key's file", keyFile));
-    Transfer.Content content = Transfers.open(export, Transfers.keysOf(key, export));
+    Transfer.Content content = open(transfer, keyFile);
     if (Files.exists(folder.resolve(Transfers.ROOT_KEY_FILE))) {
       throw new ShieldException(
           Reason.CONFLICT, Printable.of(folder) + " holds a root key; name a new folder");
@@ -121,6 +147,9 @@ public final class EnclaveAdmin implements AutoCloseable {
         write(folder.resolve(setting.name()), content.getSecretsOrThrow(setting.name()));
       }
     }
+    write(
+        folder.resolve(Transfers.EXPORTED_FILE),
+        ByteString.copyFromUtf8(Transfers.keyIdOf(content.getRootKey())));
     write(folder.resolve(Transfers.ROOT_KEY_FILE), content.getRootKey());
   }
 
@@ -133,24 +162,35 @@ public final class EnclaveAdmin implements AutoCloseable {
     return connection.call(EnclaveGrpc.getDescribeMethod(), EnclaveRequest.getDefaultInstance());
   }
 
+  private ByteString recipient() {
+    ByteString recipient = describe().getRecipient();
+    if (recipient.isEmpty()) {
+      throw new ShieldException(
+          Reason.CONFLICT,
+          "This server has a root key; point shield.enclave at the one that is to receive it");
+    }
+    return recipient;
+  }
+
+  private static Transfer.Content open(Path file, Path keyFile) {
+    Transfer export = read(file);
+    PrivateKey key = Pem.privateKey(Secret.inFile("the recovery key's file", keyFile));
+    return Transfers.open(export, Transfers.keysOf(key, export));
+  }
+
   private EnclaveStatus statusOf(EnclaveDescription description) {
     return new EnclaveStatus(description, connection.isAttested());
   }
 
   private static int approve(
-      ShieldSettings settings, Path file, String keyId, ByteString recipient) {
+      ShieldSettings settings, Path file, String keyId, Transfer.Terms.Builder recipient) {
     String id = keyId.strip().toLowerCase(Locale.ROOT);
     if (!id.matches("\\p{XDigit}{32}")) {
       throw new ShieldException(
           Reason.SETTINGS,
           "A root key's id has 32 hexadecimal digits; 'shield enclave status' shows it");
     }
-    Transfer.Terms terms =
-        Transfer.Terms.newBuilder()
-            .setStore(settings.store())
-            .setKeyId(id)
-            .setRecipient(recipient)
-            .build();
+    Transfer.Terms terms = recipient.setStore(settings.store()).setKeyId(id).build();
     Transfer transfer = Files.exists(file) ? read(file) : Transfers.propose(terms);
     if (!Transfers.termsOf(transfer).equals(terms)) {
       throw new ShieldException(

@@ -27,6 +27,11 @@ public final class EnclaveStatus {
     return Optional.of(description.getKeyId()).filter(id -> !id.isEmpty());
   }
 
+  /** Whether it refuses writes, because its root key has not been exported to a recovery key. */
+  public boolean needsRecoveryExport() {
+    return description.getNeedsRecoveryExport();
+  }
+
   /** Why it serves no records. */
   public Optional<String> problem() {
     return Optional.of(description.getProblem()).filter(problem -> !problem.isEmpty());

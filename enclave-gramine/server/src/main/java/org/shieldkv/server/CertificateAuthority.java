@@ -6,6 +6,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.security.GeneralSecurityException;
 import java.security.KeyPair;
+import java.security.PrivateKey;
 import java.security.PublicKey;
 import java.security.cert.X509Certificate;
 import java.time.Duration;
@@ -16,19 +17,22 @@ import java.util.List;
 import java.util.Locale;
 import javax.security.auth.x500.X500Principal;
 import org.bouncycastle.util.IPAddress;
+import org.jspecify.annotations.Nullable;
 import org.shieldkv.ShieldException;
 import org.shieldkv.ShieldException.Reason;
 import org.shieldkv.internal.files.PrivateFiles;
 import org.shieldkv.internal.pki.Certificates;
 import org.shieldkv.internal.pki.Pem;
-import org.shieldkv.internal.settings.Secret;
 import org.shieldkv.internal.text.IoErrors;
 import org.shieldkv.internal.text.Printable;
+import org.shieldkv.server.internal.pki.AuthorityKey;
+import org.shieldkv.server.internal.pki.KeyEncryption;
 import org.shieldkv.server.internal.pki.Signer;
 
 /**
- * A small certificate authority in a folder, for those who have no PKI of their own. Whoever can
- * read the folder can become any host or administrator. Use it from one process at a time.
+ * A small certificate authority in a folder, for those who have no PKI of their own. Its key is
+ * encrypted; whoever can open it can become any host or administrator. Use it from one process at a
+ * time.
  */
 public final class CertificateAuthority {
   private static final Duration VALIDITY = Duration.ofDays(20 * 365);
@@ -50,35 +54,41 @@ public final class CertificateAuthority {
     this.signer = signer;
   }
 
-  /** Creates one that is valid for 20 years. It never replaces another. */
+  /**
+   * Creates one that is valid for 20 years. It never replaces another. Its key is under a random
+   * passphrase, which goes beside the folder: for {@code pki}, into {@code pki.passphrase}.
+   */
   public static CertificateAuthority create(Path folder) {
-    return attempt(
-        () -> {
-          CertificateAuthority authority =
-              new CertificateAuthority(folder, Signer.generate(VALIDITY));
-          authority.createPair(
-              OWN_NAME, authority.signer.certificate(), authority.signer.key().getEncoded());
-          authority.writeRevocations();
-          return authority;
-        });
+    return createUnder(folder, null);
   }
 
+  /** Like {@link #create(Path)}, with its key under {@code protection}. */
+  public static CertificateAuthority create(Path folder, KeyProtection protection) {
+    return createUnder(folder, protection.encryption());
+  }
+
+  /** Opens one whose passphrase is beside its folder, or whose key is not encrypted. */
   public static CertificateAuthority open(Path folder) {
-    Path key = folder.resolve(OWN_NAME + ".key");
-    if (Files.notExists(key)) {
-      throw new ShieldException(
-          Reason.SETTINGS,
-          Printable.of(folder) + " holds no ca.key; check the path, or run 'shield pki init'");
-    }
-    Signer signer =
-        new Signer(
-            Pem.certificates(folder.resolve(OWN_NAME + ".pem")).get(0),
-            Pem.privateKey(Secret.inFile("ca.key", key)));
-    if (!Certificates.isKeyOf(signer.certificate(), signer.key())) {
-      throw new ShieldException(
-          Reason.SETTINGS, "ca.key in " + Printable.of(folder) + " does not belong to ca.pem");
-    }
-    return new CertificateAuthority(folder, signer);
+    return openUnder(folder, null);
+  }
+
+  public static CertificateAuthority open(Path folder, KeyProtection protection) {
+    return openUnder(folder, protection.encryption());
+  }
+
+  /** Whether its key is encrypted. An earlier release left it as it is. */
+  public boolean isProtected() {
+    return attempt(new AuthorityKey(folder)::kind) != KeyEncryption.Kind.NONE;
+  }
+
+  /** Encrypts its key under {@code protection}, in place of whatever it is under now. */
+  public void protect(KeyProtection protection) {
+    attempt(
+        () -> {
+          PrivateFiles.replace(
+              keyOf(OWN_NAME), protection.encryption().encrypt(signer.key()), true);
+          return protection;
+        });
   }
 
   /** The file for {@code shield.tls.ca}. */
@@ -108,7 +118,7 @@ public final class CertificateAuthority {
         () -> {
           KeyPair keys = Signer.newKeys();
           X509Certificate certificate = sign(host, keys.getPublic(), checked, validity);
-          createPair(host, certificate, keys.getPrivate().getEncoded());
+          createPair(host, certificate, Pem.encode("PRIVATE KEY", keys.getPrivate().getEncoded()));
           return issued(host, certificate);
         });
   }
@@ -167,6 +177,29 @@ public final class CertificateAuthority {
         });
   }
 
+  private static CertificateAuthority createUnder(Path folder, @Nullable KeyEncryption encryption) {
+    return attempt(
+        () -> {
+          CertificateAuthority authority =
+              new CertificateAuthority(folder, Signer.generate(VALIDITY));
+          authority.requireAbsent(OWN_NAME);
+          byte[] keyFile = new AuthorityKey(folder).encrypt(authority.signer.key(), encryption);
+          authority.createPair(OWN_NAME, authority.signer.certificate(), keyFile);
+          authority.writeRevocations();
+          return authority;
+        });
+  }
+
+  private static CertificateAuthority openUnder(Path folder, @Nullable KeyEncryption encryption) {
+    PrivateKey key = attempt(() -> new AuthorityKey(folder).open(encryption));
+    Signer signer = new Signer(Pem.certificates(folder.resolve(OWN_NAME + ".pem")).get(0), key);
+    if (!Certificates.isKeyOf(signer.certificate(), signer.key())) {
+      throw new ShieldException(
+          Reason.SETTINGS, "ca.key in " + Printable.of(folder) + " does not belong to ca.pem");
+    }
+    return new CertificateAuthority(folder, signer);
+  }
+
   private X509Certificate sign(
       String host, PublicKey key, List<String> addresses, Duration validity)
       throws GeneralSecurityException, IOException {
@@ -181,10 +214,10 @@ public final class CertificateAuthority {
     return certificate;
   }
 
-  private void createPair(String name, X509Certificate certificate, byte[] key)
+  private void createPair(String name, X509Certificate certificate, byte[] keyFile)
       throws GeneralSecurityException, IOException {
     requireAbsent(name);
-    if (!PrivateFiles.create(keyOf(name), Pem.encode("PRIVATE KEY", key))) {
+    if (!PrivateFiles.create(keyOf(name), keyFile)) {
       requireAbsent(name);
     }
     PrivateFiles.create(certificateOf(name), pem(certificate));

@@ -88,6 +88,10 @@ class AttestationTest extends StoreTestCase {
         admin.setSecret("shield.tls.key.file", Files.readAllBytes(temp.resolve("keys/pki/a.key")));
     assertThat(status.problem()).isEmpty();
     assertThat(status.isAttested()).isTrue();
+    Path safe = temp.resolve("safe");
+    EnclaveAdmin.approveRecovery(
+        client(MEASUREMENT), safe, status.keyId().orElseThrow(), temp.resolve("pki/owner.pem"));
+    admin.exportTo(safe);
     GuardedStore owner =
         store.closing(GuardedStore.connect(client("cd".repeat(32) + "," + MEASUREMENT)));
     owner.createLabels(List.of("plans"));

@@ -85,7 +85,8 @@ class Format1Test extends ServiceTestCase {
     byte[] ofAnotherKey = key("once").id().toBytes();
     ofAnotherKey[ofAnotherKey.length - 1] ^= 1;
 
-    try (ConfiguredKeySource d = ConfiguredKeySource.openWithoutSpares(cached("d", "first").build())) {
+    try (ConfiguredKeySource d =
+        ConfiguredKeySource.openWithoutSpares(cached("d", "first").build())) {
       Predicate<KeyId> current = d.underActiveMaster(STORE);
       assertThat(current).accepts(key("once").id()).rejects(KeyId.of(ofAnotherKey));
     }
@@ -108,9 +109,9 @@ class Format1Test extends ServiceTestCase {
 
   private ShieldSettings.Builder cached(String host, String cache) {
     return service
-            .settingsOf(host)
-            .cacheDir(temp.resolve(cache))
-            .cachePassphrase("format 1".toCharArray());
+        .settingsOf(host)
+        .cacheDir(temp.resolve(cache))
+        .cachePassphrase("format 1".toCharArray());
   }
 
   private DataKey key(String name) {

@@ -8,11 +8,13 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Map;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.shieldkv.ShieldException.Reason;
 import org.shieldkv.client.EnclaveAdmin;
 import org.shieldkv.client.EnclaveStatus;
+import org.shieldkv.client.GuardedStore;
 import org.shieldkv.client.internal.rpc.Transfer;
 import org.shieldkv.client.internal.store.Transfers;
 
@@ -20,11 +22,13 @@ import org.shieldkv.client.internal.store.Transfers;
 class SealedTest extends StoreTestCase {
   private byte[] password;
   private Path transfer;
+  private Path safe;
 
   @BeforeEach
   void seal() throws IOException {
     password = Files.readAllBytes(Path.of(store.settings.get("shield.ranger.password.file")));
     transfer = temp.resolve("transfer");
+    safe = temp.resolve("safe");
     StringBuilder signers = new StringBuilder();
     for (String name : List.of("ada", "ben", "cy")) {
       signers.append(Files.readString(Path.of(store.tlsOf(name).get("shield.tls.certificate"))));
@@ -91,6 +95,7 @@ class SealedTest extends StoreTestCase {
     assertFails(Reason.CONFLICT, "holds a store", admin("ada")::initialize);
     assertThat(admin("ada").importFrom(transfer).problem()).isEmpty();
     assertThat(get(store.as("alice"), "k")).isEqualTo("v");
+    put(store.as("owner"), "k", "the recovery export still holds", "plans");
     assertFails(Reason.CONFLICT, "has a root key", () -> admin("ada").importFrom(transfer));
   }
 
@@ -112,31 +117,102 @@ class SealedTest extends StoreTestCase {
 
   @Test
   void aRecoveryKeyOpensTheStoreWhenItsMachineIsGone() throws Exception {
-    String keyId = provision();
-    store.tlsOf("recovery");
-    for (String name : List.of("ben", "cy")) {
-      EnclaveAdmin.approveRecovery(
-          StoreDeployment.parse(store.tlsOf(name)),
-          transfer,
-          keyId,
-          temp.resolve("pki/recovery.pem"));
-    }
-    admin("ada").exportTo(transfer);
+    provision();
     store.server.close();
 
     assertFails(
         Reason.DAMAGED,
         "another recipient",
-        () ->
-            EnclaveAdmin.recover(transfer, temp.resolve("pki/ada.key"), temp.resolve("recovered")));
-    EnclaveAdmin.recover(transfer, temp.resolve("pki/recovery.key"), temp.resolve("recovered"));
+        () -> EnclaveAdmin.recover(safe, temp.resolve("pki/ada.key"), temp.resolve("recovered")));
+    EnclaveAdmin.recover(safe, temp.resolve("pki/recovery.key"), temp.resolve("recovered"));
     useFolder("recovered");
     store.start(false);
     assertThat(get(store.as("alice"), "k")).isEqualTo("v");
+    put(store.as("owner"), "k", "w", "plans");
+  }
+
+  @Test
+  void noWriteIsTakenUntilARecoveryExportIsStored() throws Exception {
+    String keyId = initialize();
+    approveRecovery(keyId);
+    EnclaveAdmin ofOld = admin("ada");
+    GuardedStore owner = store.as("owner");
+    Map<String, String> own = Map.copyOf(store.settings);
+    StoreProcess old = store.server;
+    store.movePorts();
+    store.settings.put("shield.server.dir", temp.resolve("new-data").toString());
+    useFolder("new-sealed");
+    store.start(false);
+    admin("ada").approve(transfer, keyId);
+    admin("ben").approve(transfer, keyId);
+
+    // Another enclave loses its keys to the same update.
+    ofOld.exportTo(transfer);
+    assertThat(admin("ada").importFrom(transfer).needsRecoveryExport()).isTrue();
+    // The name leaves no room for that of a temporary file.
+    Path unwritable = Files.copy(safe, temp.resolve("s".repeat(250)));
+    assertFails(Reason.IO, "cannot be written", () -> ofOld.exportTo(unwritable));
+
+    assertThat(ofOld.status().needsRecoveryExport()).isTrue();
+    assertFails(Reason.CONFLICT, "microcode", () -> owner.createLabels(List.of("plans")));
+    assertFails(Reason.CONFLICT, "recovery export", () -> put(owner, "k", "v", "plans"));
+
+    ofOld.exportTo(safe);
+    old.close();
+    store.settings.putAll(own);
+    store.restart();
+    assertThat(admin("ada").status().needsRecoveryExport()).isFalse();
+    store.as("owner").createLabels(List.of("plans"));
+  }
+
+  @Test
+  void theStoreComesBackAfterAnUpdateHasChangedTheSealingKey() throws Exception {
+    String keyId = provision();
+    store.server.close();
+    // As under another sealing key, the file cannot be read, and does not seem to exist.
+    Files.delete(temp.resolve("sealed/root.key"));
+    Files.createSymbolicLink(temp.resolve("sealed/root.key"), Path.of("root.key"));
+    store.start(false);
+
+    assertFails(Reason.DAMAGED, "microcode or BIOS update", admin("ada")::status);
+    assertFails(Reason.DAMAGED, "microcode or BIOS update", admin("ada")::initialize);
+    assertFails(Reason.UNAVAILABLE, "microcode or BIOS update", () -> get(store.as("alice"), "k"));
+
+    store.server.close();
+    Files.move(temp.resolve("sealed"), temp.resolve("sealed-before"));
+    store.start(false);
+    Path key = temp.resolve("pki/recovery.key");
+    admin("ada").approve(transfer, keyId);
+    assertDenied(() -> admin("ada").importFromRecovery(transfer, safe, key));
+    admin("ben").approve(transfer, keyId);
+    assertFails(
+        Reason.CONFLICT,
+        "for another server",
+        () -> admin("ada").importFromRecovery(safe, safe, key));
+    assertThat(admin("ada").importFromRecovery(transfer, safe, key).problem()).isEmpty();
+    assertThat(get(store.as("alice"), "k")).isEqualTo("v");
+    put(store.as("owner"), "k", "w", "plans");
   }
 
   /** Returns the id of the root key. */
   private String provision() throws Exception {
+    String keyId = initialize();
+    approveRecovery(keyId);
+    admin("ada").exportTo(safe);
+    store.as("owner").createLabels(List.of("plans"));
+    put(store.as("owner"), "k", "v", "plans");
+    return keyId;
+  }
+
+  private void approveRecovery(String keyId) {
+    store.tlsOf("recovery");
+    for (String name : List.of("ben", "cy")) {
+      EnclaveAdmin.approveRecovery(
+          StoreDeployment.parse(store.tlsOf(name)), safe, keyId, temp.resolve("pki/recovery.pem"));
+    }
+  }
+
+  private String initialize() throws Exception {
     store.start(false);
     EnclaveAdmin ada = admin("ada");
     assertFails(Reason.UNAVAILABLE, "waits for a root key", () -> get(store.as("alice"), "k"));
@@ -152,8 +228,6 @@ class SealedTest extends StoreTestCase {
     EnclaveStatus status = ada.setSecret("shield.ranger.password.file", password);
     assertThat(status.problem()).isEmpty();
     assertThat(status.isAttested()).isFalse();
-    store.as("owner").createLabels(List.of("plans"));
-    put(store.as("owner"), "k", "v", "plans");
     return status.keyId().orElseThrow();
   }
 

@@ -11,15 +11,19 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Supplier;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.crypto.key.KeyProvider;
 import org.apache.hadoop.crypto.key.KeyProviderCryptoExtension;
 import org.apache.hadoop.crypto.key.KeyProviderCryptoExtension.EncryptedKeyVersion;
 import org.apache.hadoop.crypto.key.KeyProviderFactory;
-import org.apache.hadoop.security.UserGroupInformation;
+import org.jspecify.annotations.Nullable;
 import org.shieldkv.ShieldException;
 import org.shieldkv.ShieldException.Reason;
 import org.shieldkv.ShieldSettings;
+import org.shieldkv.internal.hadoop.Login;
+import org.shieldkv.internal.hadoop.SiteFiles;
 import org.shieldkv.internal.remote.HeldKey;
 import org.shieldkv.internal.remote.RemoteKeys;
 import org.shieldkv.internal.remote.Standing;
@@ -31,8 +35,9 @@ import org.shieldkv.keys.KeyId;
 import org.slf4j.LoggerFactory;
 
 /**
- * Asks a KMS to generate and to decrypt, and never for the master key. It calls as the Hadoop user
- * who opened it, also from RocksDB's threads.
+ * Asks a KMS to generate and to decrypt, and never for the master key. It calls as the owner of
+ * {@code shield.hadoop.keytab} or else as the Hadoop user who opened it, also from RocksDB's
+ * threads.
  */
 final class KmsKeys implements RemoteKeys {
   /** Each key takes a call of its own, and a file may be waiting for the first. */
@@ -41,13 +46,13 @@ final class KmsKeys implements RemoteKeys {
   private final URI uri;
   private final String keyName;
   private final KeyProviderCryptoExtension provider;
-  private final UserGroupInformation user;
+  private final Supplier<Login> login;
 
-  private KmsKeys(URI uri, String keyName, KeyProvider provider, UserGroupInformation user) {
+  private KmsKeys(URI uri, String keyName, KeyProvider provider, Supplier<Login> login) {
     this.uri = uri;
     this.keyName = keyName;
     this.provider = KeyProviderCryptoExtension.createKeyProviderCryptoExtension(provider);
-    this.user = user;
+    this.login = login;
   }
 
   static RemoteKeys connect(ShieldSettings settings) {
@@ -55,6 +60,9 @@ final class KmsKeys implements RemoteKeys {
     URI uri = values.require(Setting.KMS, "A KMS");
     String keyName = values.require(Setting.KMS_KEY, "shield.kms");
     Configuration configuration = new Configuration();
+    SiteFiles.KMS.addFromEnvironment(configuration, values);
+    SiteFiles.KMS.addFromSettings(configuration, values);
+    Supplier<Login> login = loginOf(values, configuration);
     long seconds = Math.max(1, values.serviceTimeout().toSeconds());
     configuration.setLong("hadoop.security.kms.client.timeout", seconds);
     // Hadoop would fetch 500 seeds ahead, and so follow a rolled key only after 500 files.
@@ -64,7 +72,7 @@ final class KmsKeys implements RemoteKeys {
       if (provider == null) {
         throw new IOException("no key provider has that scheme");
       }
-      return new KmsKeys(uri, keyName, provider, UserGroupInformation.getCurrentUser());
+      return new KmsKeys(uri, keyName, provider, login);
     } catch (IOException | IllegalArgumentException e) {
       throw new ShieldException(
           Reason.SETTINGS,
@@ -123,6 +131,20 @@ final class KmsKeys implements RemoteKeys {
     }
   }
 
+  /** A keytab is used on the first call, so that a host with a cache can start without its KDC. */
+  private static Supplier<Login> loginOf(SettingValues values, Configuration configuration) {
+    Login caller =
+        Login.of(values.without(Setting.HADOOP_KEYTAB, Setting.HADOOP_PRINCIPAL), configuration);
+    if (values.get(Setting.HADOOP_KEYTAB).isEmpty()
+        && values.get(Setting.HADOOP_PRINCIPAL).isEmpty()) {
+      return () -> caller;
+    }
+    AtomicReference<@Nullable Login> owner = new AtomicReference<>();
+    return () ->
+        Objects.requireNonNull(
+            owner.updateAndGet(known -> known == null ? Login.of(values, configuration) : known));
+  }
+
   private byte[] decrypt(KmsKeyId id) {
     EncryptedKeyVersion sealed =
         EncryptedKeyVersion.createForDecryption(
@@ -132,11 +154,10 @@ final class KmsKeys implements RemoteKeys {
 
   private <T> T call(PrivilegedExceptionAction<T> action) {
     try {
-      user.checkTGTAndReloginFromKeytab();
-      return user.doAs(action);
-    } catch (InterruptedException e) {
-      Thread.currentThread().interrupt();
-      throw failure(e);
+      return login.get().run(action);
+    } catch (ShieldException loginFailure) {
+      ShieldException failure = failure(loginFailure);
+      throw failure.reason() == Reason.UNAVAILABLE ? failure : loginFailure;
     } catch (IOException | RuntimeException e) {
       // Hadoop throws again whatever class the server names, unchecked ones too.
       throw failure(e);

@@ -74,6 +74,11 @@ public final class Pem {
     return readAll(file, "X509 CRL", (factory, der) -> (X509CRL) factory.generateCRL(der));
   }
 
+  /** The content of the first block with this label. */
+  public static byte[] block(Path file, String label) {
+    return readAll(file, label, (factory, der) -> der.readAllBytes()).get(0);
+  }
+
   public static PublicKey ed25519PublicKey(Path file) {
     return readAll(file, "PUBLIC KEY", (factory, der) -> ed25519PublicKey(der.readAllBytes()))
         .get(0);
@@ -129,6 +134,11 @@ public final class Pem {
           new AlgorithmIdentifier(X9ObjectIdentifiers.id_ecPublicKey, key.getParametersObject());
       der = new PrivateKeyInfo(curve, key).getEncoded();
     }
+    return privateKey(der);
+  }
+
+  /** From PKCS #8. */
+  public static PrivateKey privateKey(byte[] der) throws GeneralSecurityException {
     InvalidKeySpecException failure = new InvalidKeySpecException();
     for (String algorithm : List.of("EC", "RSA", "EdDSA")) {
       try {

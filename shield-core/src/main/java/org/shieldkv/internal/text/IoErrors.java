@@ -12,6 +12,15 @@ import java.util.Objects;
 public final class IoErrors {
   private IoErrors() {}
 
+  /** For Hadoop, whose messages go on with the server's stack trace. */
+  public static String firstLine(Exception failure) {
+    return Printable.of(
+        Objects.requireNonNullElse(failure.getMessage(), "")
+            .lines()
+            .findFirst()
+            .orElse(failure.toString()));
+  }
+
   public static String describe(IOException failure) {
     String message = Printable.of(Objects.requireNonNullElse(failure.getMessage(), failure));
     if (failure instanceof NoSuchFileException) {

@@ -28,6 +28,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.shieldkv.ShieldException.Reason;
 import org.shieldkv.ShieldSettings;
+import org.shieldkv.internal.keys.ConfiguredKeySource;
 import org.shieldkv.internal.keys.KeyOrigin;
 import org.shieldkv.internal.keys.Secrets;
 import org.shieldkv.keys.DataKey;
@@ -130,6 +131,19 @@ class KmsTest {
       assertThat(secret(source.resolve("store", old.id()))).isEqualTo(secret(old));
       assertThat(KeyOrigin.of(source.issue("store").id()))
           .isEqualTo(KeyOrigin.of(issue("orders").id()));
+    }
+  }
+
+  @Test
+  void aKeyOfAnotherKmsUnderTheSameNameIsNotTakenForTheActiveOne() {
+    KeyId ours = issue("orders").id();
+    byte[] theirs = ours.toBytes();
+    // As another master key would have wrapped the seed.
+    theirs[KeyOrigin.VERSIONED_PREFIX_BYTES + KmsKeyId.IV_BYTES] ^= 1;
+
+    try (ConfiguredKeySource source =
+        ConfiguredKeySource.openWithoutSpares(settings("orders").build())) {
+      assertThat(source.underActiveMaster("store")).accepts(ours).rejects(KeyId.of(theirs));
     }
   }
 

@@ -25,11 +25,11 @@ import org.shieldkv.hadoop.internal.ConfinedLocalFileSystem;
 import org.shieldkv.hadoop.internal.Mount;
 import org.shieldkv.hadoop.internal.pins.Storage;
 import org.shieldkv.internal.format.FileHeader;
+import org.shieldkv.internal.hadoop.Login;
 import org.shieldkv.internal.settings.Setting;
 import org.shieldkv.internal.settings.SettingValues;
 import org.shieldkv.internal.text.Printable;
 import org.shieldkv.rocksdb.internal.hadoop.Configurations;
-import org.shieldkv.rocksdb.internal.hadoop.Login;
 
 /** All files below some folders of one {@code shield://} authority. For one thread. */
 public final class Root implements Closeable {

@@ -4,12 +4,12 @@ import java.io.FileNotFoundException;
 import java.io.IOException;
 import java.io.InterruptedIOException;
 import java.time.Duration;
-import java.util.Objects;
 import org.apache.hadoop.fs.ParentNotDirectoryException;
 import org.apache.hadoop.ipc.RemoteException;
 import org.apache.hadoop.security.AccessControlException;
 import org.shieldkv.ShieldException;
 import org.shieldkv.ShieldException.Reason;
+import org.shieldkv.internal.text.IoErrors;
 import org.shieldkv.internal.text.Printable;
 import org.shieldkv.rocksdb.internal.RemoteStorage.FencedException;
 
@@ -44,7 +44,7 @@ final class Calls {
       throw e;
     } catch (IOException e) {
       IOException cause = e instanceof RemoteException remote ? remote.unwrapRemoteException() : e;
-      String message = Printable.of(subject) + ": " + firstLine(cause);
+      String message = Printable.of(subject) + ": " + IoErrors.firstLine(cause);
       if (cause instanceof FileNotFoundException) {
         throw new FileNotFoundException(Printable.of(subject));
       }
@@ -60,14 +60,6 @@ final class Calls {
   }
 
   /** A server's message ends in its stack trace. */
-  static String firstLine(Exception failure) {
-    return Printable.of(
-        Objects.requireNonNullElse(failure.getMessage(), "")
-            .lines()
-            .findFirst()
-            .orElse(failure.toString()));
-  }
-
   static void pause(Duration time) throws InterruptedIOException {
     try {
       Thread.sleep(time.toMillis());

@@ -22,6 +22,7 @@ import org.jspecify.annotations.Nullable;
 import org.shieldkv.ShieldException;
 import org.shieldkv.ShieldException.Reason;
 import org.shieldkv.ShieldSettings;
+import org.shieldkv.internal.hadoop.Login;
 import org.shieldkv.internal.settings.Setting;
 import org.shieldkv.internal.settings.SettingValues;
 import org.shieldkv.internal.text.Printable;

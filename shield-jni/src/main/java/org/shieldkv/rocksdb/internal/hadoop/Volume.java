@@ -23,6 +23,8 @@ import org.apache.hadoop.hdfs.DistributedFileSystem;
 import org.apache.hadoop.hdfs.protocol.HdfsFileStatus;
 import org.shieldkv.ShieldException;
 import org.shieldkv.ShieldException.Reason;
+import org.shieldkv.internal.hadoop.Login;
+import org.shieldkv.internal.text.IoErrors;
 import org.shieldkv.internal.text.Printable;
 import org.slf4j.LoggerFactory;
 
@@ -64,7 +66,7 @@ final class Volume {
       throw new ShieldException(
           Reason.SETTINGS,
           "Hadoop does not know %s (%s); check it, and the Hadoop configuration"
-              .formatted(Printable.of(uri), Calls.firstLine(e)),
+              .formatted(Printable.of(uri), IoErrors.firstLine(e)),
           e);
     }
     if (fs.getChildFileSystems() != null) {
@@ -90,7 +92,7 @@ final class Volume {
 
   /** Runs as the application's user. The methods below are called inside one of these two. */
   <T> T ask(Object subject, Calls.Operation<T> operation) throws IOException {
-    return Calls.on(subject, () -> login.run(operation));
+    return Calls.on(subject, () -> login.run(operation::run));
   }
 
   void run(Object subject, Calls.Action action) throws IOException {

@@ -27,6 +27,9 @@ public final class Transfers {
   /** In a sealed folder. It has the form that {@code shield.key.file} takes. */
   public static final String ROOT_KEY_FILE = "root.key";
 
+  /** In a sealed folder, once a recovery export exists. It holds the root key's id. */
+  public static final String EXPORTED_FILE = "recovery.exported";
+
   /** The secrets that a sealed folder can hold, beside the root key. */
   public static final List<Setting<Path>> SECRETS =
       List.of(Setting.TLS_KEY_FILE, Setting.RANGER_PASSWORD_FILE, Setting.RANGER_KEYTAB);

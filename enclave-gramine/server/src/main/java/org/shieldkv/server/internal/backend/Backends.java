@@ -261,7 +261,7 @@ public final class Backends {
           : new BTreeStore(folder.resolve(PAGES), OUTSIDE_CACHE_BYTES);
     }
     try {
-      return HBaseStore.open(values);
+      return HBaseStore.open(values, folder.resolve("table"));
     } catch (NoClassDefFoundError e) {
       throw new ShieldException(
           Reason.UNSUPPORTED,

@@ -73,10 +73,10 @@ public final class Image {
           Printable.of(folder)
               + " is not empty; name a new folder, since only the old build can export its secrets");
     }
-    if (settings.folders.stream().anyMatch(folder::startsWith)) {
-      throw new ShieldException(
-          Reason.SETTINGS,
-          "An image cannot be in a folder that its settings leave open to the host");
+    settings.requireApartFrom("The image in", folder);
+    settings.requireApartFrom("The JDK in", javaHome());
+    for (Path libraries : gramineLibraries()) {
+      settings.requireNoneAround("Gramine in", libraries);
     }
     try {
       writeContent(settings, recipe);
@@ -263,6 +263,15 @@ public final class Image {
     } else {
       Files.copy(from, to);
     }
+  }
+
+  /** The folder beside that of Gramine's tools, below which is its measured C library. */
+  private static List<Path> gramineLibraries() {
+    return Stream.of(Objects.requireNonNullElse(System.getenv("PATH"), "").split(":", -1))
+        .map(tools -> Path.of(tools).toAbsolutePath().normalize())
+        .filter(tools -> Files.isExecutable(tools.resolve("gramine-manifest")))
+        .map(tools -> tools.resolveSibling("lib"))
+        .toList();
   }
 
   private static Path javaHome() {

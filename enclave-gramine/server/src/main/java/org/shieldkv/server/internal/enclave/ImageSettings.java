@@ -13,6 +13,8 @@ import java.util.SortedMap;
 import java.util.SortedSet;
 import java.util.TreeMap;
 import java.util.TreeSet;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
 import org.shieldkv.ShieldException;
 import org.shieldkv.ShieldException.Reason;
 import org.shieldkv.ShieldSettings;
@@ -23,6 +25,7 @@ import org.shieldkv.internal.settings.Setting;
 import org.shieldkv.internal.settings.SettingValues;
 import org.shieldkv.internal.settings.SettingsParser;
 import org.shieldkv.internal.settings.Storages;
+import org.shieldkv.internal.text.Printable;
 
 /**
  * A server's settings as they are inside an image, and what of the host they need. Trust roots are
@@ -75,6 +78,23 @@ final class ImageSettings {
           "krb5.conf", Path.of(System.getProperty("java.security.krb5.conf", "/etc/krb5.conf")));
     }
     files.removeIf(path -> folders.stream().anyMatch(path::startsWith));
+    // The host's paths are mounted under their own names, and would hide what is there inside.
+    for (String mount : List.of(ROOT, "/dev/attestation", "/etc/hosts", "/etc/passwd")) {
+      requireApartFrom("The enclave's own", Path.of(mount));
+    }
+    for (String mount : List.of("/lib", "/scratch")) {
+      requireNoneAround("The enclave's own", Path.of(mount));
+    }
+  }
+
+  /** Refuses what the enclave relies on, if it holds or lies in a path that is open to the host. */
+  void requireApartFrom(String what, Path trusted) {
+    refuseAny(what, trusted, open -> Overlaps.between(trusted, open));
+  }
+
+  /** Like {@link #requireApartFrom}, for a folder that may hold other things too. */
+  void requireNoneAround(String what, Path trusted) {
+    refuseAny(what, trusted, open -> Overlaps.isWithin(trusted, open));
   }
 
   /** In order and without a date, so that the same settings give the same measurement. */
@@ -131,6 +151,17 @@ final class ImageSettings {
       return add(files, path);
     }
     throw unusable(setting);
+  }
+
+  private void refuseAny(String what, Path trusted, Predicate<Path> overlaps) {
+    Path open =
+        Stream.concat(folders.stream(), files.stream()).filter(overlaps).findFirst().orElse(null);
+    if (open != null) {
+      throw new ShieldException(
+          Reason.SETTINGS,
+          "%s %s overlaps %s, which the settings leave open to the host; move one of them"
+              .formatted(what, Printable.of(trusted), Printable.of(open)));
+    }
   }
 
   private static String add(Set<Path> paths, Path path) {

@@ -71,6 +71,9 @@ public final class Provisioning {
         .addMethod(route(gate, EnclaveGrpc.getExportMethod(), "export", this::export))
         .addMethod(
             route(
+                gate, EnclaveGrpc.getConfirmExportMethod(), "confirm-export", this::confirmExport))
+        .addMethod(
+            route(
                 gate,
                 EnclaveGrpc.getImportMethod(),
                 "import",
@@ -105,17 +108,13 @@ public final class Provisioning {
     folder
         .keyId()
         .ifPresentOrElse(
-            description::setKeyId,
+            id -> description.setKeyId(id).setNeedsRecoveryExport(!folder.hasRecoveryExport()),
             () -> description.setRecipient(Transfers.recipientOf(folder.recipient())));
     return description.build();
   }
 
   private Transfer export(Transfer transfer) {
-    if (!folder.keyId().equals(Optional.of(approved(transfer).getKeyId()))) {
-      throw new ShieldException(
-          Reason.CONFLICT,
-          "The transfer is for a root key that this server does not have; check shield.enclave");
-    }
+    approvedForOwnKey(transfer);
     // A build that has been superseded cannot open the store, and its signers must not count.
     opener.run();
     if (!problem.get().isEmpty()) {
@@ -123,6 +122,26 @@ public final class Provisioning {
           Reason.CONFLICT, "Only a server that has its store open exports. " + problem.get());
     }
     return Transfers.seal(transfer, folder.content());
+  }
+
+  /** A reply can be lost, and its file may not be written, so an export alone does not count. */
+  private EnclaveDescription confirmExport(Transfer transfer) {
+    Transfer.Terms terms = approvedForOwnKey(transfer);
+    if (!terms.getRecovery() || transfer.getSealed().isEmpty()) {
+      throw new ShieldException(Reason.CONFLICT, "That is no export to a recovery key");
+    }
+    folder.noteRecoveryExport(terms.getKeyId());
+    return describe();
+  }
+
+  private Transfer.Terms approvedForOwnKey(Transfer transfer) {
+    Transfer.Terms terms = approved(transfer);
+    if (!folder.keyId().equals(Optional.of(terms.getKeyId()))) {
+      throw new ShieldException(
+          Reason.CONFLICT,
+          "The transfer is for a root key that this server does not have; check shield.enclave");
+    }
+    return terms;
   }
 
   /** It needs approvals too, or one administrator could plant a key that they know. */

@@ -40,6 +40,8 @@ public final class SealedFolder {
   /** The files in this folder that settings name, by the names of those settings. */
   private final SortedMap<String, Path> secrets = new TreeMap<>();
 
+  private volatile boolean exported;
+
   public SealedFolder(Path folder, SettingValues values) {
     if (values.sources().stream().anyMatch(kind -> kind != ShieldSettings.Issuer.SERVICE)
         || values.get(Setting.PREVIOUS).or(() -> values.get(Setting.CACHE_DIR)).isPresent()) {
@@ -57,7 +59,7 @@ public final class SealedFolder {
           .filter(file -> holds(folder, file))
           .ifPresent(file -> secrets.put(setting.name(), file.normalize()));
     }
-    for (String own : List.of(Transfers.ROOT_KEY_FILE, RECIPIENT_FILE)) {
+    for (String own : List.of(Transfers.ROOT_KEY_FILE, Transfers.EXPORTED_FILE, RECIPIENT_FILE)) {
       if (secrets.containsValue(folder.resolve(own).normalize())) {
         throw new ShieldException(
             Reason.SETTINGS,
@@ -74,13 +76,14 @@ public final class SealedFolder {
 
   /** The settings with the root key as their only key source. Fails while a secret is missing. */
   public SettingValues keyedSettings() {
-    if (!Files.exists(rootKey)) {
+    // A file that Gramine cannot decrypt does not "exist", and must not pass for a missing one.
+    if (read(rootKey).isEmpty()) {
       throw waiting(
           "a root key: 'shield enclave init' makes one for a new store, and 'shield enclave import' brings one");
     }
     secrets.forEach(
         (setting, file) -> {
-          if (!Files.exists(file)) {
+          if (read(file).isEmpty()) {
             throw waiting("'shield enclave secret " + setting + "'");
           }
         });
@@ -88,6 +91,31 @@ public final class SealedFolder {
         .without(Setting.SERVICE, Setting.ISSUER)
         .with(Setting.KEY_FILE, rootKey)
         .with(Setting.ANCHORED_AS, values);
+  }
+
+  /** Fails while the loss of this folder would be the loss of the store. */
+  public void requireRecoveryExport() {
+    if (!hasRecoveryExport()) {
+      throw new ShieldException(
+          Reason.CONFLICT,
+          "The store takes no write until a recovery export exists, since a microcode or BIOS update"
+              + " changes SGX's sealing key and would lose it; run 'shield enclave approve --recovery'"
+              + " and 'shield enclave export'");
+    }
+  }
+
+  public boolean hasRecoveryExport() {
+    if (!exported && keyId().isPresent()) {
+      Optional<ByteString> noted = read(folder.resolve(Transfers.EXPORTED_FILE));
+      if (noted.map(ByteString::toStringUtf8).equals(keyId())) {
+        exported = true;
+      }
+    }
+    return exported;
+  }
+
+  synchronized void noteRecoveryExport(String keyId) {
+    write(folder.resolve(Transfers.EXPORTED_FILE), ByteString.copyFromUtf8(keyId));
   }
 
   synchronized Optional<String> keyId() {
@@ -98,7 +126,7 @@ public final class SealedFolder {
   synchronized AsymmetricCipherKeyPair recipient() {
     requireNoRootKey();
     Path file = folder.resolve(RECIPIENT_FILE);
-    if (!Files.exists(file)) {
+    if (read(file).isEmpty()) {
       write(file, ByteString.copyFrom(Entropy.bytes(Aead.KEY_BYTES)));
     }
     return Transfers.keysFrom(read(file).orElseThrow().toByteArray());
@@ -131,6 +159,7 @@ public final class SealedFolder {
   synchronized Transfer.Content content() {
     Transfer.Content.Builder content =
         Transfer.Content.newBuilder().setRootKey(read(rootKey).orElseThrow());
+    content.setHasRecoveryExport(hasRecoveryExport());
     secrets.forEach(
         (setting, file) -> read(file).ifPresent(secret -> content.putSecrets(setting, secret)));
     return content.build();
@@ -145,6 +174,9 @@ public final class SealedFolder {
             write(file, content.getSecretsOrThrow(setting));
           }
         });
+    if (content.getHasRecoveryExport()) {
+      noteRecoveryExport(Transfers.keyIdOf(content.getRootKey()));
+    }
     setRootKey(content.getRootKey());
   }
 
@@ -170,7 +202,12 @@ public final class SealedFolder {
     } catch (NoSuchFileException e) {
       return Optional.empty();
     } catch (IOException e) {
-      throw failure(e);
+      throw new ShieldException(
+          Reason.DAMAGED,
+          ("The sealed folder cannot be read (%s). On SGX, a microcode or BIOS update changes the sealing key, and so"
+                  + " does another build or machine; move the folder away, and run 'shield enclave import --recovery'")
+              .formatted(IoErrors.describe(e)),
+          e);
     }
   }
 
@@ -190,9 +227,6 @@ public final class SealedFolder {
 
   private static ShieldException failure(IOException e) {
     return new ShieldException(
-        Reason.IO,
-        "The sealed folder failed (%s); on SGX, each build and each machine needs a folder of its own"
-            .formatted(IoErrors.describe(e)),
-        e);
+        Reason.IO, "The sealed folder cannot be written: " + IoErrors.describe(e), e);
   }
 }

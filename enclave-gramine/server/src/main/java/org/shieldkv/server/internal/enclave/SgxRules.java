@@ -1,6 +1,8 @@
 package org.shieldkv.server.internal.enclave;
 
 import java.nio.file.Path;
+import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import org.shieldkv.ShieldException;
 import org.shieldkv.ShieldException.Reason;
@@ -10,6 +12,7 @@ import org.shieldkv.internal.settings.IndexKind;
 import org.shieldkv.internal.settings.Role;
 import org.shieldkv.internal.settings.Setting;
 import org.shieldkv.internal.settings.SettingValues;
+import org.shieldkv.internal.settings.Storages;
 
 /**
  * What the settings must be where the host is not trusted. The build checks, and the server too.
@@ -41,6 +44,28 @@ public final class SgxRules {
               + secret
               + "; name a file in shield.server.sealed, and send it with 'shield enclave secret'");
     }
+    requireApart(sealed, Setting.SERVER_DIR, values.get(Setting.SERVER_DIR));
+    requireApart(sealed, Setting.VALUES, values.get(Setting.VALUES).flatMap(Storages::localPathOf));
+    for (Setting<Path> file :
+        List.of(
+            Setting.AUDIT_FILE,
+            Setting.POLICY_FILE,
+            Setting.HADOOP_KEYTAB,
+            Setting.ANCHOR_PASSWORD_FILE)) {
+      requireApart(sealed, file, values.get(file));
+    }
+  }
+
+  private static void requireApart(Path sealed, Setting<?> setting, Optional<Path> path) {
+    require(
+        path.stream().noneMatch(named -> Overlaps.isWithin(named, sealed)),
+        setting
+            + " cannot lie in shield.server.sealed, where no recovery export would save it; move it out");
+    require(
+        path.stream().noneMatch(named -> Overlaps.isWithin(sealed, named)),
+        "shield.server.sealed cannot lie in "
+            + setting
+            + ", which is open to the host and is replaced by a restore; move it out");
   }
 
   private static void require(boolean condition, String problem) {

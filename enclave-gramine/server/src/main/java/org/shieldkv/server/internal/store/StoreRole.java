@@ -13,6 +13,8 @@ import org.shieldkv.ShieldException.Reason;
 import org.shieldkv.client.internal.rpc.ChangeLabelsReply;
 import org.shieldkv.client.internal.rpc.ChangeLabelsRequest;
 import org.shieldkv.client.internal.rpc.StoreGrpc;
+import org.shieldkv.client.internal.rpc.WriteReply;
+import org.shieldkv.client.internal.rpc.WriteRequest;
 import org.shieldkv.client.internal.store.StoreCalls;
 import org.shieldkv.client.internal.store.StoreErrors;
 import org.shieldkv.internal.settings.Setting;
@@ -48,7 +50,7 @@ public final class StoreRole implements AutoCloseable {
     services.add(
         ServerServiceDefinition.builder(StoreGrpc.SERVICE_NAME)
             .addMethod(route(gate, StoreGrpc.getGetMethod(), "get", StoreCalls::get))
-            .addMethod(route(gate, StoreGrpc.getWriteMethod(), "write", StoreCalls::write))
+            .addMethod(route(gate, StoreGrpc.getWriteMethod(), "write", this::write))
             .addMethod(route(gate, StoreGrpc.getScanMethod(), "scan", StoreCalls::scan))
             .addMethod(route(gate, StoreGrpc.getDigestMethod(), "digest", StoreCalls::digest))
             .addMethod(route(gate, StoreGrpc.getProveMethod(), "prove", StoreCalls::prove))
@@ -98,6 +100,15 @@ public final class StoreRole implements AutoCloseable {
         (call, request) -> StoreErrors.asStatus(() -> handler.apply(callsOf(call), request)));
   }
 
+  private WriteReply write(StoreCalls calls, WriteRequest request) {
+    return writable(calls).write(request);
+  }
+
+  private StoreCalls writable(StoreCalls calls) {
+    sealed.ifPresent(SealedFolder::requireRecoveryExport);
+    return calls;
+  }
+
   private ChangeLabelsReply changeLabels(Call call, ChangeLabelsRequest request) {
     ChangeLabelsRequest.Pair pair = request.hasMove() ? request.getMove() : request.getMerge();
     call.subject().with("change", request.getChangeCase().name().toLowerCase(Locale.ROOT));
@@ -108,7 +119,8 @@ public final class StoreRole implements AutoCloseable {
           .with("from", Printable.of(pair.getFrom()))
           .with("to", Printable.of(pair.getTo()));
     }
-    ChangeLabelsReply reply = StoreErrors.asStatus(() -> callsOf(call).changeLabels(request));
+    ChangeLabelsReply reply =
+        StoreErrors.asStatus(() -> writable(callsOf(call)).changeLabels(request));
     call.allowed();
     return reply;
   }

@@ -1,5 +1,7 @@
 package org.shieldkv.server.internal.backend.index;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.List;
@@ -19,6 +21,10 @@ import org.shieldkv.server.internal.backend.outside.OutsideStore;
  */
 public final class SealedTree implements Index {
   private static final byte KIND = 1;
+
+  /** Its state starts with the name of its table. */
+  private static final byte KIND_IN_TABLE = 3;
+
   private static final int LEAST_RESERVATION = 256;
 
   private final OutsideStore outside;
@@ -33,6 +39,9 @@ public final class SealedTree implements Index {
 
   private volatile @Nullable PageRef root;
   private long nextNumber;
+  private String table = "";
+  private boolean tableIsRecorded;
+  private boolean tableExists;
 
   /** They are in the state until they are durably deleted, so a crash leaks none. */
   private long[] freed = {};
@@ -67,13 +76,19 @@ public final class SealedTree implements Index {
   public void load(byte[] state) {
     pages = newPages();
     if (state.length == 0) {
+      table = outside.chooseTable(null);
       return;
     }
     ByteBuffer in = ByteBuffer.wrap(state);
-    if (in.get() != KIND) {
+    byte kind = in.get();
+    if (kind != KIND && kind != KIND_IN_TABLE) {
       throw new ShieldException(
           Reason.SETTINGS, "This store was made with shield.server.index=trusted; set that");
     }
+    byte[] recorded = new byte[kind == KIND_IN_TABLE ? in.getInt() : 0];
+    in.get(recorded);
+    table = outside.chooseTable(new String(recorded, UTF_8));
+    tableIsRecorded = true;
     nextNumber = in.get(pages.prefix()).getLong();
     freed = new long[in.getInt()];
     Arrays.setAll(freed, index -> in.getLong());
@@ -123,11 +138,17 @@ public final class SealedTree implements Index {
             new TreeBuilder(page -> pages.write(takeNumber(first), page), pageBytes),
             replaced);
     PageRef top = merge.run(root, changes);
+    tableIsRecorded = true;
     return moveTo(top, merge.freed());
   }
 
   @Override
   public void release() {
+    // A new tree waits for its first checkpoint, or each failed start would leave a table behind.
+    if (tableIsRecorded && !tableExists) {
+      outside.createTable();
+      tableExists = true;
+    }
     LongStream.of(freed).forEach(pages::delete);
     freed = new long[0];
   }
@@ -153,15 +174,24 @@ public final class SealedTree implements Index {
     root = top;
     freed = replacedPages;
     byte[] ref = top == null ? new byte[0] : top.toBytes();
+    byte[] name = table.getBytes(UTF_8);
+    byte[] start =
+        name.length == 0
+            ? new byte[] {KIND}
+            : ByteBuffer.allocate(1 + Integer.BYTES + name.length)
+                .put(KIND_IN_TABLE)
+                .putInt(name.length)
+                .put(name)
+                .array();
     ByteBuffer out =
         ByteBuffer.allocate(
-            1
+            start.length
                 + Pages.PREFIX_BYTES
                 + Long.BYTES
                 + Integer.BYTES
                 + freed.length * Long.BYTES
                 + ref.length);
-    out.put(KIND).put(pages.prefix()).putLong(nextNumber).putInt(freed.length);
+    out.put(start).put(pages.prefix()).putLong(nextNumber).putInt(freed.length);
     LongStream.of(freed).forEach(out::putLong);
     return out.put(ref).array();
   }

@@ -1,10 +1,13 @@
 package org.shieldkv.server.internal.backend.outside;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.HexFormat;
 import java.util.List;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.hbase.HBaseConfiguration;
@@ -25,17 +28,24 @@ import org.apache.hadoop.hbase.security.User;
 import org.jspecify.annotations.Nullable;
 import org.shieldkv.ShieldException;
 import org.shieldkv.ShieldException.Reason;
+import org.shieldkv.internal.crypto.Entropy;
+import org.shieldkv.internal.files.PrivateFiles;
+import org.shieldkv.internal.hadoop.Login;
 import org.shieldkv.internal.settings.Setting;
 import org.shieldkv.internal.settings.SettingValues;
+import org.shieldkv.internal.text.IoErrors;
 import org.shieldkv.internal.text.Printable;
-import org.shieldkv.rocksdb.internal.hadoop.Login;
 import org.slf4j.LoggerFactory;
 
-/** An HBase table, with one cell in each row. Several stores can share one. */
+/** An HBase table, with one cell in each row. A new store gets a table of its own. */
 public final class HBaseStore implements OutsideStore {
   private static final byte[] FAMILY = {'p'};
   private static final byte[] QUALIFIER = {};
   private static final String SITE = "hbase-site.xml";
+
+  /** The default of format 1, which all of its stores share. */
+  private static final String SHARED_TABLE = "shield_index";
+
   private static final int BATCH_ROWS = 500;
 
   /** Keys count up, and would otherwise all go to one region. */
@@ -46,27 +56,46 @@ public final class HBaseStore implements OutsideStore {
   }
 
   private final Login login;
-  private final TableName name;
+  private final SettingValues values;
+  private final Path note;
   private final Connection connection;
   private final List<Row> pending = new ArrayList<>();
 
-  private HBaseStore(SettingValues values) {
+  @SuppressWarnings("NullAway.Init") // Set by chooseTable.
+  private volatile TableName name;
+
+  private HBaseStore(SettingValues values, Path note) {
+    this.values = values;
+    this.note = note;
     Configuration configuration = configurationOf(values);
     login = Login.of(values, configuration);
-    name = TableName.valueOf(values.get(Setting.INDEX_TABLE).orElse("shield_index"));
     connection =
         call(() -> ConnectionFactory.createConnection(configuration, User.create(login.user())));
   }
 
-  /** Creates the table if it is missing. */
-  public static OutsideStore open(SettingValues values) {
-    HBaseStore store = new HBaseStore(values);
+  /** The table's name is written to the file {@code note} for backups, and is never read there. */
+  public static OutsideStore open(SettingValues values, Path note) {
+    return new HBaseStore(values, note);
+  }
+
+  @Override
+  public String chooseTable(@Nullable String recorded) {
+    String chosen = values.get(Setting.INDEX_TABLE).orElse(recorded == null ? newName() : recorded);
+    name = TableName.valueOf(chosen.isEmpty() ? SHARED_TABLE : chosen);
+    return name.getNameAsString();
+  }
+
+  @Override
+  public void createTable() {
+    call(this::createIfMissing);
     try {
-      store.call(store::createTable);
-      return store;
-    } catch (RuntimeException e) {
-      store.close();
-      throw e;
+      PrivateFiles.replace(note, (name + "\n").getBytes(UTF_8), false);
+    } catch (IOException e) {
+      throw new ShieldException(Reason.IO, IoErrors.describe(e), e);
+    }
+    if (name.getNameAsString().equals(SHARED_TABLE)) {
+      LoggerFactory.getLogger(HBaseStore.class)
+          .warn("Other stores may share the table {}, so never restore it in place", name);
     }
   }
 
@@ -96,6 +125,9 @@ public final class HBaseStore implements OutsideStore {
 
   @Override
   public void sync() {
+    if (pending.isEmpty()) {
+      return;
+    }
     call(
         () -> {
           try (Table table = connection.getTable(name)) {
@@ -121,6 +153,15 @@ public final class HBaseStore implements OutsideStore {
     }
   }
 
+  /** Two stores may have the same name and settings, so a part of it is random. */
+  private String newName() {
+    return String.join(
+        "_",
+        SHARED_TABLE,
+        values.toSettings().store().replaceAll("[^A-Za-z0-9]+", "-"),
+        HexFormat.of().formatHex(Entropy.bytes(Long.BYTES)));
+  }
+
   private void add(Row row) {
     pending.add(row);
     if (pending.size() >= BATCH_ROWS) {
@@ -128,7 +169,7 @@ public final class HBaseStore implements OutsideStore {
     }
   }
 
-  private boolean createTable() throws IOException {
+  private boolean createIfMissing() throws IOException {
     try (Admin admin = connection.getAdmin()) {
       if (!admin.tableExists(name)) {
         admin.createTable(
@@ -156,8 +197,10 @@ public final class HBaseStore implements OutsideStore {
       }
       throw new ShieldException(
           Reason.UNAVAILABLE,
-          "The HBase table %s failed: %s"
-              .formatted(name, Printable.of(e.toString().lines().findFirst().orElse(""))),
+          "%s failed: %s"
+              .formatted(
+                  name == null ? "HBase" : "The HBase table " + name,
+                  Printable.of(e.toString().lines().findFirst().orElse(""))),
           e);
     }
   }

@@ -9,6 +9,19 @@ import org.shieldkv.ShieldException;
  * <p>Any thread may get; one at a time does the rest. Failures are a {@link ShieldException}.
  */
 public interface OutsideStore extends AutoCloseable {
+  /**
+   * Comes first. A store that has tables picks the one to use, and returns its name.
+   *
+   * @param recorded what it returned for this tree before; null for a new tree, and empty for one
+   *     from format 1
+   */
+  default String chooseTable(@Nullable String recorded) {
+    return "";
+  }
+
+  /** Makes sure that the chosen table exists, before the first put. */
+  default void createTable() {}
+
   byte @Nullable [] get(byte[] key);
 
   /** Like a delete, it need not show before {@link #sync}. */

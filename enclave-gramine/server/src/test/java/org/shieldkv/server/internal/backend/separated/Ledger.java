@@ -30,6 +30,16 @@ final class Ledger implements OutsideStore {
   }
 
   @Override
+  public String chooseTable(String recorded) {
+    return store.chooseTable(recorded);
+  }
+
+  @Override
+  public void createTable() {
+    store.createTable();
+  }
+
+  @Override
   public byte[] get(byte[] key) {
     return store.get(key);
   }

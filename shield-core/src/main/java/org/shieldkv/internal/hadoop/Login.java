@@ -1,4 +1,4 @@
-package org.shieldkv.rocksdb.internal.hadoop;
+package org.shieldkv.internal.hadoop;
 
 import java.io.IOException;
 import java.io.InterruptedIOException;
@@ -14,6 +14,7 @@ import org.shieldkv.ShieldException;
 import org.shieldkv.ShieldException.Reason;
 import org.shieldkv.internal.settings.Setting;
 import org.shieldkv.internal.settings.SettingValues;
+import org.shieldkv.internal.text.IoErrors;
 import org.slf4j.LoggerFactory;
 
 /** The Hadoop user for all calls, also those from RocksDB's threads. */
@@ -33,7 +34,7 @@ public record Login(UserGroupInformation user) {
       }
       String principal = values.require(Setting.HADOOP_PRINCIPAL, Setting.HADOOP_KEYTAB.name());
       Path file = values.require(Setting.HADOOP_KEYTAB, Setting.HADOOP_PRINCIPAL.name());
-      if (!kerberos) {
+      if (!UserGroupInformation.isSecurityEnabled()) {
         throw new ShieldException(
             Reason.SETTINGS,
             "shield.hadoop.keytab is set, but hadoop.security.authentication is not kerberos; check shield.hadoop.conf");
@@ -45,7 +46,7 @@ public record Login(UserGroupInformation user) {
       throw new ShieldException(
           Reason.SETTINGS,
           "The Hadoop login failed (%s); check shield.hadoop.keytab and shield.hadoop.principal"
-              .formatted(Calls.firstLine(e)),
+              .formatted(IoErrors.firstLine(e)),
           e);
     }
   }
@@ -57,14 +58,14 @@ public record Login(UserGroupInformation user) {
     } catch (IOException e) {
       // Connections that are open outlive the ticket.
       LoggerFactory.getLogger(Login.class)
-          .warn("The Kerberos ticket could not be renewed: {}", Calls.firstLine(e));
+          .warn("The Kerberos ticket could not be renewed: {}", IoErrors.firstLine(e));
     }
   }
 
-  <T> T run(Calls.Operation<T> operation) throws IOException {
+  public <T> T run(PrivilegedExceptionAction<T> operation) throws IOException {
     renew();
     try {
-      return user.doAs((PrivilegedExceptionAction<T>) operation::run);
+      return user.doAs(operation);
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();
       throw new InterruptedIOException("interrupted");

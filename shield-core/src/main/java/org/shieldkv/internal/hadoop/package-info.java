@@ -1,0 +1,5 @@
+/** Hadoop's configuration and login, for a KMS and for storage. Hadoop is optional. Not API. */
+@NullMarked
+package org.shieldkv.internal.hadoop;
+
+import org.jspecify.annotations.NullMarked;

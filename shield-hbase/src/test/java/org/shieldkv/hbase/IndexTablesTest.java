@@ -1,0 +1,192 @@
+package org.shieldkv.hbase;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.stream.Stream;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.hbase.HBaseConfiguration;
+import org.apache.hadoop.hbase.TableName;
+import org.apache.hadoop.hbase.client.Admin;
+import org.apache.hadoop.hbase.client.Connection;
+import org.apache.hadoop.hbase.client.ConnectionFactory;
+import org.h2.mvstore.MVMap;
+import org.h2.mvstore.MVStore;
+import org.h2.mvstore.type.ByteArrayDataType;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.shieldkv.ShieldException;
+import org.shieldkv.ShieldSettings;
+import org.shieldkv.internal.settings.Setting;
+import org.shieldkv.internal.settings.SettingValues;
+import org.shieldkv.keys.DataKey;
+import org.shieldkv.keys.KeyId;
+import org.shieldkv.keys.KeySource;
+import org.shieldkv.rocksdb.internal.Edit;
+import org.shieldkv.server.internal.backend.Backend;
+import org.shieldkv.server.internal.backend.Backends;
+import org.shieldkv.server.internal.backend.outside.HBaseStore;
+import org.shieldkv.server.internal.backend.outside.OutsideStore;
+
+/** Which HBase table a guarded store keeps its index in. */
+class IndexTablesTest {
+  private static final byte[] KEY = {'k'};
+
+  @TempDir static Path shared;
+  private static Standalone hbase;
+  private static Connection connection;
+  private static Admin admin;
+
+  @TempDir Path temp;
+
+  @BeforeAll
+  static void start() throws Exception {
+    hbase = new Standalone(shared);
+    Configuration site = HBaseConfiguration.create();
+    site.addResource(shared.resolve("conf/hbase-site.xml").toUri().toURL());
+    connection = ConnectionFactory.createConnection(site);
+    admin = connection.getAdmin();
+  }
+
+  @AfterAll
+  static void stop() throws IOException {
+    connection.close();
+    hbase.close();
+  }
+
+  @Test
+  void restoringOneStoresTableInPlaceLeavesAnotherOfTheSameNameWhole() throws IOException {
+    put(settings("first", ""), "old");
+    put(settings("second", ""), "old");
+    TableName table = tableOf("first");
+    admin.snapshot("backup", table);
+    copy(temp.resolve("first"), temp.resolve("restored"));
+    put(settings("first", ""), "new");
+    put(settings("second", ""), "new");
+
+    admin.disableTable(table);
+    admin.restoreSnapshot("backup");
+    admin.enableTable(table);
+    Backends.accept(settings("restored", ""), "A restore");
+
+    assertThat(get(settings("restored", ""))).isEqualTo("old");
+    assertThat(get(settings("second", ""))).isEqualTo("new");
+    assertThat(tableOf("restored")).isEqualTo(table).isNotEqualTo(tableOf("second"));
+  }
+
+  @Test
+  void aStoreMovesToTheTableThatTheSettingNamesAndStaysThere() throws IOException {
+    put(settings("store", "shield.store=Café 1"), "value");
+    TableName first = tableOf("store");
+    admin.snapshot("move", first);
+    admin.cloneSnapshot("move", TableName.valueOf("moved"));
+    admin.disableTable(first);
+    admin.deleteTable(first);
+
+    assertThat(get(settings("store", "shield.store=Café 1\nshield.server.index.table=moved")))
+        .isEqualTo("value");
+    assertThat(get(settings("store", "shield.store=Café 1"))).isEqualTo("value");
+    assertThat(tableOf("store").getNameAsString()).isEqualTo("moved");
+  }
+
+  @Test
+  void aStartThatFailsLeavesNoTableBehind() throws IOException {
+    List<TableName> before = List.of(admin.listTableNames());
+    KeySource refusing =
+        new KeySource() {
+          @Override
+          public DataKey issue(String store) {
+            throw new ShieldException(ShieldException.Reason.KEY, "no grant");
+          }
+
+          @Override
+          public DataKey resolve(String store, KeyId id) {
+            return issue(store);
+          }
+        };
+
+    assertThatThrownBy(
+            () -> Backends.open(settings("store", "").with(Setting.KEY_SOURCE, refusing)))
+        .hasMessageContaining("no grant");
+
+    assertThat(admin.listTableNames()).containsExactlyElementsOf(before);
+  }
+
+  /** The pages of the fixture are the same in any outside store. */
+  @Test
+  void aStoreFromFormat1StaysInTheSharedTable() throws IOException {
+    Path fixture = Path.of("../enclave-gramine/server/src/test/fixtures/separated-1/mvstore");
+    copy(fixture, temp.resolve("old"));
+    SettingValues settings = settings("old", "");
+    try (MVStore pages = MVStore.open(temp.resolve("old/data/db/index/pages.mv.db").toString());
+        OutsideStore table =
+            HBaseStore.open(
+                settings.with(Setting.INDEX_TABLE, "shield_index"), temp.resolve("note"))) {
+      table.chooseTable(null);
+      table.createTable();
+      pages
+          .openMap(
+              "shield",
+              new MVMap.Builder<byte[], byte[]>()
+                  .keyType(ByteArrayDataType.INSTANCE)
+                  .valueType(ByteArrayDataType.INSTANCE))
+          .forEach(table::put);
+      table.sync();
+    }
+
+    for (int start = 0; start < 2; start++) {
+      try (Backend store = Backends.open(settings)) {
+        assertThat(Backends.verify(store)).isEqualTo(209);
+      }
+    }
+    assertThat(tableOf("old").getNameAsString()).isEqualTo("shield_index");
+  }
+
+  private SettingValues settings(String name, String more) throws IOException {
+    Path folder = Files.createDirectories(temp.resolve(name));
+    Files.writeString(folder.resolve("key"), "5a".repeat(16) + "c3".repeat(16));
+    String text =
+        """
+        shield.key.file=key
+        shield.anchor=./anchor
+        shield.server.dir=data
+        shield.server.index=hbase
+        shield.hadoop.conf=%s
+        %s
+        """
+            .formatted(shared.resolve("conf"), more);
+    return SettingValues.of(
+        ShieldSettings.load(Files.writeString(folder.resolve("settings"), text)));
+  }
+
+  private TableName tableOf(String name) throws IOException {
+    return TableName.valueOf(Files.readString(temp.resolve(name + "/data/db/index/table")).strip());
+  }
+
+  private static void put(SettingValues settings, String value) {
+    try (Backend store = Backends.open(settings)) {
+      store.write(Backend.Space.RECORDS, List.of(new Edit(KEY, value.getBytes(UTF_8))), true);
+    }
+  }
+
+  private static String get(SettingValues settings) {
+    try (Backend store = Backends.open(settings)) {
+      return new String(store.get(Backend.Space.RECORDS, KEY), UTF_8);
+    }
+  }
+
+  private static void copy(Path from, Path to) throws IOException {
+    try (Stream<Path> paths = Files.walk(from)) {
+      for (Path path : paths.toList()) {
+        Files.copy(path, to.resolve(from.relativize(path)));
+      }
+    }
+  }
+}
