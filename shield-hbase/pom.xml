@@ -242,6 +242,11 @@
     </dependency>
     <!-- The guarded store's back end, and its suite for outside stores. -->
     <dependency>
+      <groupId>com.h2database</groupId>
+      <artifactId>h2-mvstore</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
       <groupId>org.shieldkv</groupId>
       <artifactId>shield-server</artifactId>
       <scope>test</scope>

@@ -1,6 +1,8 @@
 package org.shieldkv.internal.kms;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatCode;
+import static org.assertj.core.api.Assertions.contentOf;
 
 import java.io.IOException;
 import java.io.Writer;
@@ -38,7 +40,7 @@ class KmsLoginTest {
             java + "--add-opens java.base/java.lang=ALL-UNNAMED \"$@\" 2>'" + temp + "/kms.log'",
             Kms.class,
             temp)) {
-      kms.awaitOutput();
+      assertThatCode(kms::awaitOutput).as(() -> contentOf(temp.resolve("kms.log").toFile())).doesNotThrowAnyException();
 
       String output =
           ChildJvm.run(

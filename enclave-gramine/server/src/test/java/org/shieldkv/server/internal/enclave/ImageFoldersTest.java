@@ -9,6 +9,7 @@ import java.nio.file.Path;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -28,6 +29,12 @@ class ImageFoldersTest {
     Files.createSymbolicLink(temp.resolve("to-data"), Files.createDirectory(temp.resolve("data")));
     Files.createSymbolicLink(temp.resolve("data/out"), Files.createDirectory(temp.resolve("out")));
     Files.createSymbolicLink(temp.resolve("to-jdk"), JDK);
+  }
+
+  /** JUnit warns of a link that leaves its folder. */
+  @AfterEach
+  void unlink() throws IOException {
+    Files.delete(temp.resolve("to-jdk"));
   }
 
   @ParameterizedTest
