@@ -257,6 +257,11 @@
           </exclusion>
         </exclusions>
       </dependency>
+      <dependency>
+        <groupId>com.h2database</groupId>
+        <artifactId>h2-mvstore</artifactId>
+        <version>2.4.240</version>
+      </dependency>
       <!-- MiniDFSCluster's classes refer to these two. -->
       <dependency>
         <groupId>junit</groupId>

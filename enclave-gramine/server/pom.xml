@@ -59,7 +59,6 @@
     <dependency>
       <groupId>com.h2database</groupId>
       <artifactId>h2-mvstore</artifactId>
-      <version>2.4.240</version>
     </dependency>
     <!-- Only a store with its index in HBase needs these three. -->
     <dependency>

@@ -40,7 +40,9 @@ class KmsLoginTest {
             java + "--add-opens java.base/java.lang=ALL-UNNAMED \"$@\" 2>'" + temp + "/kms.log'",
             Kms.class,
             temp)) {
-      assertThatCode(kms::awaitOutput).as(() -> contentOf(temp.resolve("kms.log").toFile())).doesNotThrowAnyException();
+      assertThatCode(kms::awaitOutput)
+          .as(() -> contentOf(temp.resolve("kms.log").toFile()))
+          .doesNotThrowAnyException();
 
       String output =
           ChildJvm.run(
