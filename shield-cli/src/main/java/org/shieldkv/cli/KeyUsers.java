@@ -17,7 +17,27 @@ import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
 /** The folders that a command checks, before it takes a master version or a data key out of use. */
-final class KeyUsers {
+abstract class KeyUsers {
+  /** {@code VERSION DB...} */
+  static final class OfVersion extends KeyUsers {
+    @Parameters(index = "0", paramLabel = "VERSION", description = "The master version.")
+    int version;
+  }
+
+  /** {@code FINGERPRINT DB...} */
+  static final class OfKey extends KeyUsers {
+    @SuppressWarnings("NullAway.Init") // Set by picocli.
+    @Parameters(
+        index = "0",
+        paramLabel = "FINGERPRINT",
+        description = "As 'shield status' shows it.")
+    private String fingerprint;
+
+    String fingerprint() {
+      return KeysCommand.requireFingerprint(fingerprint);
+    }
+  }
+
   @Parameters(
       index = "1..*",
       paramLabel = "DB",

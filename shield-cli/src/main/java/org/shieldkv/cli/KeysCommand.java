@@ -7,6 +7,8 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.function.BiConsumer;
+import java.util.function.Supplier;
 import org.shieldkv.ShieldSettings;
 import org.shieldkv.internal.keys.Fingerprints;
 import org.shieldkv.internal.keys.KeyOrigin;
@@ -72,29 +74,29 @@ final class KeysCommand {
 
   /** A command that takes keys out of use, unless a file needs them. */
   abstract static class Withdrawing extends Subcommand {
-    @Mixin private KeyUsers users;
-
-    abstract KeyUse sought();
-
-    abstract void withdraw(Maintenance maintenance, List<Location> databases);
-
-    final KeyUse useOf(int version) {
-      try (Keyring keyring = Keyring.open(settings())) {
-        return KeyUse.ofVersion(KeyOrigin.keyring(keyring.id(), version));
-      }
-    }
-
-    @Override
-    final Exit run() throws IOException {
+    /** Checks the HBase roots, and leaves the local databases to {@code change}. */
+    final void withdraw(
+        KeyUsers users, Supplier<KeyUse> sought, BiConsumer<Maintenance, List<Location>> change)
+        throws IOException {
       List<Location> databases = users.databases();
-      users.requireRootsWithout(this::sought, settings());
+      users.requireRootsWithout(sought, settings());
       SettingValues values = SettingValues.of(settings());
       // Where a database's files lie matters only if there is one to check.
       values = databases.isEmpty() ? Storages.withoutPlacement(values) : values;
       try (Maintenance maintenance = Maintenance.open(values.toSettings())) {
-        withdraw(maintenance, databases);
+        change.accept(maintenance, databases);
       }
-      return Exit.OK;
+    }
+
+    final void withdraw(KeyUsers.OfVersion users, BiConsumer<Maintenance, List<Location>> change)
+        throws IOException {
+      withdraw(users, () -> useOf(users.version), change);
+    }
+
+    private KeyUse useOf(int version) {
+      try (Keyring keyring = Keyring.open(settings())) {
+        return KeyUse.ofVersion(KeyOrigin.keyring(keyring.id(), version));
+      }
     }
   }
 
@@ -191,19 +193,14 @@ final class KeysCommand {
       },
       footer = "  shield keys retire 1 db backups")
   static final class Retire extends Withdrawing {
-    @Parameters(index = "0", paramLabel = "VERSION", description = "The master version.")
-    private int version;
+    @Mixin private KeyUsers.OfVersion users;
 
     @Override
-    KeyUse sought() {
-      return useOf(version);
-    }
-
-    @Override
-    void withdraw(Maintenance maintenance, List<Location> databases) {
-      maintenance.retire(version, databases);
-      console().println("Master version " + version + " is retired.");
-      warnOfUncheckedFiles(console(), MasterRules.KEYRING, version);
+    Exit run() throws IOException {
+      withdraw(users, (maintenance, databases) -> maintenance.retire(users.version, databases));
+      console().println("Master version " + users.version + " is retired.");
+      warnOfUncheckedFiles(console(), MasterRules.KEYRING, users.version);
+      return Exit.OK;
     }
   }
 
@@ -230,29 +227,27 @@ final class KeysCommand {
       },
       footer = "  shield keys destroy 1 db backups")
   static final class Destroy extends Withdrawing {
-    @Parameters(index = "0", paramLabel = "VERSION", description = "The master version.")
-    private int version;
+    @Mixin private KeyUsers.OfVersion users;
 
     @Option(names = "--skip-waiting-time", description = SKIP_WAITING_TIME)
     private boolean skipsWaitingTime;
 
     @Override
-    KeyUse sought() {
-      return useOf(version);
-    }
-
-    @Override
-    void withdraw(Maintenance maintenance, List<Location> databases) {
-      if (skipsWaitingTime) {
-        maintenance.destroyWithoutWaiting(version, databases);
-      } else {
-        maintenance.destroy(version, databases);
-      }
+    Exit run() throws IOException {
+      withdraw(
+          users,
+          (maintenance, databases) -> {
+            if (skipsWaitingTime) {
+              maintenance.destroyWithoutWaiting(users.version, databases);
+            } else {
+              maintenance.destroy(users.version, databases);
+            }
+          });
       console()
           .println(
-              "Master version "
-                  + version
-                  + " is destroyed. Older copies of the keyring still hold it.");
+              "Master version %s is destroyed. Older copies of the keyring still hold it."
+                  .formatted(users.version));
+      return Exit.OK;
     }
   }
 
@@ -264,21 +259,17 @@ final class KeysCommand {
       },
       footer = "  shield keys revoke 84e0b69e0b3bde0e84764f18031b5a0d db backups")
   static final class Revoke extends Withdrawing {
-    @Parameters(
-        index = "0",
-        paramLabel = "FINGERPRINT",
-        description = "As 'shield status' shows it.")
-    private String fingerprint;
+    @Mixin private KeyUsers.OfKey users;
 
     @Override
-    KeyUse sought() {
-      return KeyUse.ofKey(requireFingerprint(fingerprint));
-    }
-
-    @Override
-    void withdraw(Maintenance maintenance, List<Location> databases) {
-      maintenance.revoke(requireFingerprint(fingerprint), databases);
-      console().println("Key " + fingerprint.strip() + " is revoked.");
+    Exit run() throws IOException {
+      String key = users.fingerprint();
+      withdraw(
+          users,
+          () -> KeyUse.ofKey(key),
+          (maintenance, databases) -> maintenance.revoke(key, databases));
+      console().println("Key " + key + " is revoked.");
+      return Exit.OK;
     }
   }
 

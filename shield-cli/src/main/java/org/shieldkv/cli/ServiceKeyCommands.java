@@ -85,9 +85,7 @@ final class ServiceKeyCommands {
 
   /** A command that takes keys out of use, unless a file needs them. */
   abstract static class Withdrawing extends AsAdmin {
-    @Mixin private KeyUsers users;
-
-    final void requireUnused(Supplier<KeyUse> sought) throws IOException {
+    final void requireUnused(KeyUsers users, Supplier<KeyUse> sought) throws IOException {
       List<Location> databases = users.databases();
       KeyUse use = sought.get();
       users.requireRootsWithout(() -> use, settings());
@@ -96,8 +94,9 @@ final class ServiceKeyCommands {
       }
     }
 
-    final void requireUnused(ServiceAdmin admin, int version) throws IOException {
-      requireUnused(() -> KeyUse.ofVersion(KeyOrigin.service(admin.status().id(), version)));
+    final void requireUnused(KeyUsers.OfVersion users, ServiceAdmin admin) throws IOException {
+      requireUnused(
+          users, () -> KeyUse.ofVersion(KeyOrigin.service(admin.status().id(), users.version)));
     }
   }
 
@@ -110,8 +109,7 @@ final class ServiceKeyCommands {
       },
       footer = "  shield service retire 1 db backups")
   static final class Retire extends Withdrawing {
-    @Parameters(index = "0", paramLabel = "VERSION", description = "The master version.")
-    private int version;
+    @Mixin private KeyUsers.OfVersion users;
 
     @Option(
         names = "--now",
@@ -121,7 +119,8 @@ final class ServiceKeyCommands {
 
     @Override
     String use(ServiceAdmin admin) throws IOException {
-      requireUnused(admin, version);
+      int version = users.version;
+      requireUnused(users, admin);
       if (now) {
         admin.retireNow(version);
       } else {
@@ -155,15 +154,15 @@ final class ServiceKeyCommands {
       },
       footer = "  shield service destroy 1 db backups")
   static final class Destroy extends Withdrawing {
-    @Parameters(index = "0", paramLabel = "VERSION", description = "The master version.")
-    private int version;
+    @Mixin private KeyUsers.OfVersion users;
 
     @Option(names = "--skip-waiting-time", description = KeysCommand.SKIP_WAITING_TIME)
     private boolean skipsWaitingTime;
 
     @Override
     String use(ServiceAdmin admin) throws IOException {
-      requireUnused(admin, version);
+      int version = users.version;
+      requireUnused(users, admin);
       if (skipsWaitingTime) {
         admin.destroyWithoutWaiting(version);
       } else {
@@ -183,16 +182,12 @@ final class ServiceKeyCommands {
       },
       footer = "  shield service revoke-key 84e0b69e0b3bde0e84764f18031b5a0d db backups")
   static final class RevokeKey extends Withdrawing {
-    @Parameters(
-        index = "0",
-        paramLabel = "FINGERPRINT",
-        description = "As 'shield status' shows it.")
-    private String fingerprint;
+    @Mixin private KeyUsers.OfKey users;
 
     @Override
     String use(ServiceAdmin admin) throws IOException {
-      String digits = KeysCommand.requireFingerprint(fingerprint);
-      requireUnused(() -> KeyUse.ofKey(digits));
+      String digits = users.fingerprint();
+      requireUnused(users, () -> KeyUse.ofKey(digits));
       admin.revokeKey(digits);
       return "Key " + digits + " is revoked.";
     }
