@@ -111,6 +111,8 @@ public abstract class OutsideStoreSuite extends SeparatedSuite {
   void whatIsSyncedOutlastsTheConnection() throws IOException {
     byte[] kept = {0, 1};
     byte[] gone = {0, (byte) 0xff};
+    String table = outside.chooseTable(null);
+    outside.createTable();
     outside.put(kept, new byte[] {1});
     outside.put(gone, new byte[] {2});
     outside.sync();
@@ -118,6 +120,7 @@ public abstract class OutsideStoreSuite extends SeparatedSuite {
     outside.sync();
     outside.close();
     outside = openOutside();
+    outside.chooseTable(table);
     assertArrayEquals(new byte[] {1}, outside.get(kept));
     assertNull(outside.get(gone));
   }
