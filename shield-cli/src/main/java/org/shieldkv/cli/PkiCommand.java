@@ -200,7 +200,7 @@ final class PkiCommand {
       authority.revoke(host);
       console()
           .println(
-              "Revoked in %s. That takes effect where the file is copied to shield.tls.crl."
+              "Revoked in %s. Copy that file to every other machine, beside its ca.pem; running processes obey it within a second."
                   .formatted(Printable.of(authority.revocationList())));
     }
   }

@@ -7,20 +7,15 @@ import java.util.List;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.shieldkv.ShieldSettings;
-import org.shieldkv.internal.pki.Signers;
 import org.shieldkv.internal.settings.Names;
 import org.shieldkv.internal.settings.Setting;
 import org.shieldkv.internal.settings.SettingValues;
 import org.shieldkv.internal.text.Printable;
 import org.shieldkv.ranger.PolicyFile;
 import org.shieldkv.ranger.RangerAdmin;
-import org.shieldkv.ranger.internal.admin.AdminClient;
-import org.shieldkv.ranger.internal.admin.Downloads;
-import org.shieldkv.ranger.internal.bundle.Bundle;
-import org.shieldkv.ranger.internal.bundle.Document;
 import org.shieldkv.ranger.internal.engine.Access;
 import org.shieldkv.ranger.internal.engine.Request;
-import org.shieldkv.ranger.internal.engine.Rules;
+import org.shieldkv.ranger.internal.feed.Trial;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
@@ -54,7 +49,7 @@ final class PolicyCommand {
       name = "sign",
       description = {
         "Adds your signature, made with shield.tls.key.file, to a policy file.",
-        "It refuses policies that a server would refuse."
+        "It refuses policies that have a mistake, and points out denies for names that nobody has."
       },
       footer = "  shield policy sign policies.json --config ada.properties")
   static final class Sign extends Subcommand {
@@ -69,6 +64,7 @@ final class PolicyCommand {
       PolicyFile read = PolicyFile.read(file);
       PolicyFile signed = (renew ? read.unsigned() : read).signedBy(settings());
       signed.write(file);
+      signed.warnings().forEach(console()::warn);
       console()
           .println(
               Printable.of(file) + " has " + Table.count(signed.signatures(), "signature") + ".");
@@ -80,8 +76,8 @@ final class PolicyCommand {
       name = "check",
       description = {
         "Checks the policies as a server would, and explains one decision about shield.store.",
-        "They come from --file, shield.ranger.url or shield.policy.file, in that order. A file's signatures"
-            + " are checked if shield.policy.signers is set."
+        "They come from --file, shield.ranger.url or shield.policy.file, in that order. A file's signatures,"
+            + " service and date are checked if shield.policy.signers is set."
       },
       footer = {
         "  shield policy check",
@@ -104,14 +100,34 @@ final class PolicyCommand {
     Exit run() {
       ShieldSettings settings = file == null ? settings() : settingsOrNone();
       Request request = question.isEmpty() ? null : request(settings.store());
-      Bundle bundle = bundle(SettingValues.of(settings));
-      Rules rules = Rules.compile(bundle, null);
+      SettingValues values = SettingValues.of(settings);
+      Trial trial = Trial.run(values, file);
+      trial.mistakes().forEach(console()::warn);
+      trial.rules().warnings().forEach(console()::warn);
       if (request == null) {
-        console().println("SHIELD can honour all of it. Versions: " + bundle.versions() + ".");
-        return Exit.OK;
+        return summarise(trial);
       }
-      rules.explain(question.get(0), request).forEach(console()::println);
-      return rules.decide(question.get(0), request).allowed() ? Exit.OK : Exit.DENIED;
+      // Without rules of its own, a server takes a certificate's name as that of a host.
+      String user =
+          values.get(Setting.USERS).isPresent() ? question.get(0) : Names.host(question.get(0));
+      trial.rules().explain(user, request).forEach(console()::println);
+      return trial.rules().decide(user, request).allowed() ? Exit.OK : Exit.DENIED;
+    }
+
+    private Exit summarise(Trial trial) {
+      if (!trial.mistakes().isEmpty()) {
+        throw new Failure(
+            Exit.SETTINGS, "The policies have " + Table.count(trial.mistakes().size(), "mistake"));
+      }
+      List<String> signers = trial.accepted().signers();
+      console()
+          .println(
+              "SHIELD can honour all of it. "
+                  + (signers.isEmpty()
+                      ? "Versions: " + trial.accepted().bundle().versions()
+                      : "Signed by " + Printable.of(String.join(" and ", signers)))
+                  + ".");
+      return Exit.OK;
     }
 
     private Request request(String store) {
@@ -129,20 +145,6 @@ final class PolicyCommand {
         throw new Failure(Exit.USAGE, "After key comes create, read or compact");
       }
       return new Request(store, Names.label(question.get(2)), access);
-    }
-
-    private Bundle bundle(SettingValues values) {
-      if (file == null && values.get(Setting.RANGER_URL).isPresent()) {
-        return new Downloads(new AdminClient(values), values.rangerService()).latest();
-      }
-      Path path =
-          file != null
-              ? file
-              : values.require(Setting.POLICY_FILE, "Without --file or shield.ranger.url, this");
-      Document document = Document.read(path);
-      return values.get(Setting.POLICY_SIGNERS).isEmpty()
-          ? document.bundle()
-          : document.approvedBy(new Signers(values, "This"), Document.describe(path));
     }
   }
 

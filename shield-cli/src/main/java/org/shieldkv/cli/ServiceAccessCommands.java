@@ -116,7 +116,7 @@ final class ServiceAccessCommands {
       name = "reinstate-host",
       description = {
         "Undoes revoke-host.",
-        "Every valid certificate of that name works again, so put a stolen one in shield.tls.crl first."
+        "Every valid certificate of that name works again, so revoke a stolen one with 'shield pki revoke' first."
       },
       footer = "  shield service reinstate-host db1")
   static final class ReinstateHost extends AsAdmin {

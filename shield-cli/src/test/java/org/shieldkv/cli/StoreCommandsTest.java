@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import java.io.IOException;
 import java.nio.file.Files;
+import java.nio.file.StandardCopyOption;
 import java.util.List;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
@@ -160,6 +161,40 @@ class StoreCommandsTest extends ServiceTestCase {
     shield(Exit.USAGE, "user set-attr a SL --file ~/policies.json");
     shield(Exit.SETTINGS, "ranger install");
     assertThat(errors).contains("shield.ranger.url");
+  }
+
+  @Test
+  void checkMatchesNamesAndRefusesFilesAsTheServerDoes() throws Exception {
+    ok("store put k v --label plans");
+    String deny =
+        "\"denyPolicyItems\": [{\"users\": [\"A \", \"admn\"], \"accesses\": [{\"type\": \"read\"}]}], ";
+    write("next.json", POLICIES.replace("\"name\": \"plans\", ", "\"name\": \"plans\", " + deny));
+    ok("user set-attr a SL=2 --file ~/next.json");
+    ok("user set-attr B SL=2 --file ~/next.json");
+    ok("policy sign ~/next.json");
+    assertThat(errors).contains("\"admn\"", "the nearest is \"admin\"");
+    Files.move(
+        temp.resolve("next.json"), temp.resolve("policies.json"), StandardCopyOption.ATOMIC_MOVE);
+    extend(
+        "b",
+        "b",
+        "shield.enclave=127.0.0.1:" + server.port(),
+        "shield.enclave.unattested=allow",
+        "shield.enclave.seen=seen");
+
+    eventually(() -> assertThat(ok("store get k --config ~/b")).isEqualTo("v"));
+    ok("policy check B read plans --config ~/server");
+    shield(Exit.DENIED, "store get k --config ~/a");
+    shield(Exit.DENIED, "policy check A read plans --config ~/server");
+    assertThat(ok("policy check --config ~/server")).contains("Signed by CN=admin.");
+    assertThat(errors).contains("\"admn\"");
+
+    extend("elsewhere", "server", "shield.ranger.service=other");
+    shield(Exit.SETTINGS, "policy check b read plans --config ~/elsewhere");
+    write("bad.json", POLICIES.replace("SL>=2", "SL>="));
+    shield(Exit.SETTINGS, "policy check --file ~/bad.json");
+    assertThat(errors).contains("that item is ignored", "1 mistake");
+    ok("policy check admin read plans --file ~/bad.json");
   }
 
   @Test

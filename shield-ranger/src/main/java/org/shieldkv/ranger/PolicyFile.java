@@ -18,11 +18,14 @@ import org.shieldkv.internal.files.PrivateFiles;
 import org.shieldkv.internal.pki.Signatory;
 import org.shieldkv.internal.settings.SettingValues;
 import org.shieldkv.internal.text.IoErrors;
+import org.shieldkv.internal.text.Text;
 import org.shieldkv.ranger.internal.admin.AttributeEdit;
 import org.shieldkv.ranger.internal.bundle.Document;
 import org.shieldkv.ranger.internal.bundle.Json;
 import org.shieldkv.ranger.internal.bundle.Part;
+import org.shieldkv.ranger.internal.bundle.UserFields;
 import org.shieldkv.ranger.internal.engine.Rules;
+import org.shieldkv.ranger.internal.engine.Spellings;
 
 /**
  * Policies, users and roles in one JSON file that administrators sign, for {@code
@@ -52,10 +55,15 @@ public final class PolicyFile {
   public PolicyFile withAttributes(String user, Map<String, String> attributes) {
     String what = "The list of users";
     ObjectNode users = document.bundle().get(Part.USERS).deepCopy();
-    ObjectNode all = Json.child(users, "userAttrMapping", what);
-    ObjectNode own = Json.child(all, user, what);
+    ObjectNode all = Json.child(users, UserFields.USERS, what);
+    String name =
+        Spellings.of(all.properties().stream().map(Map.Entry::getKey))
+            .one(user)
+            .filter(all::has)
+            .orElse(Text.strip(user).toString());
+    ObjectNode own = Json.child(all, name, what);
     AttributeEdit.apply(own, attributes);
-    users.set("userAttrMapping", all.set(user, own));
+    users.set(UserFields.USERS, all.set(name, own));
     return new PolicyFile(new Document(document.bundle().with(Part.USERS, users), List.of()));
   }
 
@@ -66,12 +74,20 @@ public final class PolicyFile {
 
   /**
    * Adds the signature of the administrator whom the {@code shield.tls} settings name. It refuses
-   * policies that a server would refuse.
+   * policies that have a mistake.
    */
   public PolicyFile signedBy(ShieldSettings administrator) {
     Signatory signatory = new Signatory(SettingValues.of(administrator));
-    Rules.compile(document.bundle(), null);
+    Rules.compile(document.bundle(), null).requireNoMistakes();
     return new PolicyFile(document.signedBy(signatory, Instant.now()));
+  }
+
+  /**
+   * Up to 100 sentences about denies that name a user, a group or an attribute that nobody has,
+   * each with the nearest name that somebody has.
+   */
+  public List<String> warnings() {
+    return Rules.compile(document.bundle(), null).warnings();
   }
 
   /** How many signatures it has. Only a server knows whether they count. */

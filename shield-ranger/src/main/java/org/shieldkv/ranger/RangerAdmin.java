@@ -14,14 +14,18 @@ import java.util.stream.Stream;
 import org.shieldkv.ShieldException;
 import org.shieldkv.ShieldException.Reason;
 import org.shieldkv.ShieldSettings;
+import org.shieldkv.internal.settings.Names;
 import org.shieldkv.internal.settings.SettingValues;
 import org.shieldkv.internal.text.Printable;
+import org.shieldkv.ranger.internal.admin.Accounts;
 import org.shieldkv.ranger.internal.admin.AdminClient;
 import org.shieldkv.ranger.internal.admin.AttributeEdit;
 import org.shieldkv.ranger.internal.admin.Downloads;
+import org.shieldkv.ranger.internal.bundle.Bundle;
 import org.shieldkv.ranger.internal.bundle.Document;
 import org.shieldkv.ranger.internal.bundle.Json;
 import org.shieldkv.ranger.internal.engine.ServiceDefinition;
+import org.shieldkv.ranger.internal.engine.Spellings;
 
 /**
  * The Ranger Admin of the {@code shield.ranger} settings. Thread-safe; failures are a {@link
@@ -49,7 +53,9 @@ public final class RangerAdmin {
    * Registers or updates the service definition, and creates {@code shield.ranger.service} if it is
    * missing. It can be run again, and takes no right away.
    *
-   * @param downloaders the users, beside Ranger's administrators, as whom servers will log in
+   * @param downloaders the users, beside Ranger's administrators, as whom servers will log in. An
+   *     ordinary user among them gets the role Auditor, which may read all of Ranger and change
+   *     nothing
    */
   public void install(Collection<String> downloaders) {
     ObjectNode definition = ServiceDefinition.json();
@@ -93,9 +99,10 @@ public final class RangerAdmin {
     } else if (!existing.get().equals(wanted)) {
       client.send("PUT", API + "service/name/" + service, wanted);
     }
+    downloaders.forEach(this::makeAuditor);
   }
 
-  /** Admin links each new service to a tag service, whose policies a server would refuse. */
+  /** Admin links each new service to a tag service, whose deny would hold for everybody. */
   private void unlinkTags() {
     String path = API + "service/name/" + service;
     client
@@ -106,26 +113,62 @@ public final class RangerAdmin {
 
   /** The service's policies, and Ranger's users and roles, as they are now. It is not signed. */
   public PolicyFile export() {
-    return new PolicyFile(new Document(new Downloads(client, service).latest(), List.of()));
+    Bundle bundle;
+    try (Downloads downloads = new Downloads(client, service)) {
+      bundle = downloads.latest();
+    }
+    if (!bundle.hasListedAccounts()) {
+      throw new ShieldException(Reason.DENIED, "This login " + Accounts.NEEDS_ROLE);
+    }
+    return new PolicyFile(new Document(bundle, List.of()));
   }
 
-  /** Sets attributes of an existing user, and keeps the others. An empty value removes one. */
+  /**
+   * Sets attributes of an existing user, and keeps the others. An empty value removes one. An
+   * account that Usersync maintains fails with {@link Reason#CONFLICT}, since Usersync would undo
+   * the edit.
+   */
   public void setAttributes(String user, Map<String, String> attributes) {
-    String path =
-        "/service/xusers/users/userName/" + URLEncoder.encode(user, UTF_8).replace("+", "%20");
-    ObjectNode account =
-        client
-            .get(path, HttpURLConnection.HTTP_BAD_REQUEST)
-            .orElseThrow(
-                () ->
-                    new ShieldException(
-                        Reason.SETTINGS, "Ranger knows no user " + Printable.of(user)));
+    ObjectNode account = account(user);
     String text = account.path("otherAttributes").asText("");
     ObjectNode all =
         text.isBlank()
             ? Json.object()
             : Json.parse(text.getBytes(UTF_8), "The user's otherAttributes");
+    if (!account.path("syncSource").asText("").isBlank() || all.hasNonNull("sync_source")) {
+      throw new ShieldException(
+          Reason.CONFLICT,
+          "Usersync maintains the account of %s, and would overwrite its attributes; set them in the directory that it reads, or on a group of Ranger's own"
+              .formatted(Printable.of(user)));
+    }
     AttributeEdit.apply(all, attributes);
     client.send("PUT", "/service/xusers/users", account.put("otherAttributes", all.toString()));
+  }
+
+  private ObjectNode account(String user) {
+    return accountSpelt(user)
+        .or(
+            () ->
+                Spellings.of(new Accounts(client).userNamesWith(Names.folded(user)))
+                    .one(user)
+                    .flatMap(this::accountSpelt))
+        .orElseThrow(
+            () ->
+                new ShieldException(Reason.SETTINGS, "Ranger knows no user " + Printable.of(user)));
+  }
+
+  private Optional<ObjectNode> accountSpelt(String user) {
+    return client.get(
+        "/service/xusers/users/userName/" + URLEncoder.encode(user, UTF_8).replace("+", "%20"),
+        HttpURLConnection.HTTP_BAD_REQUEST);
+  }
+
+  /** Only an auditor or an administrator may list the accounts. */
+  private void makeAuditor(String user) {
+    ObjectNode account = account(user);
+    if (Json.texts(account, "userRoleList", "Ranger's user").equals(List.of("ROLE_USER"))) {
+      account.putArray("userRoleList").add("ROLE_ADMIN_AUDITOR");
+      client.send("PUT", "/service/xusers/users", account);
+    }
   }
 }

@@ -41,7 +41,12 @@ public final class Samples {
     return file("{'policies': [" + policy + "]}", USERS, "{}");
   }
 
+  /** Fails for a mistake, as signing does. */
   public static Rules compile(String file) {
+    return compileAsServer(file).requireNoMistakes();
+  }
+
+  public static Rules compileAsServer(String file) {
     return Rules.compile(Document.parse(file.getBytes(UTF_8), "The file").bundle(), null);
   }
 

@@ -25,7 +25,6 @@ import org.shieldkv.client.ServiceAdmin;
 import org.shieldkv.client.internal.Limits;
 import org.shieldkv.client.internal.store.StoreLimits;
 import org.shieldkv.client.internal.tls.Credentials;
-import org.shieldkv.internal.anchor.Anchor;
 import org.shieldkv.internal.keys.ConfiguredKeySource;
 import org.shieldkv.internal.pki.Certificates;
 import org.shieldkv.internal.settings.Address;
@@ -44,6 +43,7 @@ import org.shieldkv.server.internal.compaction.CompactionRole;
 import org.shieldkv.server.internal.enclave.Platform;
 import org.shieldkv.server.internal.enclave.SgxRules;
 import org.shieldkv.server.internal.keys.Administration;
+import org.shieldkv.server.internal.keys.AnchorQuota;
 import org.shieldkv.server.internal.keys.AnchorRecords;
 import org.shieldkv.server.internal.keys.GrantPolicy;
 import org.shieldkv.server.internal.keys.JobKeys;
@@ -81,7 +81,7 @@ public final class ShieldServer implements AutoCloseable {
       StateKeeper keeper,
       OneTimeLedger ledger,
       Tickets tickets,
-      Anchor anchor,
+      AnchorQuota anchor,
       @Nullable RangerKeyPolicy ranger) {
     List<ServerServiceDefinition> servicesBehind(Gate gate, Set<String> admins, AuditLog audit) {
       KeyPolicy policy = ranger == null ? new GrantPolicy(keeper) : ranger;
@@ -198,8 +198,16 @@ public final class ShieldServer implements AutoCloseable {
     audit.recordDurably(start);
     closers.push(audit::close);
 
+    int maxRequestBytes =
+        store.isPresent()
+            ? StoreLimits.MAX_REQUEST_BYTES
+            : worker.isPresent() ? Limits.MAX_JOB_MESSAGE_BYTES : Limits.MAX_REQUEST_BYTES;
+    int compactions = worker.map(CompactionRole::slots).orElse(0);
+    Listener listener = new Listener(credentials, compactions, maxRequestBytes, audit, metrics);
+    closers.push(listener::close);
     Gate gate =
         new Gate(
+            listener.traffic(),
             credentials,
             values.get(Setting.RATE).orElse(store.isPresent() ? DEFAULT_STORE_RATE : DEFAULT_RATE),
             () -> keys.orElseThrow().keeper().current(),
@@ -209,27 +217,12 @@ public final class ShieldServer implements AutoCloseable {
     keys.ifPresent(state -> services.addAll(state.servicesBehind(gate, admins, audit)));
     worker.ifPresent(role -> services.add(role.behind(gate)));
     store.ifPresent(role -> services.addAll(role.servicesBehind(gate)));
-    int maxRequestBytes =
-        store.isPresent()
-            ? StoreLimits.MAX_REQUEST_BYTES
-            : worker.isPresent() ? Limits.MAX_JOB_MESSAGE_BYTES : Limits.MAX_REQUEST_BYTES;
-    int compactions = worker.map(CompactionRole::slots).orElse(0);
     Address address =
         values.get(Setting.LISTEN).orElse(new Address(Address.LOOPBACK, Address.SERVICE_PORT));
-    Listener listener =
-        bind(
-            Setting.LISTEN,
-            address,
-            socket -> new Listener(socket, credentials, services, compactions, maxRequestBytes));
-    closers.push(listener::close);
-    port = listener.port();
+    port = bind(Setting.LISTEN, address, socket -> listener.start(socket, services));
 
-    store.ifPresent(
-        role ->
-            metrics.addGauge(
-                "shield_store_version",
-                "The changes made to labels, policies and users",
-                role::version));
+    store.ifPresent(role -> role.addGauges(metrics));
+    keys.map(KeyState::ranger).ifPresent(ranger -> ranger.addGauges(metrics));
     keys.ifPresent(
         state ->
             metrics.addGauge(
@@ -246,7 +239,7 @@ public final class ShieldServer implements AutoCloseable {
         "shield_certificate_expiry_timestamp_seconds",
         "When the server's certificate expires",
         () -> Certificates.endOf(credentials.current().own()).getEpochSecond());
-    showHealth(values, metrics, () -> sickParts(keys, store, audit, credentials));
+    showHealth(values, metrics, () -> sickParts(keys, store, audit, credentials, gate));
   }
 
   private void showHealth(SettingValues values, Metrics metrics, Supplier<List<String>> sickParts) {
@@ -279,11 +272,20 @@ public final class ShieldServer implements AutoCloseable {
       ranger = new RangerKeyPolicy(SettingValues.of(settings), keys, audit);
       closers.push(ranger::close);
     }
-    return new KeyState(keeper, ledger, tickets, storage.anchor(), ranger);
+    return new KeyState(
+        keeper,
+        ledger,
+        tickets,
+        new AnchorQuota(storage.anchor(), SettingValues.of(settings)),
+        ranger);
   }
 
   private static List<String> sickParts(
-      Optional<KeyState> keys, Optional<StoreRole> store, AuditLog audit, Credentials credentials) {
+      Optional<KeyState> keys,
+      Optional<StoreRole> store,
+      AuditLog audit,
+      Credentials credentials,
+      Gate gate) {
     List<String> parts = new ArrayList<>(store.map(StoreRole::sickParts).orElse(List.of()));
     keys.map(KeyState::ranger)
         .filter(ranger -> !ranger.isHealthy())
@@ -293,6 +295,9 @@ public final class ShieldServer implements AutoCloseable {
     if (credentials.problem().isPresent()
         || Instant.now().isAfter(Certificates.endOf(credentials.current().own()))) {
       parts.add("tls");
+    }
+    if (gate.lacksMemory()) {
+      parts.add("memory");
     }
     return parts;
   }

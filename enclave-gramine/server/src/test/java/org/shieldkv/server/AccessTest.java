@@ -2,9 +2,11 @@ package org.shieldkv.server;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.within;
 
 import com.google.protobuf.ByteString;
 import io.grpc.MethodDescriptor;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -61,7 +63,7 @@ class AccessTest extends StoreTestCase {
     assertDenied(() -> get(bob, "k"));
     assertThat(get(charlie, "k")).isEqualTo("Lisbon");
     assertThat(store.audit())
-        .contains("\"user\":\"bob\",\"outcome\":\"denied\"")
+        .contains("\"user\":\"bob\",\"access\":\"read\",\"label\":\"plans\",\"outcome\":\"denied\"")
         .doesNotContain("Lisbon");
   }
 
@@ -317,25 +319,6 @@ class AccessTest extends StoreTestCase {
   }
 
   @Test
-  void aBundleWithABadConditionIsRefusedWholeAndLoudly() throws Exception {
-    put(store.startWithLabels(false), "k", "v", "secret");
-    GuardedStore bob = store.as("bob");
-
-    store.ranger.allow(
-        "secret",
-        Ranger.item("users:bob", "read", ""),
-        Ranger.item("groups:public", "read", "SL=>2"));
-    Deployment.eventually(
-        () -> assertThat(store.audit()).contains("label secret", "at character 4"));
-    assertThat(store.page("health")).isEqualTo("failing: policies\n");
-    assertDenied(() -> get(bob, "k"));
-
-    store.afterEdit(() -> store.ranger.allow("secret", Ranger.item("users:bob", "read", "")));
-    assertThat(get(bob, "k")).isEqualTo("v");
-    Deployment.eventually(() -> assertThat(store.page("health")).isEqualTo("ok\n"));
-  }
-
-  @Test
   void anExportThatIsSignedServesWithoutAdmin() throws Exception {
     Path file = temp.resolve("policies.json");
     ShieldSettings signer = StoreDeployment.parse(store.tlsOf("signer"));
@@ -355,5 +338,15 @@ class AccessTest extends StoreTestCase {
                 .signedBy(signer)
                 .write(file));
     assertDenied(() -> get(alice, "k"));
+
+    assertThat(store.audit())
+        .contains(
+            "\"source\":\"file\",\"signers\":[\"CN=signer\"]",
+            Files.readString(file).replaceAll("(?s).*\"digest\" : \"(\\w+).*", "$1"),
+            "\"label ?*\",\"label open\",\"label plans\"]",
+            "\"labels\":[\"plans\",\"open\",\"secret\"]",
+            "\"user\":\"alice\",\"access\":\"read\",\"label\":\"plans\",\"outcome\":\"denied\"");
+    assertThat(store.gauge("shield_policies_remaining_seconds"))
+        .isCloseTo((double) Duration.ofDays(90).toSeconds(), within(600.0));
   }
 }

@@ -92,6 +92,31 @@ class AnchorsTest extends ServiceTestCase {
     }
   }
 
+  @Test
+  void aHostMakesOnlySoManyRecordsAlsoAfterARestart() {
+    service.serverSettings.set("shield.server.anchor.records", "2");
+    service.startNew();
+    byte[] none = {};
+    Slot second = new Slot(Deployment.STORE, "second");
+    Slot third = new Slot(Deployment.STORE, "third");
+    try (Anchor a = anchorOf("a");
+        Anchor b = anchorOf("b")) {
+      assertThat(a.replace(SLOT, none, new byte[1])).isTrue();
+      assertThat(a.replace(SLOT, none, new byte[1])).isFalse();
+      assertThat(a.replace(second, none, new byte[1])).isTrue();
+      service.restart();
+
+      assertRefused(Reason.CONFLICT, () -> a.replace(third, none, new byte[1]))
+          .hasMessageContaining("shield.server.anchor.records");
+      assertThat(a.replace(SLOT, new byte[1], new byte[2])).isTrue();
+      assertThat(b.replace(new Slot(Deployment.STORE, "own"), none, new byte[1])).isTrue();
+      assertThat(a.replace(second, new byte[9], none)).isFalse();
+      assertRefused(Reason.CONFLICT, () -> a.replace(third, none, new byte[1]));
+      assertThat(b.release(second, AuditEvent.here(AuditEvent.Action.RELEASE, "", ""))).isTrue();
+      assertThat(a.replace(third, none, new byte[1])).isTrue();
+    }
+  }
+
   private Anchor anchorOf(String host) {
     return Freshness.of(anchoredOn(host)).openAnchor().orElseThrow();
   }

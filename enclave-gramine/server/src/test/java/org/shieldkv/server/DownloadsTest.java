@@ -12,8 +12,10 @@ import java.util.List;
 import java.util.Map;
 import java.util.Properties;
 import java.util.Set;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.IntStream;
 import javax.security.auth.Subject;
 import javax.security.auth.kerberos.KeyTab;
 import org.apache.hadoop.minikdc.MiniKdc;
@@ -25,6 +27,7 @@ import org.junit.jupiter.api.Test;
 import org.shieldkv.ShieldException.Reason;
 import org.shieldkv.client.GuardedStore;
 import org.shieldkv.ranger.RangerAdmin;
+import org.shieldkv.ranger.internal.bundle.Json;
 
 /** Against an Admin that is away, restored, or not what it should be. */
 class DownloadsTest extends StoreTestCase {
@@ -102,6 +105,42 @@ class DownloadsTest extends StoreTestCase {
   }
 
   @Test
+  void aDeletionBetweenTwoPagesOfAccountsLosesNobodyElse() throws Exception {
+    FakeAdmin fake = store.ranger.fake;
+    for (int i = 0; i < 500; i++) {
+      fake.store("/service/xusers/users", Json.object().put("name", "u" + i).put("status", 1));
+    }
+    AtomicInteger deleted = new AtomicInteger();
+    fake.betweenPages = () -> fake.delete("", "", "", "", "users", "u" + deleted.getAndIncrement());
+
+    store.ranger.admin.export().write(temp.resolve("export"));
+
+    assertThat(deleted).hasPositiveValue();
+    assertThat(temp.resolve("export"))
+        .content()
+        .contains(IntStream.range(20, 500).mapToObj("\"u%s\""::formatted).toList());
+  }
+
+  @Test
+  void aListingThatHangsOrFailsHoldsNoAnnouncedEditUp() throws Exception {
+    store.ranger.edit("user", "alice", user -> user.put("status", 0));
+    put(store.startWithLabels(false), "k", "v", "plans");
+    CompletableFuture<Boolean> listing = new CompletableFuture<>();
+    store.closing(() -> listing.complete(false));
+    store.ranger.fake.onListing = listing::join;
+    store.restart();
+
+    store.afterEdit(() -> store.ranger.admin.setAttributes("charlie", Map.of("SL", "0")));
+    assertDenied(() -> get(store.as("charlie"), "k"));
+    assertDenied(() -> get(store.as("alice"), "k")).hasMessageContaining("is disabled");
+
+    listing.complete(false);
+    Deployment.eventually(() -> assertThat(store.page("health")).isEqualTo("failing: policies\n"));
+    store.afterEdit(() -> store.ranger.allow("plans", Ranger.item("users:bob", "read", "")));
+    assertThat(get(store.as("bob"), "k")).isEqualTo("v");
+  }
+
+  @Test
   void aBadReplyOrLoginNamesItsCause() throws Exception {
     RangerAdmin admin = store.ranger.admin;
     assertFails(
@@ -161,6 +200,7 @@ class DownloadsTest extends StoreTestCase {
     store.settings.put("shield.ranger.user", "shield@" + kdc.getRealm());
     store.settings.put("shield.ranger.keytab", temp.resolve("shield.keytab").toString());
 
+    store.ranger.fake.store("/service/xusers/users", Json.object().put("name", "shield"));
     RangerAdmin.of(StoreDeployment.parse(store.settings)).install(List.of("shield"));
     put(store.startWithLabels(false), "k", "v", "plans");
     assertThat(callers).containsExactly("shield@" + kdc.getRealm());

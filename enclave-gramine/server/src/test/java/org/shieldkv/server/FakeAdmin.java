@@ -13,23 +13,24 @@ import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.URI;
-import java.nio.file.Path;
-import java.security.KeyStore;
-import java.security.cert.X509Certificate;
 import java.util.Base64;
+import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.UUID;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.BooleanSupplier;
 import java.util.function.Predicate;
-import javax.net.ssl.KeyManagerFactory;
+import java.util.stream.Stream;
 import javax.net.ssl.SSLContext;
-import org.shieldkv.internal.pki.Pem;
-import org.shieldkv.internal.settings.Secret;
 import org.shieldkv.ranger.internal.bundle.Json;
 
 /**
  * As much of Ranger Admin 2.9's REST API as SHIELD and these tests use, over TLS on loopback. Its
- * downloads have the fields, the omissions and the statuses of the real ones.
+ * downloads have the fields, the omissions and the statuses of the real ones. Like those, the users
+ * stay as they were until an edit raises their version.
  */
 final class FakeAdmin implements AutoCloseable {
   static final String PASSWORD = "correct horse";
@@ -41,30 +42,34 @@ final class FakeAdmin implements AutoCloseable {
   /** Stands in for every reply while it is set. */
   volatile HttpHandler override;
 
-  volatile Predicate<String> admits =
-      ("Basic " + Base64.getEncoder().encodeToString(("admin:" + PASSWORD).getBytes(UTF_8)))
-          ::equals;
+  volatile Predicate<String> admits = basic("admin", PASSWORD)::equals;
 
+  /** Runs before each page of the list of users but the first. */
+  volatile Runnable betweenPages = () -> {};
+
+  /** Runs before groups are read, beside other requests. With false, the reply is an error. */
+  volatile BooleanSupplier onListing = () -> true;
+
+  private final ExecutorService threads = Executors.newCachedThreadPool();
   private final HttpsServer server;
   private ObjectNode state =
       Json.object().put("policyVersion", 1).put("userStoreVersion", 1).put("nextId", 1);
 
-  FakeAdmin(Path certificate, Path key) throws Exception {
-    KeyStore store = KeyStore.getInstance("PKCS12");
-    store.load(null, null);
-    store.setKeyEntry(
-        "admin",
-        Pem.privateKey(Secret.inFile("key", key)),
-        new char[0],
-        Pem.certificates(certificate).toArray(X509Certificate[]::new));
-    KeyManagerFactory keys = KeyManagerFactory.getInstance("PKIX");
-    keys.init(store, new char[0]);
-    SSLContext tls = SSLContext.getInstance("TLS");
-    tls.init(keys.getKeyManagers(), null, null);
+  FakeAdmin(SSLContext tls) throws IOException {
     System.setProperty("sun.net.httpserver.nodelay", "true");
     server = HttpsServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 0);
     server.setHttpsConfigurator(new HttpsConfigurator(tls));
+    server.setExecutor(threads);
     server.createContext("/", this::handle);
+    server.createContext(
+        "/service/xusers/groups",
+        exchange -> {
+          if (onListing.getAsBoolean()) {
+            handle(exchange);
+          } else {
+            reply(exchange, 500, new byte[0]);
+          }
+        });
     server.start();
   }
 
@@ -89,24 +94,43 @@ final class FakeAdmin implements AutoCloseable {
 
   @Override
   public void close() {
+    threads.shutdownNow();
     server.stop(0);
   }
 
   private synchronized void handle(HttpExchange exchange) throws IOException {
     byte[] body = exchange.getRequestBody().readAllBytes();
     HttpHandler other = override;
+    String header = exchange.getRequestHeaders().getFirst("Authorization");
+    JsonNode login = null;
+    for (JsonNode user : table("users")) {
+      login =
+          header.equals(basic(user.get("name").asText(), user.path("password").asText()))
+              ? user
+              : login;
+    }
     if (other != null) {
       other.handle(exchange);
-    } else if (!admits.test(exchange.getRequestHeaders().getFirst("Authorization"))) {
+    } else if (login == null && !admits.test(header)) {
       reply(
           exchange,
           401,
           "{\"statusCode\":401,\"msgDesc\":\"Authentication Failed\"}".getBytes(UTF_8));
     } else {
-      Object answer =
-          body.length == 0
-              ? get(exchange.getRequestURI())
-              : store(exchange.getRequestURI().getPath(), Json.parse(body, "A request"));
+      String path = exchange.getRequestURI().getPath();
+      Object answer;
+      if (body.length == 0) {
+        answer =
+            path.matches("/service/xusers/(users|groups)")
+                ? list(exchange.getRequestURI(), login)
+                : get(exchange.getRequestURI());
+      } else if (exchange.getRequestMethod().equals("DELETE")) {
+        answer = delete(path.split("/", -1));
+      } else if (path.matches(".*/(visibility|activestatus)")) {
+        answer = setFlags(path.split("/", -1), Json.parse(body, "A request"));
+      } else {
+        answer = store(path, Json.parse(body, "A request"));
+      }
       reply(
           exchange,
           answer instanceof Integer status ? status : 200,
@@ -131,7 +155,51 @@ final class FakeAdmin implements AutoCloseable {
         table(path.substring(API.length()).replaceFirst("/.*", "")).get(name), 404);
   }
 
-  private JsonNode store(String path, ObjectNode object) {
+  private JsonNode list(URI uri, JsonNode login) {
+    boolean users = uri.getPath().endsWith("users");
+    long start = Long.parseLong(uri.getQuery().replaceAll(".*startIndex=(\\d+).*", "$1"));
+    if (users && start > 0) {
+      betweenPages.run();
+    }
+    boolean ordinary =
+        login != null && login.path("userRoleList").path(0).asText().equals("ROLE_USER");
+    ObjectNode reply = Json.object();
+    (ordinary
+            ? Stream.of(login)
+            : table(users ? "users" : "groups").properties().stream().map(Map.Entry::getValue))
+        .skip(start)
+        .limit(Long.parseLong(uri.getQuery().replaceAll(".*pageSize=(\\d+).*", "$1")))
+        .forEach(reply.putArray(users ? "vXUsers" : "vXGroups")::add);
+    return reply;
+  }
+
+  /** {@code /service/xusers/secure/KIND/NAME}, or {@code /service/xusers/group/NAME/user/NAME}. */
+  synchronized int delete(String... path) {
+    if (path[3].equals("group")) {
+      ((ObjectNode) table("users").get(path[6])).remove(List.of("groupIdList", "groupNameList"));
+    } else {
+      table(path[4]).remove(path[5]);
+    }
+    return 204;
+  }
+
+  private int setFlags(String[] path, ObjectNode byId) {
+    for (JsonNode entry : table(path[4])) {
+      if (byId.has(entry.get("id").asText())) {
+        ((ObjectNode) entry)
+            .set(
+                path[5].equals("visibility") ? "isVisible" : "status",
+                byId.get(entry.get("id").asText()));
+      }
+    }
+    return 204;
+  }
+
+  private static String basic(String user, String password) {
+    return "Basic " + Base64.getEncoder().encodeToString((user + ":" + password).getBytes(UTF_8));
+  }
+
+  synchronized JsonNode store(String path, ObjectNode object) {
     String kind =
         path.replace(API, "")
             .replaceFirst("/service/xusers/(secure/)?", "")
@@ -147,10 +215,12 @@ final class FakeAdmin implements AutoCloseable {
     }
     object.put("version", object.path("version").asInt() + 1);
     table(kind).set(object.get("name").asText(), object);
-    bump(
-        kind.equals("roles")
-            ? "roleVersion"
-            : path.contains("xusers") ? "userStoreVersion" : "policyVersion");
+    if (!kind.equals("groups") || object.get("version").asInt() == 1) {
+      bump(
+          kind.equals("roles")
+              ? "roleVersion"
+              : path.contains("xusers") ? "userStoreVersion" : "policyVersion");
+    }
     return object;
   }
 
@@ -208,6 +278,10 @@ final class FakeAdmin implements AutoCloseable {
               .set(user.get("name").asText(), user.get("groupNameList"));
         }
       }
+      if (!state.path("cachedUsers").path(version).equals(state.get(version))) {
+        state.set("cachedUsers", reply.set(version, state.get(version)));
+      }
+      reply = state.get("cachedUsers").deepCopy();
     } else {
       version = "roleVersion";
       table("roles").forEach(reply.put("serviceName", service).putArray("rangerRoles")::add);

@@ -13,6 +13,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.UUID;
+import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.shieldkv.ShieldSettings;
 import org.shieldkv.internal.crypto.Entropy;
@@ -28,6 +29,7 @@ import org.shieldkv.ranger.internal.bundle.Json;
  */
 final class Ranger implements AutoCloseable {
   static final List<String> USERS = List.of("owner", "alice", "bob", "charlie");
+  static final String USER_PASSWORD = "Aa1" + UUID.randomUUID();
   private static final String REAL = System.getProperty("shield.test.ranger", "");
   private static final String API = "/service/public/v2/api/";
 
@@ -56,7 +58,7 @@ final class Ranger implements AutoCloseable {
     } else {
       CertificateAuthority.Issued issued =
           authority.issue("ranger", List.of("127.0.0.1"), Deployment.DAY);
-      fake = new FakeAdmin(issued.certificate(), issued.key());
+      fake = new FakeAdmin(RawClient.tlsOf(issued, authority.certificate()));
       settings.put("shield.ranger.url", fake.url());
       settings.put("shield.ranger.user", "admin");
       settings.put(
@@ -79,16 +81,29 @@ final class Ranger implements AutoCloseable {
             user.equals("charlie")
                 ? ", 'groupIdList': [%s], 'groupNameList': ['auditors']".formatted(group.get("id"))
                 : "";
-        send(
-            "POST",
-            "/service/xusers/secure/users",
-            "{'name': '%1$s', 'firstName': '%1$s', 'password': 'Aa1%2$s', 'status': 1, 'userRoleList': ['ROLE_USER']%3$s}"
-                .formatted(user, UUID.randomUUID(), groups));
+        addUser(user, groups);
       }
     }
     admin.setAttributes("alice", Map.of("ID", "Alice", "SL", "1", "OP", ""));
     admin.setAttributes("bob", Map.of("ID", "Bob", "SL", "1", "OP", "Read"));
     admin.setAttributes("charlie", Map.of("ID", "Charlie", "SL", "3", "OP", "Read,Write"));
+  }
+
+  /** {@code fields} is empty, or starts with a comma. The password is {@link #USER_PASSWORD}. */
+  ObjectNode addUser(String name, String fields) {
+    return send(
+        "POST",
+        "/service/xusers/secure/users",
+        "{'name': '%1$s', 'firstName': '%1$s', 'password': '%2$s', 'status': 1, 'userRoleList': ['ROLE_USER']%3$s}"
+            .formatted(name, USER_PASSWORD, fields));
+  }
+
+  /** Reads a user or a group, edits it, and saves it. */
+  void edit(String kind, String name, Consumer<ObjectNode> edit) {
+    ObjectNode json =
+        rest.get("/service/xusers/%1$ss/%1$sName/%2$s".formatted(kind, name), 400).orElseThrow();
+    edit.accept(json);
+    rest.send("PUT", "/service/xusers/" + kind + "s", json);
   }
 
   void addRoleOfAuditors() {
@@ -137,7 +152,7 @@ final class Ranger implements AutoCloseable {
     }
   }
 
-  private ObjectNode send(String method, String path, String json) {
+  ObjectNode send(String method, String path, String json) {
     return rest.send(
         method, path, Json.parse(json.replace('\'', '"').getBytes(UTF_8), "A request"));
   }

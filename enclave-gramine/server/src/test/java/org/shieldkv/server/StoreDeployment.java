@@ -70,10 +70,10 @@ final class StoreDeployment implements AutoCloseable {
     }
   }
 
-  StoreProcess start(boolean apart) throws Exception {
+  StoreProcess start(boolean apart, String... jvmOptions) throws Exception {
     Path file = folder.resolve("server.properties");
     Files.write(file, settings.entrySet().stream().map(Object::toString).toList());
-    server = closing(new StoreProcess(file, apart));
+    server = closing(new StoreProcess(file, apart, jvmOptions));
     return server;
   }
 
@@ -83,8 +83,8 @@ final class StoreDeployment implements AutoCloseable {
   }
 
   /** Starts it, creates "plans", "open" and "secret", and returns the owner. */
-  GuardedStore startWithLabels(boolean apart) throws Exception {
-    start(apart);
+  GuardedStore startWithLabels(boolean apart, String... jvmOptions) throws Exception {
+    start(apart, jvmOptions);
     GuardedStore owner = as("owner");
     owner.createLabels(List.of("plans", "open", "secret"));
     return owner;
@@ -124,6 +124,15 @@ final class StoreDeployment implements AutoCloseable {
     } finally {
       connection.disconnect();
     }
+  }
+
+  double gauge(String name) throws IOException {
+    return page("metrics")
+        .lines()
+        .filter(line -> line.startsWith(name + " "))
+        .mapToDouble(line -> Double.parseDouble(line.substring(name.length())))
+        .findFirst()
+        .orElseThrow();
   }
 
   String audit() throws IOException {

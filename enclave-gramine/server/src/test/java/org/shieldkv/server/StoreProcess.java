@@ -7,6 +7,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.HexFormat;
+import java.util.List;
 import org.shieldkv.ShieldException;
 import org.shieldkv.ShieldSettings;
 import org.shieldkv.internal.crypto.Sha256;
@@ -31,8 +32,9 @@ final class StoreProcess implements AutoCloseable {
 
   private ShieldServer server;
   private Process process;
+  private Path output;
 
-  StoreProcess(Path settings, boolean apart) throws Exception {
+  StoreProcess(Path settings, boolean apart, String... jvmOptions) throws Exception {
     if (!apart && !GRAMINE) {
       try {
         server = ShieldServer.start(ShieldSettings.load(settings));
@@ -41,8 +43,12 @@ final class StoreProcess implements AutoCloseable {
         throw new Refusal(e.getMessage());
       }
     }
-    Path output = Files.createTempFile(settings.getParent(), "server", ".out");
-    process = launcher(settings).redirectErrorStream(true).redirectOutput(output.toFile()).start();
+    output = Files.createTempFile(settings.getParent(), "server", ".out");
+    ProcessBuilder launcher = launcher(settings);
+    if (!GRAMINE) {
+      launcher.command().addAll(launcher.command().indexOf("-cp"), List.of(jvmOptions));
+    }
+    process = launcher.redirectErrorStream(true).redirectOutput(output.toFile()).start();
     try {
       while (!Files.readString(output).contains(EnclaveMain.READY)) {
         if (process.waitFor(20, MILLISECONDS)) {
@@ -53,6 +59,11 @@ final class StoreProcess implements AutoCloseable {
       kill();
       throw new AssertionError(Files.readString(output), e);
     }
+  }
+
+  /** What a server in its own process has printed. */
+  String output() throws IOException {
+    return Files.readString(output);
   }
 
   void kill() {

@@ -118,6 +118,17 @@ class WatchingTest extends ServiceTestCase {
     eventually(() -> assertThat(get("/health")).isEqualTo("200 ok\n"));
   }
 
+  @Test
+  void aStoppedServerHasFreedItsPorts() throws Exception {
+    service.startNew();
+    service.serverSettings.set(
+        "shield.server.metrics", "" + service.server.metricsPort().orElseThrow());
+    for (int i = 0; i < 10; i++) {
+      service.restart();
+    }
+    assertThat(get("/health")).isEqualTo("200 ok\n");
+  }
+
   private String get(String path) throws Exception {
     URI uri = URI.create("http://127.0.0.1:" + service.server.metricsPort().orElseThrow() + path);
     HttpResponse<String> reply =

@@ -39,7 +39,8 @@ import org.shieldkv.internal.text.Text;
 
 /** Reads certificates, revocation lists and private keys, however an editor saved them. */
 public final class Pem {
-  private static final int MAX_FILE_BYTES = 16 << 20;
+  public static final int MAX_FILE_BYTES = 16 << 20;
+
   private static final Pattern BLOCK =
       Pattern.compile("-----BEGIN ([A-Z0-9 ]{1,40})-----((?:[^-]++|-(?!----))*+)-----END \\1-----");
 

@@ -49,12 +49,18 @@ public final class Names {
     }
   }
 
-  static String parseHost(String text) throws Syntax.Malformed {
+  /** The form in which hosts, and Ranger's users, groups and roles, are compared. */
+  public static String folded(String text) {
     StringBuilder name = new StringBuilder();
     // Only ASCII is folded: Unicode would make a K of the Kelvin sign, and two names of one.
     for (char c : Text.strip(text).toString().toCharArray()) {
       name.append(c < 0x80 ? Character.toLowerCase(c) : c);
     }
+    return name.toString();
+  }
+
+  static String parseHost(String text) throws Syntax.Malformed {
+    String name = folded(text);
     byte[] bytes = Text.encode(name);
     if (bytes == null
         || bytes.length == 0
@@ -63,6 +69,6 @@ public final class Names {
       throw new Syntax.Malformed(
           "must have 1 to " + MAX_HOST_BYTES + " bytes of UTF-8, without control characters");
     }
-    return name.toString();
+    return name;
   }
 }

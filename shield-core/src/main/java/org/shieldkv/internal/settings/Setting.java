@@ -146,6 +146,8 @@ public final class Setting<T> {
   public static final Setting<Address> METRICS = shown("shield.server.metrics", Syntax.LISTENER);
   public static final Setting<Integer> RATE =
       shown("shield.server.rate", Syntax.count(1, 10_000_000));
+  public static final Setting<Integer> ANCHOR_RECORDS =
+      shown("shield.server.anchor.records", Syntax.count(1, 100_000_000));
   public static final Setting<Long> STORE_CACHE_BYTES =
       shown("shield.server.cache.bytes", Syntax.DISK_BYTES);
   public static final Setting<IndexKind> INDEX =

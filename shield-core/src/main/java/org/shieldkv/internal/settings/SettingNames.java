@@ -6,13 +6,13 @@ import java.util.Optional;
 import java.util.Set;
 import org.shieldkv.ShieldException;
 import org.shieldkv.ShieldException.Reason;
+import org.shieldkv.internal.text.EditDistance;
 import org.shieldkv.internal.text.Printable;
 import org.shieldkv.internal.text.Text;
 
 /** Finds the setting that a name means, or was meant to mean. */
 public final class SettingNames {
   private static final String PREFIX = "shield.";
-  private static final int MAX_COMPARED_CHARS = 64;
   private static final Set<String> INLINE_PASSPHRASES =
       Set.of("shield.passphrase", "shield.password");
   private static final String INLINE_KEY = "shield.key";
@@ -74,36 +74,14 @@ public final class SettingNames {
 
   private static Optional<Setting<?>> within(int edits, String name) {
     Setting<?> nearest = nearest(name);
-    return distance(name, nearest.name()) <= edits ? Optional.of(nearest) : Optional.empty();
+    return EditDistance.between(name, nearest.name()) <= edits
+        ? Optional.of(nearest)
+        : Optional.empty();
   }
 
   private static Setting<?> nearest(String name) {
     return Setting.table().stream()
-        .min(Comparator.comparingInt(setting -> distance(name, setting.name())))
+        .min(Comparator.comparingInt(setting -> EditDistance.between(name, setting.name())))
         .orElseThrow();
-  }
-
-  /** Counts insertions, deletions, replacements and swaps of neighbours. */
-  private static int distance(String typed, String known) {
-    int length = Math.min(typed.length(), MAX_COMPARED_CHARS);
-    int[][] edits = new int[length + 1][known.length() + 1];
-    for (int i = 0; i <= length; i++) {
-      for (int j = 0; j <= known.length(); j++) {
-        if (i == 0 || j == 0) {
-          edits[i][j] = i + j;
-          continue;
-        }
-        int best = edits[i - 1][j - 1] + (typed.charAt(i - 1) == known.charAt(j - 1) ? 0 : 1);
-        best = Math.min(best, 1 + Math.min(edits[i - 1][j], edits[i][j - 1]));
-        if (i > 1
-            && j > 1
-            && typed.charAt(i - 1) == known.charAt(j - 2)
-            && typed.charAt(i - 2) == known.charAt(j - 1)) {
-          best = Math.min(best, 1 + edits[i - 2][j - 2]);
-        }
-        edits[i][j] = best;
-      }
-    }
-    return edits[length][known.length()];
   }
 }

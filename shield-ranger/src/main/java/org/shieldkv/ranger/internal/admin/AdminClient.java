@@ -66,8 +66,12 @@ public final class AdminClient {
   }
 
   public ObjectNode send(String method, String path, JsonNode body) {
-    return send(method, path, HttpRequest.BodyPublishers.ofByteArray(Json.toBytes(body, false)), 0)
-        .orElseThrow();
+    return send(
+            method,
+            path,
+            HttpRequest.BodyPublishers.ofByteArray(Json.toBytes(body, false)),
+            HttpURLConnection.HTTP_NO_CONTENT)
+        .orElseGet(Json::object);
   }
 
   @Override

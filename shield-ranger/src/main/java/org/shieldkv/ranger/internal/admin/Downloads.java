@@ -5,6 +5,7 @@ import java.net.HttpURLConnection;
 import java.time.Instant;
 import java.util.EnumMap;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import org.shieldkv.ShieldException;
@@ -12,8 +13,11 @@ import org.shieldkv.ShieldException.Reason;
 import org.shieldkv.ranger.internal.bundle.Bundle;
 import org.shieldkv.ranger.internal.bundle.Part;
 
-/** Downloads the parts of a service that have changed since the last time. For one thread. */
-public final class Downloads {
+/**
+ * Downloads the parts of a service that have changed since the last time. The users come from
+ * {@link AccountWatch} if this login may list them. For one thread.
+ */
+public final class Downloads implements AutoCloseable {
   /** A stream of edits must not hold a revocation up for ever. */
   private static final int MAX_PASSES = 4;
 
@@ -21,26 +25,45 @@ public final class Downloads {
   private final String service;
   private final Map<Part, ObjectNode> parts = new EnumMap<>(Part.class);
   private @Nullable Bundle last;
+  private final AccountWatch accounts;
 
   public Downloads(AdminClient admin, String service) {
     this.admin = admin;
     this.service = service;
+    this.accounts = new AccountWatch(admin);
+  }
+
+  /** {@code stored} is what an earlier run had last. */
+  public void resume(Bundle stored) {
+    if (stored.hasListedAccounts()) {
+      accounts.resume(stored.get(Part.USERS));
+    }
   }
 
   /** Returns the same object as before if nothing has changed. */
   public Bundle latest() {
     // Edits come between the parts. A pass without a change shows that they are of one moment.
     int passes = 1;
-    while (refresh() && passes < MAX_PASSES) {
+    while (refresh(passes == 1) && passes < MAX_PASSES) {
       passes++;
     }
     if (last == null) {
-      last = Bundle.of(service, parts, Instant.now());
+      Map<Part, ObjectNode> all = new EnumMap<>(parts);
+      all.put(Part.USERS, accounts.usersFrom(users()));
+      last = Bundle.of(service, all, Instant.now());
+    } else {
+      // Without the accounts, an announced edit still gets through, but nothing is confirmed.
+      accounts.requireWorking();
     }
     return last;
   }
 
-  private boolean refresh() {
+  @Override
+  public void close() {
+    accounts.close();
+  }
+
+  private boolean refresh(boolean first) {
     boolean changed = false;
     for (Part part : Part.values()) {
       ObjectNode known = parts.get(part);
@@ -64,6 +87,14 @@ public final class Downloads {
         }
       }
     }
+    if (accounts.poll(users(), first)) {
+      last = null;
+      return true;
+    }
     return changed;
+  }
+
+  private ObjectNode users() {
+    return Objects.requireNonNull(parts.get(Part.USERS));
   }
 }

@@ -1,11 +1,16 @@
 package org.shieldkv.ranger.internal.bundle;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.time.Instant;
 import java.time.format.DateTimeParseException;
+import java.util.HashSet;
 import java.util.HexFormat;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 import org.shieldkv.ShieldException;
 import org.shieldkv.ShieldException.Reason;
 
@@ -88,8 +93,35 @@ public final class Bundle {
     return Json.object().setAll(json);
   }
 
+  /** Whether its users show deleted and disabled accounts, which Admin's download does not. */
+  public boolean hasListedAccounts() {
+    return get(Part.USERS).has(UserFields.DISABLED_USERS);
+  }
+
+  /** The names of the policies that were added, edited or removed since {@code earlier}. */
+  public List<String> policiesChangedSince(@Nullable Bundle earlier) {
+    Set<JsonNode> now = policies();
+    Set<JsonNode> before = earlier == null ? Set.of() : earlier.policies();
+    return Stream.concat(
+            now.stream().filter(policy -> !before.contains(policy)),
+            before.stream().filter(policy -> !now.contains(policy)))
+        .map(policy -> policy.path("name").asText())
+        .distinct()
+        .sorted()
+        .toList();
+  }
+
+  /** What administrators sign. */
+  public byte[] digest() {
+    return Json.digest(json);
+  }
+
   /** Of all that it says but its time. */
   public String fingerprint() {
     return HexFormat.of().formatHex(Json.digest(toJson().without("issued")));
+  }
+
+  private Set<JsonNode> policies() {
+    return new HashSet<>(Json.list(get(Part.POLICIES), "policies", "The list of policies"));
   }
 }

@@ -4,6 +4,8 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.io.IOException;
+import java.io.InputStream;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.util.HexFormat;
@@ -11,9 +13,7 @@ import java.util.List;
 import org.shieldkv.internal.pki.Approval;
 import org.shieldkv.internal.pki.Signatory;
 import org.shieldkv.internal.pki.Signers;
-import org.shieldkv.internal.text.IoErrors;
 import org.shieldkv.internal.text.Printable;
-import org.shieldkv.internal.text.SmallFiles;
 
 /**
  * A policy file: a bundle, and the signatures on it.
@@ -26,18 +26,21 @@ public record Document(Bundle bundle, List<Approval> approvals) {
 
   public static Document read(Path file) {
     String what = describe(file);
-    try {
-      return parse(SmallFiles.read(file, Json.MAX_BYTES), what);
+    try (InputStream in = Files.newInputStream(file)) {
+      return of(Json.parseUntrusted(in, what), what);
     } catch (IOException e) {
-      throw Json.refusal(what, "cannot be read: " + IoErrors.cause(e));
+      throw Json.unreadable(what, e);
     }
   }
 
   public static Document parse(byte[] bytes, String what) {
-    ObjectNode json = Json.parse(bytes, what);
+    return of(Json.parse(bytes, what), what);
+  }
+
+  private static Document of(ObjectNode json, String what) {
     List<JsonNode> signatures = Json.list(json, FIELD, what);
     Bundle bundle = new Bundle(json.without(FIELD), what);
-    String digest = signatures.isEmpty() ? "" : HexFormat.of().formatHex(digestOf(bundle));
+    String digest = signatures.isEmpty() ? "" : HexFormat.of().formatHex(bundle.digest());
     return new Document(
         bundle,
         signatures.stream()
@@ -53,18 +56,18 @@ public record Document(Bundle bundle, List<Approval> approvals) {
   /** The first signature dates the bundle. */
   public Document signedBy(Signatory signatory, Instant now) {
     Bundle dated = approvals.isEmpty() ? bundle.issuedAt(now) : bundle;
-    return new Document(dated, signatory.join(approvals, PURPOSE, digestOf(dated)));
+    return new Document(dated, signatory.join(approvals, PURPOSE, dated.digest()));
   }
 
-  public Bundle approvedBy(Signers signers, String what) {
-    signers.require(what, PURPOSE, digestOf(bundle), approvals);
-    return bundle;
+  /** Who has signed it. It fails if they are too few. */
+  public List<String> approvedBy(Signers signers, String what) {
+    return signers.require(what, PURPOSE, bundle.digest(), approvals);
   }
 
   public byte[] toBytes() {
     ObjectNode json = bundle.toJson();
     ArrayNode signatures = json.putArray(FIELD);
-    String digest = HexFormat.of().formatHex(digestOf(bundle));
+    String digest = HexFormat.of().formatHex(bundle.digest());
     for (Approval approval : approvals) {
       signatures
           .addObject()
@@ -73,9 +76,5 @@ public record Document(Bundle bundle, List<Approval> approvals) {
           .put("signature", approval.signature());
     }
     return Json.toBytes(json, true);
-  }
-
-  private static byte[] digestOf(Bundle bundle) {
-    return Json.digest(bundle.toJson());
   }
 }

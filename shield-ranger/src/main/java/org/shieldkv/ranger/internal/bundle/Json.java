@@ -2,6 +2,7 @@ package org.shieldkv.ranger.internal.bundle;
 
 import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonLocation;
+import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.core.StreamReadConstraints;
 import com.fasterxml.jackson.core.StreamReadFeature;
@@ -11,7 +12,9 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.json.JsonMapper;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import java.io.CharConversionException;
 import java.io.IOException;
+import java.io.InputStream;
 import java.nio.ByteBuffer;
 import java.security.MessageDigest;
 import java.util.ArrayList;
@@ -21,6 +24,7 @@ import java.util.Set;
 import org.shieldkv.ShieldException;
 import org.shieldkv.ShieldException.Reason;
 import org.shieldkv.internal.crypto.Sha256;
+import org.shieldkv.internal.text.IoErrors;
 import org.shieldkv.internal.text.Printable;
 import org.shieldkv.internal.text.Text;
 
@@ -31,17 +35,22 @@ public final class Json {
   public static final int MAX_BYTES = 128 << 20;
   private static final int MAX_DEPTH = 32;
 
+  private static final int MAX_UNTRUSTED_TEXT_CHARS = 1 << 20;
+
+  private static final JsonFactory UNTRUSTED =
+      factory(
+          StreamReadConstraints.builder()
+              .maxStringLength(MAX_UNTRUSTED_TEXT_CHARS)
+              .maxDocumentLength(MAX_BYTES));
   private static final ObjectMapper MAPPER =
-      JsonMapper.builder(
-              JsonFactory.builder()
-                  .streamReadConstraints(
-                      StreamReadConstraints.builder().maxNestingDepth(MAX_DEPTH).build())
-                  // A reviewer could read one of two fields, and the server the other.
-                  .enable(StreamReadFeature.STRICT_DUPLICATE_DETECTION)
-                  .build())
+      JsonMapper.builder(factory(StreamReadConstraints.builder()))
           .enable(DeserializationFeature.FAIL_ON_TRAILING_TOKENS)
           .enable(DeserializationFeature.USE_BIG_DECIMAL_FOR_FLOATS)
           .build();
+
+  private interface Input {
+    JsonParser open() throws IOException;
+  }
 
   private Json() {}
 
@@ -51,14 +60,29 @@ public final class Json {
 
   /** Takes UTF-8, UTF-16 and byte order marks. */
   public static ObjectNode parse(byte[] bytes, String what) {
-    try {
-      if (MAPPER.readTree(bytes) instanceof ObjectNode object) {
+    return parse(() -> MAPPER.createParser(bytes), what);
+  }
+
+  /**
+   * The same for what anybody may have written: it stops at the limits of {@link BoundedParser}.
+   */
+  static ObjectNode parseUntrusted(InputStream in, String what) {
+    return parse(() -> new BoundedParser(UNTRUSTED.createParser(in), what), what);
+  }
+
+  private static ObjectNode parse(Input input, String what) {
+    try (JsonParser parser = input.open()) {
+      JsonNode tree = MAPPER.readTree(parser);
+      if (tree instanceof ObjectNode object) {
         return object;
       }
       throw refusal(what, "is not a JSON object");
     } catch (StreamConstraintsException e) {
       throw refusal(
-          what, "nests deeper than " + MAX_DEPTH + " levels, or has a value of absurd length");
+          what,
+          "nests deeper than "
+              + MAX_DEPTH
+              + " levels, has a value of absurd length, or is over the limit of 128 MiB");
     } catch (JsonProcessingException e) {
       JsonLocation at = e.getLocation();
       // Jackson's message would quote the file, which may be a secret that was named by mistake.
@@ -70,8 +94,10 @@ public final class Json {
               + (at == null
                   ? ""
                   : ", at line %s, column %s".formatted(at.getLineNr(), at.getColumnNr())));
-    } catch (IOException e) {
+    } catch (CharConversionException e) {
       throw refusal(what, Text.NOT_TEXT);
+    } catch (IOException e) {
+      throw unreadable(what, e);
     }
   }
 
@@ -151,6 +177,19 @@ public final class Json {
 
   public static ShieldException refusal(String what, String problem) {
     return new ShieldException(Reason.SETTINGS, what + " " + problem);
+  }
+
+  public static ShieldException unreadable(String what, IOException cause) {
+    return new ShieldException(
+        Reason.SETTINGS, what + " cannot be read: " + IoErrors.cause(cause), cause);
+  }
+
+  private static JsonFactory factory(StreamReadConstraints.Builder limits) {
+    return JsonFactory.builder()
+        .streamReadConstraints(limits.maxNestingDepth(MAX_DEPTH).build())
+        // A reviewer could read one of two fields, and the server the other.
+        .enable(StreamReadFeature.STRICT_DUPLICATE_DETECTION)
+        .build();
   }
 
   private static void add(MessageDigest digest, JsonNode node) {

@@ -10,7 +10,7 @@ public enum Part {
       "/service/plugins/secure/policies/download/",
       "lastKnownVersion"),
   USERS(
-      "users", "userStoreVersion", "/service/xusers/secure/download/", "lastKnownUserStoreVersion"),
+      "users", UserFields.VERSION, "/service/xusers/secure/download/", "lastKnownUserStoreVersion"),
   ROLES("roles", "roleVersion", "/service/roles/secure/download/", "lastKnownRoleVersion");
 
   private final String field;

@@ -1,6 +1,7 @@
 package org.shieldkv.ranger.internal.condition;
 
 import java.math.BigDecimal;
+import java.util.Set;
 import java.util.function.IntPredicate;
 import java.util.regex.Pattern;
 
@@ -10,12 +11,14 @@ final class Comparison {
 
   private Comparison() {}
 
-  static Condition equal(String name, String value) {
-    return attributes -> attributes.get(name).contains(value);
+  static Condition among(String name, Set<String> values) {
+    return attributes -> attributes.get(name).stream().anyMatch(values::contains);
   }
 
-  static Condition unequal(String name, String value) {
-    return attributes -> !attributes.get(name).isEmpty() && !attributes.get(name).contains(value);
+  static Condition notAmong(String name, Set<String> values) {
+    return attributes ->
+        !attributes.get(name).isEmpty()
+            && attributes.get(name).stream().noneMatch(values::contains);
   }
 
   /** {@code order} is given the sign of the attribute less the bound. */

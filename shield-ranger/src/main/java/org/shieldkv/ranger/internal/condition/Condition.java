@@ -1,6 +1,7 @@
 package org.shieldkv.ranger.internal.condition;
 
 import java.util.List;
+import java.util.Set;
 import org.shieldkv.ShieldException.Reason;
 
 /** A compiled condition. Immutable. */
@@ -11,6 +12,13 @@ public interface Condition {
   /** A mistake fails with {@link Reason#SETTINGS}, and its position. */
   static Condition parse(String text) {
     return new Parser(text).parse();
+  }
+
+  /** The canonical names of the attributes that it compares. */
+  static Set<String> attributesIn(String text) {
+    Parser parser = new Parser(text);
+    parser.parse();
+    return parser.names();
   }
 
   static Condition anyOf(List<Condition> parts) {

@@ -2,7 +2,9 @@ package org.shieldkv.ranger.internal.condition;
 
 import java.math.BigDecimal;
 import java.util.ArrayList;
+import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Set;
 import java.util.function.IntPredicate;
 import org.shieldkv.ShieldException;
 import org.shieldkv.ShieldException.Reason;
@@ -15,6 +17,7 @@ import org.shieldkv.internal.text.Text;
  * any  = all {"or" all}
  * all  = term {"and" term}
  * term = "not" term | "(" any ")" | NAME ("=" | "!=" | "&lt;" | "&lt;=" | "&gt;" | "&gt;=") VALUE
+ *      | NAME ["not"] "in" "(" VALUE {"," VALUE} ")"
  * </pre>
  */
 final class Parser {
@@ -27,6 +30,7 @@ final class Parser {
   private static final String SYMBOLS = "()=!<>&|,;\u2260\u2264\u2265" + String.join("", QUOTES);
 
   private final String text;
+  private final Set<String> names = new LinkedHashSet<>();
   private int at;
 
   Parser(String text) {
@@ -46,6 +50,11 @@ final class Parser {
               : "expected and, or, or the end; put a value with spaces in quotes");
     }
     return condition;
+  }
+
+  /** The attributes that {@link #parse} has met. */
+  Set<String> names() {
+    return names;
   }
 
   private Condition any(int depth) {
@@ -91,11 +100,21 @@ final class Parser {
           start, "an attribute's name starts with a letter, and has letters, digits, _, . and -");
     }
     String name = Attributes.canonicalName(written);
+    names.add(name);
+    if (takesWord("in")) {
+      return Comparison.among(name, values());
+    }
+    if (takesWord("not")) {
+      if (!takesWord("in")) {
+        throw mistake(at, "expected in");
+      }
+      return Comparison.notAmong(name, values());
+    }
     if (takes("==", "=")) {
-      return Comparison.equal(name, value());
+      return Comparison.among(name, Set.of(value()));
     }
     if (takes("!=", "<>", "\u2260")) {
-      return Comparison.unequal(name, value());
+      return Comparison.notAmong(name, Set.of(value()));
     }
     IntPredicate order = order();
     int boundStart = next();
@@ -119,7 +138,21 @@ final class Parser {
     if (takes(">")) {
       return sign -> sign > 0;
     }
-    throw mistake(at, "expected =, !=, <, <=, > or >=");
+    throw mistake(at, "expected =, !=, <, <=, >, >= or in");
+  }
+
+  private Set<String> values() {
+    if (!takes("(")) {
+      throw mistake(at, "expected a list like (a, b)");
+    }
+    Set<String> values = new LinkedHashSet<>();
+    do {
+      values.add(value());
+    } while (takes(","));
+    if (!takes(")")) {
+      throw mistake(at, "expected a comma or ); put a value with spaces in quotes");
+    }
+    return values;
   }
 
   private String value() {

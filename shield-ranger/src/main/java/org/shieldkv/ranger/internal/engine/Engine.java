@@ -6,6 +6,7 @@ import java.util.List;
 import java.util.Objects;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import org.apache.ranger.authorization.hadoop.config.RangerPluginConfig;
 import org.apache.ranger.plugin.model.RangerPolicy;
@@ -19,7 +20,6 @@ import org.apache.ranger.plugin.policyengine.RangerPolicyEngine;
 import org.apache.ranger.plugin.policyengine.RangerPolicyEngineImpl;
 import org.apache.ranger.plugin.policyengine.RangerPolicyEngineOptions;
 import org.apache.ranger.plugin.policyresourcematcher.RangerDefaultPolicyResourceMatcher;
-import org.apache.ranger.plugin.util.RangerRoles;
 import org.apache.ranger.plugin.util.ServicePolicies;
 import org.shieldkv.ShieldException;
 import org.shieldkv.ShieldException.Reason;
@@ -27,6 +27,7 @@ import org.shieldkv.internal.text.Printable;
 import org.shieldkv.ranger.internal.bundle.Bundle;
 import org.shieldkv.ranger.internal.bundle.Json;
 import org.shieldkv.ranger.internal.bundle.Part;
+import org.shieldkv.ranger.internal.engine.Principals.Side;
 
 /** Ranger's engine, over policies and roles that have been checked. Thread-safe. */
 final class Engine {
@@ -34,10 +35,12 @@ final class Engine {
   private final RangerServiceDef definition = ServiceDefinition.forEngine();
   private final RangerPolicyEngine engine;
   private final boolean timed;
+  private final Mistakes mistakes = new Mistakes();
 
-  Engine(Bundle bundle) {
+  Engine(Bundle bundle, Principals principals) {
     ObjectNode reply = bundle.get(Part.POLICIES);
-    policies = new PolicyCheck(bundle.get(Part.ROLES)).policiesOf(reply);
+    Roles roles = new Roles(bundle.get(Part.ROLES), mistakes);
+    policies = new PolicyList(reply, principals, roles, mistakes).policies();
     policies.forEach(policy -> policy.setService(bundle.service()));
     timed = policies.stream().anyMatch(policy -> !policy.getValiditySchedules().isEmpty());
 
@@ -50,15 +53,32 @@ final class Engine {
     service.setServiceName(bundle.service());
     service.setServiceDef(definition);
     service.setPolicies(new ArrayList<>(policies));
-    RangerRoles roles = Json.bind(bundle.get(Part.ROLES), RangerRoles.class, "The list of roles");
+    respell(
+        service,
+        RangerPolicyEngine.PLUGIN_SUPER_USERS,
+        names -> principals.users(Side.GIVES, names));
+    respell(
+        service,
+        RangerPolicyEngine.PLUGIN_SUPER_GROUPS,
+        names -> principals.groups(Side.GIVES, names));
     try {
       engine =
           new RangerPolicyEngineImpl(
-              service, new RangerPluginContext(configuration(bundle.service())), roles);
+              service,
+              new RangerPluginContext(configuration(bundle.service())),
+              roles.forEngine(principals));
     } catch (RuntimeException e) {
       throw new ShieldException(
           Reason.SETTINGS, "Ranger's engine refuses the policies: " + Printable.of(e), e);
     }
+  }
+
+  List<RangerPolicy> policies() {
+    return policies;
+  }
+
+  Mistakes mistakes() {
+    return mistakes;
   }
 
   /** Whether a decision can change with the time alone. */
@@ -101,6 +121,17 @@ final class Engine {
                           return matcher.isMatch(asked.getResource(), asked.getContext());
                         }))
         .toList();
+  }
+
+  private static void respell(
+      ServicePolicies service, String setting, UnaryOperator<List<String>> spelling) {
+    if (service.getServiceConfig() != null) {
+      service
+          .getServiceConfig()
+          .computeIfPresent(
+              setting,
+              (key, names) -> String.join(",", spelling.apply(List.of(names.split(",", -1)))));
+    }
   }
 
   private static RangerAccessRequest toRanger(User user, Request request) {

@@ -30,7 +30,11 @@ final class Explanation {
   List<String> lines() {
     lines.add(
         "User %s: groups %s, roles %s, attributes [%s]"
-            .formatted(user.name(), user.groups(), roles, user.attributes()));
+            .formatted(
+                user.name(),
+                user.groups(),
+                roles.stream().filter(Roles::isShown).toList(),
+                user.attributes()));
     Verdict verdict = engine.decide(user, request);
     String cause =
         verdict.allowed()
@@ -75,7 +79,7 @@ final class Explanation {
   }
 
   /** Ranger's classes have null for some of the lists that their JSON leaves out. */
-  private static <T> List<T> listed(@Nullable List<T> list) {
+  static <T> List<T> listed(@Nullable List<T> list) {
     return list == null ? List.of() : list;
   }
 

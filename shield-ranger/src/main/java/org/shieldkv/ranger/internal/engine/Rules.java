@@ -3,10 +3,12 @@ package org.shieldkv.ranger.internal.engine;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
+import org.shieldkv.ShieldException;
 import org.shieldkv.ShieldException.Reason;
-import org.shieldkv.internal.text.Printable;
 import org.shieldkv.ranger.internal.bundle.Bundle;
 import org.shieldkv.ranger.internal.bundle.Json;
 import org.shieldkv.ranger.internal.bundle.Part;
@@ -20,31 +22,56 @@ public final class Rules {
 
   private final Engine engine;
   private final byte[] engineDigest;
-  private final Map<String, User> users;
+  private final Users users;
   private final Map<Question, Verdict> verdicts = new ConcurrentHashMap<>();
 
   /** There are few different verdicts, and shared ones stay in the processor's cache. */
   private final Map<Verdict, Verdict> distinct = new ConcurrentHashMap<>();
 
   private Rules(Bundle bundle, @Nullable Rules earlier) {
-    users = Users.byName(bundle.get(Part.USERS));
+    users = new Users(bundle.get(Part.USERS));
     engineDigest = Json.digest(bundle.toJson().without(List.of("issued", Part.USERS.toString())));
     engine =
-        earlier != null && Arrays.equals(earlier.engineDigest, engineDigest)
+        earlier != null
+                && Arrays.equals(earlier.engineDigest, engineDigest)
+                && earlier.users.principals().equals(users.principals())
             ? earlier.engine
-            : new Engine(bundle);
+            : new Engine(bundle, users.principals());
   }
 
   /**
-   * Fails with {@link Reason#SETTINGS} unless all of the bundle can be honoured. If only its users
-   * differ from those of {@code earlier}, the policies are not compiled again.
+   * A mistake in a policy, a role or a user is read so that it allows the least, and the rest
+   * applies. Only a bundle that cannot be read at all fails, with {@link Reason#SETTINGS}. If just
+   * attributes or members differ from those of {@code earlier}, the policies are not compiled
+   * again.
    */
   public static Rules compile(Bundle bundle, @Nullable Rules earlier) {
     return new Rules(bundle, earlier);
   }
 
-  public boolean knows(String user) {
-    return users.containsKey(user);
+  /** Each mistake, and what it does until it is mended. */
+  public List<String> mistakes() {
+    return Stream.concat(engine.mistakes().sentences(), users.mistakes().sentences()).toList();
+  }
+
+  /** Fails with {@link Reason#SETTINGS}, and the first mistake, if there is one. */
+  public Rules requireNoMistakes() {
+    Optional<String> first =
+        Stream.concat(engine.mistakes().causes(), users.mistakes().causes()).findFirst();
+    if (first.isPresent()) {
+      throw new ShieldException(Reason.SETTINGS, first.get());
+    }
+    return this;
+  }
+
+  /** Up to 100 denies that name a user, a group or an attribute that nobody has. */
+  public List<String> warnings() {
+    return UnknownNames.in(engine.policies(), users);
+  }
+
+  /** Why the user is denied everything, if that is so. */
+  public Optional<String> refusalOf(String user) {
+    return users.find(user).isPresent() ? Optional.empty() : Optional.of(users.absenceOf(user));
   }
 
   /** Whom Ranger does not know is denied, even where the group public is allowed. */
@@ -54,7 +81,7 @@ public final class Rules {
     if (verdict != null) {
       return verdict;
     }
-    User user = users.get(name);
+    User user = users.find(name).orElse(null);
     if (user == null) {
       return Verdict.STRANGER;
     }
@@ -70,9 +97,9 @@ public final class Rules {
 
   /** Lines for a person. The last has the decision. */
   public List<String> explain(String name, Request request) {
-    User user = users.get(name);
-    return user == null
-        ? List.of("Denied: Ranger knows no user " + Printable.of(name))
-        : new Explanation(engine, user, request).lines();
+    return users
+        .find(name)
+        .map(user -> new Explanation(engine, user, request).lines())
+        .orElseGet(() -> List.of("Denied: " + users.absenceOf(name)));
   }
 }

@@ -3,68 +3,180 @@ package org.shieldkv.ranger.internal.engine;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.stream.Stream;
 import org.apache.ranger.plugin.policyengine.RangerPolicyEngine;
 import org.shieldkv.internal.text.Printable;
 import org.shieldkv.ranger.internal.bundle.Json;
+import org.shieldkv.ranger.internal.bundle.UserFields;
 import org.shieldkv.ranger.internal.condition.Attributes;
 
-/** Ranger's user store, checked. */
+/** Ranger's users and groups. A user whose entry, or whose group's, has a mistake is left out. */
 final class Users {
   private static final String WHAT = "The list of users";
-  private static final Set<String> FIELDS =
-      Set.of(
-          "userStoreVersion",
-          "userStoreUpdateTime",
-          "userAttrMapping",
-          "groupAttrMapping",
-          "userGroupMapping",
-          "userCloudIdMapping",
-          "groupCloudIdMapping");
 
-  private Users() {}
+  private final Mistakes mistakes = new Mistakes();
+  private final Map<String, User> byName = new HashMap<>();
+  private final Set<String> userNames;
+  private final Set<String> groupNames;
+  private final Set<String> disabled;
+  private final Set<String> attributeNames = new HashSet<>();
+  private final Principals principals;
 
-  static Map<String, User> byName(JsonNode store) {
-    Json.requireOnly(store, FIELDS, WHAT);
-    Map<String, Map<String, String>> ofGroups = attributes(store, "groupAttrMapping");
-    ObjectNode memberships = Json.child(store, "userGroupMapping", WHAT);
-    Map<String, User> users = new HashMap<>();
-    attributes(store, "userAttrMapping")
-        .forEach(
-            (name, own) -> {
-              Set<String> groups = new TreeSet<>(Json.texts(memberships, name, WHAT));
-              List<Map<String, String>> inherited =
-                  Stream.concat(groups.stream(), Stream.of(RangerPolicyEngine.GROUP_PUBLIC))
-                      .map(group -> ofGroups.getOrDefault(group, Map.of()))
-                      .toList();
-              users.put(name, new User(name, groups, Attributes.of(own, inherited)));
-            });
-    // Ranger lists its macros as users, and {USER} in a label would make a pattern of a wildcard.
-    users.keySet().removeIf(name -> name.chars().anyMatch(c -> "*?{}".indexOf(c) >= 0));
-    return users;
+  Users(JsonNode store) {
+    Json.requireOnly(store, UserFields.ALL, WHAT);
+    userNames =
+        names(store, UserFields.USERS, UserFields.DISABLED_USERS, RangerPolicyEngine.USER_CURRENT);
+    groupNames =
+        names(
+            store, UserFields.GROUPS, UserFields.DISABLED_GROUPS, RangerPolicyEngine.GROUP_PUBLIC);
+    Spellings users = Spellings.of(userNames.stream());
+    principals =
+        new Principals(
+            users,
+            Spellings.of(groupNames.stream()),
+            Set.copyOf(Json.texts(store, UserFields.DISABLED_GROUPS, WHAT)));
+    disabled = Set.copyOf(Json.texts(store, UserFields.DISABLED_USERS, WHAT));
+
+    Set<String> brokenGroups = new HashSet<>();
+    Set<String> leftOut = new HashSet<>(disabled);
+    Map<String, Map<String, String>> ofGroups =
+        attributes(
+            store, UserFields.GROUPS, brokenGroups, "the group's members are denied everything");
+    Map<String, Map<String, String>> ofUsers =
+        attributes(store, UserFields.USERS, leftOut, "the user is denied everything");
+    Map<String, Set<String>> memberships = memberships(store, leftOut);
+    ofUsers.forEach(
+        (name, own) -> {
+          Set<String> groups = memberships.getOrDefault(name, Set.of());
+          List<String> sources =
+              Stream.concat(groups.stream(), Stream.of(RangerPolicyEngine.GROUP_PUBLIC)).toList();
+          // Ranger lists its macros as users, and {USER} in a label would make a pattern of a
+          // wildcard.
+          if (!leftOut.contains(name)
+              && sources.stream().noneMatch(brokenGroups::contains)
+              && name.chars().noneMatch(c -> "*?{}".indexOf(c) >= 0)) {
+            Attributes all =
+                Attributes.of(
+                    own,
+                    sources.stream().map(group -> ofGroups.getOrDefault(group, Map.of())).toList());
+            attributeNames.addAll(all.values().keySet());
+            byName.put(name, new User(name, groups, all));
+          }
+        });
   }
 
-  private static Map<String, Map<String, String>> attributes(JsonNode store, String field) {
-    ObjectNode owners = Json.child(store, field, WHAT);
-    Map<String, Map<String, String>> all = new HashMap<>();
-    for (Map.Entry<String, JsonNode> owner : owners.properties()) {
-      Map<String, String> own = new HashMap<>();
-      for (Map.Entry<String, JsonNode> each :
-          Json.child(owners, owner.getKey(), WHAT).properties()) {
-        if (each.getValue().isContainerNode()) {
-          throw Json.refusal(
-              WHAT,
-              "must have text as attribute %s of %s; commas separate several values"
-                  .formatted(Printable.of(each.getKey()), Printable.of(owner.getKey())));
-        }
-        own.put(each.getKey(), each.getValue().asText(""));
+  Optional<User> find(String name) {
+    return Optional.ofNullable(byName.get(name))
+        .or(() -> principals.users().one(name).map(byName::get));
+  }
+
+  /** Why {@link #find} has found nobody. */
+  String absenceOf(String name) {
+    Optional<String> known = principals.users().one(name).filter(userNames::contains);
+    if (known.isEmpty()) {
+      return "Ranger knows no user " + Printable.of(name);
+    }
+    return "The account of %s %s"
+        .formatted(
+            Printable.of(known.get()),
+            disabled.contains(known.get())
+                ? "is disabled in Ranger, or has been deleted"
+                : "cannot be used; 'shield policy check' says why");
+  }
+
+  Principals principals() {
+    return principals;
+  }
+
+  Set<String> userNames() {
+    return userNames;
+  }
+
+  Set<String> groupNames() {
+    return groupNames;
+  }
+
+  Set<String> attributeNames() {
+    return attributeNames;
+  }
+
+  Mistakes mistakes() {
+    return mistakes;
+  }
+
+  private static Set<String> names(
+      JsonNode store, String mapping, String disabled, String builtIn) {
+    Set<String> names = new HashSet<>(Json.texts(store, disabled, WHAT));
+    Json.child(store, mapping, WHAT).fieldNames().forEachRemaining(names::add);
+    names.add(builtIn);
+    return names;
+  }
+
+  private Map<String, Set<String>> memberships(JsonNode store, Set<String> leftOut) {
+    ObjectNode mapping = Json.child(store, UserFields.MEMBERSHIPS, WHAT);
+    Map<String, Set<String>> all = new HashMap<>();
+    for (Map.Entry<String, JsonNode> entry : mapping.properties()) {
+      String name = entry.getKey();
+      Runnable reading =
+          () -> {
+            Set<String> groups =
+                all.computeIfAbsent(exactly(principals.users(), name), first -> new TreeSet<>());
+            Json.texts(mapping, name, WHAT)
+                .forEach(group -> groups.add(exactly(principals.groups(), group)));
+            groupNames.addAll(groups);
+          };
+      if (!mistakes.passes(reading, "the user is denied everything")) {
+        leftOut.addAll(principals.users().all(name));
       }
-      all.put(owner.getKey(), own);
     }
     return all;
+  }
+
+  private static String exactly(Spellings spellings, String name) {
+    return spellings
+        .one(name)
+        .orElseThrow(
+            () ->
+                Json.refusal(
+                    WHAT,
+                    "has the name %s, which could be any of %s"
+                        .formatted(Printable.of(name), Printable.of(spellings.all(name)))));
+  }
+
+  private Map<String, Map<String, String>> attributes(
+      JsonNode store, String field, Set<String> broken, String effect) {
+    ObjectNode owners = Json.child(store, field, WHAT);
+    Map<String, Map<String, String>> all = new HashMap<>();
+    for (Map.Entry<String, JsonNode> entry : owners.properties()) {
+      String owner = entry.getKey();
+      if (!mistakes.passes(() -> all.put(owner, attributesOf(owner, entry.getValue())), effect)) {
+        broken.add(owner);
+      }
+    }
+    return all;
+  }
+
+  private static Map<String, String> attributesOf(String owner, JsonNode json) {
+    if (!json.isObject() && !json.isNull()) {
+      throw Json.refusal(
+          WHAT, "must have a JSON object as the attributes of " + Printable.of(owner));
+    }
+    Map<String, String> own = new HashMap<>();
+    for (Map.Entry<String, JsonNode> each : json.properties()) {
+      if (each.getValue().isContainerNode()) {
+        throw Json.refusal(
+            WHAT,
+            "must have text as attribute %s of %s; commas separate several values"
+                .formatted(Printable.of(each.getKey()), Printable.of(owner)));
+      }
+      own.put(each.getKey(), each.getValue().asText(""));
+    }
+    return own;
   }
 }

@@ -8,12 +8,12 @@ import java.security.MessageDigest;
 import java.time.Duration;
 import java.time.InstantSource;
 import java.util.Arrays;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
+import org.shieldkv.ShieldException;
 import org.shieldkv.internal.crypto.Sha256;
 import org.shieldkv.internal.pki.Signers;
-import org.shieldkv.internal.settings.Setting;
 import org.shieldkv.internal.settings.SettingValues;
-import org.shieldkv.internal.text.IoErrors;
 import org.shieldkv.internal.text.Printable;
 import org.shieldkv.ranger.internal.bundle.Bundle;
 import org.shieldkv.ranger.internal.bundle.Document;
@@ -31,10 +31,18 @@ final class FileSource implements Source {
   private final String service;
   private final InstantSource clock;
   private byte[] digest = {};
-  private @Nullable Bundle bundle;
 
-  FileSource(SettingValues values, InstantSource clock) {
-    this.file = values.require(Setting.POLICY_FILE, "A server without shield.ranger.url");
+  /** What came of the file with that digest. A refused one is not parsed again either. */
+  private @Nullable Reading reading;
+
+  private List<String> signedBy = List.of();
+
+  private interface Reading {
+    Bundle bundle();
+  }
+
+  FileSource(Path file, SettingValues values, InstantSource clock) {
+    this.file = file;
     this.signers = new Signers(values, "shield.policy.file");
     this.service = values.rangerService();
     this.clock = clock;
@@ -45,10 +53,12 @@ final class FileSource implements Source {
     String what = Document.describe(file);
     // Gramine never sees a file's time or size change.
     byte[] now = digestNow(what);
-    if (bundle == null || !Arrays.equals(now, digest)) {
-      bundle = Document.read(file).approvedBy(signers, what);
-      digest = now;
+    if (reading == null || !Arrays.equals(now, digest)) {
+      reading = read(what);
+      // The file may have been replaced in between.
+      digest = Arrays.equals(now, digestNow(what)) ? now : new byte[0];
     }
+    Bundle bundle = reading.bundle();
     if (!bundle.service().equals(service)) {
       throw Json.refusal(
           what,
@@ -67,6 +77,27 @@ final class FileSource implements Source {
     return false;
   }
 
+  @Override
+  public List<String> signers() {
+    return signedBy;
+  }
+
+  private Reading read(String what) {
+    try {
+      Document document = Document.read(file);
+      signedBy = document.approvedBy(signers, what);
+      return document::bundle;
+    } catch (ShieldException e) {
+      if (e.getCause() instanceof IOException) {
+        // Another attempt may work.
+        throw e;
+      }
+      return () -> {
+        throw e;
+      };
+    }
+  }
+
   private byte[] digestNow(String what) {
     MessageDigest sum = Sha256.start();
     byte[] buffer = new byte[BUFFER_BYTES];
@@ -79,7 +110,7 @@ final class FileSource implements Source {
         total += read;
       }
     } catch (IOException e) {
-      throw Json.refusal(what, "cannot be read: " + IoErrors.cause(e));
+      throw Json.unreadable(what, e);
     }
     return sum.digest();
   }

@@ -1,5 +1,8 @@
 package org.shieldkv.ranger.internal.feed;
 
+import java.util.Optional;
+import org.shieldkv.ShieldException;
+import org.shieldkv.ShieldException.Reason;
 import org.shieldkv.ranger.internal.engine.Access;
 import org.shieldkv.ranger.internal.engine.Request;
 import org.shieldkv.ranger.internal.engine.Rules;
@@ -15,13 +18,13 @@ public final class Judge {
     this.sinks = sinks;
   }
 
-  /** Whether Ranger knows the caller. A stranger is audited as denied on the whole store. */
-  public boolean admits(Caller caller, String store) {
-    if (!rules.knows(caller.user())) {
+  /** Refuses a caller whom Ranger does not know, and audits that as a denial on the whole store. */
+  public void admit(Caller caller, String store) {
+    Optional<String> refusal = rules.refusalOf(caller.user());
+    if (refusal.isPresent()) {
       sinks.record(caller, new Request(store, "*", Access.READ), Verdict.STRANGER);
-      return false;
+      throw new ShieldException(Reason.DENIED, refusal.get());
     }
-    return true;
   }
 
   /** Also tells Ranger's audit sinks. */
@@ -36,9 +39,5 @@ public final class Judge {
   /** The same answer, without the audit. */
   public boolean wouldAllow(Caller caller, Request request) {
     return rules.decide(caller.user(), request).allowed();
-  }
-
-  Rules rules() {
-    return rules;
   }
 }

@@ -3,6 +3,8 @@ package org.shieldkv.ranger.internal.feed;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.InstantSource;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import org.shieldkv.RollbackException;
@@ -11,9 +13,9 @@ import org.shieldkv.ShieldException.Reason;
 import org.shieldkv.internal.settings.Setting;
 import org.shieldkv.internal.settings.SettingValues;
 import org.shieldkv.internal.text.Printable;
+import org.shieldkv.ranger.internal.admin.Accounts;
 import org.shieldkv.ranger.internal.bundle.Bundle;
 import org.shieldkv.ranger.internal.bundle.Json;
-import org.shieldkv.ranger.internal.bundle.Versions;
 import org.shieldkv.ranger.internal.engine.Rules;
 
 /**
@@ -24,12 +26,12 @@ final class Keeper {
   /** A restart may lose this part of the age limit. */
   private static final int SAVES_PER_AGE = 20;
 
-  private record Held(Judge judge, Versions versions, Instant issued, String fingerprint) {}
+  /** {@code lacksAccounts} is whether Admin has answered without its lists of accounts. */
+  private record Held(Rules rules, Bundle bundle, String fingerprint, boolean lacksAccounts) {}
 
   private record Confirmed(Held held, Instant at) {}
 
   private final PolicyMemory memory;
-  private final AuditSinks sinks;
   private final InstantSource clock;
   private final Duration maxAge;
   private final int epoch;
@@ -41,9 +43,8 @@ final class Keeper {
 
   private @Nullable ShieldException offeredFault;
 
-  Keeper(SettingValues values, PolicyMemory memory, AuditSinks sinks, InstantSource clock) {
+  Keeper(SettingValues values, PolicyMemory memory, InstantSource clock) {
     this.memory = memory;
-    this.sinks = sinks;
     this.clock = clock;
     this.maxAge =
         values
@@ -53,18 +54,52 @@ final class Keeper {
     memory.standing().ifPresent(standing -> recall(standing, values.rangerService()));
   }
 
-  boolean isEmpty() {
-    return current == null;
+  Optional<Bundle> bundle() {
+    return Optional.ofNullable(current).map(now -> now.held().bundle());
   }
 
   /** Empty if there is no bundle, or it is too old. */
-  Optional<Judge> judge() {
+  Optional<Rules> rules() {
     Confirmed now = current;
-    return now == null || isStale(now.at()) ? Optional.empty() : Optional.of(now.held().judge());
+    return now == null || isStale(now.at()) ? Optional.empty() : Optional.of(now.held().rules());
   }
 
-  /** Returns whether the policies changed, and throws if the bundle is refused. */
-  boolean offer(Bundle bundle, boolean live) {
+  /** Those of the bundle that it holds. */
+  List<String> mistakes() {
+    Confirmed now = current;
+    if (now == null) {
+      return List.of();
+    }
+    List<String> all = new ArrayList<>(now.held().rules().mistakes());
+    if (now.held().lacksAccounts()) {
+      all.add("The server " + Accounts.NEEDS_ROLE);
+    }
+    return all;
+  }
+
+  /** How long the bundle holds if nothing confirms it. */
+  Duration timeLeft() {
+    Confirmed now = current;
+    return now == null || isStale(now.at())
+        ? Duration.ZERO
+        : Duration.between(clock.instant(), now.at().plus(maxAge));
+  }
+
+  /** Asks the source. Empty if it has nothing new, and it throws if the bundle is refused. */
+  Optional<Acceptance> takeFrom(Source source) {
+    Bundle bundle = source.latest();
+    Confirmed before = current;
+    return offer(bundle, source.isLive())
+        ? Optional.of(
+            new Acceptance(
+                bundle,
+                source.signers(),
+                bundle.policiesChangedSince(before == null ? null : before.held().bundle())))
+        : Optional.empty();
+  }
+
+  /** Returns whether it has replaced the stored bundle. */
+  private boolean offer(Bundle bundle, boolean live) {
     Instant vouched = live ? clock.instant() : bundle.issued();
     if (isStale(vouched)) {
       throw new ShieldException(
@@ -83,26 +118,29 @@ final class Keeper {
       return false;
     }
     if (before != null) {
-      requireNotOlder(bundle, live, before.held());
+      requireNotOlder(bundle, live, before.held().bundle());
     }
     String fingerprint = bundle.fingerprint();
     boolean changed = before == null || !before.held().fingerprint().equals(fingerprint);
-    Judge judge = before == null || changed ? compile(bundle, before) : before.held().judge();
-    Held held = new Held(judge, bundle.versions(), bundle.issued(), fingerprint);
-    if (before == null || changed || (!live && bundle.issued().isAfter(before.held().issued()))) {
+    Rules rules = before == null || changed ? compile(bundle, before) : before.held().rules();
+    Held held = new Held(rules, bundle, fingerprint, live && !bundle.hasListedAccounts());
+    boolean replaces =
+        before == null
+            || changed
+            || (!live && bundle.issued().isAfter(before.held().bundle().issued()));
+    if (replaces) {
       memory.keep(new PolicyMemory.Standing(epoch, vouched), Json.toBytes(bundle.toJson(), false));
       savedAt = vouched;
     }
     confirm(held, vouched);
     offered = bundle;
     offeredFault = null;
-    return changed;
+    return replaces;
   }
 
-  private Judge compile(Bundle bundle, @Nullable Confirmed before) {
+  private Rules compile(Bundle bundle, @Nullable Confirmed before) {
     try {
-      return new Judge(
-          Rules.compile(bundle, before == null ? null : before.held().judge().rules()), sinks);
+      return Rules.compile(bundle, before == null ? null : before.held().rules());
     } catch (ShieldException e) {
       offered = bundle;
       offeredFault = e;
@@ -134,14 +172,13 @@ final class Keeper {
             "This server has the policies of the service %s; to change shield.ranger.service, raise shield.policy.epoch"
                 .formatted(Printable.of(bundle.service())));
       }
-      Held held =
-          new Held(compile(bundle, null), bundle.versions(), bundle.issued(), bundle.fingerprint());
+      Held held = new Held(compile(bundle, null), bundle, bundle.fingerprint(), false);
       current = new Confirmed(held, standing.confirmed());
       savedAt = standing.confirmed();
     }
   }
 
-  private static void requireNotOlder(Bundle bundle, boolean live, Held held) {
+  private static void requireNotOlder(Bundle bundle, boolean live, Bundle held) {
     if (bundle.versions().anyBefore(held.versions())
         || (!live && bundle.issued().isBefore(held.issued()))) {
       throw new RollbackException(
@@ -149,6 +186,10 @@ final class Keeper {
           "%s, issued at %s, or newer".formatted(held.versions(), held.issued()),
           "%s, issued at %s".formatted(bundle.versions(), bundle.issued()),
           "if Ranger was restored on purpose, raise shield.policy.epoch");
+    }
+    if (live && held.hasListedAccounts() && !bundle.hasListedAccounts()) {
+      // Admin's download would bring deleted and disabled accounts back.
+      throw new ShieldException(Reason.DENIED, "The server " + Accounts.NEEDS_ROLE);
     }
   }
 

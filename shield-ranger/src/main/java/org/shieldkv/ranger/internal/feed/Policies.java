@@ -5,7 +5,10 @@ import static java.util.concurrent.TimeUnit.SECONDS;
 
 import java.time.Duration;
 import java.time.InstantSource;
+import java.util.HashSet;
+import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
 import org.jspecify.annotations.Nullable;
@@ -14,28 +17,33 @@ import org.shieldkv.ShieldException.Reason;
 import org.shieldkv.internal.settings.Setting;
 import org.shieldkv.internal.settings.SettingValues;
 import org.shieldkv.internal.text.Printable;
-import org.shieldkv.ranger.internal.bundle.Bundle;
-import org.shieldkv.ranger.internal.bundle.Versions;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * A server's policies, polled from Ranger Admin or from a signed file. What is refused leaves the
- * last good bundle in force, until that is past {@code shield.policy.max.age}. Thread-safe.
+ * A server's policies, polled from Ranger Admin or from a signed file. A bundle with mistakes comes
+ * into force all the same. One that is refused leaves the last good bundle in force, until that is
+ * past {@code shield.policy.max.age}. Thread-safe.
  */
 public final class Policies implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(Policies.class);
   private static final Duration DEFAULT_POLL = Duration.ofSeconds(5);
   private static final Duration GRACE = Duration.ofSeconds(30);
 
+  /** The logs get no more mistakes of one bundle. */
+  private static final int MAX_TOLD_MISTAKES = 100;
+
   /** Is told of changes, for the server's audit log. It must not throw. */
   public interface Observer {
     Observer NONE = new Observer() {};
 
-    default void accepted(Versions versions) {}
+    default void accepted(Acceptance acceptance) {}
 
     /** Once for each new cause. */
     default void refused(String cause) {}
+
+    /** Once for each new mistake in the bundle in force. */
+    default void foundMistake(String mistake) {}
   }
 
   private final Source source;
@@ -50,24 +58,26 @@ public final class Policies implements AutoCloseable {
             return thread;
           });
   private volatile @Nullable String problem;
+  private volatile List<String> mistakes = List.of();
 
   /** Asks the source once, and fails if that leaves it without a bundle. */
   @SuppressWarnings("FutureReturnValueIgnored") // The task handles its own failures.
   public Policies(
       SettingValues values, PolicyMemory memory, Observer observer, InstantSource clock) {
-    boolean live = values.get(Setting.RANGER_URL).isPresent();
-    this.source = live ? Source.admin(values) : new FileSource(values, clock);
+    this.source = Source.of(values, clock);
     Optional<Source> fallback =
         values
             .get(Setting.POLICY_FILE)
-            .filter(file -> live)
-            .map(file -> new FileSource(values, clock));
+            .filter(file -> source.isLive())
+            .map(file -> new FileSource(file, values, clock));
     this.observer = observer;
     this.sinks = new AuditSinks(values);
     try {
-      this.keeper = new Keeper(values, memory, sinks, clock);
+      this.keeper = new Keeper(values, memory, clock);
+      keeper.bundle().ifPresent(source::resume);
       start(fallback);
     } catch (RuntimeException e) {
+      source.close();
       sinks.close();
       throw e;
     }
@@ -78,7 +88,8 @@ public final class Policies implements AutoCloseable {
   /** Fails with {@link Reason#UNAVAILABLE} if the policies are too old to decide by. */
   public Judge judge() {
     return keeper
-        .judge()
+        .rules()
+        .map(rules -> new Judge(rules, sinks))
         .orElseThrow(
             () ->
                 new ShieldException(
@@ -87,7 +98,17 @@ public final class Policies implements AutoCloseable {
   }
 
   public boolean areHealthy() {
-    return problem == null && keeper.judge().isPresent();
+    return problem == null && mistakes.isEmpty() && keeper.rules().isPresent();
+  }
+
+  /** How many mistakes the bundle in force has. */
+  public int mistakes() {
+    return mistakes.size();
+  }
+
+  /** How long the bundle in force holds if its source does not confirm or replace it. */
+  public Duration timeLeft() {
+    return keeper.timeLeft();
   }
 
   /** The memory is not used after this. */
@@ -99,6 +120,7 @@ public final class Policies implements AutoCloseable {
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();
     }
+    source.close();
     sinks.close();
   }
 
@@ -106,11 +128,13 @@ public final class Policies implements AutoCloseable {
     try {
       take(source);
     } catch (ShieldException e) {
-      if (keeper.isEmpty()) {
+      if (keeper.bundle().isEmpty()) {
         take(fallback.orElseThrow(() -> e));
       }
       complain(String.valueOf(e.getMessage()));
     }
+    // The stored bundle may have stayed in force.
+    tellMistakes();
   }
 
   private void poll() {
@@ -129,11 +153,26 @@ public final class Policies implements AutoCloseable {
   }
 
   private void take(Source from) {
-    Bundle bundle = from.latest();
-    if (keeper.offer(bundle, from.isLive())) {
-      LOG.info("In force: {}", bundle.versions());
-      observer.accepted(bundle.versions());
+    Optional<Acceptance> accepted = keeper.takeFrom(from);
+    tellMistakes();
+    if (accepted.isPresent()) {
+      LOG.info("The policies issued at {} are in force", accepted.get().bundle().issued());
+      observer.accepted(accepted.get());
     }
+  }
+
+  private void tellMistakes() {
+    List<String> found = keeper.mistakes();
+    Set<String> told = new HashSet<>(mistakes);
+    mistakes = found;
+    found.stream()
+        .filter(mistake -> !told.contains(mistake))
+        .limit(MAX_TOLD_MISTAKES)
+        .forEach(
+            mistake -> {
+              LOG.error("{}", mistake);
+              observer.foundMistake(mistake);
+            });
   }
 
   private void complain(String cause) {

@@ -44,6 +44,9 @@ class ConditionTest {
         "OP!=Delete",
         "TEAM='Cafe\u0301 staff'",
         "SITE=x and SITE=y",
+        "ID in (Alice, 'Mary Ann',Charlie)",
+        "op IN(Write)and sl not in (1,2)",
+        "not MISSING in (1)",
         "not MISSING=1"
       })
   void holdsHoweverItIsTyped(String text) {
@@ -60,6 +63,9 @@ class ConditionTest {
         "OP!=Read",
         "MISSING!=1",
         "MISSING<1",
+        "ID in (Alice, charlie)",
+        "OP not in (Delete, Read)",
+        "MISSING not in (1)",
         "ID>0",
         "ID=Alice or SL=3 and OP=None",
         "not ID=Charlie or SL<3"
@@ -86,6 +92,10 @@ class ConditionTest {
         "ID= and SL=1#5#in quotes",
         "OP='a,b'#4#comma",
         "OP=a,b#5#expected and",
+        "SL in 1#7#a list like",
+        "SL in ()#8#a value",
+        "SL in (1 2)#10#a comma",
+        "SL not 1#8#expected in",
         "2=SL#1#starts with a letter"
       })
   void aMistakeIsReportedWithItsPosition(String text, int position, String words) {

@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.ObjectMapper;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
@@ -11,13 +12,15 @@ import java.util.Map;
 import java.util.Random;
 import java.util.TreeMap;
 import java.util.function.Predicate;
+import java.util.regex.MatchResult;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.shieldkv.ranger.Samples;
 
 /**
  * Random policies, users and roles give the decisions of an evaluator that shares no code with
- * ours.
+ * ours. With mistakes in the policies, they allow nothing that it denies for the intact ones.
  */
 class ReferenceTest {
   private static final int BUNDLES =
@@ -37,6 +40,39 @@ class ReferenceTest {
   private record Policy(
       String json, int priority, Predicate<Question> allows, Predicate<Question> denies) {}
 
+  /** Text in a policy, and what a mistake or an unsupported feature makes of it. */
+  private static final List<List<String>> MISTAKES =
+      Stream.of(
+              "'type': 'attributes'#'type': '_expression'",
+              "'attributes', 'values': ['#'attributes', 'values': ['(",
+              "'attributes', 'values'#'attributes', 'value'",
+              "'conditions'#'condition'",
+              "'conditions': []#'conditions': 7",
+              "'users'#'user'",
+              "'groups': ['g1']#'groups': 'g1'",
+              "'groups': ['public']#'groups': []",
+              "['outer']#['outre']",
+              "['outer']#['disabled']",
+              "'accesses'#'access'",
+              "{\"type\":\"#{\"type\":\"x",
+              "'denyPolicyItems'#'denyItems'",
+              "'allowExceptions'#'exceptions'",
+              "'policyPriority'#'priority'",
+              "'isDenyAllElse'#'denyAllElse'",
+              "'isEnabled'#'validitySchedules': [{'endTime': 'soon'}], 'isEnabled'",
+              "'isEnabled'#'zoneName': 'z', 'isEnabled'",
+              "'resources'#'resource'",
+              "'label'#'labels'",
+              "['s']#['s ']",
+              "'label': {'values': [\"#'label': {'values': [\"${X}",
+              "'isExcludes'#'excludes'",
+              "'isExcludes': #'isExcludes': [], 'isRecursive': ")
+          .map(pair -> List.of(pair.split("#", -1)))
+          .toList();
+
+  private static final String ROLES =
+      "{'name': 'inner', 'groups': [{'name': 'g0'}]}, {'name': 'outer', 'users': [{'name': 'u4'}], 'roles': [{'name': 'inner'}]}";
+
   private final Random random = new Random(9);
   private final Map<String, Map<String, Integer>> attributes = new TreeMap<>();
   private final Map<String, List<String>> groups = new TreeMap<>();
@@ -47,26 +83,66 @@ class ReferenceTest {
     for (int bundle = 0; bundle < BUNDLES; bundle++) {
       String users = users();
       List<Policy> policies = Stream.generate(this::policy).limit(1 + random.nextInt(6)).toList();
-      String file =
-          Samples.file(
-              "{'policies': [" + policies.stream().map(Policy::json).collect(joining(",")) + "]}",
-              users,
-              "{'rangerRoles': [{'name': 'inner', 'groups': [{'name': 'g0'}]}, {'name': 'outer', 'users': [{'name': 'u4'}], 'roles': [{'name': 'inner'}]}]}");
+      String file = file(policies.stream().map(Policy::json).toList(), users, ROLES);
       Rules rules = Samples.compile(file);
       // Some questions come twice, and the second answer is a remembered one.
       for (int i = 0; i < 200; i++) {
         Question question = new Question(pick(USERS), pick(LABELS), pick(ACCESSES));
-        Request request =
-            new Request(
-                "s", question.label(), Access.valueOf(question.access().toUpperCase(Locale.ROOT)));
         boolean expected = allowed(policies, question);
-        assertThat(rules.decide(question.user(), request).allowed())
-            .as("%s in %s", question, file)
-            .isEqualTo(expected);
+        assertThat(allows(rules, question)).as("%s in %s", question, file).isEqualTo(expected);
         outcomes[expected ? 1 : 0]++;
       }
     }
     assertThat(Arrays.stream(outcomes).min().orElseThrow()).isGreaterThan(BUNDLES * 10);
+  }
+
+  @Test
+  void aBundleWithMistakesAllowsNothingThatTheIntactOneDenies() {
+    int stillAllowed = 0;
+    for (int bundle = 0; bundle < 2 * BUNDLES; bundle++) {
+      String users = users();
+      List<Policy> policies = Stream.generate(this::policy).limit(2 + random.nextInt(5)).toList();
+      List<String> texts = new ArrayList<>(policies.stream().map(Policy::json).toList());
+      int first = random.nextInt(texts.size());
+      for (int i = 0; i <= bundle % 2; i++) {
+        int index = (first + i) % texts.size();
+        texts.set(index, withMistake(texts.get(index)));
+      }
+      String file = file(texts, users, ROLES + ", {'name': 'disabled', 'isEnabled': false}");
+      Rules rules = Samples.compileAsServer(file);
+      for (String user : USERS) {
+        for (String label : LABELS) {
+          for (String access : ACCESSES) {
+            Question question = new Question(user, label, access);
+            if (allows(rules, question)) {
+              assertThat(allowed(policies, question)).as("%s in %s", question, file).isTrue();
+              stillAllowed++;
+            }
+          }
+        }
+      }
+    }
+    assertThat(stillAllowed).isGreaterThan(BUNDLES * 10);
+  }
+
+  private String withMistake(String policy) {
+    List<String> mistake =
+        pick(MISTAKES.stream().filter(each -> policy.contains(each.get(0))).toList());
+    MatchResult place =
+        pick(Pattern.compile(mistake.get(0), Pattern.LITERAL).matcher(policy).results().toList());
+    return policy.substring(0, place.start()) + mistake.get(1) + policy.substring(place.end());
+  }
+
+  private static String file(List<String> policies, String users, String roles) {
+    return Samples.file(
+        "{'policies': [" + String.join(",", policies) + "]}",
+        users,
+        "{'rangerRoles': [" + roles + "]}");
+  }
+
+  private static boolean allows(Rules rules, Question question) {
+    Access access = Access.valueOf(question.access().toUpperCase(Locale.ROOT));
+    return rules.decide(question.user(), new Request("s", question.label(), access)).allowed();
   }
 
   private static boolean allowed(List<Policy> policies, Question question) {
@@ -116,18 +192,22 @@ class ReferenceTest {
         LISTS.stream().map(list -> items(list, list.equals("policyItems") ? 3 : 2)).toList();
     int priority = random.nextInt(4) / 3;
     boolean enabled = random.nextInt(10) > 0;
+    boolean deniesAllElse = random.nextInt(12) == 0;
+    Predicate<Question> allows = lists.get(0).matches().and(lists.get(1).matches().negate());
+    Predicate<Question> denies = lists.get(2).matches().and(lists.get(3).matches().negate());
     return new Policy(
-        "{'resources': {'store': {'values': ['s']}, 'label': {'values': %s, 'isExcludes': %s}}, 'policyPriority': %s, 'isEnabled': %s, %s, %s}"
+        "{'resources': {'store': {'values': ['s']}, 'label': {'values': %s, 'isExcludes': %s}}, 'policyPriority': %s, 'isEnabled': %s, 'isDenyAllElse': %s, %s, %s}"
             .formatted(
                 json(values),
                 excludes,
                 priority,
                 enabled,
+                deniesAllElse,
                 conditions.json(),
                 lists.stream().map(Piece::json).collect(joining(","))),
         enabled ? priority : -1,
-        applies.and(lists.get(0).matches()).and(lists.get(1).matches().negate()),
-        applies.and(lists.get(2).matches()).and(lists.get(3).matches().negate()));
+        applies.and(allows),
+        applies.and(deniesAllElse ? denies.or(allows.negate()) : denies));
   }
 
   private Piece items(String list, int bound) {
@@ -142,7 +222,17 @@ class ReferenceTest {
     Piece who =
         pick(
             List.of(
-                new Piece("'users': " + json(named), q -> named.contains(q.user())),
+                new Piece(
+                    "'users': "
+                        + json(
+                            named.stream()
+                                .map(
+                                    name ->
+                                        pick(
+                                            List.of(
+                                                name, name + " ", name.toUpperCase(Locale.ROOT))))
+                                .toList()),
+                    q -> named.contains(q.user())),
                 new Piece("'groups': ['public']", q -> true),
                 new Piece("'groups': ['g1']", q -> groups.get(q.user()).contains("g1")),
                 new Piece(
@@ -184,6 +274,17 @@ class ReferenceTest {
                 && (operator.equals("!=")
                     ? value != bound
                     : operator.contains(value == bound ? "=" : value < bound ? "<" : ">"));
+          });
+    }
+    if (random.nextInt(6) == 0) {
+      String name = pick(List.of("A", "B", "C"));
+      List<String> values = some(List.of("0", "1", "2", "3"));
+      boolean negated = random.nextBoolean();
+      return new Piece(
+          "%s %sin (%s)".formatted(name, negated ? "not " : "", String.join(", ", values)),
+          q -> {
+            Integer value = attributes.get(q.user()).get(name);
+            return value != null && values.contains(value.toString()) != negated;
           });
     }
     Piece left = condition(depth - 1);

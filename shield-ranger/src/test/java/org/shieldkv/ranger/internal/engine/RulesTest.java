@@ -53,6 +53,9 @@ class RulesTest {
         .isInstanceOf(ShieldException.class)
         .hasMessageStartingWith("Policy 1 (\"p\")")
         .hasMessageContaining(words);
+
+    Rules rules = Samples.compileAsServer(Samples.file(Samples.policy(ALLOW + "," + field)));
+    assertThat(rules.mistakes()).first().asString().contains(words, "Until it is mended");
   }
 
   @ParameterizedTest
@@ -121,7 +124,7 @@ class RulesTest {
 
     assertThat(rules.decide("alice", READ).allowed()).isTrue();
     assertThat(rules.decide("mallory", READ).allowed()).isFalse();
-    assertThat(rules.decide("Alice", READ).allowed()).isFalse();
+    assertThat(rules.decide("alic\u0435", READ).allowed()).isFalse();
     assertThat(rules.decide("alice", new Request("s", "read", Access.KEY)).allowed()).isFalse();
   }
 

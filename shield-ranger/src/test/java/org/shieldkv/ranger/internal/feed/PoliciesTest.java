@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
 import java.nio.file.StandardOpenOption;
 import java.time.Duration;
 import java.time.Instant;
@@ -35,7 +36,6 @@ import org.shieldkv.ranger.PolicyFile;
 import org.shieldkv.ranger.Samples;
 import org.shieldkv.ranger.internal.bundle.Document;
 import org.shieldkv.ranger.internal.bundle.Json;
-import org.shieldkv.ranger.internal.bundle.Versions;
 import org.shieldkv.ranger.internal.engine.Access;
 import org.shieldkv.ranger.internal.engine.Request;
 
@@ -145,9 +145,8 @@ class PoliciesTest {
       Files.write(file, saved);
       assertThat(
               Document.read(file)
-                  .approvedBy(new Signers(SettingValues.of(settings.build()), ""), "")
-                  .service())
-          .isEqualTo("shield");
+                  .approvedBy(new Signers(SettingValues.of(settings.build()), ""), ""))
+          .containsExactly("CN=ada", "CN=ben");
     }
 
     String edited = text.replace("SL>=2", "SL>=0");
@@ -228,6 +227,37 @@ class PoliciesTest {
   }
 
   @Test
+  void aSignedMistakeComesIntoForceAndIsReportedAgainAfterARestart() throws Exception {
+    signed("SL>=2").write(file);
+    start();
+    Document typo = Document.parse(Samples.file(Samples.readableIf("SL>=")).getBytes(UTF_8), "");
+    for (ShieldSettings signer : List.of(ada, ben)) {
+      typo = typo.signedBy(new Signatory(SettingValues.of(signer)), Instant.now());
+    }
+    Files.move(
+        Files.write(temp.resolve("next"), typo.toBytes()), file, StandardCopyOption.ATOMIC_MOVE);
+
+    await("accepted");
+    assertThat(reads("bob")).isFalse();
+    Files.delete(file);
+    start();
+    assertThat(reads("bob")).isFalse();
+    assertThat(policies.mistakes()).isEqualTo(1);
+  }
+
+  @Test
+  void theTimeLeftRunsDownToZero() {
+    settings.set("shield.policy.max.age", "1d");
+    signed("SL>=2").write(file);
+    start();
+
+    skew = Duration.ofHours(23);
+    assertThat(policies.timeLeft()).isBetween(Duration.ofMinutes(55), Duration.ofHours(1));
+    skew = Duration.ofHours(25);
+    assertThat(policies.timeLeft()).isZero();
+  }
+
+  @Test
   void aMistakeCannotBeSigned() {
     assertThatThrownBy(() -> signed("SL>>2")).hasMessageContaining("at character 4");
   }
@@ -291,7 +321,7 @@ class PoliciesTest {
     Policies.Observer observer =
         new Policies.Observer() {
           @Override
-          public void accepted(Versions versions) {
+          public void accepted(Acceptance acceptance) {
             events.add("accepted");
           }
 

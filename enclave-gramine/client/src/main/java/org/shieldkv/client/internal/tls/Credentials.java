@@ -7,6 +7,8 @@ import io.grpc.netty.shaded.io.netty.handler.ssl.SslContext;
 import io.grpc.netty.shaded.io.netty.handler.ssl.SslContextBuilder;
 import io.grpc.netty.shaded.io.netty.handler.ssl.SslProvider;
 import java.io.IOException;
+import java.io.InputStream;
+import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.BasicFileAttributes;
@@ -17,16 +19,20 @@ import java.security.cert.X509Certificate;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.BiConsumer;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 import javax.net.ssl.SSLEngine;
 import javax.net.ssl.SSLSessionContext;
 import org.jspecify.annotations.Nullable;
 import org.shieldkv.ShieldException;
 import org.shieldkv.ShieldException.Reason;
 import org.shieldkv.client.internal.attest.Attestation;
+import org.shieldkv.internal.crypto.Sha256;
 import org.shieldkv.internal.pki.Certificates;
 import org.shieldkv.internal.pki.Pem;
 import org.shieldkv.internal.settings.Secret;
@@ -61,13 +67,19 @@ public final class Credentials {
   private final BiConsumer<X509Certificate, CertificateException> onRefusedClient;
   private final Supplier<Identity> identity;
   private final Path authoritiesFile;
-  private final Optional<Path> revocationsFile;
+
+  /** The lists that must be there: that of the setting, and the default once it has been seen. */
+  private final Set<Path> revocationFiles = new LinkedHashSet<>();
+
   private final List<Path> files = new ArrayList<>();
 
   private volatile Loaded loaded;
   private volatile long checkedAtNanos = System.nanoTime();
   private volatile @Nullable String problem;
   private List<?> stamps;
+  private List<?> digests;
+  private Identity own;
+  private Optional<String> trustProblem = Optional.empty();
 
   private Credentials(
       SettingValues values,
@@ -88,11 +100,12 @@ public final class Credentials {
       this.identity = () -> given;
     }
     this.authoritiesFile = values.require(Setting.TLS_CA, user);
-    this.revocationsFile = values.get(Setting.TLS_CRL);
+    values.get(Setting.TLS_CRL).ifPresent(revocationFiles::add);
     files.add(authoritiesFile);
-    revocationsFile.ifPresent(files::add);
     this.stamps = stamp();
-    this.loaded = load();
+    this.digests = digestRevocations();
+    this.own = identity.get();
+    this.loaded = load(own);
   }
 
   public static Credentials ofClient(SettingValues values) {
@@ -114,6 +127,12 @@ public final class Credentials {
       @Nullable Identity own,
       BiConsumer<X509Certificate, CertificateException> onRefusedClient) {
     return new Credentials(values, true, own, null, onRefusedClient);
+  }
+
+  /** The revocation list that counts without a setting: {@code ca.crl} for {@code ca.pem}. */
+  public static Path revocationsBeside(Path authorities) {
+    String name = String.valueOf(authorities.getFileName());
+    return authorities.resolveSibling(name.replaceFirst("(?i)\\.(pem|crt|cer)$", "") + ".crl");
   }
 
   /** Looks at the files at most once a second. */
@@ -171,31 +190,61 @@ public final class Credentials {
     List<?> now = stamp();
     boolean changed = !now.equals(stamps);
     boolean due = System.nanoTime() - checkedAtNanos >= CHECK_INTERVAL.toNanos();
-    if (due) {
+    if (due || changed) {
       checkedAtNanos = System.nanoTime();
+      List<?> before = digests;
+      digests = digestRevocations();
+      changed |= !digests.equals(before);
     }
     // Mending a file's owner or mode does not show in its stamp.
     if (changed || (due && problem != null)) {
       stamps = now;
-      try {
-        loaded = load();
-        problem = null;
-      } catch (ShieldException e) {
-        problem = e.getMessage();
-        if (changed) {
-          LOG.warn("The TLS files changed, but the earlier ones stay in force: {}", e.getMessage());
-        }
+      // A renewal that is half done must not hold a revocation up.
+      Identity before = own;
+      Optional<String> ownProblem = failureOf(() -> own = identity.get());
+      if (changed || trustProblem.isPresent() || !own.equals(before)) {
+        trustProblem = failureOf(() -> loaded = load(own));
+      }
+      problem = ownProblem.or(() -> trustProblem).orElse(null);
+      if (changed && problem != null) {
+        LOG.warn("A TLS file changed, but the earlier one stays in force: {}", problem);
       }
     }
     return loaded;
   }
 
+  private static Optional<String> failureOf(Runnable loading) {
+    try {
+      loading.run();
+      return Optional.empty();
+    } catch (ShieldException e) {
+      return Optional.of(String.valueOf(e.getMessage()));
+    }
+  }
+
   private List<?> stamp() {
     List<Object> all = new ArrayList<>();
-    for (Path file : files) {
+    Path beside = revocationsBeside(authoritiesFile);
+    if (Files.exists(beside)) {
+      revocationFiles.add(beside);
+    }
+    for (Path file : Stream.concat(files.stream(), revocationFiles.stream()).toList()) {
       try {
         BasicFileAttributes stat = Files.readAttributes(file, BasicFileAttributes.class);
         all.add(Arrays.asList(stat.fileKey(), stat.lastModifiedTime(), stat.size()));
+      } catch (IOException e) {
+        all.add("unreadable");
+      }
+    }
+    return all;
+  }
+
+  /** Gramine never sees a file's time or size change, so the lists are also compared by content. */
+  private List<?> digestRevocations() {
+    List<Object> all = new ArrayList<>();
+    for (Path list : revocationFiles) {
+      try (InputStream in = Files.newInputStream(list)) {
+        all.add(ByteBuffer.wrap(Sha256.digest(in.readNBytes(Pem.MAX_FILE_BYTES))));
       } catch (IOException e) {
         all.add("unreadable");
       }
@@ -215,15 +264,14 @@ public final class Credentials {
     return new Identity(chain, key);
   }
 
-  private Loaded load() {
-    Identity own = identity.get();
+  private Loaded load(Identity own) {
     List<X509Certificate> chain = own.chain();
     PrivateKey key = own.key();
     try {
       Trust trust =
           new Trust(
               Pem.certificates(authoritiesFile),
-              revocationsFile.map(Pem::revocationLists).orElse(List.of()),
+              revocationFiles.stream().flatMap(list -> Pem.revocationLists(list).stream()).toList(),
               attestation,
               onRefusedClient);
       SslContextBuilder builder =

@@ -107,7 +107,7 @@ public final class Trust extends X509ExtendedTrustManager {
   private void refuseRevoked(X509Certificate[] chain) throws CertificateException {
     for (X509Certificate certificate : chain) {
       if (revocations.stream().anyMatch(list -> list.isRevoked(certificate))) {
-        throw new CertificateException("it is revoked in shield.tls.crl");
+        throw new CertificateException("it is revoked in a certificate revocation list");
       }
     }
   }

@@ -1,6 +1,9 @@
 package org.shieldkv.server.internal.access;
 
-import org.shieldkv.ranger.internal.bundle.Versions;
+import java.util.HexFormat;
+import org.shieldkv.internal.text.Printable;
+import org.shieldkv.ranger.internal.bundle.Bundle;
+import org.shieldkv.ranger.internal.feed.Acceptance;
 import org.shieldkv.ranger.internal.feed.Policies;
 import org.shieldkv.server.internal.watch.AuditLog;
 import org.shieldkv.server.internal.watch.Decision;
@@ -8,9 +11,30 @@ import org.shieldkv.server.internal.watch.Decision.Outcome;
 
 /** Puts changes of the policies in the server's audit log, once they are in force. */
 public record PolicyAudit(AuditLog audit) implements Policies.Observer {
+  private static final int MAX_NAMES = 100;
+
   @Override
-  public void accepted(Versions versions) {
-    audit.recordIfPossible(line(Outcome.ALLOWED).with("versions", versions.toString()));
+  public void accepted(Acceptance acceptance) {
+    Bundle bundle = acceptance.bundle();
+    Decision line = line(Outcome.ALLOWED);
+    if (acceptance.signers().isEmpty()) {
+      line.with("source", "ranger").with("versions", bundle.versions().toString());
+    } else {
+      line.with("source", "file")
+          .with("signers", acceptance.signers())
+          .with("issued", bundle.issued().toString())
+          .with("digest", HexFormat.of().formatHex(bundle.digest()));
+    }
+    audit.recordIfPossible(
+        line.with("count", acceptance.changed().size())
+            .with(
+                "changed",
+                acceptance.changed().stream().limit(MAX_NAMES).map(Printable::of).toList()));
+  }
+
+  @Override
+  public void foundMistake(String mistake) {
+    audit.recordIfPossible(new Decision().with("action", "policy-mistake").with("reason", mistake));
   }
 
   @Override

@@ -3,6 +3,7 @@ package org.shieldkv.server.internal.access;
 import java.nio.file.Path;
 import java.time.InstantSource;
 import java.util.Locale;
+import java.util.Optional;
 import org.shieldkv.client.Right;
 import org.shieldkv.internal.settings.Setting;
 import org.shieldkv.internal.settings.SettingValues;
@@ -13,6 +14,7 @@ import org.shieldkv.ranger.internal.feed.Caller;
 import org.shieldkv.ranger.internal.feed.Policies;
 import org.shieldkv.server.internal.keys.KeyPolicy;
 import org.shieldkv.server.internal.watch.AuditLog;
+import org.shieldkv.server.internal.watch.Metrics;
 
 /** Ranger decides which host gets which store's keys. A host is the Ranger user of its name. */
 public final class RangerKeyPolicy implements KeyPolicy, AutoCloseable {
@@ -43,6 +45,10 @@ public final class RangerKeyPolicy implements KeyPolicy, AutoCloseable {
   @Override
   public String remedy() {
     return "'shield policy check' says why";
+  }
+
+  public void addGauges(Metrics metrics) {
+    PolicyGauges.add(metrics, () -> Optional.of(policies));
   }
 
   public boolean isHealthy() {

@@ -1,19 +1,21 @@
 package org.shieldkv.server.internal.calls;
 
+import com.google.common.io.ByteStreams;
+import com.google.protobuf.Message;
 import io.grpc.Attributes;
 import io.grpc.Grpc;
 import io.grpc.MethodDescriptor;
 import io.grpc.ServerMethodDefinition;
 import io.grpc.Status;
 import io.grpc.StatusRuntimeException;
-import io.grpc.stub.ServerCalls;
-import io.grpc.stub.StreamObserver;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.net.InetSocketAddress;
 import java.security.cert.CertificateException;
 import java.security.cert.X509Certificate;
+import java.time.Duration;
+import java.util.Objects;
 import java.util.function.BiConsumer;
 import java.util.function.BiFunction;
 import java.util.function.Function;
@@ -24,6 +26,7 @@ import org.shieldkv.client.internal.OutdatedException;
 import org.shieldkv.client.internal.tls.Credentials;
 import org.shieldkv.internal.text.Printable;
 import org.shieldkv.server.internal.state.Snapshot;
+import org.shieldkv.server.internal.traffic.Traffic;
 import org.shieldkv.server.internal.watch.AuditLog;
 import org.shieldkv.server.internal.watch.Decision;
 import org.shieldkv.server.internal.watch.Decision.Outcome;
@@ -39,18 +42,27 @@ import org.slf4j.LoggerFactory;
 public final class Gate {
   private static final Logger LOG = LoggerFactory.getLogger(Gate.class);
 
+  /** What a handler needs beside the copies of its request, unless its route says otherwise. */
+  private static final int WORK_BYTES = 256 << 10;
+
+  private static final Duration MEMORY_ALARM = Duration.ofMinutes(1);
+
+  private final Traffic traffic;
   private final Identities identities;
   private final RateLimit rate;
   private final Supplier<Snapshot> state;
   private final AuditLog audit;
   private final Metrics metrics;
+  private volatile long memoryAlarmEndNanos = System.nanoTime();
 
   public Gate(
+      Traffic traffic,
       Credentials credentials,
       int keysPerSecond,
       Supplier<Snapshot> state,
       AuditLog audit,
       Metrics metrics) {
+    this.traffic = traffic;
     this.identities = new Identities(credentials);
     this.rate = new RateLimit(keysPerSecond, System::nanoTime);
     this.state = state;
@@ -72,24 +84,37 @@ public final class Gate {
    * Serves {@code method}, which audit lines and metrics call {@code action}. The handler refuses
    * by throwing a {@link StatusRuntimeException} or a {@link ShieldException}.
    */
-  public <Q, A> ServerMethodDefinition<byte[], A> route(
+  public <Q extends Message, A extends Message> ServerMethodDefinition<byte[], A> route(
       MethodDescriptor<Q, A> method, String action, BiFunction<Call, Q, A> handler) {
-    return ServerMethodDefinition.create(
-        method.toBuilder(new Unparsed(), method.getResponseMarshaller()).build(),
-        (call, headers) -> {
-          ServerCalls.UnaryMethod<byte[], A> unary =
-              (request, reply) ->
-                  serve(
-                      action,
-                      call.getAttributes(),
-                      reply,
-                      admitted -> handler.apply(admitted, parse(method, request)));
-          return ServerCalls.asyncUnaryCall(unary).startCall(call, headers);
-        });
+    return route(method, action, WORK_BYTES, handler);
   }
 
-  private <A> void serve(
-      String action, Attributes connection, StreamObserver<A> reply, Function<Call, A> handler) {
+  /** The same for a handler that may need {@code workBytes} of the heap, with its reply. */
+  public <Q extends Message, A extends Message> ServerMethodDefinition<byte[], A> route(
+      MethodDescriptor<Q, A> method,
+      String action,
+      long workBytes,
+      BiFunction<Call, Q, A> handler) {
+    return ServerMethodDefinition.create(
+        method.toBuilder(new Unparsed(), method.getResponseMarshaller()).build(),
+        (call, headers) ->
+            new QueuedCall<>(
+                call,
+                traffic,
+                workBytes,
+                request ->
+                    serve(
+                        action,
+                        call.getAttributes(),
+                        admitted -> handler.apply(admitted, parse(method, request)))));
+  }
+
+  /** Whether a call has found no memory in the last minute. */
+  public boolean lacksMemory() {
+    return System.nanoTime() - memoryAlarmEndNanos < 0;
+  }
+
+  private <A> A serve(String action, Attributes connection, Function<Call, A> handler) {
     long start = System.nanoTime();
     String address =
         connection.get(Grpc.TRANSPORT_ATTR_REMOTE_ADDR) instanceof InetSocketAddress peer
@@ -100,12 +125,18 @@ public final class Gate {
       Call call = new Call(admit(action, connection, subject), address, state, subject);
       A answer = decide(action, call, handler);
       metrics.countRequest(action, Outcome.ALLOWED);
-      reply.onNext(answer);
-      reply.onCompleted();
-    } catch (StatusRuntimeException e) {
-      reply.onError(e);
+      return answer;
+    } catch (OutOfMemoryError e) {
+      memoryAlarmEndNanos = System.nanoTime() + MEMORY_ALARM.toNanos();
+      LOG.error("A call found no memory; raise -Xmx", e);
+      throw Status.UNAVAILABLE.withDescription("The server is out of memory").asRuntimeException();
+    } catch (RuntimeException | LinkageError | StackOverflowError e) {
+      throw e instanceof StatusRuntimeException refusal
+          ? refusal
+          : statusOf(e).asRuntimeException();
+    } finally {
+      metrics.time(action, System.nanoTime() - start);
     }
-    metrics.time(action, System.nanoTime() - start);
   }
 
   private Peer admit(String action, Attributes connection, Decision subject) {
@@ -164,7 +195,7 @@ public final class Gate {
     return status.asRuntimeException();
   }
 
-  private static Status statusOf(RuntimeException failure) {
+  private static Status statusOf(Throwable failure) {
     if (failure instanceof StatusRuntimeException e) {
       return e.getStatus();
     }
@@ -182,10 +213,14 @@ public final class Gate {
     return Status.UNAVAILABLE.withDescription("The server failed; its log says why");
   }
 
-  private static <Q> Q parse(MethodDescriptor<Q, ?> method, byte[] request) {
+  private static <Q extends Message> Q parse(MethodDescriptor<Q, ?> method, byte[] request) {
+    Q prototype =
+        ((MethodDescriptor.PrototypeMarshaller<Q>) method.getRequestMarshaller())
+            .getMessagePrototype();
     try {
+      FieldCount.check(request, Objects.requireNonNull(prototype).getDescriptorForType());
       return method.parseRequest(new ByteArrayInputStream(request));
-    } catch (StatusRuntimeException e) {
+    } catch (IOException | StatusRuntimeException e) {
       throw Status.INVALID_ARGUMENT
           .withDescription("The request is malformed")
           .asRuntimeException();
@@ -213,7 +248,10 @@ public final class Gate {
     @Override
     public byte[] parse(InputStream stream) {
       try {
-        return stream.readAllBytes();
+        // It knows its length, and readAllBytes would make a second copy.
+        byte[] bytes = new byte[stream.available()];
+        ByteStreams.readFully(stream, bytes);
+        return bytes;
       } catch (IOException e) {
         throw Status.INVALID_ARGUMENT.withCause(e).asRuntimeException();
       }

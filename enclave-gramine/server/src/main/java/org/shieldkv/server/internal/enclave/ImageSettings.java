@@ -19,6 +19,7 @@ import org.shieldkv.ShieldException;
 import org.shieldkv.ShieldException.Reason;
 import org.shieldkv.ShieldSettings;
 import org.shieldkv.client.internal.store.Transfers;
+import org.shieldkv.client.internal.tls.Credentials;
 import org.shieldkv.internal.settings.AnchorLocation;
 import org.shieldkv.internal.settings.Role;
 import org.shieldkv.internal.settings.Setting;
@@ -77,6 +78,7 @@ final class ImageSettings {
       copies.put(
           "krb5.conf", Path.of(System.getProperty("java.security.krb5.conf", "/etc/krb5.conf")));
     }
+    values.get(Setting.TLS_CA).ifPresent(this::followRevocations);
     files.removeIf(path -> folders.stream().anyMatch(path::startsWith));
     // The host's paths are mounted under their own names, and would hide what is there inside.
     for (String mount : List.of(ROOT, "/dev/attestation", "/etc/hosts", "/etc/passwd")) {
@@ -106,6 +108,19 @@ final class ImageSettings {
         .filter(line -> !line.startsWith("#"))
         .sorted()
         .collect(joining("\n", "", "\n"));
+  }
+
+  /**
+   * The list is measured as it is now, and the host's file can add to that, but take nothing back.
+   */
+  private void followRevocations(Path authorities) {
+    Path list = Credentials.revocationsBeside(authorities);
+    if (Files.exists(list)) {
+      copies.put(Credentials.revocationsBeside(Path.of(Setting.TLS_CA.name())).toString(), list);
+      if (values.get(Setting.TLS_CRL).isEmpty()) {
+        inside.setProperty(Setting.TLS_CRL.name(), add(files, list));
+      }
+    }
   }
 
   private String translate(Setting<?> setting, String text) {

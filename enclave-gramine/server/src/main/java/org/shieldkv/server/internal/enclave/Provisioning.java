@@ -1,5 +1,6 @@
 package org.shieldkv.server.internal.enclave;
 
+import com.google.protobuf.Message;
 import io.grpc.MethodDescriptor;
 import io.grpc.ServerMethodDefinition;
 import io.grpc.ServerServiceDefinition;
@@ -81,7 +82,7 @@ public final class Provisioning {
         .build();
   }
 
-  private <Q, A> ServerMethodDefinition<byte[], A> route(
+  private <Q extends Message, A extends Message> ServerMethodDefinition<byte[], A> route(
       Gate gate, MethodDescriptor<Q, A> method, String action, Function<Q, A> handler) {
     return gate.route(
         method,

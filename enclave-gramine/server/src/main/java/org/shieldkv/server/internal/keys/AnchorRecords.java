@@ -27,7 +27,7 @@ import org.shieldkv.server.internal.watch.Decision;
  * The service {@code Anchors} of {@code anchors.proto}. Whoever may write a store's databases may
  * move their records. Those updates come with each synced write, so only refusals are audited.
  */
-public record AnchorRecords(KeysRole keys, Anchor anchor, AuditLog audit) {
+public record AnchorRecords(KeysRole keys, AnchorQuota anchor, AuditLog audit) {
   public ServerServiceDefinition behind(Gate gate) {
     return ServerServiceDefinition.builder(AnchorsGrpc.SERVICE_NAME)
         .addMethod(gate.route(AnchorsGrpc.getReadMethod(), "anchor-read", this::read))
@@ -47,7 +47,11 @@ public record AnchorRecords(KeysRole keys, Anchor anchor, AuditLog audit) {
         Math.max(request.getExpected().size(), request.getNext().size()) <= Anchor.MAX_RECORD_BYTES,
         "An anchor record has at most " + Anchor.MAX_RECORD_BYTES + " bytes");
     boolean replaced =
-        anchor.replace(slot, request.getExpected().toByteArray(), request.getNext().toByteArray());
+        anchor.replace(
+            call.host(),
+            slot,
+            request.getExpected().toByteArray(),
+            request.getNext().toByteArray());
     return ReplaceAnchorReply.newBuilder().setReplaced(replaced).build();
   }
 

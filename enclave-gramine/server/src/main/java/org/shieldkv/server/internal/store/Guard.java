@@ -68,8 +68,8 @@ public final class Guard implements AutoCloseable {
     state.pulse();
   }
 
-  boolean hasHealthyPolicies() {
-    return policies.areHealthy();
+  Policies policies() {
+    return policies;
   }
 
   long version() {

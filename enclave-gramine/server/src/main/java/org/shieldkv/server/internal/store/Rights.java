@@ -18,6 +18,20 @@ import org.shieldkv.ranger.internal.feed.Judge;
  * question is decided and audited once.
  */
 final class Rights {
+  /** It has the label for the audit log. The caller gets only the message. */
+  static final class Denial extends ShieldException {
+    private static final long serialVersionUID = 1L;
+
+    final Access access;
+    final String label;
+
+    Denial(Access access, String label, String message) {
+      super(Reason.DENIED, message);
+      this.access = access;
+      this.label = label;
+    }
+  }
+
   private final Judge judge;
   private final Caller caller;
   private final String store;
@@ -28,10 +42,7 @@ final class Rights {
     this.judge = judge;
     this.caller = caller;
     this.store = store;
-    if (!judge.admits(caller, store)) {
-      throw new ShieldException(
-          Reason.DENIED, "Ranger knows no user " + Printable.of(caller.user()));
-    }
+    judge.admit(caller, store);
   }
 
   boolean allow(Access access, String label) {
@@ -49,14 +60,16 @@ final class Rights {
   void require(Access access, String label) {
     if (!allow(access, label)) {
       throw denial(
-          access, "the label \"" + Printable.of(label) + "\"; 'shield policy check' says why");
+          access,
+          label,
+          "the label \"" + Printable.of(label) + "\"; 'shield policy check' says why");
     }
   }
 
   /** For the label that a record has, whose name may itself be a secret. */
   void requireOnRecord(Access access, String label) {
     if (!allow(access, label)) {
-      throw denial(access, "the label that this record has");
+      throw denial(access, label, "the label that this record has");
     }
   }
 
@@ -72,13 +85,15 @@ final class Rights {
             .findFirst()
             .or(() -> labels.stream().findFirst());
     if (deciding.isPresent() && !allow(Access.READ, deciding.get())) {
-      throw denial(Access.READ, "some label, and a proof tells something of every record");
+      throw denial(
+          Access.READ, deciding.get(), "some label, and a proof tells something of every record");
     }
   }
 
-  private ShieldException denial(Access access, String what) {
-    return new ShieldException(
-        Reason.DENIED,
+  private ShieldException denial(Access access, String label, String what) {
+    return new Denial(
+        access,
+        label,
         "User %s has no %s access to %s".formatted(Printable.of(caller.user()), access, what));
   }
 }

@@ -1,5 +1,6 @@
 package org.shieldkv.server.internal.store;
 
+import com.google.protobuf.Message;
 import io.grpc.MethodDescriptor;
 import io.grpc.ServerMethodDefinition;
 import io.grpc.ServerServiceDefinition;
@@ -8,6 +9,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
 import java.util.function.BiFunction;
+import java.util.function.Function;
 import org.shieldkv.ShieldException;
 import org.shieldkv.ShieldException.Reason;
 import org.shieldkv.client.internal.rpc.ChangeLabelsReply;
@@ -17,20 +19,30 @@ import org.shieldkv.client.internal.rpc.WriteReply;
 import org.shieldkv.client.internal.rpc.WriteRequest;
 import org.shieldkv.client.internal.store.StoreCalls;
 import org.shieldkv.client.internal.store.StoreErrors;
+import org.shieldkv.client.internal.store.StoreLimits;
+import org.shieldkv.internal.proofs.ProofFormat;
 import org.shieldkv.internal.settings.Setting;
 import org.shieldkv.internal.settings.SettingValues;
 import org.shieldkv.internal.text.Printable;
 import org.shieldkv.ranger.internal.feed.Caller;
 import org.shieldkv.server.internal.access.PolicyAudit;
+import org.shieldkv.server.internal.access.PolicyGauges;
 import org.shieldkv.server.internal.backend.Backends;
 import org.shieldkv.server.internal.calls.Call;
 import org.shieldkv.server.internal.calls.Gate;
 import org.shieldkv.server.internal.enclave.Provisioning;
 import org.shieldkv.server.internal.enclave.SealedFolder;
 import org.shieldkv.server.internal.watch.AuditLog;
+import org.shieldkv.server.internal.watch.Metrics;
 
 /** The service of {@code store.proto}, and with a sealed folder that of {@code enclave.proto}. */
 public final class StoreRole implements AutoCloseable {
+  /** A record's size is known only once it has been read, and it is then opened into a copy. */
+  private static final long RECORD_WORK_BYTES = 2L * StoreLimits.MAX_VALUE_BYTES;
+
+  /** A proof is built of up to twice its size, and then written and copied. */
+  private static final long PROOF_WORK_BYTES = 4L * ProofFormat.MAX_PROOF_BYTES;
+
   private final SettingValues values;
   private final AuditLog audit;
   private final Optional<SealedFolder> sealed;
@@ -70,13 +82,17 @@ public final class StoreRole implements AutoCloseable {
   public List<String> sickParts() {
     return supervisor
         .ifOpen()
-        .map(guard -> guard.hasHealthyPolicies() ? List.<String>of() : List.of("policies"))
+        .map(guard -> guard.policies().areHealthy() ? List.<String>of() : List.of("policies"))
         .orElse(List.of("store"));
   }
 
-  /** 0 while the store is closed. */
-  public long version() {
-    return supervisor.ifOpen().map(Guard::version).orElse(0L);
+  /** They are 0 while the store is closed. */
+  public void addGauges(Metrics metrics) {
+    metrics.addGauge(
+        "shield_store_version",
+        "The changes made to labels, policies and users",
+        () -> supervisor.ifOpen().map(Guard::version).orElse(0L));
+    PolicyGauges.add(metrics, () -> supervisor.ifOpen().map(Guard::policies));
   }
 
   @Override
@@ -89,7 +105,7 @@ public final class StoreRole implements AutoCloseable {
     return new Guard(values, Backends.open(keyed), new PolicyAudit(audit));
   }
 
-  private <Q, A> ServerMethodDefinition<byte[], A> route(
+  private <Q extends Message, A extends Message> ServerMethodDefinition<byte[], A> route(
       Gate gate,
       MethodDescriptor<Q, A> method,
       String action,
@@ -97,7 +113,20 @@ public final class StoreRole implements AutoCloseable {
     return gate.route(
         method,
         action,
-        (call, request) -> StoreErrors.asStatus(() -> handler.apply(callsOf(call), request)));
+        method.equals(StoreGrpc.getProveMethod()) ? PROOF_WORK_BYTES : RECORD_WORK_BYTES,
+        (call, request) -> serve(call, calls -> handler.apply(calls, request)));
+  }
+
+  private <A> A serve(Call call, Function<StoreCalls, A> handler) {
+    return StoreErrors.asStatus(
+        () -> {
+          try {
+            return handler.apply(callsOf(call));
+          } catch (Rights.Denial denial) {
+            call.subject().with("access", denial.access.toString()).with("label", denial.label);
+            throw denial;
+          }
+        });
   }
 
   private WriteReply write(StoreCalls calls, WriteRequest request) {
@@ -119,8 +148,10 @@ public final class StoreRole implements AutoCloseable {
           .with("from", Printable.of(pair.getFrom()))
           .with("to", Printable.of(pair.getTo()));
     }
-    ChangeLabelsReply reply =
-        StoreErrors.asStatus(() -> writable(callsOf(call)).changeLabels(request));
+    ChangeLabelsReply reply = serve(call, calls -> writable(calls).changeLabels(request));
+    if (request.hasCreate()) {
+      call.subject().with("labels", request.getCreate().getLabelsList());
+    }
     call.allowed();
     return reply;
   }

@@ -28,7 +28,7 @@ public final class Metrics {
   private final Histogram durations =
       Histogram.builder()
           .name("shield_request_duration_seconds")
-          .help("The time from a whole request to its reply")
+          .help("The time from the start of work on a request to its reply")
           .labelNames("action")
           .classicOnly()
           .classicExponentialUpperBounds(0.000_025, 4, 10)

@@ -47,6 +47,17 @@ class ImageSettingsTest {
   }
 
   @Test
+  void theRevocationListIsMeasuredAndTheHostsFileCanAddToIt() throws IOException {
+    Path list = Files.writeString(Files.createDirectory(temp.resolve("pki")).resolve("ca.crl"), "");
+
+    ImageSettings settings = read(SETTINGS);
+
+    assertThat(settings.copies).containsEntry("shield.tls.ca.crl", list);
+    assertThat(settings.files).contains(list);
+    assertThat(settings.toText()).contains("shield.tls.crl=" + list + "\n");
+  }
+
+  @Test
   void theValueLogsStayOutsideAndHadoopsSettingsAreMeasured() throws IOException {
     Path site =
         Files.writeString(
