@@ -149,10 +149,12 @@ class AuditPipelineTest {
       })
   void aSpoolHoldsWhatADestinationDidNotTake(String spool) throws Exception {
     remote.broken = true;
-    try (AuditPipeline pipeline = start(temp, MOCK + spool)) {
+    // A thread of Ranger's may rewrite its index after the close, while JUnit deletes its folders.
+    Path folder = Files.createTempDirectory(Path.of("target").toAbsolutePath(), "spool");
+    try (AuditPipeline pipeline = start(folder, MOCK + spool)) {
       offer(pipeline, 50);
     }
-    assertThat(lines(temp)).hasSize(50);
+    assertThat(lines(folder)).hasSize(50);
     assertThat(errors).noneMatch(error -> error.contains("did not finish"));
   }
 
