@@ -34,6 +34,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
+import org.shieldkv.hadoop.internal.Mount;
 
 class ShieldFileSystemTest extends FileSystemCase {
   @ParameterizedTest
@@ -58,6 +59,22 @@ class ShieldFileSystemTest extends FileSystemCase {
         }
         assertThat(in.read(length, new byte[1], 0, 1)).isEqualTo(-1);
       }
+    }
+  }
+
+  @Test
+  void itsClientPausesBrieflyInACloseAndIsAsPatientAsHadoops() throws IOException {
+    String prefix = "dfs.client.block.write.locateFollowingBlock.";
+    Configuration stock = new Configuration(fs.getConf());
+    stock.unset(prefix + "initial.delay.ms");
+    stock.setInt(prefix + "retries", 8);
+
+    try (FileSystem own = FileSystem.newInstance(fs.getUri(), stock)) {
+      Configuration used = Mount.of(own).orElseThrow().storage().getConf();
+      int firstPause = used.getInt(prefix + "initial.delay.ms", 400);
+
+      assertThat(firstPause).isLessThan(10);
+      assertThat(firstPause << used.getInt(prefix + "retries", 5)).isBetween(400 << 8, 800 << 8);
     }
   }
 

@@ -24,6 +24,7 @@ import org.shieldkv.ShieldException.Reason;
 import org.shieldkv.ShieldSettings;
 import org.shieldkv.hadoop.internal.pins.Namespace;
 import org.shieldkv.hadoop.internal.pins.Storage;
+import org.shieldkv.internal.hadoop.ClientDefaults;
 import org.shieldkv.internal.keys.ConfiguredKeySource;
 import org.shieldkv.internal.settings.Schemes;
 import org.shieldkv.internal.settings.Setting;
@@ -64,6 +65,7 @@ public final class Mount implements Closeable {
             .of(name.getAuthority());
     Configuration checking = new Configuration(configuration);
     checking.setBoolean(SKIP_CHECKSUMS, false);
+    ClientDefaults.closePromptly(checking);
     this.storage = connect(new Path(scheme, name.getAuthority(), "/").toUri(), checking);
     String authority =
         name.getAuthority() == null ? storage.getUri().getAuthority() : name.getAuthority();

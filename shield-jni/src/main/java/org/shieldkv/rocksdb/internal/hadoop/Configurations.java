@@ -3,6 +3,7 @@ package org.shieldkv.rocksdb.internal.hadoop;
 import java.util.List;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.hdfs.HdfsConfiguration;
+import org.shieldkv.internal.hadoop.ClientDefaults;
 import org.shieldkv.internal.hadoop.SiteFiles;
 import org.shieldkv.internal.settings.SettingValues;
 
@@ -26,6 +27,7 @@ public final class Configurations {
     SiteFiles.STORAGE.addFromSettings(configuration, values);
     // Hadoop's shutdown hook would close the client under the application's own.
     configuration.setBoolean("fs.automatic.close", false);
+    ClientDefaults.closePromptly(configuration);
     // HDFS would fail a log that loses one of its three DataNodes, unless there is a fourth.
     String[] sources = configuration.getPropertySources(FEWEST_REPLICAS);
     if (sources == null || List.of(sources).contains("hdfs-default.xml")) {
