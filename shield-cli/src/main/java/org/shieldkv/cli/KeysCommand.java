@@ -74,12 +74,12 @@ final class KeysCommand {
 
   /** A command that takes keys out of use, unless a file needs them. */
   abstract static class Withdrawing extends Subcommand {
-    /** Checks the HBase roots, and leaves the local databases to {@code change}. */
+    /** Leaves the local databases to {@code change}, and checks all else. */
     final void withdraw(
         KeyUsers users, Supplier<KeyUse> sought, BiConsumer<Maintenance, List<Location>> change)
         throws IOException {
       List<Location> databases = users.databases();
-      users.requireRootsWithout(sought, settings());
+      users.requireOthersWithout(sought, settings());
       SettingValues values = SettingValues.of(settings());
       // Where a database's files lie matters only if there is one to check.
       values = databases.isEmpty() ? Storages.withoutPlacement(values) : values;

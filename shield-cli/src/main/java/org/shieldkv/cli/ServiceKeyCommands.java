@@ -88,7 +88,7 @@ final class ServiceKeyCommands {
     final void requireUnused(KeyUsers users, Supplier<KeyUse> sought) throws IOException {
       List<Location> databases = users.databases();
       KeyUse use = sought.get();
-      users.requireRootsWithout(() -> use, settings());
+      users.requireOthersWithout(() -> use, settings());
       for (Location database : databases) {
         new FolderSearch(config()).headersOf(database).requireWithout(use, database);
       }

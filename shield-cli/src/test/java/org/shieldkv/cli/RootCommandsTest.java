@@ -65,6 +65,21 @@ class RootCommandsTest extends CommandTestCase {
   }
 
   @Test
+  void aFolderThatIsNoRootAndHasNoEncryptedFileVouchesForNoKey() throws IOException {
+    ok("keys rotate");
+    Files.createDirectory(temp.resolve("empty"));
+    refused(Exit.CONFLICT, "keys retire 1 shield://~/empty", "no encrypted file");
+    refused(Exit.CONFLICT, "keys retire 1 shield://~/root", "no encrypted file");
+
+    ok("encrypt shield://~/root");
+    refused(Exit.CONFLICT, "keys retire 1 shield://~/root shield://~/empty", "empty is no root");
+    ok("keys retire 1 shield://~/root");
+    refused(Exit.CONFLICT, "keys destroy 1 shield://~/empty --skip-waiting-time", "is no root");
+    Files.createDirectory(temp.resolve("empty/WALs"));
+    ok("keys destroy 1 shield://~/root --wal-dir shield://~/empty --skip-waiting-time");
+  }
+
+  @Test
   void damageIsNamedAndNothingIsMadeOfIt() throws IOException {
     ok("encrypt shield://~/root");
     byte[] bytes = Files.readAllBytes(stored(HFILE));

@@ -177,12 +177,32 @@ public final class Root implements Closeable {
   /** Whether each of the folders is one that HBase keeps its data or its logs in. */
   boolean isOfHBase() throws IOException {
     for (Path folder : folders) {
-      if (!mount.storage().exists(new Path(folder, "hbase.version"))
-          && !mount.storage().exists(new Path(folder, "WALs"))) {
+      if (!isOfHBase(folder)) {
         return false;
       }
     }
     return true;
+  }
+
+  private boolean isOfHBase(Path folder) throws IOException {
+    return mount.storage().exists(new Path(folder, "hbase.version"))
+        || mount.storage().exists(new Path(folder, "WALs"));
+  }
+
+  /** Fails for a folder that is no root and holds none of the encrypted {@code entries}. */
+  public void requireRootsOrEncrypted(List<Entry> entries) throws IOException {
+    for (Path folder : folders) {
+      if (!isOfHBase(folder)
+          && !mount.names().upkeep().hasMark(folder)
+          && entries.stream()
+              .noneMatch(
+                  entry -> entry.key().isPresent() && Storage.contains(folder, entry.path()))) {
+        throw new ShieldException(
+            Reason.CONFLICT,
+            Printable.of(mount.shown(folder))
+                + " is no root of HBase and has no encrypted file; check its name");
+      }
+    }
   }
 
   /** Fails if one of them is a region server's log, which a clean stop leaves none of. */

@@ -34,6 +34,8 @@ final class FolderStorage implements Storage {
    */
   private static final Set<Path> LOCKED_HERE = ConcurrentHashMap.newKeySet();
 
+  private static final String STATE = "state";
+
   private interface Operation<T> {
     T run() throws IOException;
   }
@@ -45,7 +47,7 @@ final class FolderStorage implements Storage {
 
   private FolderStorage(Path folder, FileChannel lock) {
     this.folder = folder;
-    this.state = folder.resolve("state");
+    this.state = folder.resolve(STATE);
     this.ledger = folder.resolve("once");
     this.lock = lock;
   }
@@ -97,10 +99,14 @@ final class FolderStorage implements Storage {
 
   @Override
   public Optional<Stored> read() {
+    return read(folder);
+  }
+
+  static Optional<Stored> read(Path folder) {
     return attempt(
         () -> {
           try {
-            byte[] sealed = SmallFiles.read(state, Limits.MAX_REPLY_BYTES);
+            byte[] sealed = SmallFiles.read(folder.resolve(STATE), Limits.MAX_REPLY_BYTES);
             return Optional.of(new Stored(ByteString.copyFrom(sealed), 0));
           } catch (NoSuchFileException e) {
             return Optional.empty();

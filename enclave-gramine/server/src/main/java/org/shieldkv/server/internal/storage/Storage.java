@@ -33,6 +33,17 @@ public interface Storage extends AutoCloseable {
                             + " shield.server.zookeeper")));
   }
 
+  /** The sealed state, which a running server may be using. It locks and creates nothing. */
+  static Optional<byte[]> peek(SettingValues values) {
+    if (values.get(Setting.ZOOKEEPER).isEmpty()) {
+      return FolderStorage.read(values.require(Setting.SERVER_DIR, "Reading the state"))
+          .map(stored -> stored.sealed().toByteArray());
+    }
+    try (Storage storage = open(values)) {
+      return storage.read().map(stored -> stored.sealed().toByteArray());
+    }
+  }
+
   /** Whether other servers may change the state. */
   boolean isShared();
 
