@@ -20,18 +20,18 @@ import org.shieldkv.server.internal.traffic.Link.Upload;
 
 /**
  * Decides whose request is read and whose call runs next. While a connection's share of memory is
- * spent, its large requests are not read and its calls do not start. While its client's share or
- * the whole is spent they wait too, and connections that hold memory and are slow are closed.
- * Thread-safe.
+ * spent, its large requests are not read and its calls do not start. While its client's share is
+ * spent they wait too, and that client's stalled connections are closed. While the whole is spent,
+ * so are all others that hold memory and are stalled or slow. Thread-safe.
  */
 public final class Traffic {
   /** How often {@link #sweep} is to be called. */
   public static final Duration SWEEP_INTERVAL = Duration.ofMillis(50);
 
-  /** A connection is slow after this long without a byte moved. */
+  /** A connection is stalled after this long without a byte moved. */
   private static final Duration PAUSE = Duration.ofMillis(250);
 
-  /** It is also slow once one request or reply has taken this long. */
+  /** It is slow once one request or reply has taken this long. */
   private static final Duration SLOW_TRANSFER = Duration.ofSeconds(3);
 
   /** After this long, the connection is closed even if nobody waits. */
@@ -258,24 +258,26 @@ public final class Traffic {
       Client client = first.client;
       long bytes = need.applyAsLong(first);
       if (!budget.fitsClient(first, bytes)) {
-        if (!evictSlowest(budget, link -> link.client.equals(client))) {
+        // It keeps only itself waiting, so a transfer that moves may take its time.
+        if (!evictSlowest(budget, link -> link.client.equals(client), false)) {
           full.add(client);
         }
       } else if (budget.fitsTotal(bytes)) {
         return first;
-      } else if (!evictSlowest(budget, link -> true)) {
+      } else if (!evictSlowest(budget, link -> true, true)) {
         return null;
       }
     }
   }
 
-  private boolean evictSlowest(Budget budget, Predicate<Link> among) {
+  private boolean evictSlowest(Budget budget, Predicate<Link> among, boolean evenIfMoving) {
     long now = System.nanoTime();
     List<Link> holders = budget.holders().stream().filter(among).toList();
     // One that holds little is not worth closing for a short pause.
     long much = holders.stream().mapToLong(budget::bytesOf).sum() / Math.max(1, 2 * holders.size());
     Optional<Link> slowest =
         holders.stream()
+            .filter(link -> evenIfMoving || link.isStalled(PAUSE))
             .filter(
                 link ->
                     link.lagNanos(now) > SLOW_TRANSFER.toNanos()
