@@ -141,6 +141,86 @@ class DownloadsTest extends StoreTestCase {
   }
 
   @Test
+  void aRefusedListOfGroupsLiftsNoDeny() throws Exception {
+    store.ranger.letAllReadBut("secret", Ranger.item("groups:auditors", "read", ""));
+    put(store.startWithLabels(false), "k", "v", "secret");
+
+    store.ranger.fake.forbids = uri -> uri.contains("/groups?");
+
+    Deployment.eventually(() -> assertThat(store.audit()).contains("answers 403"));
+    assertThat(store.page("health")).isEqualTo("failing: policies\n");
+    assertDenied(() -> get(store.as("charlie"), "k"));
+    assertThat(get(store.as("bob"), "k")).isEqualTo("v");
+  }
+
+  @Test
+  void aListThatIsEmptyOrCutShortIsNotTakenForTheWhole() throws Exception {
+    FakeAdmin fake = store.ranger.fake;
+    RangerAdmin admin = store.ranger.admin;
+    fake.delete("", "", "", "", "groups", "auditors");
+    assertFails(Reason.UNAVAILABLE, "lists no groups", admin::export);
+
+    for (String kind : List.of("users", "groups")) {
+      for (int i = 0; i < 150; i++) {
+        fake.store("/service/xusers/" + kind, Json.object().put("name", "n" + i).put("status", 1));
+      }
+      fake.forbids = uri -> uri.contains(kind + "?") && !uri.contains("startIndex=0");
+      assertFails(Reason.DENIED, "answers 403", admin::export);
+    }
+    fake.forbids = uri -> uri.contains("/users?");
+    assertFails(Reason.DENIED, "the role Auditor", admin::export);
+  }
+
+  @Test
+  void aLoginThatLosesItsRoleDuringAListingGetsNoListing() throws Exception {
+    FakeAdmin fake = store.ranger.fake;
+    ObjectNode group =
+        store.ranger.send("POST", "/service/xusers/secure/groups", "{'name': 'own'}");
+    ObjectNode login =
+        store.ranger.addUser("login", ", 'groupIdList': [%s]".formatted(group.get("id")));
+    store.ranger.admin.install(List.of("login"));
+    store.logInAs("login");
+    fake.onListing = () -> fake.store("/service/xusers/users", login) != null;
+
+    assertFails(
+        Reason.DENIED,
+        "the role Auditor",
+        RangerAdmin.of(StoreDeployment.parse(store.settings))::export);
+  }
+
+  @Test
+  void withoutTheRoleAnOldListingHoldsOnlyUntilItIsStale() throws Exception {
+    put(store.startWithLabels(false), "k", "v", "open");
+    store.logInAs("bob");
+    store.settings.put("shield.policy.max.age", "1s");
+    store.restart();
+
+    GuardedStore alice = store.as("alice");
+    Deployment.eventually(
+        () -> assertFails(Reason.UNAVAILABLE, "past shield.policy.max.age", () -> get(alice, "k")));
+    store.ranger.admin.install(List.of("bob"));
+    Deployment.eventually(() -> assertThat(get(alice, "k")).isEqualTo("v"));
+  }
+
+  @Test
+  void withoutTheRoleEditsReplaceADefaultFileAndItsDisabledUsersStaySo() throws Exception {
+    Path file = temp.resolve("default.json");
+    store.ranger.edit("user", "alice", user -> user.put("status", 0));
+    store.ranger.admin.export().signedBy(StoreDeployment.parse(store.tlsOf("signer"))).write(file);
+    store.ranger.admin.setAttributes("charlie", Map.of("SL", "0"));
+    store.settings.put("shield.policy.file", file.toString());
+    store.settings.put("shield.policy.signers", temp.resolve("pki/signer.pem").toString());
+    store.logInAs("bob");
+    store.ranger.fake.override = AWAY;
+    put(store.startWithLabels(false), "k", "v", "plans");
+
+    store.afterEdit(() -> store.ranger.fake.override = null);
+
+    assertDenied(() -> get(store.as("charlie"), "k"));
+    assertDenied(() -> get(store.as("alice"), "k")).hasMessageContaining("is disabled");
+  }
+
+  @Test
   void aBadReplyOrLoginNamesItsCause() throws Exception {
     RangerAdmin admin = store.ranger.admin;
     assertFails(

@@ -23,7 +23,6 @@ import java.util.concurrent.Executors;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.BooleanSupplier;
 import java.util.function.Predicate;
-import java.util.stream.Stream;
 import javax.net.ssl.SSLContext;
 import org.shieldkv.ranger.internal.bundle.Json;
 
@@ -43,6 +42,9 @@ final class FakeAdmin implements AutoCloseable {
   volatile HttpHandler override;
 
   volatile Predicate<String> admits = basic("admin", PASSWORD)::equals;
+
+  /** The requests that it answers with 403. */
+  volatile Predicate<String> forbids = uri -> false;
 
   /** Runs before each page of the list of users but the first. */
   volatile Runnable betweenPages = () -> {};
@@ -116,13 +118,16 @@ final class FakeAdmin implements AutoCloseable {
           exchange,
           401,
           "{\"statusCode\":401,\"msgDesc\":\"Authentication Failed\"}".getBytes(UTF_8));
+    } else if (forbids.test(exchange.getRequestURI().toString())) {
+      reply(exchange, 403, new byte[0]);
     } else {
       String path = exchange.getRequestURI().getPath();
+      boolean ordinaryAtLogin = wasOrdinaryAtLogin(exchange, login);
       Object answer;
       if (body.length == 0) {
         answer =
             path.matches("/service/xusers/(users|groups)")
-                ? list(exchange.getRequestURI(), login)
+                ? list(exchange.getRequestURI(), login, ordinaryAtLogin)
                 : get(exchange.getRequestURI());
       } else if (exchange.getRequestMethod().equals("DELETE")) {
         answer = delete(path.split("/", -1));
@@ -155,22 +160,52 @@ final class FakeAdmin implements AutoCloseable {
         table(path.substring(API.length()).replaceFirst("/.*", "")).get(name), 404);
   }
 
-  private JsonNode list(URI uri, JsonNode login) {
+  /** A session keeps the role that its user had at its start. */
+  private static boolean wasOrdinaryAtLogin(HttpExchange exchange, JsonNode login) {
+    String cookie = exchange.getRequestHeaders().getFirst("Cookie");
+    if (cookie == null) {
+      cookie = "ordinary=" + isOrdinary(login);
+      exchange.getResponseHeaders().add("Set-Cookie", cookie + "; Path=/");
+    }
+    return cookie.contains("ordinary=true");
+  }
+
+  private static boolean isOrdinary(JsonNode login) {
+    return login != null && login.path("userRoleList").path(0).asText().equals("ROLE_USER");
+  }
+
+  private static JsonNode masked(JsonNode user) {
+    ObjectNode copy = user.deepCopy();
+    copy.putArray("groupIdList");
+    copy.putArray("userRoleList").add("*****");
+    return copy;
+  }
+
+  private JsonNode list(URI uri, JsonNode login, boolean ordinaryAtLogin) {
     boolean users = uri.getPath().endsWith("users");
     long start = Long.parseLong(uri.getQuery().replaceAll(".*startIndex=(\\d+).*", "$1"));
     if (users && start > 0) {
       betweenPages.run();
     }
-    boolean ordinary =
-        login != null && login.path("userRoleList").path(0).asText().equals("ROLE_USER");
+    boolean ordinary = isOrdinary(login);
     ObjectNode reply = Json.object();
-    (ordinary
-            ? Stream.of(login)
-            : table(users ? "users" : "groups").properties().stream().map(Map.Entry::getValue))
+    table(users ? "users" : "groups").properties().stream()
+        .map(Map.Entry::getValue)
+        .filter(
+            entry ->
+                users
+                    ? !(ordinary && ordinaryAtLogin) || entry.equals(login)
+                    : !ordinaryAtLogin || isMember(login, entry))
+        .map(entry -> users && ordinary ? masked(entry) : entry)
         .skip(start)
         .limit(Long.parseLong(uri.getQuery().replaceAll(".*pageSize=(\\d+).*", "$1")))
         .forEach(reply.putArray(users ? "vXUsers" : "vXGroups")::add);
     return reply;
+  }
+
+  private static boolean isMember(JsonNode user, JsonNode group) {
+    return Json.list(user, "groupIdList", "A user").stream()
+        .anyMatch(id -> id.asLong() == group.get("id").asLong());
   }
 
   /** {@code /service/xusers/secure/KIND/NAME}, or {@code /service/xusers/group/NAME/user/NAME}. */
@@ -266,12 +301,15 @@ final class FakeAdmin implements AutoCloseable {
           .putObject("public")
           .put("_isInternal", "true");
       reply.withObjectProperty("userAttrMapping").putObject("{USER}").put("_isInternal", "true");
+      for (JsonNode group : table("groups")) {
+        reply
+            .withObjectProperty("groupAttrMapping")
+            .set(group.get("name").asText(), attributesOf(group));
+      }
       for (JsonNode user : table("users")) {
-        ObjectNode attributes =
-            Json.parse(user.path("otherAttributes").asText("{}").getBytes(UTF_8), "Attributes");
         reply
             .withObjectProperty("userAttrMapping")
-            .set(user.get("name").asText(), attributes.put("_isInternal", "true"));
+            .set(user.get("name").asText(), attributesOf(user));
         if (user.has("groupNameList")) {
           reply
               .withObjectProperty("userGroupMapping")
@@ -289,6 +327,11 @@ final class FakeAdmin implements AutoCloseable {
     return state.path(version).asLong(known) == known
         ? 304
         : reply.set(version, state.get(version));
+  }
+
+  private static ObjectNode attributesOf(JsonNode owner) {
+    return Json.parse(owner.path("otherAttributes").asText("{}").getBytes(UTF_8), "Attributes")
+        .put("_isInternal", "true");
   }
 
   private ObjectNode table(String kind) {

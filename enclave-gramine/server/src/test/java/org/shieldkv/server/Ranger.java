@@ -129,6 +129,14 @@ final class Ranger implements AutoCloseable {
     setPolicy("label", label, "'policyItems': [" + String.join(",", items) + "]");
   }
 
+  void letAllReadBut(String label, String deny) {
+    setPolicy(
+        "label",
+        label,
+        "'policyItems': [%s], 'denyPolicyItems': [%s]"
+            .formatted(item("groups:public", "read", ""), deny));
+  }
+
   void setPolicy(String resource, String value, String fields) {
     String name = resource + " " + value;
     String policy =

@@ -86,15 +86,8 @@ class RevocationTest extends StoreTestCase {
     String login = store.ranger.service;
     store.ranger.addUser(login, "");
     store.ranger.admin.install(List.of(login));
-    Runnable demote =
-        () ->
-            store.ranger.edit(
-                "user", login, user -> user.putArray("userRoleList").add("ROLE_USER"));
-    demote.run();
-    store.settings.put("shield.ranger.user", login);
-    store.settings.put(
-        "shield.ranger.password.file",
-        Files.writeString(temp.resolve("own"), Ranger.USER_PASSWORD).toString());
+    setRole(login, "ROLE_USER");
+    store.logInAs(login);
     JsonNode leaver = store.ranger.addUser(login + "-leaver", "");
     turnOff("users/activestatus", leaver);
     put(store.startWithLabels(false), "k", "v", "open");
@@ -107,10 +100,71 @@ class RevocationTest extends StoreTestCase {
     Deployment.eventually(() -> assertThat(store.page("health")).isEqualTo("ok\n"));
     assertDenied(() -> get(store.as(login + "-leaver"), "k")).hasMessageContaining("is disabled");
 
-    demote.run();
+    setRole(login, "ROLE_USER");
     store.restart();
     assertThat(store.page("health")).isEqualTo("failing: policies\n");
     assertDenied(() -> get(store.as(login + "-leaver"), "k")).hasMessageContaining("is disabled");
+
+    GuardedStore bob = store.as("bob");
+    assertThat(get(bob, "k")).isEqualTo("v");
+    store.ranger.admin.setAttributes("bob", Map.of("SL", "2"));
+    store.ranger.allow("open", Ranger.item("groups:public", "read", "not SL=2"));
+    Deployment.eventually(() -> assertDenied(() -> get(bob, "k")));
+    assertThat(get(store.as("alice"), "k")).isEqualTo("v");
+    assertDenied(() -> get(store.as(login + "-leaver"), "k")).hasMessageContaining("is disabled");
+    assertThat(store.page("health")).isEqualTo("failing: policies\n");
+  }
+
+  @Test
+  void aRoleThatIsGivenOrTakenWhileTheServerRunsLiftsNoDenyOfAGroup() throws Exception {
+    String login = addMember("login").name();
+    store.ranger.admin.install(List.of(login));
+    setRole(login, "ROLE_USER");
+    store.logInAs(login);
+    store.ranger.letAllReadBut("secret", Ranger.item("groups:auditors", "read", ""));
+    put(store.startWithLabels(false), "k", "v", "secret");
+    GuardedStore charlie = store.as("charlie");
+
+    for (String role : List.of("ROLE_ADMIN_AUDITOR", "ROLE_USER", "ROLE_ADMIN_AUDITOR")) {
+      setRole(login, role);
+      String health = role.equals("ROLE_USER") ? "failing: policies\n" : "ok\n";
+      Deployment.eventually(() -> assertThat(store.page("health")).isEqualTo(health));
+      assertDenied(() -> get(charlie, "k"));
+      assertThat(get(store.as("bob"), "k")).isEqualTo("v");
+    }
+  }
+
+  @Test
+  void hidingAGroupLiftsNoDenyByItsAttributes() throws Exception {
+    Member member = addMember("hidden");
+    store.ranger.allow("plans", Ranger.item("groups:public", "read", "TEAM=red"));
+    store.ranger.letAllReadBut("secret", Ranger.item("groups:public", "read", "TEAM=red"));
+    GuardedStore owner = store.startWithLabels(false);
+    put(owner, "s", "1", "secret");
+    put(owner, "p", "2", "plans");
+    put(owner, "o", "3", "open");
+    GuardedStore client = store.as(member.name());
+    assertThat(keys(client.scan(null, null))).containsExactly("o", "p");
+
+    store.afterEdit(() -> turnOff("groups/visibility", member.group()));
+    assertThat(keys(client.scan(null, null))).containsExactly("o");
+    store.afterEdit(() -> store.ranger.admin.setAttributes("bob", Map.of("SL", "2")));
+    assertThat(keys(client.scan(null, null))).containsExactly("o");
+  }
+
+  @Test
+  void aDisabledOrDeletedAccountLeavesItsNamesakeAlone() throws Exception {
+    String name = store.ranger.service + "-eve";
+    String namesake = store.ranger.service + "-Eve";
+    store.ranger.addUser(name, "");
+    turnOff("users/activestatus", store.ranger.addUser(namesake, ""));
+    put(store.startWithLabels(false), "k", "v", "open");
+    GuardedStore eve = store.as(name);
+    assertThat(get(eve, "k")).isEqualTo("v");
+
+    delete("secure/users/" + namesake);
+    store.afterEdit(() -> store.ranger.admin.setAttributes("bob", Map.of("SL", "2")));
+    assertThat(get(eve, "k")).isEqualTo("v");
   }
 
   @Test
@@ -147,7 +201,7 @@ class RevocationTest extends StoreTestCase {
   /** A user, and the group of the same name that gives the user an attribute. */
   private record Member(String name, JsonNode user, JsonNode group) {}
 
-  private void assertRevokes(String kind, Consumer<Member> edit) throws Exception {
+  private Member addMember(String kind) {
     String name = store.ranger.service + "-" + kind;
     JsonNode group =
         store.ranger.send(
@@ -159,16 +213,25 @@ class RevocationTest extends StoreTestCase {
         store.ranger.addUser(
             name,
             ", 'groupIdList': [%s], 'groupNameList': ['%s']".formatted(group.get("id"), name));
-    GuardedStore client = store.as(name);
+    return new Member(name, user, group);
+  }
+
+  private void assertRevokes(String kind, Consumer<Member> edit) throws Exception {
+    Member member = addMember(kind);
+    GuardedStore client = store.as(member.name());
     Deployment.eventually(() -> assertThat(get(client, "k")).isEqualTo("v"));
 
-    edit.accept(new Member(name, user, group));
+    edit.accept(member);
 
     long start = System.nanoTime();
     Deployment.eventually(() -> assertDenied(() -> get(client, "k")));
     System.out.printf(
         "%s was enforced after %s ms%n",
         kind, Duration.ofNanos(System.nanoTime() - start).toMillis());
+  }
+
+  private void setRole(String login, String role) {
+    store.ranger.edit("user", login, user -> user.putArray("userRoleList").add(role));
   }
 
   private void delete(String path) {

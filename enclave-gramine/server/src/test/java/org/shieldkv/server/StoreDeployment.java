@@ -77,6 +77,14 @@ final class StoreDeployment implements AutoCloseable {
     return server;
   }
 
+  /** From its next start, the server asks Ranger as this one of its users. */
+  void logInAs(String user) throws IOException {
+    settings.put("shield.ranger.user", user);
+    settings.put(
+        "shield.ranger.password.file",
+        Files.writeString(folder.resolve("own"), Ranger.USER_PASSWORD).toString());
+  }
+
   void restart() throws Exception {
     server.close();
     start(false);

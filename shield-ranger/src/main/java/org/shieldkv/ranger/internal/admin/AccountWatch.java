@@ -2,9 +2,10 @@ package org.shieldkv.ranger.internal.admin;
 
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.time.Duration;
-import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
@@ -35,28 +36,38 @@ final class AccountWatch implements AutoCloseable {
 
   private static final Duration LONGEST_PAUSE = Duration.ofMinutes(1);
 
+  /**
+   * Its session lasts only while listings succeed. One that began before the login had its role
+   * would be shown all users, but only the login's own groups.
+   */
   private final AdminClient admin;
 
   /**
-   * The last result, with the version of the download before it. Empty if this login may not list.
+   * The last listing, with the version of the download before it. It is never dropped, since
+   * Admin's download alone would bring deleted and disabled accounts back.
    */
   private Optional<ObjectNode> listed = Optional.empty();
 
   private boolean hasResult;
-  private @Nullable ShieldException failure;
+  private @Nullable String problem;
   private @Nullable FutureTask<Optional<ObjectNode>> running;
   private long startedVersion = -1;
   private volatile long tookNanos;
   private volatile long dueNanos = System.nanoTime();
 
   AccountWatch(AdminClient admin) {
-    this.admin = admin;
+    this.admin = new AdminClient(admin);
   }
 
   /** Starts from an earlier listing, so that the first poll need not wait for a new one. */
   void resume(ObjectNode users) {
-    listed = Optional.of(users);
+    fallBackOn(users);
     hasResult = true;
+  }
+
+  /** These count as the last listing if this login turns out to lack the role. */
+  void fallBackOn(ObjectNode users) {
+    listed = Optional.of(users);
   }
 
   /** Starts a listing if one is due, and returns whether one has ended with news. */
@@ -78,11 +89,9 @@ final class AccountWatch implements AutoCloseable {
     return running != null && collect(running, hasResult ? waitNanos : Long.MAX_VALUE);
   }
 
-  /** Throws if the last listing has failed. */
-  void requireWorking() {
-    if (failure != null) {
-      throw failure;
-    }
+  /** Why the last listing has failed, if it has. */
+  Optional<String> problem() {
+    return Optional.ofNullable(problem);
   }
 
   /**
@@ -96,10 +105,18 @@ final class AccountWatch implements AutoCloseable {
     if (Part.USERS.versionOf(listed.get()) == Part.USERS.versionOf(download)) {
       return listed.get();
     }
-    ObjectNode users = Json.object().setAll(download);
-    for (String field : List.of(UserFields.DISABLED_USERS, UserFields.DISABLED_GROUPS)) {
-      users.set(field, listed.get().get(field));
-    }
+    ObjectNode users = download.deepCopy();
+    UserFields.MAPPING_OF_DISABLED.forEach(
+        (list, mapping) -> {
+          JsonNode entries = listed.get().path(mapping);
+          ArrayNode disabled = users.putArray(list);
+          for (String name : Json.texts(listed.get(), list, "The users")) {
+            disabled.add(name);
+            if (entries.has(name)) {
+              users.withObjectProperty(mapping).putIfAbsent(name, entries.get(name));
+            }
+          }
+        });
     return users;
   }
 
@@ -113,9 +130,10 @@ final class AccountWatch implements AutoCloseable {
   private boolean collect(FutureTask<Optional<ObjectNode>> task, long waitNanos) {
     Optional<ObjectNode> before = listed;
     try {
-      listed = task.get(waitNanos, NANOSECONDS);
+      Optional<ObjectNode> result = task.get(waitNanos, NANOSECONDS);
+      listed = result.or(() -> before);
       hasResult = true;
-      failure = null;
+      problem = result.isPresent() ? null : "The server " + Accounts.NEEDS_ROLE;
     } catch (TimeoutException stillRunning) {
       return false;
     } catch (InterruptedException e) {
@@ -123,23 +141,32 @@ final class AccountWatch implements AutoCloseable {
       throw new ShieldException(
           Reason.UNAVAILABLE, "The wait for " + admin + " was interrupted", e);
     } catch (ExecutionException e) {
-      failure =
+      running = null;
+      ShieldException failure =
           e.getCause() instanceof ShieldException known
               ? known
               : new ShieldException(Reason.UNAVAILABLE, Printable.of(e), e);
+      if (!hasResult) {
+        throw failure;
+      }
+      problem =
+          "The server cannot list Ranger's accounts, and so misses deleted users and groups, changed members and disabled accounts: "
+              + failure.getMessage();
     }
     running = null;
-    if (!hasResult) {
-      requireWorking();
-    }
     return !listed.equals(before);
   }
 
   private Optional<ObjectNode> list(ObjectNode download) {
     long start = System.nanoTime();
+    Optional<ObjectNode> result = Optional.empty();
     try {
-      return new Accounts(admin).read().map(users -> completed(users, download));
+      result = new Accounts(admin).read();
+      return result.map(users -> completed(users, download));
     } finally {
+      if (result.isEmpty()) {
+        admin.leaveSession();
+      }
       long end = System.nanoTime();
       tookNanos = end - start;
       dueNanos = end + Math.min(PAUSE_PER_LISTING * (end - start), LONGEST_PAUSE.toNanos());
@@ -157,6 +184,7 @@ final class AccountWatch implements AutoCloseable {
         .filter(name -> !users.path(UserFields.USERS).has(name))
         .forEach(disabled::add);
     disabled.forEach(users.putArray(UserFields.DISABLED_USERS)::add);
+    disabled.forEach(users.withObjectProperty(UserFields.USERS)::putObject);
     return users.put(UserFields.VERSION, Part.USERS.versionOf(download));
   }
 }

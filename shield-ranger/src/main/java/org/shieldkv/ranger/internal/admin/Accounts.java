@@ -28,13 +28,16 @@ import org.shieldkv.ranger.internal.bundle.UserFields;
 public final class Accounts {
   /** Completes a sentence that starts with who is meant. */
   public static final String NEEDS_ROLE =
-      "may not list Ranger's accounts, and so misses deleted users and groups, changed members and disabled accounts; give shield.ranger.user the role Auditor";
+      "may not list Ranger's accounts, and so misses deleted users and groups, changed members and disabled accounts; give shield.ranger.user the role Auditor, with the permission Users/Groups";
 
   /** Admin's time for a page grows faster than its size. */
   private static final int PAGE_SIZE = 100;
 
   /** Pages overlap, since a deletion between two of them moves every later entry up. */
   private static final int OVERLAP = 5;
+
+  /** Admin shows an ordinary user that one account. It always has several of its own. */
+  private static final int FEWEST_USERS = 2;
 
   private static final int MAX_ENTRIES = 1_000_000;
   private static final List<String> KEPT_FIELDS =
@@ -47,6 +50,7 @@ public final class Accounts {
           "emailAddress",
           "userSource",
           "groupSource",
+          "userRoleList",
           "groupIdList");
 
   private final AdminClient admin;
@@ -65,11 +69,18 @@ public final class Accounts {
   Optional<ObjectNode> read() {
     // Users come first, so a group that one names and the second list lacks has been deleted.
     Collection<JsonNode> users = list("users", "vXUsers", "").values();
-    // Admin shows an ordinary user that one account. It always has several of its own.
-    if (users.size() <= 1) {
+    if (!areWhole(users)) {
       return Optional.empty();
     }
     Map<Long, JsonNode> groups = list("groups", "vXGroups", "");
+    // If the login has lost its role meanwhile, Admin has cut the lists short without an error.
+    if (!areWhole(page("users", "vXUsers", "", 0, FEWEST_USERS))) {
+      return Optional.empty();
+    }
+    if (groups.isEmpty()) {
+      throw new ShieldException(
+          Reason.UNAVAILABLE, admin + " lists no groups, though it always has the group public");
+    }
     ObjectNode store = Json.object();
     ObjectNode ofUsers = store.putObject(UserFields.USERS);
     ObjectNode ofGroups = store.putObject(UserFields.GROUPS);
@@ -77,9 +88,8 @@ public final class Accounts {
     ArrayNode disabledUsers = store.putArray(UserFields.DISABLED_USERS);
     ArrayNode disabledGroups = store.putArray(UserFields.DISABLED_GROUPS);
     for (JsonNode group : groups.values()) {
-      if (isVisible(group)) {
-        ofGroups.set(nameOf(group), attributesOf(group, "groupSource"));
-      } else {
+      ofGroups.set(nameOf(group), attributesOf(group, "groupSource"));
+      if (!isVisible(group)) {
         disabledGroups.add(nameOf(group));
       }
     }
@@ -95,6 +105,7 @@ public final class Accounts {
                         .ifPresent(names::add));
         names.forEach(name -> memberships.withArrayProperty(nameOf(user)).add(name));
       } else {
+        ofUsers.putObject(nameOf(user));
         disabledUsers.add(nameOf(user));
       }
     }
@@ -104,14 +115,7 @@ public final class Accounts {
   private Map<Long, JsonNode> list(String kind, String field, String filter) {
     NavigableMap<Long, JsonNode> all = new TreeMap<>();
     for (int start = 0; start < MAX_ENTRIES; start += PAGE_SIZE - OVERLAP) {
-      String path =
-          "/service/xusers/%s?sortBy=id&sortType=asc&pageSize=%s&startIndex=%s%s"
-              .formatted(kind, PAGE_SIZE, start, filter);
-      List<JsonNode> page =
-          admin
-              .get(path, HttpURLConnection.HTTP_FORBIDDEN)
-              .map(reply -> Json.list(reply, field, "Ranger's list of " + kind))
-              .orElse(List.of());
+      List<JsonNode> page = page(kind, field, filter, start, PAGE_SIZE);
       if (start > 0 && (page.isEmpty() || page.get(0).path("id").asLong() > all.lastKey())) {
         throw new ShieldException(
             Reason.UNAVAILABLE,
@@ -130,6 +134,18 @@ public final class Accounts {
     }
     throw new ShieldException(
         Reason.UNSUPPORTED, "%s has over %s %s".formatted(admin, MAX_ENTRIES, kind));
+  }
+
+  private List<JsonNode> page(String kind, String field, String filter, int start, int size) {
+    String path =
+        "/service/xusers/%s?sortBy=id&sortType=asc&pageSize=%s&startIndex=%s%s"
+            .formatted(kind, size, start, filter);
+    // Any later refusal must not pass for the end of a list.
+    ObjectNode reply =
+        kind.equals("users") && start == 0
+            ? admin.get(path, HttpURLConnection.HTTP_FORBIDDEN).orElseGet(Json::object)
+            : admin.get(path);
+    return Json.list(reply, field, "Ranger's list of " + kind);
   }
 
   /**
@@ -152,6 +168,16 @@ public final class Accounts {
       }
     }
     return attributes.put("_isInternal", Boolean.toString(owner.path(sourceField).asInt() == 0));
+  }
+
+  /**
+   * A login without the permission Users/Groups, which goes with the role, can still be shown all
+   * users. Admin then masks their roles, and leaves their groups out.
+   */
+  private static boolean areWhole(Collection<JsonNode> users) {
+    return users.size() >= FEWEST_USERS
+        && users.stream()
+            .noneMatch(user -> user.path("userRoleList").path(0).asText().equals("*****"));
   }
 
   /** Usersync hides what its source has deleted. */

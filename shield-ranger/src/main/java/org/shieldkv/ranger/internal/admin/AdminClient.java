@@ -43,21 +43,36 @@ public final class AdminClient {
 
   private final URI base;
   private final Login login;
+  private final Optional<SSLContext> tls;
+
+  /** Without its session cookie, Admin would store a login for each request. */
+  private final CookieManager cookies = new CookieManager();
+
   private final HttpClient http;
 
   /** Connects on first use. */
   public AdminClient(SettingValues values) {
     base = values.require(Setting.RANGER_URL, "Reaching Ranger Admin");
     login = new Login(values, base.getHost());
-    HttpClient.Builder builder =
-        HttpClient.newBuilder()
-            .version(HttpClient.Version.HTTP_1_1)
-            .proxy(HttpClient.Builder.NO_PROXY)
-            .connectTimeout(CONNECT_TIMEOUT)
-            // Without its session cookie, Admin would store a login for each request.
-            .cookieHandler(new CookieManager());
-    values.get(Setting.RANGER_CA).map(AdminClient::trusting).ifPresent(builder::sslContext);
-    http = builder.build();
+    tls = values.get(Setting.RANGER_CA).map(AdminClient::trusting);
+    http = newHttpClient(cookies, tls);
+  }
+
+  /** The same login, in a session of its own. */
+  AdminClient(AdminClient other) {
+    base = other.base;
+    login = other.login;
+    tls = other.tls;
+    http = newHttpClient(cookies, tls);
+  }
+
+  /** The next request logs in again. A session keeps the roles that its user had at its start. */
+  void leaveSession() {
+    cookies.getCookieStore().removeAll();
+  }
+
+  public ObjectNode get(String path) {
+    return get(path, HttpURLConnection.HTTP_NO_CONTENT).orElseGet(Json::object);
   }
 
   /** Empty if the reply has the status {@code absent}. */
@@ -163,6 +178,17 @@ public final class AdminClient {
               message + "; check the names, and that 'shield ranger install' has been run");
       default -> new ShieldException(Reason.UNAVAILABLE, message);
     };
+  }
+
+  private static HttpClient newHttpClient(CookieManager cookies, Optional<SSLContext> tls) {
+    HttpClient.Builder builder =
+        HttpClient.newBuilder()
+            .version(HttpClient.Version.HTTP_1_1)
+            .proxy(HttpClient.Builder.NO_PROXY)
+            .connectTimeout(CONNECT_TIMEOUT)
+            .cookieHandler(cookies);
+    tls.ifPresent(builder::sslContext);
+    return builder.build();
   }
 
   private static SSLContext trusting(Path authorities) {

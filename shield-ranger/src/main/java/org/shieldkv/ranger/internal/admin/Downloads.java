@@ -40,6 +40,13 @@ public final class Downloads implements AutoCloseable {
     }
   }
 
+  /** Who is disabled in {@code file} stays so until this login has listed the accounts. */
+  public void fallBackOn(Bundle file) {
+    if (file.hasListedAccounts()) {
+      accounts.fallBackOn(file.get(Part.USERS));
+    }
+  }
+
   /** Returns the same object as before if nothing has changed. */
   public Bundle latest() {
     // Edits come between the parts. A pass without a change shows that they are of one moment.
@@ -51,11 +58,13 @@ public final class Downloads implements AutoCloseable {
       Map<Part, ObjectNode> all = new EnumMap<>(parts);
       all.put(Part.USERS, accounts.usersFrom(users()));
       last = Bundle.of(service, all, Instant.now());
-    } else {
-      // Without the accounts, an announced edit still gets through, but nothing is confirmed.
-      accounts.requireWorking();
     }
     return last;
+  }
+
+  /** Why {@link #latest} may lack the edits that Admin does not announce, if it may. */
+  public Optional<String> problem() {
+    return accounts.problem();
   }
 
   @Override

@@ -1,5 +1,6 @@
 package org.shieldkv.ranger.internal.bundle;
 
+import java.util.Map;
 import java.util.Set;
 
 /**
@@ -15,6 +16,13 @@ public final class UserFields {
   public static final String DISABLED_USERS = "disabledUsers";
 
   public static final String DISABLED_GROUPS = "disabledGroups";
+
+  /**
+   * The mapping that each list of disabled names refers to. A name means the entry that it spells
+   * exactly, and without one, every entry that differs only in letter case or surrounding spaces.
+   */
+  public static final Map<String, String> MAPPING_OF_DISABLED =
+      Map.of(DISABLED_USERS, USERS, DISABLED_GROUPS, GROUPS);
 
   public static final Set<String> ALL =
       Set.of(

@@ -2,7 +2,9 @@ package org.shieldkv.ranger.internal.engine;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.TreeSet;
@@ -10,6 +12,7 @@ import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import org.apache.ranger.authorization.hadoop.config.RangerPluginConfig;
 import org.apache.ranger.plugin.model.RangerPolicy;
+import org.apache.ranger.plugin.model.RangerRole;
 import org.apache.ranger.plugin.model.RangerServiceDef;
 import org.apache.ranger.plugin.policyengine.RangerAccessRequest;
 import org.apache.ranger.plugin.policyengine.RangerAccessRequestImpl;
@@ -20,6 +23,7 @@ import org.apache.ranger.plugin.policyengine.RangerPolicyEngine;
 import org.apache.ranger.plugin.policyengine.RangerPolicyEngineImpl;
 import org.apache.ranger.plugin.policyengine.RangerPolicyEngineOptions;
 import org.apache.ranger.plugin.policyresourcematcher.RangerDefaultPolicyResourceMatcher;
+import org.apache.ranger.plugin.util.RangerRoles;
 import org.apache.ranger.plugin.util.ServicePolicies;
 import org.shieldkv.ShieldException;
 import org.shieldkv.ShieldException.Reason;
@@ -27,6 +31,7 @@ import org.shieldkv.internal.text.Printable;
 import org.shieldkv.ranger.internal.bundle.Bundle;
 import org.shieldkv.ranger.internal.bundle.Json;
 import org.shieldkv.ranger.internal.bundle.Part;
+import org.shieldkv.ranger.internal.condition.Attributes;
 import org.shieldkv.ranger.internal.engine.Principals.Side;
 
 /** Ranger's engine, over policies and roles that have been checked. Thread-safe. */
@@ -34,6 +39,7 @@ final class Engine {
   private final List<RangerPolicy> policies;
   private final RangerServiceDef definition = ServiceDefinition.forEngine();
   private final RangerPolicyEngine engine;
+  private final Map<String, RangerRole> rolesByName = new HashMap<>();
   private final boolean timed;
   private final Mistakes mistakes = new Mistakes();
 
@@ -61,12 +67,12 @@ final class Engine {
         service,
         RangerPolicyEngine.PLUGIN_SUPER_GROUPS,
         names -> principals.groups(Side.GIVES, names));
+    RangerRoles forEngine = roles.forEngine(principals);
+    forEngine.getRangerRoles().forEach(role -> rolesByName.put(role.getName(), role));
     try {
       engine =
           new RangerPolicyEngineImpl(
-              service,
-              new RangerPluginContext(configuration(bundle.service())),
-              roles.forEngine(principals));
+              service, new RangerPluginContext(configuration(bundle.service())), forEngine);
     } catch (RuntimeException e) {
       throw new ShieldException(
           Reason.SETTINGS, "Ranger's engine refuses the policies: " + Printable.of(e), e);
@@ -75,6 +81,11 @@ final class Engine {
 
   List<RangerPolicy> policies() {
     return policies;
+  }
+
+  /** A role that one of the {@link #policies} or another role names. */
+  RangerRole role(String name) {
+    return Objects.requireNonNull(rolesByName.get(name));
   }
 
   Mistakes mistakes() {
@@ -87,8 +98,17 @@ final class Engine {
   }
 
   Verdict decide(User user, Request request) {
+    Verdict verdict = decide(toRanger(user, user.attributes(), request));
+    if (!verdict.allowed() || !user.hasHiddenAttributes()) {
+      return verdict;
+    }
+    Verdict unhidden = decide(toRanger(user, user.unhidden(), request));
+    return unhidden.allowed() ? verdict : unhidden;
+  }
+
+  private Verdict decide(RangerAccessRequest asked) {
     RangerAccessResult result =
-        engine.evaluatePolicies(toRanger(user, request), RangerPolicy.POLICY_TYPE_ACCESS, null);
+        engine.evaluatePolicies(asked, RangerPolicy.POLICY_TYPE_ACCESS, null);
     engine.evaluateAuditPolicies(result);
     return new Verdict(
         result.getIsAllowed(),
@@ -103,7 +123,7 @@ final class Engine {
 
   /** Those whose resources match. It goes through them all. */
   List<RangerPolicy> policiesOn(User user, Request request) {
-    RangerAccessRequest asked = toRanger(user, request);
+    RangerAccessRequest asked = toRanger(user, user.attributes(), request);
     engine.evaluatePolicies(asked, RangerPolicy.POLICY_TYPE_ACCESS, null);
     return policies.stream()
         .filter(
@@ -134,7 +154,7 @@ final class Engine {
     }
   }
 
-  private static RangerAccessRequest toRanger(User user, Request request) {
+  private static RangerAccessRequest toRanger(User user, Attributes attributes, Request request) {
     RangerAccessResourceImpl resource = new RangerAccessResourceImpl();
     resource.setValue("store", request.store());
     resource.setValue(request.access().resource(), request.name());
@@ -142,7 +162,7 @@ final class Engine {
         new RangerAccessRequestImpl(
             resource, request.access().toString(), user.name(), user.groups(), null);
     asked.setAction(request.access().toString());
-    asked.getContext().put(AttributeEvaluator.CONTEXT, user.attributes());
+    asked.getContext().put(AttributeEvaluator.CONTEXT, attributes);
     return asked;
   }
 

@@ -35,6 +35,11 @@ final class Explanation {
                 user.groups(),
                 roles.stream().filter(Roles::isShown).toList(),
                 user.attributes()));
+    if (user.hasHiddenAttributes()) {
+      lines.add(
+          "It must also be allowed with the attributes of hidden groups: [%s]"
+              .formatted(user.unhidden()));
+    }
     Verdict verdict = engine.decide(user, request);
     String cause =
         verdict.allowed()
@@ -94,10 +99,16 @@ final class Explanation {
   private String outcomes(@Nullable List<RangerPolicy.RangerPolicyItemCondition> conditions) {
     return listed(conditions).stream()
         .flatMap(condition -> condition.getValues().stream())
-        .map(
-            text ->
-                "; %s is %s"
-                    .formatted(text.strip(), Condition.parse(text).holdsFor(user.attributes())))
+        .map(this::outcome)
         .collect(joining());
+  }
+
+  private String outcome(String text) {
+    Condition condition = Condition.parse(text);
+    boolean holds = condition.holdsFor(user.attributes());
+    return "; %s is %s".formatted(text.strip(), holds)
+        + (condition.holdsFor(user.unhidden()) == holds
+            ? ""
+            : ", but %s with hidden groups".formatted(!holds));
   }
 }

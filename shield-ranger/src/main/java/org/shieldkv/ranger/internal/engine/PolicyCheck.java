@@ -22,6 +22,7 @@ import org.shieldkv.internal.text.Printable;
 import org.shieldkv.internal.text.Text;
 import org.shieldkv.ranger.internal.bundle.Json;
 import org.shieldkv.ranger.internal.condition.Condition;
+import org.shieldkv.ranger.internal.engine.Principals.Side;
 
 /**
  * Finds whatever Ranger's engine would pass over in silence. It drops a condition that it cannot
@@ -127,7 +128,7 @@ final class PolicyCheck {
   }
 
   /** {@code resources} are those of the item's policy. */
-  static void checkAccesses(JsonNode item, List<JsonNode> resources, String what) {
+  static void checkAccesses(JsonNode item, List<JsonNode> resources, Side side, String what) {
     Set<String> fitting = new HashSet<>(Set.of("_ALL"));
     for (Access access : Access.values()) {
       if (resources.stream().anyMatch(each -> each.has(access.resource()))) {
@@ -141,15 +142,25 @@ final class PolicyCheck {
                     access ->
                         access.path("isAllowed").asBoolean(true)
                             && fitting.contains(access.path("type").asText()))
-            || item.path("delegateAdmin").asBoolean(),
+            // Admin's pages make an item without accesses, which is only about editing the policy.
+            || (item.path("delegateAdmin").asBoolean()
+                && (side == Side.GIVES || accesses.isEmpty())),
         what,
         "has an item without an access that counts: key goes with keys, the others with labels, and isAllowed must be true, in a deny too");
+    // The engine skips an access that is switched off, and _ALL switches it on again.
+    boolean mayBeOff =
+        side == Side.GIVES
+            && accesses.stream().noneMatch(access -> access.path("type").asText().equals("_ALL"));
     for (JsonNode access : accesses) {
       Json.requireOnly(access, Set.of("type", "isAllowed"), what);
       require(
           ACCESSES.contains(access.path("type").asText()),
           what,
           "has an access other than read, write, delete, key and admin");
+      require(
+          mayBeOff || access.path("isAllowed").asText("true").equals("true"),
+          what,
+          "has an access whose isAllowed is not true; list only the accesses that the item is for, in a deny too");
     }
   }
 

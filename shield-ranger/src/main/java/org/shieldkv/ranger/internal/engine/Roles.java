@@ -86,6 +86,11 @@ final class Roles {
     return !role.startsWith(TAKES_MARK);
   }
 
+  /** Ranger's name of a role of the engine. */
+  static String shown(String role) {
+    return isShown(role) ? role : role.substring(TAKES_MARK.length());
+  }
+
   void requireUsable(String role, String what) {
     requireKnown(role, what);
     if (spellings.all(role).stream().anyMatch(broken::contains)) {

@@ -64,9 +64,9 @@ public final class Rules {
     return this;
   }
 
-  /** Up to 100 denies that name a user, a group or an attribute that nobody has. */
+  /** Up to 100 names that nobody has: in denies, in their roles, and among the disabled. */
   public List<String> warnings() {
-    return UnknownNames.in(engine.policies(), users);
+    return UnknownNames.in(engine, users);
   }
 
   /** Why the user is denied everything, if that is so. */

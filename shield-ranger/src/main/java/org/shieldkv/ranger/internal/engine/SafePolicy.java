@@ -110,7 +110,7 @@ final class SafePolicy {
 
   private void checkItem(JsonNode item, String place) {
     PolicyCheck.checkFields(item, place);
-    PolicyCheck.checkAccesses(item, resources, place);
+    PolicyCheck.checkAccesses(item, resources, Side.GIVES, place);
     PolicyCheck.checkPrincipals(item, roles, place);
     PolicyCheck.checkConditions(item, place);
   }
@@ -123,7 +123,8 @@ final class SafePolicy {
     }
     ObjectNode wide = Json.object().setAll((ObjectNode) item);
     if (!mistakes.passes(
-        () -> PolicyCheck.checkAccesses(item, resources, place), effect + "for every access")) {
+        () -> PolicyCheck.checkAccesses(item, resources, Side.TAKES, place),
+        effect + "for every access")) {
       withEveryAccess(wide);
     }
     if (!mistakes.passes(

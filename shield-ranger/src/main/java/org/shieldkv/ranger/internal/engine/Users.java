@@ -1,7 +1,11 @@
 package org.shieldkv.ranger.internal.engine;
 
+import static java.util.function.Predicate.not;
+import static java.util.stream.Collectors.toUnmodifiableSet;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -25,23 +29,21 @@ final class Users {
   private final Set<String> userNames;
   private final Set<String> groupNames;
   private final Set<String> disabled;
+  private final Set<String> unknownDisabledUsers;
+  private final Set<String> unknownDisabledGroups;
   private final Set<String> attributeNames = new HashSet<>();
   private final Principals principals;
 
   Users(JsonNode store) {
     Json.requireOnly(store, UserFields.ALL, WHAT);
-    userNames =
-        names(store, UserFields.USERS, UserFields.DISABLED_USERS, RangerPolicyEngine.USER_CURRENT);
-    groupNames =
-        names(
-            store, UserFields.GROUPS, UserFields.DISABLED_GROUPS, RangerPolicyEngine.GROUP_PUBLIC);
-    Spellings users = Spellings.of(userNames.stream());
+    userNames = names(store, UserFields.USERS, RangerPolicyEngine.USER_CURRENT);
+    groupNames = names(store, UserFields.GROUPS, RangerPolicyEngine.GROUP_PUBLIC);
+    disabled = disabledAmong(userNames, store, UserFields.DISABLED_USERS);
+    Set<String> hidden = disabledAmong(groupNames, store, UserFields.DISABLED_GROUPS);
+    unknownDisabledUsers = addMissing(userNames, disabled);
+    unknownDisabledGroups = addMissing(groupNames, hidden);
     principals =
-        new Principals(
-            users,
-            Spellings.of(groupNames.stream()),
-            Set.copyOf(Json.texts(store, UserFields.DISABLED_GROUPS, WHAT)));
-    disabled = Set.copyOf(Json.texts(store, UserFields.DISABLED_USERS, WHAT));
+        new Principals(Spellings.of(userNames.stream()), Spellings.of(groupNames.stream()), hidden);
 
     Set<String> brokenGroups = new HashSet<>();
     Set<String> leftOut = new HashSet<>(disabled);
@@ -61,12 +63,13 @@ final class Users {
           if (!leftOut.contains(name)
               && sources.stream().noneMatch(brokenGroups::contains)
               && name.chars().noneMatch(c -> "*?{}".indexOf(c) >= 0)) {
-            Attributes all =
-                Attributes.of(
-                    own,
-                    sources.stream().map(group -> ofGroups.getOrDefault(group, Map.of())).toList());
+            Attributes all = united(own, sources.stream(), ofGroups);
+            Attributes shown =
+                Collections.disjoint(sources, hidden)
+                    ? all
+                    : united(own, sources.stream().filter(not(hidden::contains)), ofGroups);
             attributeNames.addAll(all.values().keySet());
-            byName.put(name, new User(name, groups, all));
+            byName.put(name, new User(name, groups, shown, all));
           }
         });
   }
@@ -102,6 +105,16 @@ final class Users {
     return groupNames;
   }
 
+  /** The disabled names that no account has. */
+  Set<String> unknownDisabledUsers() {
+    return unknownDisabledUsers;
+  }
+
+  /** The disabled names of groups that have neither an entry nor a member. */
+  Set<String> unknownDisabledGroups() {
+    return unknownDisabledGroups;
+  }
+
   Set<String> attributeNames() {
     return attributeNames;
   }
@@ -110,12 +123,31 @@ final class Users {
     return mistakes;
   }
 
-  private static Set<String> names(
-      JsonNode store, String mapping, String disabled, String builtIn) {
-    Set<String> names = new HashSet<>(Json.texts(store, disabled, WHAT));
+  private static Set<String> names(JsonNode store, String mapping, String builtIn) {
+    Set<String> names = new HashSet<>(Set.of(builtIn));
     Json.child(store, mapping, WHAT).fieldNames().forEachRemaining(names::add);
-    names.add(builtIn);
     return names;
+  }
+
+  /** See {@link UserFields#MAPPING_OF_DISABLED}. A name that nobody has gets its folded form. */
+  private static Set<String> disabledAmong(Set<String> known, JsonNode store, String list) {
+    Spellings spellings = Spellings.of(known.stream());
+    return Json.texts(store, list, WHAT).stream()
+        .flatMap(name -> known.contains(name) ? Stream.of(name) : spellings.all(name).stream())
+        .collect(toUnmodifiableSet());
+  }
+
+  /** Returns those that were missing. */
+  private static Set<String> addMissing(Set<String> known, Set<String> names) {
+    Set<String> missing = new TreeSet<>(names);
+    missing.removeAll(known);
+    known.addAll(missing);
+    return missing;
+  }
+
+  private static Attributes united(
+      Map<String, String> own, Stream<String> groups, Map<String, Map<String, String>> ofGroups) {
+    return Attributes.of(own, groups.map(group -> ofGroups.getOrDefault(group, Map.of())).toList());
   }
 
   private Map<String, Set<String>> memberships(JsonNode store, Set<String> leftOut) {
@@ -130,6 +162,7 @@ final class Users {
             Json.texts(mapping, name, WHAT)
                 .forEach(group -> groups.add(exactly(principals.groups(), group)));
             groupNames.addAll(groups);
+            groups.forEach(unknownDisabledGroups::remove);
           };
       if (!mistakes.passes(reading, "the user is denied everything")) {
         leftOut.addAll(principals.users().all(name));

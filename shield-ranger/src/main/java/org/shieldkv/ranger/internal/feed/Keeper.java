@@ -13,7 +13,6 @@ import org.shieldkv.ShieldException.Reason;
 import org.shieldkv.internal.settings.Setting;
 import org.shieldkv.internal.settings.SettingValues;
 import org.shieldkv.internal.text.Printable;
-import org.shieldkv.ranger.internal.admin.Accounts;
 import org.shieldkv.ranger.internal.bundle.Bundle;
 import org.shieldkv.ranger.internal.bundle.Json;
 import org.shieldkv.ranger.internal.engine.Rules;
@@ -26,8 +25,7 @@ final class Keeper {
   /** A restart may lose this part of the age limit. */
   private static final int SAVES_PER_AGE = 20;
 
-  /** {@code lacksAccounts} is whether Admin has answered without its lists of accounts. */
-  private record Held(Rules rules, Bundle bundle, String fingerprint, boolean lacksAccounts) {}
+  private record Held(Rules rules, Bundle bundle, String fingerprint) {}
 
   private record Confirmed(Held held, Instant at) {}
 
@@ -36,6 +34,7 @@ final class Keeper {
   private final Duration maxAge;
   private final int epoch;
   private volatile @Nullable Confirmed current;
+  private volatile Optional<String> sourceProblem = Optional.empty();
   private Instant savedAt = Instant.EPOCH;
 
   /** The bundle that was offered last, and why it could not be compiled, if so. */
@@ -64,16 +63,14 @@ final class Keeper {
     return now == null || isStale(now.at()) ? Optional.empty() : Optional.of(now.held().rules());
   }
 
-  /** Those of the bundle that it holds. */
+  /** Those of the bundle that it holds, and of its source. */
   List<String> mistakes() {
     Confirmed now = current;
     if (now == null) {
       return List.of();
     }
     List<String> all = new ArrayList<>(now.held().rules().mistakes());
-    if (now.held().lacksAccounts()) {
-      all.add("The server " + Accounts.NEEDS_ROLE);
-    }
+    sourceProblem.ifPresent(all::add);
     return all;
   }
 
@@ -88,6 +85,7 @@ final class Keeper {
   /** Asks the source. Empty if it has nothing new, and it throws if the bundle is refused. */
   Optional<Acceptance> takeFrom(Source source) {
     Bundle bundle = source.latest();
+    sourceProblem = source.problem();
     Confirmed before = current;
     return offer(bundle, source.isLive())
         ? Optional.of(
@@ -114,7 +112,10 @@ final class Keeper {
       throw offeredFault;
     }
     if (same && before != null) {
-      confirm(before.held(), vouched);
+      // While an old listing of the accounts is in force, only an announced edit confirms it.
+      if (sourceProblem.isEmpty() || !bundle.hasListedAccounts()) {
+        confirm(before.held(), vouched);
+      }
       return false;
     }
     if (before != null) {
@@ -123,7 +124,7 @@ final class Keeper {
     String fingerprint = bundle.fingerprint();
     boolean changed = before == null || !before.held().fingerprint().equals(fingerprint);
     Rules rules = before == null || changed ? compile(bundle, before) : before.held().rules();
-    Held held = new Held(rules, bundle, fingerprint, live && !bundle.hasListedAccounts());
+    Held held = new Held(rules, bundle, fingerprint);
     boolean replaces =
         before == null
             || changed
@@ -172,7 +173,7 @@ final class Keeper {
             "This server has the policies of the service %s; to change shield.ranger.service, raise shield.policy.epoch"
                 .formatted(Printable.of(bundle.service())));
       }
-      Held held = new Held(compile(bundle, null), bundle, bundle.fingerprint(), false);
+      Held held = new Held(compile(bundle, null), bundle, bundle.fingerprint());
       current = new Confirmed(held, standing.confirmed());
       savedAt = standing.confirmed();
     }
@@ -186,10 +187,6 @@ final class Keeper {
           "%s, issued at %s, or newer".formatted(held.versions(), held.issued()),
           "%s, issued at %s".formatted(bundle.versions(), bundle.issued()),
           "if Ranger was restored on purpose, raise shield.policy.epoch");
-    }
-    if (live && held.hasListedAccounts() && !bundle.hasListedAccounts()) {
-      // Admin's download would bring deleted and disabled accounts back.
-      throw new ShieldException(Reason.DENIED, "The server " + Accounts.NEEDS_ROLE);
     }
   }
 

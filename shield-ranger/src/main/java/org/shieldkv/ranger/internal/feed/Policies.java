@@ -130,6 +130,7 @@ public final class Policies implements AutoCloseable {
     } catch (ShieldException e) {
       if (keeper.bundle().isEmpty()) {
         take(fallback.orElseThrow(() -> e));
+        keeper.bundle().ifPresent(source::fallBackOn);
       }
       complain(String.valueOf(e.getMessage()));
     }

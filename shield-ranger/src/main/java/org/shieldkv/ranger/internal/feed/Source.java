@@ -2,6 +2,7 @@ package org.shieldkv.ranger.internal.feed;
 
 import java.time.InstantSource;
 import java.util.List;
+import java.util.Optional;
 import org.shieldkv.internal.settings.Setting;
 import org.shieldkv.internal.settings.SettingValues;
 import org.shieldkv.ranger.internal.admin.AdminClient;
@@ -20,6 +21,14 @@ interface Source extends AutoCloseable {
   default List<String> signers() {
     return List.of();
   }
+
+  /** Why the bundle that {@link #latest} returned last may lack some edits, if it may. */
+  default Optional<String> problem() {
+    return Optional.empty();
+  }
+
+  /** Tells it that a signed file is in force until its first answer. */
+  default void fallBackOn(Bundle file) {}
 
   /** Tells it, before its first use, what an earlier run had last. */
   default void resume(Bundle stored) {}
@@ -43,6 +52,16 @@ interface Source extends AutoCloseable {
       @Override
       public boolean isLive() {
         return true;
+      }
+
+      @Override
+      public Optional<String> problem() {
+        return downloads.problem();
+      }
+
+      @Override
+      public void fallBackOn(Bundle file) {
+        downloads.fallBackOn(file);
       }
 
       @Override

@@ -2,6 +2,7 @@ package org.shieldkv.ranger.internal.engine;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -19,6 +20,7 @@ class MistakesTest {
       {'resources': {'store': {'values': ['*']}, 'label': {'values': ['*']}},
        'additionalResources': [{'store': {'values': ['*']}, 'keys': {'values': ['*']}}],
        'policyItems': [{'groups': ['public'], 'accesses': [{'type': 'read'}, {'type': 'key'}]}]}""";
+  private static final Request READ = new Request("s", "a", Access.READ);
   private static final String DENY_BOB =
       "'denyPolicyItems': [{'users': ['bob'], 'accesses': [{'type': '_ALL'}]}]";
 
@@ -86,6 +88,45 @@ class MistakesTest {
     assertThat(rules.refusalOf("bob")).get().asString().contains("policy check");
   }
 
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "'accesses': [{'type': 'write'}, {'type': 'read', 'isAllowed': false}]",
+        "'accesses': [{'type': 'write'}, {'type': 'read', 'isAllowed': 'False'}]",
+        "'accesses': [{'type': 'write'}, {'type': 'read', 'isAllowed': 0}]",
+        "'accesses': [{'type': 'read', 'isAllowed': false}], 'delegateAdmin': true",
+        "'accesses': [{'type': 'key'}], 'delegateAdmin': true"
+      })
+  void anAccessThatRangerWouldSkipIsAMistakeWhereItTakesAccessAway(String accesses) {
+    for (String list : List.of("denyPolicyItems", "allowExceptions")) {
+      Rules rules = readableBut("'%s': [{'users': ['bob'], %s}]".formatted(list, accesses));
+
+      assertThat(rules.mistakes()).singleElement().asString().contains(list, "for every access");
+      assertThat(rules.decide("bob", READ).allowed()).isFalse();
+      assertThat(rules.decide("alice", READ).allowed()).isTrue();
+    }
+  }
+
+  @Test
+  void aDenyOfNothingButEditingThePolicyIsNoMistake() {
+    Rules rules = readableBut("'denyPolicyItems': [{'users': ['bob'], 'delegateAdmin': true}]");
+
+    assertThat(rules.mistakes()).isEmpty();
+    assertThat(rules.decide("bob", READ).allowed()).isTrue();
+  }
+
+  @Test
+  void anAllowOfEveryAccessButOneIsAMistakeSinceRangerWouldAllowThatToo() {
+    Rules rules =
+        Samples.compileAsServer(
+            Samples.file(
+                Samples.policy(
+                    "'policyItems': [{'users': ['bob'], 'accesses': [{'type': '_ALL'}, {'type': 'read', 'isAllowed': false}]}]")));
+
+    assertThat(rules.mistakes()).hasSize(1);
+    assertThat(rules.decide("bob", READ).allowed()).isFalse();
+  }
+
   @Test
   void aMistakeInARoleCountsOnlyWhereTheRoleIsNamed() {
     String roles =
@@ -104,6 +145,14 @@ class MistakesTest {
                     Samples.file(
                         "{'policies': [%s, %s]}".formatted(OPEN, deny), Samples.USERS, roles))))
         .isEqualTo("alice:a bob:a");
+  }
+
+  private static Rules readableBut(String fields) {
+    return Samples.compileAsServer(
+        Samples.file(
+            Samples.policy(
+                "'policyItems': [{'groups': ['public'], 'accesses': [{'type': 'read'}]}], "
+                    + fields)));
   }
 
   private static String denials(Rules rules) {

@@ -92,12 +92,41 @@ class NamesTest {
         .containsExactly(
             "Policy 1 (\"p\") has a deny for the user \"carl\", a name that nobody has; the nearest is \"Carol\"",
             "Policy 1 (\"p\") has a deny for the group \"staf\", a name that nobody has; the nearest is \"Staff\"",
-            "Policy 1 (\"p\") has a deny for the attribute \"LEVLE\", a name that nobody has; the nearest is \"LEVEL\"");
+            "Policy 1 (\"p\") has a deny for the attribute \"LEVLE\", a name that nobody has; the nearest is \"LEVEL\"",
+            "The list of users disables the user \"eve\", a name that nobody has; the nearest is \"Dan\"");
     assertThat(file.withAttributes("CAROL ", Map.of("levle", "2")).warnings())
-        .hasSize(2)
+        .hasSize(3)
         .first()
         .asString()
         .endsWith("\"Carol\"");
+  }
+
+  @Test
+  void aMemberThatNobodyIsIsPointedOutInEveryRoleThatTakesAccessAway() {
+    String roles =
+        """
+        {'rangerRoles': [
+          {'name': 'Outer', 'users': [{'name': 'Bob'}, {'name': 'bbo'}], 'roles': [{'name': 'middle'}]},
+          {'name': 'middle', 'roles': [{'name': 'inner'}]},
+          {'name': 'inner', 'groups': [{'name': 'staf'}]},
+          {'name': 'excepted', 'users': [{'name': 'bobb'}], 'roles': [{'name': 'inner'}]},
+          {'name': 'allowed', 'users': [{'name': 'future'}]}]}""";
+    String policy =
+        Samples.policy(
+            """
+            'policyItems': [{'roles': ['allowed'], 'accesses': [{'type': 'read'}]}],
+            'denyPolicyItems': [{'roles': ['outer'], 'accesses': [{'type': 'read'}]}],
+            'allowExceptions': [{'roles': ['excepted'], 'accesses': [{'type': 'read'}]}]""");
+    String users = "{'userAttrMapping': {'bob': {}}, 'groupAttrMapping': {'staff': {}}}";
+
+    assertThat(
+            Samples.compile(Samples.file("{'policies': [" + policy + "]}", users, roles))
+                .warnings())
+        .map(warning -> warning.replace('"', '\'').replace(", a name that nobody has", ""))
+        .containsExactly(
+            "Policy 1 ('p') has a deny for the role 'Outer', which has the user 'bbo'; the nearest is 'bob'",
+            "Policy 1 ('p') has a deny for the role 'Outer', whose inner role 'inner' has the group 'staf'; the nearest is 'staff'",
+            "Policy 1 ('p') has an exception to its allows for the role 'excepted', which has the user 'bobb'; the nearest is 'bob'");
   }
 
   private static Rules rules(String fields) {
