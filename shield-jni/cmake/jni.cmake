@@ -48,7 +48,12 @@ function(add_plug_in name)
 endfunction()
 
 add_plug_in(shieldjni ${jni_sources})
-add_plug_in(ctrbaseline EXCLUDE_FROM_ALL src/bench/cpp/ctr_baseline.cc ${main}/jni/rocks_env.cc)
+add_library(shieldrebind MODULE ${main}/rebind/rebind.cc)
+target_include_directories(shieldrebind SYSTEM PRIVATE
+  "${SHIELD_JAVA_HOME}/include" "${SHIELD_JAVA_HOME}/include/linux")
+target_link_libraries(shieldrebind PRIVATE ${CMAKE_DL_LIBS})
+add_dependencies(shieldjni shieldrebind)
+add_plug_in(ctrbaseline EXCLUDE_FROM_ALL src/bench/cpp/ctr_baseline.cc)
 
 if(SHIELD_TESTS)
   add_subdirectory(src/test/cpp EXCLUDE_FROM_ALL)

@@ -103,8 +103,9 @@ class CtrProvider final : public rocksdb::EncryptionProvider {
 };
 
 jobject NewEnv(JNIEnv* env, jclass /*type*/) {
-  return NewRocksEnv(env, rocksdb::NewEncryptedFS(rocksdb::FileSystem::Default(),
-                                                  std::make_shared<CtrProvider>()));
+  const auto files =
+      rocksdb::NewEncryptedFS(rocksdb::FileSystem::Default(), std::make_shared<CtrProvider>());
+  return ToRocksEnv(env, rocksdb::NewCompositeEnv(files).release());
 }
 
 }  // namespace
@@ -117,7 +118,7 @@ extern "C" JNIEXPORT jint JNI_OnLoad(JavaVM* vm, void* /*reserved*/) {
   }
   auto* const env = static_cast<JNIEnv*>(attached);
   const std::array methods{shield::Method("newEnv", "()Lorg/rocksdb/Env;", shield::NewEnv)};
-  const bool ready = shield::InitPrivateOpenSsl().ok() && shield::InitRocksEnv(env) &&
+  const bool ready = shield::InitPrivateOpenSsl().ok() &&
                      shield::Register(env, "org/shieldkv/rocksdb/internal/CtrBaseline", methods);
   return ready ? JNI_VERSION_10 : JNI_ERR;
 }

@@ -22,7 +22,7 @@ void PutEntry(const LogEntry& entry, std::string* out) {
 
 bool TakeEntry(std::string_view* in, LogEntry* entry) {
   return TakeFields(in, &entry->number, &entry->id, &entry->length, &entry->end) &&
-         entry->end <= LogEntry::End::kExact;
+         entry->end <= LogEntry::End::kGone;
 }
 
 Status Mac(std::string_view context, std::string_view body, const Key& secret, Digest* mac) {
@@ -139,7 +139,11 @@ bool DecodeLogs(std::string_view bytes, uint64_t count, Logs* logs) {
     if (!TakeEntry(&bytes, &log)) {
       return false;
     }
-    (*logs)[log.number] = log;
+    if (log.end == LogEntry::End::kGone) {
+      logs->erase(log.number);
+    } else {
+      (*logs)[log.number] = log;
+    }
   }
   return bytes.empty();
 }

@@ -18,6 +18,7 @@ struct LogEntry {
   enum class End : uint8_t {
     kOpen,   // Its writer may have got further.
     kExact,  // A later writer has recovered from exactly this much.
+    kGone,   // Only in an overflow file, where it cancels the earlier entries of its number.
   };
 
   bool operator==(const LogEntry&) const = default;
@@ -45,7 +46,7 @@ struct Overflow {
 
   uint64_t tag = 0;
   FileId id{};
-  // 0 if there is no such file.
+  // How many of its first entries count; 0 if there is no such file.
   uint64_t count = 0;
 };
 
@@ -79,7 +80,7 @@ struct Record {
 };
 
 std::string EncodeLogs(const Logs& logs);
-// Adds to `logs`. False unless `bytes` are exactly `count` entries.
+// Applies the entries to `logs` in turn. False unless `bytes` are exactly `count` entries.
 bool DecodeLogs(std::string_view bytes, uint64_t count, Logs* logs);
 
 }  // namespace shield

@@ -1,7 +1,6 @@
 #include "anchor/record_keeper.h"
 
 #include "crypto/primitives.h"
-#include "fs/folders.h"
 
 namespace shield {
 namespace {
@@ -78,16 +77,19 @@ IOStatus RecordKeeper::CheckNotFenced() const { return fenced_.load() ? fence_ :
 
 std::string RecordKeeper::OverflowName() {
   const std::scoped_lock commit(commit_mutex_);
-  return overflow_.count == 0 ? "" : overflow_.Name();
+  return overflow_.name();
 }
 
 void RecordKeeper::Stop() {
   const std::scoped_lock lock(commit_mutex_, mutex_);
   stopped_ = true;
+  overflow_.Close();
 }
 
 IOStatus RecordKeeper::Store(Record record) {
-  SHIELD_RETURN_IF_ERROR(MakeRoom(&record));
+  // Files must not pile up for as long as an outage lasts.
+  SHIELD_RETURN_IF_ERROR(overflow_.has_old_files() ? Reread() : IOStatus());
+  SHIELD_RETURN_IF_ERROR(overflow_.MakeRoom(&record));
   std::string bytes;
   SHIELD_RETURN_IF_ERROR(ToIoStatus(site_.folder, record.Encode(site_.Context(), &bytes)));
   // Each turn after the first is owed to an update of ours that has taken effect unannounced.
@@ -107,47 +109,7 @@ IOStatus RecordKeeper::Store(Record record) {
       SHIELD_RETURN_IF_ERROR(Reread());
     }
   }
-  for (const std::string& path : std::exchange(old_overflows_, {})) {
-    // The next writer removes what is left.
-    site_.files->DeleteFile(path, {}, nullptr).PermitUncheckedError();
-  }
-  return {};
-}
-
-// Moves the oldest logs into a file, which is written anew whenever they change.
-IOStatus RecordKeeper::MakeRoom(Record* record) {
-  Logs oldest;
-  while (record->logs.size() > Record::kMaxLogs) {
-    oldest.insert(record->logs.extract(record->logs.begin()));
-  }
-  if (oldest != overflowed_) {
-    // Files must not pile up for as long as an outage lasts.
-    if (!old_overflows_.empty()) {
-      SHIELD_RETURN_IF_ERROR(Reread());
-    }
-    Overflow next{.count = oldest.size()};
-    if (next.count > 0) {
-      std::array<uint8_t, sizeof next.tag> tag{};
-      SHIELD_RETURN_IF_ERROR(ToIoStatus(site_.folder, RandomBytes(tag)));
-      next.tag = Load<uint64_t>(tag.data());
-      const std::string path = site_.folder + next.Name();
-      old_overflows_.push_back(path);
-      std::unique_ptr<LogFile> file;
-      FileKeys keys;
-      SHIELD_RETURN_IF_ERROR(ToIoStatus(path, site_.files->CreateLog(path, {}, &file, &keys)));
-      next.id = keys.id;
-      SHIELD_RETURN_IF_ERROR(file->Append(EncodeLogs(oldest), {}, nullptr));
-      SHIELD_RETURN_IF_ERROR(file->Close({}, nullptr));
-      SHIELD_RETURN_IF_ERROR(SyncFolder(site_.storage(), site_.folder));
-      old_overflows_.pop_back();
-    }
-    if (overflow_.count > 0) {
-      old_overflows_.push_back(site_.folder + overflow_.Name());
-    }
-    overflow_ = next;
-    overflowed_ = std::move(oldest);
-  }
-  record->overflow = overflow_;
+  overflow_.DeleteOldFiles();
   return {};
 }
 

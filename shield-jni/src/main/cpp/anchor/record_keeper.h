@@ -6,9 +6,8 @@
 #include <optional>
 #include <string>
 #include <utility>
-#include <vector>
 
-#include "anchor/site.h"
+#include "anchor/overflow_writer.h"
 
 namespace shield {
 
@@ -47,7 +46,7 @@ class RecordKeeper : public std::enable_shared_from_this<RecordKeeper> {
   // The same from what is known. Once it has failed, all else does.
   rocksdb::IOStatus CheckNotFenced() const;
 
-  // The name of the file that MakeRoom wrote last, or an empty one.
+  // The name of the present overflow file, or an empty one.
   std::string OverflowName();
 
   // Nothing is committed in the background after this.
@@ -57,7 +56,6 @@ class RecordKeeper : public std::enable_shared_from_this<RecordKeeper> {
   using Clock = TaskPool::Clock;
 
   rocksdb::IOStatus Store(Record record);
-  rocksdb::IOStatus MakeRoom(Record* record);
   rocksdb::IOStatus Reread();
   bool StartTimer(Clock::time_point when);
   void OnTimer();
@@ -79,10 +77,7 @@ class RecordKeeper : public std::enable_shared_from_this<RecordKeeper> {
   std::mutex commit_mutex_;
   // What the anchor was last seen to hold.
   std::string stored_;
-  Logs overflowed_;
-  Overflow overflow_;
-  // Overflow files that the anchor may still name.
-  std::vector<std::string> old_overflows_;
+  OverflowWriter overflow_{site_};
 };
 
 }  // namespace shield

@@ -25,10 +25,13 @@ IOStatus ReadOverflow(const Site& site, Record* record) {
   std::string bytes;
   SHIELD_RETURN_IF_ERROR(ToIoStatus(
       path, site.opener().ReadStart(file, overflow.count * EncodeLogs({{0, {}}}).size(), &bytes)));
-  return DecodeLogs(bytes, overflow.count, &record->logs)
-             ? IOStatus()
-             : site.Mismatch(path, "a list of " + std::to_string(overflow.count) + " logs",
-                             "a shorter one");
+  Logs oldest;
+  if (!DecodeLogs(bytes, overflow.count, &oldest)) {
+    return site.Mismatch(path, "a list of " + std::to_string(overflow.count) + " entries",
+                         "a shorter one");
+  }
+  record->logs.merge(oldest);
+  return {};
 }
 
 }  // namespace

@@ -38,7 +38,8 @@ Status LogCursor::Next(std::optional<Frame>* frame, Bytes* body) {
   }
   return Status::Damaged("the synced frame at position " + std::to_string(at_.physical) +
                          " fails authentication; restore the file from a backup, or set "
-                         "shield.salvage=true to keep what comes before it");
+                         "shield.salvage=true to keep what comes before it. A copy that was made "
+                         "while the database was open can look like this too");
 }
 
 Status LogCursor::ReloadAndTryNext(std::optional<Frame>* frame, Bytes* body) {

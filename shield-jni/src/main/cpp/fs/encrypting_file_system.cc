@@ -5,6 +5,7 @@
 #include "fs/key_release.h"
 #include "fs/option_checks.h"
 #include "fs/readable_files.h"
+#include "fs/trash.h"
 
 namespace shield {
 namespace {
@@ -131,6 +132,9 @@ IOStatus EncryptingFileSystem::ReopenWritableFile(const std::string& path,
   if (target()->FileExists(path, options.io_options, dbg).IsNotFound()) {
     return NewWritableFile(path, options, result, dbg);
   }
+  if (IsTrash(path)) {
+    return ReopenTrash(*target(), path, result);
+  }
   SHIELD_RETURN_IF_ERROR(SyncIfIngested(*target(), path));
   OpenedFile file;
   SHIELD_RETURN_IF_ERROR(ToIoStatus(path, opener_->Open(path, Buffered(options), &file)));
@@ -207,9 +211,10 @@ IOStatus EncryptingFileSystem::CheckDatabaseBeside(const std::string& path) cons
   return ours ? IOStatus() : ToIoStatus(current, status);
 }
 
-IOStatus EncryptingFileSystem::GetFileSize(const std::string& path, const IOOptions& /*options*/,
-                                           uint64_t* size, IODebugContext* /*dbg*/) {
-  return ToIoStatus(path, opener_->Length(path, size));
+IOStatus EncryptingFileSystem::GetFileSize(const std::string& path, const IOOptions& options,
+                                           uint64_t* size, IODebugContext* dbg) {
+  return IsTrash(path) ? target()->GetFileSize(path, options, size, dbg)
+                       : ToIoStatus(path, opener_->Length(path, size));
 }
 
 IOStatus EncryptingFileSystem::GetChildrenFileAttributes(

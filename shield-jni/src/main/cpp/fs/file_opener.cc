@@ -73,7 +73,12 @@ Status FileOpener::Unlock(const std::string& path, OpenedFile* file) const {
   if (file->header.state() == Header::State::kPlaintext) {
     return settings_.read_plaintext ? Status() : NotEncrypted(path);
   }
-  SHIELD_RETURN_IF_ERROR(file->header.Unlock(settings_.store, *settings_.key_source, &file->keys));
+  if (const HeldKeys::Hold held = held_keys_->Find(file->header)) {
+    file->keys = *held;
+  } else {
+    SHIELD_RETURN_IF_ERROR(
+        file->header.Unlock(settings_.store, *settings_.key_source, &file->keys));
+  }
   if (!MayBeOpenedAs(file->header.name(), path)) {
     return Status::Damaged("it was created as '" + Printable(file->header.name()) +
                            "', so it was renamed or swapped; restore the file from a backup");
@@ -105,6 +110,14 @@ Status FileOpener::Open(const std::string& path, const rocksdb::FileOptions& opt
                         OpenedFile* file) const {
   SHIELD_RETURN_IF_ERROR(ReadHeader(path, options, file));
   return Unlock(path, file);
+}
+
+Status FileOpener::HoldKeys(const std::string& path, HeldKeys::Hold* hold) const {
+  OpenedFile file;
+  SHIELD_RETURN_IF_ERROR(Open(path, Buffered(), &file));
+  return file.header.state() == Header::State::kPresent
+             ? held_keys_->Add(file.header, file.keys, hold)
+             : Status();
 }
 
 Status FileOpener::Content(const OpenedFile& file, std::unique_ptr<Source>* content) const {
@@ -173,7 +186,9 @@ Status FileOpener::Create(const std::string& path, Layout layout, rocksdb::FileO
   std::unique_ptr<rocksdb::FSWritableFile> file;
   SHIELD_RETURN_IF_ERROR(FromIoStatus(storage_->NewWritableFile(path, options, &file, nullptr)));
   *sink = std::make_unique<StorageSink>(std::move(file), 0);
-  return (*sink)->Append(header.bytes());
+  // RocksDB recovers from a full disk when it writes to a log, and never when it creates one.
+  return KindOf(path) == FileKind::kWal ? (*sink)->StartWith(header.bytes())
+                                        : (*sink)->Append(header.bytes());
 }
 
 }  // namespace shield

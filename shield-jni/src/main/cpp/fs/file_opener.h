@@ -8,6 +8,7 @@
 #include "format/header.h"
 #include "format/log_cursor.h"
 #include "fs/encryption_settings.h"
+#include "fs/held_keys.h"
 #include "fs/storage_sink.h"
 #include "fs/stored_file.h"
 
@@ -38,6 +39,10 @@ class FileOpener {
   // ReadHeader and then Unlock.
   Status Open(const std::string& path, const rocksdb::FileOptions& options, OpenedFile* file) const;
 
+  // While `hold` is kept, the file opens without the key source. It is left as it is for a file
+  // without keys.
+  Status HoldKeys(const std::string& path, HeldKeys::Hold* hold) const;
+
   // The logical bytes of an unlocked file. An unfinished log has none.
   Status Content(const OpenedFile& file, std::unique_ptr<Source>* content) const;
 
@@ -61,6 +66,7 @@ class FileOpener {
 
   const std::shared_ptr<rocksdb::FileSystem> storage_;
   const EncryptionSettings settings_;
+  const std::shared_ptr<HeldKeys> held_keys_ = std::make_shared<HeldKeys>();
 };
 
 // Options for ordinary reads and writes through the page cache. Logs need them: they grow, and

@@ -28,7 +28,7 @@ using rocksdb::IOOptions;
 using rocksdb::IOStatus;
 
 // These keep the space that fallocate reserves. A copy-on-write file system such as btrfs does not,
-// and raises SIGBUS when it is full.
+// and fails a store when it is full.
 bool IsSafeToMap(const Descriptor& file) {
   struct statfs info{};
   return fstatfs(file.get(), &info) == 0 &&
@@ -123,7 +123,7 @@ class ConfinedFileSystem final : public rocksdb::FileSystemWrapper {
     Descriptor file;
     SHIELD_RETURN_IF_ERROR(entry.Create(maps ? O_RDWR : WriteFlags(options), &file));
     if (maps && IsSafeToMap(file)) {
-      *result = std::make_unique<MappedLogFile>(path, std::move(file), options);
+      *result = std::make_unique<MappedLogFile>(path, std::move(file), options, timer_);
     } else {
       *result = std::make_unique<LocalWritableFile>(path, std::move(file), 0, options);
     }
@@ -295,6 +295,7 @@ class ConfinedFileSystem final : public rocksdb::FileSystemWrapper {
 
   const bool map_wals_;
   mutable InnerFolders inner_;
+  const std::shared_ptr<TaskPool> timer_ = std::make_shared<TaskPool>(1);
 };
 
 }  // namespace

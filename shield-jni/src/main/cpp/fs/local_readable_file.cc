@@ -23,28 +23,26 @@ rocksdb::IOStatus LocalReadableFile::Open(const std::string& path,
   if (direct) {
     file->direct_alignment_ = file->file_.DirectAlignment();
   } else if (options.use_mmap_reads && size > 0) {
-    const void* const start = mmap(nullptr, size, PROT_READ, MAP_SHARED, file->file_.get(), 0);
-    if (start == MAP_FAILED) {
+    file->mapping_ = Mapping::Create(file->file_, 0, size, PROT_READ);
+    if (file->mapping_ == nullptr) {
       return SystemError(errno, "mapping", path);
     }
-    file->mapping_ = {static_cast<const char*>(start), size};
   }
   *result = std::move(file);
   return {};
-}
-
-LocalReadableFile::~LocalReadableFile() {
-  if (!mapping_.empty()) {
-    munmap(const_cast<char*>(mapping_.data()), mapping_.size());
-  }
 }
 
 rocksdb::IOStatus LocalReadableFile::Read(uint64_t offset, size_t n,
                                           const rocksdb::IOOptions& /*options*/,
                                           rocksdb::Slice* result, char* scratch,
                                           rocksdb::IODebugContext* /*dbg*/) const {
-  if (!mapping_.empty()) {
-    *result = mapping_.substr(std::min(offset, mapping_.size()), n);
+  const auto copy = [&](Bytes file) {
+    const std::string_view part = AsText(file).substr(std::min(offset, file.size()), n);
+    // Only a caller without encryption reads in place.
+    *result = scratch == nullptr ? part : std::string_view(scratch, part.copy(scratch, n));
+  };
+  // Where a mapping has failed, pread tells why.
+  if (mapping_ != nullptr && mapping_->Access(copy)) {
     return {};
   }
   size_t done = 0;
@@ -68,7 +66,7 @@ rocksdb::IOStatus LocalReadableFile::Read(uint64_t offset, size_t n,
 rocksdb::IOStatus LocalReadableFile::Prefetch(uint64_t offset, size_t n,
                                               const rocksdb::IOOptions& /*options*/,
                                               rocksdb::IODebugContext* /*dbg*/) {
-  if (use_direct_io() || !mapping_.empty()) {
+  if (use_direct_io() || mapping_ != nullptr) {
     return rocksdb::IOStatus::NotSupported();
   }
   return readahead(file_.get(), static_cast<off_t>(offset), n) == 0
@@ -87,8 +85,8 @@ rocksdb::IOStatus LocalReadableFile::GetFileSize(uint64_t* result) {
 
 void LocalReadableFile::Hint(AccessPattern pattern) {
   const auto advise = [this](int for_file, int for_mapping) {
-    if (!mapping_.empty()) {
-      posix_madvise(const_cast<char*>(mapping_.data()), mapping_.size(), for_mapping);
+    if (mapping_ != nullptr) {
+      posix_madvise(mapping_->unguarded().data(), mapping_->unguarded().size(), for_mapping);
     } else if (!use_direct_io()) {
       posix_fadvise(file_.get(), 0, 0, for_file);
     }

@@ -4,9 +4,9 @@
 
 #include <memory>
 #include <string>
-#include <string_view>
 
 #include "fs/descriptor.h"
+#include "fs/mapping.h"
 #include "fs/rocksdb_versions.h"
 
 namespace shield {
@@ -16,7 +16,6 @@ class LocalReadableFile final : public rocksdb::FSRandomAccessFile {
  public:
   static rocksdb::IOStatus Open(const std::string& path, const rocksdb::FileOptions& options,
                                 std::unique_ptr<rocksdb::FSRandomAccessFile>* result);
-  ~LocalReadableFile() override;
 
   rocksdb::IOStatus Read(uint64_t offset, size_t n, const rocksdb::IOOptions& options,
                          rocksdb::Slice* result, char* scratch,
@@ -39,7 +38,7 @@ class LocalReadableFile final : public rocksdb::FSRandomAccessFile {
   const std::string path_;
   const Descriptor file_;
   size_t direct_alignment_ = 0;
-  std::string_view mapping_;
+  std::unique_ptr<Mapping> mapping_;
 };
 
 }  // namespace shield

@@ -59,6 +59,7 @@ class LocalWritableFile : public rocksdb::FSWritableFile {
 
  protected:
   rocksdb::IOStatus WriteAt(uint64_t position, Bytes bytes) const;
+  const std::string& path() const { return path_; }
 
   Descriptor file_;
   uint64_t size_;

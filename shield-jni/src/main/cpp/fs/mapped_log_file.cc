@@ -1,6 +1,5 @@
 #include "fs/mapped_log_file.h"
 
-#include <fcntl.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
@@ -9,7 +8,7 @@
 #include <cstring>
 #include <utility>
 
-#include "status.h"
+#include "fs/io_status.h"
 
 namespace shield {
 namespace {
@@ -36,10 +35,20 @@ void Publish(Bytes bytes, uint8_t* to) {
       .store(Load<uint32_t>(bytes.data()), std::memory_order_release);
 }
 
+// It is retryable, so that RocksDB flushes what it has in memory, and goes on in a new log.
+IOStatus LostMapping(const std::string& path) {
+  IOStatus status = ToIoStatus(
+      path, Status::Io("it was truncated while it was being written, or its device has failed"));
+  status.SetRetryable(true);
+  return status;
+}
+
 }  // namespace
 
-MappedLogFile::MappedLogFile(std::string path, Descriptor file, const rocksdb::FileOptions& options)
-    : LocalWritableFile(std::move(path), std::move(file), 0, options) {}
+MappedLogFile::MappedLogFile(std::string path, Descriptor file, const rocksdb::FileOptions& options,
+                             std::shared_ptr<TaskPool> timer)
+    : LocalWritableFile(std::move(path), std::move(file), 0, options),
+      tail_(std::make_shared<ZeroTail>(file_.get(), std::move(timer))) {}
 
 IOStatus MappedLogFile::Append(const rocksdb::Slice& data, const IOOptions& /*options*/,
                                IODebugContext* /*dbg*/) {
@@ -53,17 +62,22 @@ IOStatus MappedLogFile::Append(const rocksdb::Slice& data, const IOOptions& /*op
   const Bytes bytes = AsBytes(data.ToStringView());
   if (mapping_ != nullptr && bytes.size() <= window_end_ - size_ &&
       bytes.size() >= sizeof(uint32_t) && size_ % sizeof(uint32_t) == 0) {
-    Publish(bytes, mapping_ + (size_ % kWindowBytes));
+    if (!mapping_->Access(
+            [&](MutableBytes window) { Publish(bytes, &window[size_ % kWindowBytes]); })) {
+      RestartBurst();
+      return LostMapping(path());
+    }
   } else {
     SHIELD_RETURN_IF_ERROR(WriteAt(size_, bytes));
   }
   size_ += bytes.size();
   ++appends_in_window_;
+  tail_->NoteWrite(size_);
   return {};
 }
 
 void MappedLogFile::EnterWindow() {
-  Unmap();
+  mapping_.reset();
   const Clock::time_point now = Clock::now();
   const bool slow = now - std::exchange(window_entered_, now) > kMaxTimePerWindow;
   if (std::exchange(appends_in_window_, 0) < kMinAppendsPerWindow || slow) {
@@ -76,36 +90,28 @@ void MappedLogFile::EnterWindow() {
   }
 }
 
-// Every step that could need disk space is a call that can fail cleanly, so that no later store
-// raises SIGBUS. Written zeros also make the pages cheaper to map than allocated ones.
+// Every step that could need disk space comes first, so that a full disk is reported as one.
+// Written zeros also make the pages cheaper to map than allocated ones.
 bool MappedLogFile::Map(uint64_t start) {
-  if (fallocate(file_.get(), 0, static_cast<off_t>(start), kWindowBytes) != 0 ||
+  if (!tail_->Extend(start, window_end_) ||
       !WriteAt(size_, Bytes(zeros).first(window_end_ - size_)).ok()) {
     return false;
   }
-  void* const mapping = mmap(nullptr, kWindowBytes, PROT_READ | PROT_WRITE, MAP_SHARED, file_.get(),
-                             static_cast<off_t>(start));
-  if (mapping == MAP_FAILED) {
-    return false;
-  }
-  mapping_ = static_cast<uint8_t*>(mapping);
+  mapping_ = Mapping::Create(file_, start, kWindowBytes, PROT_READ | PROT_WRITE);
   // An older kernel answers EINVAL, and faults the pages in one by one.
-  return madvise(mapping, kWindowBytes, kPopulateWrite) == 0 || errno == EINVAL;
-}
-
-void MappedLogFile::Unmap() {
-  if (mapping_ != nullptr) {
-    munmap(std::exchange(mapping_, nullptr), kWindowBytes);
-  }
+  return mapping_ != nullptr &&
+         (madvise(mapping_->unguarded().data(), kWindowBytes, kPopulateWrite) == 0 ||
+          errno == EINVAL);
 }
 
 void MappedLogFile::RestartBurst() {
-  Unmap();
+  mapping_.reset();
   burst_start_ = size_;
 }
 
 IOStatus MappedLogFile::Truncate(uint64_t size, const IOOptions& options, IODebugContext* dbg) {
-  Unmap();
+  mapping_.reset();
+  tail_->Forget();
   SHIELD_RETURN_IF_ERROR(LocalWritableFile::Truncate(size, options, dbg));
   window_end_ = 0;
   RestartBurst();
@@ -115,11 +121,13 @@ IOStatus MappedLogFile::Truncate(uint64_t size, const IOOptions& options, IODebu
 // On Linux these also write the pages that were changed through a mapping.
 IOStatus MappedLogFile::Sync(const IOOptions& options, IODebugContext* dbg) {
   synced_.store(true, std::memory_order_relaxed);
+  tail_->Announce();
   return LocalWritableFile::Sync(options, dbg);
 }
 
 IOStatus MappedLogFile::Fsync(const IOOptions& options, IODebugContext* dbg) {
   synced_.store(true, std::memory_order_relaxed);
+  tail_->Announce();
   return LocalWritableFile::Fsync(options, dbg);
 }
 

@@ -5,9 +5,12 @@
 #include <atomic>
 #include <chrono>
 #include <cstdint>
+#include <memory>
 #include <string>
 
 #include "fs/local_writable_file.h"
+#include "fs/mapping.h"
+#include "fs/zero_tail.h"
 
 namespace shield {
 
@@ -24,7 +27,8 @@ class MappedLogFile final : public LocalWritableFile {
   static constexpr size_t kUnsyncedBytesBeforeMapping = 4 * kWindowBytes;
 
   // `file` is empty, and opened for reading and writing.
-  MappedLogFile(std::string path, Descriptor file, const rocksdb::FileOptions& options);
+  MappedLogFile(std::string path, Descriptor file, const rocksdb::FileOptions& options,
+                std::shared_ptr<TaskPool> timer);
   ~MappedLogFile() override { Close({}, nullptr).PermitUncheckedError(); }
 
   using LocalWritableFile::Append;
@@ -41,12 +45,12 @@ class MappedLogFile final : public LocalWritableFile {
 
   void EnterWindow();
   bool Map(uint64_t start);
-  void Unmap();
   void RestartBurst();
 
   // The window that the last append started in, and its mapping if it has one.
   uint64_t window_end_ = 0;
-  uint8_t* mapping_ = nullptr;
+  std::unique_ptr<Mapping> mapping_;
+  const std::shared_ptr<ZeroTail> tail_;
 
   // A burst is a run of small appends with no sync or pause.
   uint64_t burst_start_ = 0;

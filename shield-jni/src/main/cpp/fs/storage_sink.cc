@@ -21,7 +21,28 @@ StorageSink::StorageSink(std::unique_ptr<rocksdb::FSWritableFile> file, uint64_t
   }
 }
 
+Status StorageSink::StartWith(Bytes header) {
+  Status status = Append(header);
+  if (const auto* cause = status.cause<rocksdb::IOStatus>();
+      cause == nullptr || !cause->IsNoSpace()) {
+    return status;
+  }
+  owed_header_.assign(header.begin(), header.end());
+  return {};
+}
+
+Status StorageSink::WriteOwedHeader() {
+  const std::vector<uint8_t> header = std::exchange(owed_header_, {});
+  Status status = Truncate(0);
+  status = status.ok() ? Append(header) : status;
+  if (!status.ok()) {
+    owed_header_ = header;
+  }
+  return status;
+}
+
 Status StorageSink::Append(Bytes bytes) {
+  SHIELD_RETURN_IF_ERROR(owed_header_.empty() ? Status() : WriteOwedHeader());
   if (run_.empty()) {
     SHIELD_RETURN_IF_ERROR(FromIoStatus(file_->Append(AsText(bytes), options_, nullptr)));
     size_.store(size() + bytes.size(), std::memory_order_relaxed);
@@ -70,6 +91,7 @@ Status StorageSink::Truncate(uint64_t size) {
   if (!run_.empty()) {
     return Status::Unsupported("a file that is written with direct I/O cannot be truncated");
   }
+  SHIELD_RETURN_IF_ERROR(owed_header_.empty() ? Status() : WriteOwedHeader());
   SHIELD_RETURN_IF_ERROR(FromIoStatus(file_->Truncate(size, options_, nullptr)));
   size_ = size;
   return {};

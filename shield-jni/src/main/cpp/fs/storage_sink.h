@@ -20,6 +20,9 @@ class StorageSink final : public Sink {
   // `size` is what the file holds already.
   StorageSink(std::unique_ptr<rocksdb::FSWritableFile> file, uint64_t size);
 
+  // For an empty file. If the disk is full, the next change writes `header` first.
+  Status StartWith(Bytes header);
+
   Status Append(Bytes bytes) override;
   Status Sync() override;
   Status Truncate(uint64_t size) override;
@@ -32,6 +35,7 @@ class StorageSink final : public Sink {
   rocksdb::FSWritableFile& file() const { return *file_; }
 
  private:
+  Status WriteOwedHeader();
   Status WriteGathered();
   Status WriteOutTail();
 
@@ -40,6 +44,7 @@ class StorageSink final : public Sink {
   // A buffered log's timer may append while the writer asks for the size.
   std::atomic<uint64_t> size_;
   std::atomic<bool> use_fsync_ = false;
+  std::vector<uint8_t> owed_header_;
 
   // Empty unless the file uses direct I/O. It holds the last gathered_ bytes of the file.
   std::vector<uint8_t> memory_;

@@ -12,7 +12,7 @@
 namespace shield {
 
 // The physical bytes of a file on the underlying file system. It hides the alignment that direct
-// I/O needs, and copies out of mappings, so that a tag is checked on bytes that cannot change.
+// I/O needs, and always copies, so that a tag is checked on bytes that cannot change.
 class StoredFile final : public Source {
  public:
   static Status Open(rocksdb::FileSystem& storage, const std::string& path,

@@ -36,8 +36,11 @@ std::optional<std::string> RootOfNewMetaFile(const std::string& path) {
 // By the time that RocksDB writes it, the backup's files are complete.
 class BackupFileSystem::MetaFile final : public rocksdb::FSWritableFileOwnerWrapper {
  public:
-  MetaFile(std::unique_ptr<LogFile> file, const BackupFileSystem& owner, std::string root)
-      : FSWritableFileOwnerWrapper(std::move(file)), owner_(owner), root_(std::move(root)) {}
+  MetaFile(std::unique_ptr<LogFile> file, std::shared_ptr<const BackupFileSystem> owner,
+           std::string root)
+      : FSWritableFileOwnerWrapper(std::move(file)),
+        owner_(std::move(owner)),
+        root_(std::move(root)) {}
 
   IOStatus Append(const rocksdb::Slice& data, const IOOptions& options, Debug* dbg) override {
     text_ += data.ToStringView();
@@ -50,13 +53,13 @@ class BackupFileSystem::MetaFile final : public rocksdb::FSWritableFileOwnerWrap
 
   IOStatus Close(const IOOptions& options, Debug* dbg) override {
     Pins pins;
-    SHIELD_RETURN_IF_ERROR(owner_.PinBackup(root_, text_, &pins));
+    SHIELD_RETURN_IF_ERROR(owner_->PinBackup(root_, text_, &pins));
     SHIELD_RETURN_IF_ERROR(ToIoStatus(root_, WritePins(*static_cast<LogFile*>(target()), pins)));
     return target()->Close(options, dbg);
   }
 
  private:
-  const BackupFileSystem& owner_;
+  const std::shared_ptr<const BackupFileSystem> owner_;
   const std::string root_;
   std::string text_;
 };
@@ -101,7 +104,9 @@ IOStatus BackupFileSystem::NewWritableFile(const std::string& path, const FileOp
   std::unique_ptr<LogFile> file;
   FileKeys keys;
   SHIELD_RETURN_IF_ERROR(ToIoStatus(path, files_->CreateLog(path, options, &file, &keys)));
-  *result = std::make_unique<MetaFile>(std::move(file), *this, *root);
+  // The file may outlive this layer.
+  *result = std::make_unique<MetaFile>(
+      std::move(file), std::make_shared<BackupFileSystem>(target_, files_, copies_, known_), *root);
   return {};
 }
 

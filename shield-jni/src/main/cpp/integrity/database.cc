@@ -47,6 +47,42 @@ IOStatus Database::ExpectLogsIn(const std::string& folder, const std::string& ca
                                canonical_wal_folder_ + "; give all instances the same wal_dir"});
 }
 
+std::shared_ptr<Replay> Database::StartReplay() {
+  const std::scoped_lock lock(mutex_);
+  std::shared_ptr<CatchUpKeys> keys = catch_up_keys_.lock();
+  if (keys == nullptr) {
+    catch_up_keys_ = keys = std::make_shared<CatchUpKeys>();
+  }
+  return Replay::Start(std::move(keys));
+}
+
+void Database::AddTableFolders(const std::vector<std::string>& folders) {
+  const std::scoped_lock lock(mutex_);
+  for (const std::string& folder : folders) {
+    table_folders_.insert(WithSlash(folder));
+  }
+}
+
+IOStatus Database::PrepareCatchUp() {
+  std::unique_lock lock(mutex_);
+  const std::shared_ptr<CatchUpKeys> keys = catch_up_keys_.lock();
+  const std::set<std::string> folders = table_folders_;
+  lock.unlock();
+  return keys == nullptr ? IOStatus() : keys->Fetch(*view(), folders);
+}
+
+std::shared_ptr<Replay> Database::ReplayOfThisThread() const {
+  const std::scoped_lock lock(mutex_);
+  return Replay::OfThisThread(catch_up_keys_.lock());
+}
+
+IOStatus Database::NoteUseOfLogs(IOStatus status) const {
+  if (const std::shared_ptr<Replay> replay = status.ok() ? nullptr : ReplayOfThisThread()) {
+    replay->Note(status);
+  }
+  return status;
+}
+
 void Database::Locked(Site site, const std::string& canonical_wal_folder) {
   const std::scoped_lock lock(mutex_);
   state_ = State::kLocked;

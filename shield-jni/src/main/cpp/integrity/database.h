@@ -4,9 +4,11 @@
 #include <memory>
 #include <mutex>
 #include <optional>
+#include <set>
 #include <string>
 #include <thread>
 
+#include "integrity/catch_up.h"
 #include "integrity/destruction.h"
 #include "integrity/follower.h"
 #include "integrity/writer.h"
@@ -42,6 +44,16 @@ class Database {
   // Where an instance that is being opened looks for its logs.
   IOStatus ExpectLogsIn(const std::string& folder, const std::string& canonical);
 
+  // For an instance that opens a manifest.
+  std::shared_ptr<Replay> StartReplay();
+  void AddTableFolders(const std::vector<std::string>& folders);
+  // The first step of a catch-up. It does nothing without a secondary instance.
+  IOStatus PrepareCatchUp();
+  // Null unless this thread may be in the middle of a catch-up.
+  std::shared_ptr<Replay> ReplayOfThisThread() const;
+  // Returns `status`, that of a listing or a read of the logs, and tells that catch-up.
+  IOStatus NoteUseOfLogs(IOStatus status) const;
+
   void Locked(Site site, const std::string& canonical_wal_folder);
   // `exists` is left empty unless this process holds the lock.
   IOStatus AskedForCurrent(std::optional<bool>* exists);
@@ -74,6 +86,8 @@ class Database {
   std::shared_ptr<Follower> follower_;
   std::shared_ptr<Writer> writer_;
   std::unique_ptr<Destruction> destruction_;
+  std::set<std::string> table_folders_;
+  std::weak_ptr<CatchUpKeys> catch_up_keys_;
 };
 
 }  // namespace shield

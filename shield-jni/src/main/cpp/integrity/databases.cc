@@ -152,6 +152,7 @@ void Databases::Register(const std::vector<std::string>& table_folders) {
     }
   }
   shown.step = is_opening ? Shown::Step::kRegistered : Shown::Step::kNone;
+  owner->AddTableFolders(table_folders);
   ++owner->families;
   families_.emplace(first, std::move(owner));
 }

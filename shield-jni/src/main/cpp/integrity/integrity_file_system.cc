@@ -6,6 +6,7 @@
 #include "fs/file_names.h"
 #include "fs/folders.h"
 #include "fs/rocksdb_versions.h"
+#include "fs/trash.h"
 
 namespace shield {
 
@@ -27,6 +28,16 @@ class NotedManifest final : public rocksdb::FSWritableFileOwnerWrapper {
  private:
   const std::weak_ptr<Database> database_;
 };
+
+// Recovery reopens the last log only to cut it to its own length, which frees what a killed writer
+// had reserved behind it.
+IOStatus FreeReservedSpace(rocksdb::FileSystem& storage, const std::string& path) {
+  SHIELD_RETURN_IF_ERROR(storage.FileExists(path, {}, nullptr));
+  std::unique_ptr<rocksdb::FSWritableFile> file;
+  SHIELD_RETURN_IF_ERROR(storage.ReopenWritableFile(path, {}, &file, nullptr));
+  SHIELD_RETURN_IF_ERROR(file->Truncate(file->GetFileSize({}, nullptr), {}, nullptr));
+  return file->Close({}, nullptr);
+}
 
 }  // namespace
 
@@ -93,6 +104,10 @@ IOStatus IntegrityFileSystem::ReopenWritableFile(const std::string& path,
     return target()->ReopenWritableFile(path, options, result, dbg);
   }
   SHIELD_RETURN_IF_ERROR(SyncIfIngested(writer->site()->storage(), path));
+  if (WalNumber(path) && writer->Ready().ok()) {
+    // A failure costs only space.
+    FreeReservedSpace(writer->site()->storage(), path).PermitUncheckedError();
+  }
   return WrittenOnce(path);
 }
 
@@ -121,8 +136,7 @@ IOStatus IntegrityFileSystem::RenameFile(const std::string& from, const std::str
   const Writer::Change rename = [&] { return target()->RenameFile(from, to, options, dbg); };
   std::shared_ptr<Writer> giver;
   std::shared_ptr<Writer> taker;
-  // An SstFileManager deletes a file slowly under such a name.
-  SHIELD_RETURN_IF_ERROR(ForChange(from, to.ends_with(".trash"), &giver));
+  SHIELD_RETURN_IF_ERROR(ForChange(from, IsTrash(to), &giver));
   const bool is_archived = giver != nullptr && IsArchived(*giver->site(), to);
   SHIELD_RETURN_IF_ERROR(is_archived ? IOStatus() : ForChange(to, false, &taker));
   const Writer::Change give = [&] {

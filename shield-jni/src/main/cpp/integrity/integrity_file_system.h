@@ -71,6 +71,8 @@ class IntegrityFileSystem final : public Layer {
   std::shared_ptr<Database> ForReading(const std::string& path) const;
   IOStatus ForChange(const std::string& path, bool is_removal,
                      std::shared_ptr<Writer>* writer) const;
+  IOStatus List(const std::string& folder, const IOOptions& options,
+                std::vector<std::string>* names, Debug* dbg);
   IOStatus OpenCurrent(const std::string& path, const FileOptions& options,
                        std::unique_ptr<rocksdb::FSSequentialFile>* result) const;
   IOStatus OpenManifest(const std::string& path, const FileOptions& options,

@@ -127,9 +127,21 @@ IOStatus IntegrityFileSystem::GetFileSize(const std::string& path, const IOOptio
   return {};
 }
 
-// RocksDB replays the logs that it is shown here. DestroyDB lists with recursion, and must see all.
 IOStatus IntegrityFileSystem::GetChildren(const std::string& folder, const IOOptions& options,
                                           std::vector<std::string>* names, Debug* dbg) {
+  // Whatever else reads logs lists them in this way first.
+  if (!options.do_not_recurse) {
+    Replay::EndOnThisThread();
+  }
+  const IOStatus status = List(folder, options, names, dbg);
+  const std::shared_ptr<Database> database =
+      status.ok() ? nullptr : databases_->In(folder, Databases::Role::kLogs);
+  return database == nullptr ? status : database->NoteUseOfLogs(status);
+}
+
+// RocksDB replays the logs that it is shown here. DestroyDB lists with recursion, and must see all.
+IOStatus IntegrityFileSystem::List(const std::string& folder, const IOOptions& options,
+                                   std::vector<std::string>* names, Debug* dbg) {
   SHIELD_RETURN_IF_ERROR(options.do_not_recurse ? databases_->NoteListing(folder) : IOStatus());
   IOStatus listed = target()->GetChildren(folder, options, names, dbg);
   SHIELD_RETURN_IF_ERROR(UnlessMissing(listed));
@@ -184,6 +196,7 @@ IOStatus IntegrityFileSystem::OpenCurrent(
   if (manifest == 0) {
     return IOStatus::PathNotFound(path, "No such file or directory");
   }
+  SHIELD_RETURN_IF_ERROR(database->PrepareCatchUp());
   *result = NewCurrentReader(manifest);
   return {};
 }

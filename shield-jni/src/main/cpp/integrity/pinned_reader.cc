@@ -63,7 +63,7 @@ IOStatus PinnedReader::Open(std::shared_ptr<Database> database, const std::strin
                             bool is_for_instance, std::unique_ptr<FSSequentialFile>* result) {
   const std::shared_ptr<View> view = database->view();
   auto reader = std::make_unique<PinnedReader>(std::move(database), path, is_for_instance);
-  SHIELD_RETURN_IF_ERROR(reader->Follow(*view));
+  SHIELD_RETURN_IF_ERROR(reader->Noted(reader->Follow(*view)));
   *result = std::move(reader);
   return {};
 }
@@ -74,13 +74,15 @@ PinnedReader::PinnedReader(std::shared_ptr<Database> database, std::string path,
       path_(std::move(path)),
       name_(PinnedName(path_)),
       is_manifest_(ManifestNumber(path_).has_value()),
-      is_for_instance_(is_for_instance) {}
+      replay_(is_for_instance ? database_->StartReplay() : nullptr),
+      is_replayed_log_(!is_manifest_ && database_->ReplayOfThisThread() != nullptr &&
+                       !IsArchived(*database_->view()->site(), path_)) {}
 
 // Where a secondary instance reads on at the end of a log, RocksDB reports a failure only if bytes
 // came with it. It does not use them.
 IOStatus PinnedReader::Read(size_t n, const rocksdb::IOOptions& /*options*/, rocksdb::Slice* result,
                             char* scratch, rocksdb::IODebugContext* /*dbg*/) {
-  IOStatus status = ReadPinned(n, result, scratch);
+  IOStatus status = Noted(ReadPinned(n, result, scratch));
   if (!status.ok() && n > 0) {
     *scratch = 0;
     *result = {scratch, 1};
@@ -93,8 +95,9 @@ IOStatus PinnedReader::ReadPinned(size_t n, rocksdb::Slice* result, char* scratc
   if (is_manifest_) {
     Databases::NoteManifestUsed(database_);
   }
+  SHIELD_RETURN_IF_ERROR(replay_ == nullptr ? IOStatus() : replay_->Continue(path_));
   // Its tables and logs would go unchecked once this file is closed.
-  if (is_for_instance_ && database_->families == 0 && database_->writer() == nullptr) {
+  if (replay_ != nullptr && database_->families == 0 && database_->writer() == nullptr) {
     return NotSupported(path_,
                         "RegisterDbPaths does not reach SHIELD; make each file system on top of it "
                         "pass that call on, and UnregisterDbPaths too");

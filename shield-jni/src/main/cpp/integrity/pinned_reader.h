@@ -36,12 +36,17 @@ class PinnedReader final : public rocksdb::FSSequentialFile {
  private:
   IOStatus ReadPinned(size_t n, rocksdb::Slice* result, char* scratch);
   IOStatus Follow(View& view);
+  IOStatus Noted(const IOStatus& status) const {
+    return is_replayed_log_ ? database_->NoteUseOfLogs(status) : status;
+  }
 
   const std::shared_ptr<Database> database_;
   const std::string path_;
   const std::string name_;
   const bool is_manifest_;
-  const bool is_for_instance_;
+  // Null unless it is a manifest for an instance.
+  const std::shared_ptr<Replay> replay_;
+  const bool is_replayed_log_;
   Pin pin_;
   FileId id_{};
   // Null while nothing of the file counts, for it may then be missing.

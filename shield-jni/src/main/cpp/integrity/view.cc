@@ -43,8 +43,8 @@ IOStatus View::UnlessLost(const std::string& path, const IOStatus& status) {
           .ok()) {
     return status;
   }
-  SHIELD_RETURN_IF_ERROR(Refresh());
   const std::string name = PinnedName(path);
+  SHIELD_RETURN_IF_ERROR(Needs(name) ? Refresh() : IOStatus());
   return Needs(name) && !site()->is_salvage() ? Lost(*site(), path, Find(name).value_or(Pin()))
                                               : status;
 }

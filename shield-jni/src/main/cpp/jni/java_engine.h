@@ -1,9 +1,9 @@
 #pragma once
 
 #include <memory>
-#include <optional>
 
 #include "engine/engine.h"
+#include "jni/env_group.h"
 #include "jni/java_anchor.h"
 #include "jni/java_call.h"
 #include "jni/java_key_source.h"
@@ -12,11 +12,12 @@
 
 namespace shield {
 
-// An engine, and the Java objects behind it. Java guards the handle against use after Close.
+// An engine, and the Java objects behind it. Java guards the handle against use after Free.
 struct JavaEngine {
   // Java fills these in, and then starts the engine.
   EngineSettings settings;
-  std::optional<Engine> engine;
+  std::shared_ptr<const Engine> engine;
+  std::shared_ptr<EnvGroup> envs;
 
   // The first two may be null.
   std::shared_ptr<JavaKeySource> key_source;
@@ -25,8 +26,6 @@ struct JavaEngine {
   std::shared_ptr<JavaWatcher> watcher;
 };
 
-inline const Engine& EngineAt(jlong handle) {
-  return *FromHandle<JavaEngine>(handle)->engine;  // NOLINT(bugprone-unchecked-optional-access)
-}
+inline const Engine& EngineAt(jlong handle) { return *FromHandle<JavaEngine>(handle)->engine; }
 
 }  // namespace shield

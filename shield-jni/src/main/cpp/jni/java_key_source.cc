@@ -5,25 +5,35 @@
 #include <utility>
 
 #include "jni/java_call.h"
-#include "jni/java_object.h"
 
 namespace shield {
 namespace {
-
-jmethodID issue_method = nullptr;
-jmethodID resolve_method = nullptr;
-jmethodID release_method = nullptr;
-jmethodID describe_key_failure = nullptr;
 
 Status JvmUnavailable() {
   return {Status::Code::kKey, "no key can be had, as the JVM is exiting or out of memory"};
 }
 
-Status TakeException(JNIEnv* env, jobject bridge) {
+}  // namespace
+
+// If a method is missing, an exception is pending, and the source is closed.
+JavaKeySource::JavaKeySource(JNIEnv* env, jobject bridge, bool tracks_files)
+    : tracks_files_(tracks_files) {
+  jclass type = env->GetObjectClass(bridge);
+  const auto find = [&](jmethodID* id, const char* name, const char* signature) {
+    *id = env->GetMethodID(type, name, signature);
+    return *id != nullptr;
+  };
+  if (find(&issue_, "issue", "([B)[B") && find(&resolve_, "resolve", "([B[B)V") &&
+      find(&release_, "release", "([B)V") &&
+      find(&describe_, "describe", "(Ljava/lang/Throwable;)[B")) {
+    bridge_ = env->NewGlobalRef(bridge);
+  }
+}
+
+Status JavaKeySource::TakeException(JNIEnv* env, jobject bridge) const {
   jthrowable thrown = env->ExceptionOccurred();
   env->ExceptionClear();
-  auto* const message =
-      static_cast<jbyteArray>(env->CallObjectMethod(bridge, describe_key_failure, thrown));
+  auto* const message = static_cast<jbyteArray>(env->CallObjectMethod(bridge, describe_, thrown));
   if (env->ExceptionCheck() == JNI_TRUE || message == nullptr) {
     env->ExceptionClear();
     return JvmUnavailable();
@@ -31,17 +41,6 @@ Status TakeException(JNIEnv* env, jobject bridge) {
   const std::string text = FromJava(env, message);
   return {text.starts_with('\1') ? Status::Code::kUnavailable : Status::Code::kKey,
           text.empty() ? text : text.substr(1)};
-}
-
-}  // namespace
-
-bool JavaKeySource::Init(JNIEnv* env) {
-  return JavaObject::FindMethods(
-      env, "org/shieldkv/rocksdb/internal/KeyBridge",
-      {{&issue_method, "issue", "([B)[B"},
-       {&resolve_method, "resolve", "([B[B)V"},
-       {&release_method, "release", "([B)V"},
-       {&describe_key_failure, "describe", "(Ljava/lang/Throwable;)[B"}});
 }
 
 // `request` has Java put the key into the array that it is given.
@@ -58,9 +57,7 @@ Status JavaKeySource::Ask(Key* key, Request request) {
     bridge = env->NewLocalRef(bridge_);
   }
   if (bridge == nullptr) {
-    return {Status::Code::kClosed,
-            "the ShieldEnv is closed, so no file can be opened or created; close databases before "
-            "their ShieldEnv"};
+    return {Status::Code::kClosed, "the ShieldEnv is closed; open another"};
   }
   jbyteArray secret = env->NewByteArray(kKeyBytes);
   if (secret == nullptr) {
@@ -75,9 +72,8 @@ Status JavaKeySource::Ask(Key* key, Request request) {
 }
 
 Status JavaKeySource::Issue(std::string* id, Key* key) {
-  return Ask(key, [id](JNIEnv* env, jobject bridge, jbyteArray secret) {
-    auto* const issued =
-        static_cast<jbyteArray>(env->CallObjectMethod(bridge, issue_method, secret));
+  return Ask(key, [this, id](JNIEnv* env, jobject bridge, jbyteArray secret) {
+    auto* const issued = static_cast<jbyteArray>(env->CallObjectMethod(bridge, issue_, secret));
     if (env->ExceptionCheck() == JNI_FALSE && issued != nullptr) {
       *id = FromJava(env, issued);
     }
@@ -85,9 +81,9 @@ Status JavaKeySource::Issue(std::string* id, Key* key) {
 }
 
 Status JavaKeySource::Resolve(std::string_view id, Key* key) {
-  return Ask(key, [id](JNIEnv* env, jobject bridge, jbyteArray secret) {
+  return Ask(key, [this, id](JNIEnv* env, jobject bridge, jbyteArray secret) {
     if (jbyteArray java_id = ToJava(env, AsBytes(id))) {
-      env->CallVoidMethod(bridge, resolve_method, java_id, secret);
+      env->CallVoidMethod(bridge, resolve_, java_id, secret);
     }
   });
 }
@@ -95,16 +91,19 @@ Status JavaKeySource::Resolve(std::string_view id, Key* key) {
 void JavaKeySource::Release(std::string_view id) {
   Key unused;
   // A key that stays in a cache does no harm.
-  std::ignore = Ask(&unused, [id](JNIEnv* env, jobject bridge, jbyteArray /*secret*/) {
+  std::ignore = Ask(&unused, [this, id](JNIEnv* env, jobject bridge, jbyteArray /*secret*/) {
     if (jbyteArray java_id = ToJava(env, AsBytes(id))) {
-      env->CallVoidMethod(bridge, release_method, java_id);
+      env->CallVoidMethod(bridge, release_, java_id);
     }
   });
 }
 
-void JavaKeySource::Close(JNIEnv* env) {
+void JavaKeySource::Close() {
+  const JavaCall call;
   const std::scoped_lock lock(mutex_);
-  env->DeleteGlobalRef(std::exchange(bridge_, nullptr));
+  if (jobject bridge = std::exchange(bridge_, nullptr); call.env() != nullptr) {
+    call.env()->DeleteGlobalRef(bridge);
+  }
 }
 
 }  // namespace shield

@@ -13,11 +13,8 @@ namespace shield {
 // Asks an org.shieldkv.rocksdb.internal.KeyBridge. Whatever Java throws becomes a status.
 class JavaKeySource final : public KeySource {
  public:
-  // Called once, when the library is loaded.
-  static bool Init(JNIEnv* env);
-
-  // Takes over a global reference, which Close gives up.
-  JavaKeySource(jobject bridge, bool tracks_files) : tracks_files_(tracks_files), bridge_(bridge) {}
+  // It keeps `bridge` until Close.
+  JavaKeySource(JNIEnv* env, jobject bridge, bool tracks_files);
 
   Status Issue(std::string* id, Key* key) override;
   Status Resolve(std::string_view id, Key* key) override;
@@ -25,15 +22,20 @@ class JavaKeySource final : public KeySource {
   void Release(std::string_view id) override;
 
   // Later requests fail. Files that are open keep their keys.
-  void Close(JNIEnv* env);
+  void Close();
 
  private:
   template <typename Request>
   Status Ask(Key* key, Request request);
+  Status TakeException(JNIEnv* env, jobject bridge) const;
 
   const bool tracks_files_;
+  jmethodID issue_ = nullptr;
+  jmethodID resolve_ = nullptr;
+  jmethodID release_ = nullptr;
+  jmethodID describe_ = nullptr;
   std::mutex mutex_;
-  jobject bridge_;
+  jobject bridge_ = nullptr;
 };
 
 }  // namespace shield

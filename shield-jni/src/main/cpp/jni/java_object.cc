@@ -8,9 +8,7 @@
 namespace shield {
 namespace {
 
-jclass errors_class = nullptr;
-jmethodID describe_method = nullptr;
-jmethodID raise_method = nullptr;
+constexpr const char* kErrorsClass = "org/shieldkv/rocksdb/internal/NativeErrors";
 
 }  // namespace
 
@@ -18,50 +16,51 @@ bool Throws(JNIEnv* env, const rocksdb::Status& status) {
   if (status.ok()) {
     return false;
   }
-  if (jbyteArray message = ToJava(env, AsBytes(status.ToString()))) {
-    env->CallStaticVoidMethod(errors_class, raise_method, message);
+  jbyteArray message = ToJava(env, AsBytes(status.ToString()));
+  jclass errors = message == nullptr ? nullptr : env->FindClass(kErrorsClass);
+  if (jmethodID raise =
+          errors == nullptr ? nullptr : env->GetStaticMethodID(errors, "raise", "([B)V")) {
+    env->CallStaticVoidMethod(errors, raise, message);
   }
   return true;
 }
 
-bool JavaObject::Init(JNIEnv* env) {
-  jclass type = env->FindClass("org/shieldkv/rocksdb/internal/NativeErrors");
-  if (type == nullptr) {
-    return false;
+void JavaObject::Hold(JNIEnv* env, jobject object) {
+  if (jclass errors = env->ExceptionCheck() == JNI_TRUE ? nullptr : env->FindClass(kErrorsClass)) {
+    Take(env, object, errors, this);
+    env->DeleteLocalRef(errors);
   }
-  // A strong reference would keep the application's class loader for good.
-  errors_class = static_cast<jclass>(env->NewWeakGlobalRef(type));
-  describe_method = env->GetStaticMethodID(type, "describe", "(Ljava/lang/Throwable;)[B");
-  if (describe_method != nullptr) {
-    raise_method = env->GetStaticMethodID(type, "raise", "([B)V");
-  }
-  return errors_class != nullptr && raise_method != nullptr;
-}
-
-bool JavaObject::FindMethods(JNIEnv* env, const char* type,
-                             std::initializer_list<MethodName> methods) {
-  jclass found = env->FindClass(type);
-  return found != nullptr && std::ranges::all_of(methods, [&](const MethodName& method) {
-           *method.id = env->GetMethodID(found, method.name, method.signature);
-           return *method.id != nullptr;
-         });
 }
 
 void JavaObject::Release() {
   std::unique_lock lock(mutex_);
   jobject object = std::exchange(object_, nullptr);
+  jobject errors = std::exchange(errors_, nullptr);
   lock.unlock();
-  if (object == nullptr) {
+  if (errors == nullptr) {
     return;
   }
   if (const JavaCall call; call.env() != nullptr) {
     call.env()->DeleteGlobalRef(object);
+    call.env()->DeleteGlobalRef(errors);
   }
 }
 
-jobject JavaObject::LocalReference(JNIEnv* env) const {
+// A method that is missing leaves an exception pending.
+JavaObject::Receiver JavaObject::Find(JNIEnv* env, const JavaMethod& method) const {
   const std::scoped_lock lock(mutex_);
-  return env->NewLocalRef(object_);
+  Receiver receiver{.object = env->NewLocalRef(object_), .errors = env->NewLocalRef(errors_)};
+  const auto known = std::ranges::find(methods_, &method, [](const auto& e) { return e.first; });
+  if (known != methods_.end()) {
+    receiver.method = known->second;
+  } else if (receiver.object != nullptr) {
+    receiver.method =
+        env->GetMethodID(env->GetObjectClass(receiver.object), method.name, method.signature);
+    if (receiver.method != nullptr) {
+      methods_.emplace_back(&method, receiver.method);
+    }
+  }
+  return receiver;
 }
 
 jvalue JavaObject::Value(JNIEnv* env, std::string_view bytes) {
@@ -75,20 +74,23 @@ jvalue JavaObject::Value(JNIEnv* env, DirectBuffer buffer) {
                                               static_cast<jlong>(buffer.size))};
 }
 
-void JavaObject::Take(JNIEnv* env, jobject returned, std::string* bytes) {
+void JavaObject::Take(JNIEnv* env, jobject returned, jobject /*errors*/, std::string* bytes) {
   *bytes = FromJava(env, static_cast<jbyteArray>(returned));
 }
 
-void JavaObject::Take(JNIEnv* env, jobject returned, JavaObject* object) {
+void JavaObject::Take(JNIEnv* env, jobject returned, jobject errors, JavaObject* object) {
   const std::scoped_lock lock(object->mutex_);
   object->object_ = env->NewGlobalRef(returned);
+  object->errors_ = env->NewGlobalRef(errors);
 }
 
-rocksdb::IOStatus JavaObject::TakeException(JNIEnv* env) {
+rocksdb::IOStatus JavaObject::TakeException(JNIEnv* env, jobject errors) {
   jthrowable thrown = env->ExceptionOccurred();
   env->ExceptionClear();
-  auto* const described =
-      static_cast<jbyteArray>(env->CallStaticObjectMethod(errors_class, describe_method, thrown));
+  auto* const type = static_cast<jclass>(errors);
+  jmethodID describe = env->GetStaticMethodID(type, "describe", "(Ljava/lang/Throwable;)[B");
+  auto* const described = static_cast<jbyteArray>(
+      describe == nullptr ? nullptr : env->CallStaticObjectMethod(type, describe, thrown));
   if (env->ExceptionCheck() == JNI_TRUE || described == nullptr) {
     return Unreachable(nullptr);
   }
@@ -109,11 +111,10 @@ rocksdb::IOStatus JavaObject::TakeException(JNIEnv* env) {
 }
 
 rocksdb::IOStatus JavaObject::Unreachable(JNIEnv* env) {
-  return ToIoStatus(
-      "A call into Java",
-      env == nullptr ? Status(Status::Code::kUnavailable, "the JVM is exiting or out of memory")
-                     : Status(Status::Code::kClosed,
-                              "the ShieldEnv is closed; close databases before their ShieldEnv"));
+  return ToIoStatus("A call into Java",
+                    env == nullptr
+                        ? Status(Status::Code::kUnavailable, "the JVM is exiting or out of memory")
+                        : Status(Status::Code::kClosed, "the ShieldEnv is closed; open another"));
 }
 
 }  // namespace shield

@@ -7,41 +7,35 @@ using JobStatus = rocksdb::CompactionServiceJobStatus;
 
 constexpr size_t kIdDigits = 32;
 
-struct {
-  jmethodID opened, closed, synced, renamed, run, cancel, finish;
-} offloading_methods;
+constexpr struct {
+  JavaMethod opened{"opened", "([B)V"};
+  JavaMethod closed{"closed", "([B)V"};
+  JavaMethod synced{"synced", "([B[BJ[B)V"};
+  JavaMethod renamed{"renamed", "([B[B)V"};
+  JavaMethod run{"run", "([B[B)[B"};
+  JavaMethod cancel{"cancel", "()V"};
+  JavaMethod finish{"finish", "([BZ)V"};
+} kOffloadingMethods;
 
 }  // namespace
 
-bool InitJavaOffloading(JNIEnv* env) {
-  return JavaObject::FindMethods(env, "org/shieldkv/rocksdb/internal/offload/OpenDatabases",
-                                 {{&offloading_methods.opened, "opened", "([B)V"},
-                                  {&offloading_methods.closed, "closed", "([B)V"},
-                                  {&offloading_methods.synced, "synced", "([B[BJ[B)V"},
-                                  {&offloading_methods.renamed, "renamed", "([B[B)V"}}) &&
-         JavaObject::FindMethods(env, "org/shieldkv/rocksdb/internal/offload/Offloader",
-                                 {{&offloading_methods.run, "run", "([B[B)[B"},
-                                  {&offloading_methods.cancel, "cancel", "()V"},
-                                  {&offloading_methods.finish, "finish", "([BZ)V"}});
-}
-
 bool JavaWatcher::Opened(const std::string& database) {
-  return started_.load() && databases_.Call(offloading_methods.opened, nullptr, database).ok();
+  return started_.load() && databases_.Call(kOffloadingMethods.opened, nullptr, database).ok();
 }
 
 void JavaWatcher::Closed(const std::string& database) {
-  Note(databases_.Call(offloading_methods.closed, nullptr, database));
+  Note(databases_.Call(kOffloadingMethods.closed, nullptr, database));
 }
 
 void JavaWatcher::Synced(const std::string& database, std::string_view name, uint64_t offset,
                          std::string_view bytes) {
   Note(bytes.size() > INT32_MAX
            ? rocksdb::IOStatus::NotSupported()
-           : databases_.Call(offloading_methods.synced, nullptr, database, name, offset, bytes));
+           : databases_.Call(kOffloadingMethods.synced, nullptr, database, name, offset, bytes));
 }
 
 void JavaWatcher::Renamed(const std::string& database, std::string_view to) {
-  Note(databases_.Call(offloading_methods.renamed, nullptr, database, to));
+  Note(databases_.Call(kOffloadingMethods.renamed, nullptr, database, to));
 }
 
 void JavaWatcher::Note(const rocksdb::IOStatus& told) {
@@ -54,7 +48,7 @@ rocksdb::CompactionServiceScheduleResponse JavaCompactionService::Schedule(
     const rocksdb::CompactionServiceJobInfo& info, const std::string& input) {
   std::string id_and_result;
   if (!watcher_->knows_all() ||
-      !offloader_.Call(offloading_methods.run, &id_and_result, info.db_name, input).ok() ||
+      !offloader_.Call(kOffloadingMethods.run, &id_and_result, info.db_name, input).ok() ||
       id_and_result.size() <= kIdDigits) {
     return rocksdb::CompactionServiceScheduleResponse(JobStatus::kUseLocal);
   }
@@ -75,11 +69,11 @@ JobStatus JavaCompactionService::Wait(const std::string& id, std::string* result
 }
 
 void JavaCompactionService::CancelAwaitingJobs() {
-  offloader_.Call(offloading_methods.cancel, nullptr).PermitUncheckedError();
+  offloader_.Call(kOffloadingMethods.cancel, nullptr).PermitUncheckedError();
 }
 
 void JavaCompactionService::OnInstallation(const std::string& id, JobStatus status) {
-  offloader_.Call(offloading_methods.finish, nullptr, id, status == JobStatus::kSuccess)
+  offloader_.Call(kOffloadingMethods.finish, nullptr, id, status == JobStatus::kSuccess)
       .PermitUncheckedError();
 }
 

@@ -15,9 +15,6 @@
 // The primary's side of offloading, which org.shieldkv.rocksdb.internal.offload implements.
 namespace shield {
 
-// Called once, when the library is loaded.
-bool InitJavaOffloading(JNIEnv* env);
-
 // Tells an OpenDatabases.
 class JavaWatcher final : public Watcher {
  public:

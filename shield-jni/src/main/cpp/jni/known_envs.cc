@@ -1,18 +1,16 @@
 #include "jni/known_envs.h"
 
-#include <map>
-#include <mutex>
-#include <set>
+#include <rocksdb/file_system.h>
 
-#include "fs/option_checks.h"
+#include <mutex>
+#include <unordered_set>
 
 namespace shield {
 namespace {
 
 struct KnownEnvs {
   std::mutex mutex;
-  std::set<const rocksdb::Env*> addresses;
-  std::map<const rocksdb::FileSystem*, KnownEnv> by_layer;
+  std::unordered_set<const rocksdb::Env*> addresses;
 };
 
 // Never destroyed, since threads go on while the process exits.
@@ -23,11 +21,10 @@ KnownEnvs& AllKnownEnvs() {
 
 }  // namespace
 
-void AddKnownEnv(const rocksdb::Env& env, const KnownEnv& known) {
+void AddKnownEnv(const rocksdb::Env* env) {
   KnownEnvs& all = AllKnownEnvs();
   const std::scoped_lock lock(all.mutex);
-  all.addresses.insert(&env);
-  all.by_layer[EncryptingLayerOf(env)] = known;
+  all.addresses.insert(env);
 }
 
 bool IsKnownEnv(const rocksdb::Env* env) {
@@ -37,14 +34,9 @@ bool IsKnownEnv(const rocksdb::Env* env) {
 }
 
 std::optional<KnownEnv> ShieldUnder(const rocksdb::Env* env) {
-  const rocksdb::FileSystem* const layer = env == nullptr ? nullptr : EncryptingLayerOf(*env);
-  if (layer == nullptr) {
-    return std::nullopt;
-  }
-  KnownEnvs& all = AllKnownEnvs();
-  const std::scoped_lock lock(all.mutex);
-  const auto found = all.by_layer.find(layer);
-  return found == all.by_layer.end() ? KnownEnv{.owner = layer} : found->second;
+  const KnownEnv* const known =
+      env == nullptr ? nullptr : env->GetFileSystem()->GetOptions<KnownEnv>();
+  return known == nullptr ? std::nullopt : std::optional(*known);
 }
 
 }  // namespace shield

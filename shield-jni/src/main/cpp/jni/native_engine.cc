@@ -4,9 +4,11 @@
 #include "fs/io_status.h"
 #include "fs/local_file_system.h"
 #include "fs/option_checks.h"
+#include "fs/read_failure.h"
 #include "jni/java_call.h"
 #include "jni/java_engine.h"
 #include "jni/natives.h"
+#include "jni/rocks_env.h"
 #include "jni/wrappers.h"
 
 namespace shield {
@@ -28,8 +30,7 @@ void Encrypt(JNIEnv* env, jclass /*type*/, jlong handle, jobject key_bridge, jbo
              jlong max_key_age_seconds, jint wal_buffer_bytes, jlong wal_buffer_millis,
              jint threads, jint batch_bytes) {
   JavaEngine& engine = *FromHandle<JavaEngine>(handle);
-  engine.key_source =
-      std::make_shared<JavaKeySource>(env->NewGlobalRef(key_bridge), tracks_files == JNI_TRUE);
+  engine.key_source = std::make_shared<JavaKeySource>(env, key_bridge, tracks_files == JNI_TRUE);
   engine.settings.encryption = {
       .key_source = engine.key_source,
       .store = FromJava(env, store),
@@ -71,17 +72,36 @@ void Start(JNIEnv* env, jclass /*type*/, jlong handle, jobjectArray locations, j
   settings.local = LocalFileSystem(map_wals == JNI_TRUE, UntrustedLocalRoots(settings.placement));
   settings.remote = engine.remote;
   settings.watcher = engine.watcher;
-  engine.engine.emplace(std::move(settings));
+  engine.envs = std::make_shared<EnvGroup>(
+      engine.key_source == nullptr
+          ? std::nullopt
+          : std::optional(KnownEnv{.salvage = settings.encryption.salvage}));
+  engine.engine = std::make_shared<Engine>(std::move(settings));
 }
 
-jobject NewEnv(JNIEnv* env, jclass /*type*/, jlong handle, jbyteArray name) {
-  return NewShieldEnv(
-      env, EngineAt(handle).NewFileSystem(name == nullptr ? std::nullopt
-                                                          : std::optional(FromJava(env, name))));
+jobject AddEnv(JNIEnv* env, jlong handle, EnvGroup::NewFiles new_files) {
+  const rocksdb::Env* const native =
+      FromHandle<JavaEngine>(handle)->envs->Add(std::move(new_files));
+  if (ShieldUnder(native)) {
+    ShowToWrappers(native);
+  }
+  return ToRocksEnv(env, native);
 }
 
+jobject NewEnv(JNIEnv* env, jclass /*type*/, jlong handle, jbyteArray java_name) {
+  return AddEnv(
+      env, handle,
+      [engine = FromHandle<JavaEngine>(handle)->engine,
+       name = java_name == nullptr ? std::nullopt : std::optional(FromJava(env, java_name))] {
+        return NotingReadFailures(engine->NewFileSystem(name));
+      });
+}
+
+// It has an engine of its own, which must last from call to call.
 jobject NewBackupEnv(JNIEnv* env, jclass /*type*/, jlong handle) {
-  return NewShieldEnv(env, EngineAt(handle).NewBackupFileSystem());
+  return AddEnv(env, handle, [files = NotingReadFailures(EngineAt(handle).NewBackupFileSystem())] {
+    return files;
+  });
 }
 
 void SetEnv(JNIEnv* /*env*/, jclass /*type*/, jlong options_handle, jboolean with_family_options,
@@ -129,16 +149,27 @@ jlong Share(JNIEnv* /*env*/, jclass /*type*/, jlong handle) {
 
 void Free(JNIEnv* /*env*/, jclass /*type*/, jlong handle) { delete FromHandle<JavaEngine>(handle); }
 
-void Close(JNIEnv* env, jclass /*type*/, jlong handle) {
-  const std::unique_ptr<JavaEngine> engine(FromHandle<JavaEngine>(handle));
-  if (engine->key_source != nullptr) {
-    engine->key_source->Close(env);
+// `on_end` runs when the last database has closed, and may free the handle.
+void Close(JNIEnv* env, jclass /*type*/, jlong handle, jobject on_end) {
+  const JavaEngine engine = *FromHandle<JavaEngine>(handle);
+  const auto end = [engine, java = std::make_shared<JavaObject>(env, on_end)] {
+    static constexpr JavaMethod kRun{"run", "()V"};
+    if (engine.key_source != nullptr) {
+      engine.key_source->Close();
+    }
+    if (engine.anchor != nullptr) {
+      engine.anchor->Close();
+    }
+    engine.watcher->Close();
+    engine.remote->Close();
+    java->Call(kRun, nullptr).PermitUncheckedError();
+  };
+  // It has not started.
+  if (engine.envs == nullptr) {
+    end();
+  } else {
+    engine.envs->Close(end);
   }
-  if (engine->anchor != nullptr) {
-    engine->anchor->Close();
-  }
-  engine->watcher->Close();
-  engine->remote->Close();
 }
 
 }  // namespace
@@ -161,7 +192,7 @@ bool RegisterNativeEngine(JNIEnv* env) {
       Method("counters", "(J)[J", Counters),
       Method("share", "(J)J", Share),
       Method("free", "(J)V", Free),
-      Method("close", "(J)V", Close),
+      Method("close", "(JLjava/lang/Runnable;)V", Close),
   };
   return Register(env, "org/shieldkv/rocksdb/internal/NativeEngine", methods);
 }

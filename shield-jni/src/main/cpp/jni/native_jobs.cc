@@ -111,9 +111,8 @@ jbyteArray Compact(JNIEnv* env, jclass /*type*/, jlong handle, jobject key_bridg
                    jboolean chacha, jobjectArray parts, jlongArray table_bytes, jobject cancelled) {
   static_assert(sizeof(std::atomic<bool>) == 1 && std::atomic<bool>::is_always_lock_free);
   const Job job = ToJob(env, parts, table_bytes);
-  const auto keys = key_bridge == nullptr
-                        ? nullptr
-                        : std::make_shared<JavaKeySource>(env->NewGlobalRef(key_bridge), false);
+  const auto keys =
+      key_bridge == nullptr ? nullptr : std::make_shared<JavaKeySource>(env, key_bridge, false);
   EncryptionSettings settings = EngineAt(handle).encryption();
   settings.key_source = keys;
   settings.store = FromJava(env, store);
@@ -125,7 +124,7 @@ jbyteArray Compact(JNIEnv* env, jclass /*type*/, jlong handle, jobject key_bridg
       Run(job, EngineAt(handle).NewFileSystemOfLocations(settings),
           static_cast<std::atomic<bool>*>(env->GetDirectBufferAddress(cancelled)), &result);
   if (keys != nullptr) {
-    keys->Close(env);
+    keys->Close();
   }
   return Throws(env, status) ? nullptr : ToJava(env, AsBytes(result));
 }

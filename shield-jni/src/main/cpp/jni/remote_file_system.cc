@@ -1,11 +1,14 @@
 #include "jni/remote_file_system.h"
 
+#include <atomic>
+#include <chrono>
 #include <utility>
 
 #include "fs/file_names.h"
 #include "fs/readable_files.h"
 #include "fs/stored_file.h"
 #include "jni/remote_files.h"
+#include "placement/lease.h"
 #include "placement/places.h"
 
 namespace shield {
@@ -14,10 +17,21 @@ namespace {
 using rocksdb::IOOptions;
 using rocksdb::IOStatus;
 
-struct {
-  jmethodID get, open, create, is_folder, list, length, modified, remove, rename, sync,
-      create_folder, remove_folder, lock;
-} storage_methods;
+constexpr struct {
+  JavaMethod get{"get", "()Lorg/shieldkv/rocksdb/internal/RemoteStorage;"};
+  JavaMethod open{"open", "([BZ)Lorg/shieldkv/rocksdb/internal/RemoteStorage$Reader;"};
+  JavaMethod create{"create", "([B)Lorg/shieldkv/rocksdb/internal/RemoteStorage$Writer;"};
+  JavaMethod is_folder{"isFolder", "([B)J"};
+  JavaMethod list{"list", "([B)[B"};
+  JavaMethod length{"length", "([BZ)J"};
+  JavaMethod modified{"modifiedEpochSecond", "([B)J"};
+  JavaMethod remove{"delete", "([B)V"};
+  JavaMethod rename{"rename", "([B[B)V"};
+  JavaMethod sync{"sync", "([B)V"};
+  JavaMethod create_folder{"createFolder", "([BZ)V"};
+  JavaMethod remove_folder{"deleteFolder", "([B)V"};
+  JavaMethod lock{"lock", "([B[B)Lorg/shieldkv/rocksdb/internal/RemoteStorage$Lock;"};
+} kStorageMethods;
 
 // A change to a folder is durable when it returns.
 struct Directory final : rocksdb::FSDirectory {
@@ -29,8 +43,26 @@ struct Directory final : rocksdb::FSDirectory {
   }
 };
 
-struct Lock final : rocksdb::FileLock {
-  JavaObject object;
+class JavaLease final : public Lease {
+ public:
+  using Clock = std::chrono::steady_clock;
+
+  IOStatus Confirm() override {
+    static constexpr JavaMethod kMillisHeld{"millisHeld", "()J"};
+    const Clock::time_point now = Clock::now();
+    if (now >= held_until_.load(std::memory_order_relaxed)) {
+      jlong millis = 0;
+      SHIELD_RETURN_IF_ERROR(lock_.Call(kMillisHeld, &millis));
+      held_until_.store(now + std::chrono::milliseconds(millis), std::memory_order_relaxed);
+    }
+    return {};
+  }
+
+  JavaObject& lock() { return lock_; }
+
+ private:
+  JavaObject lock_;
+  std::atomic<Clock::time_point> held_until_;
 };
 
 bool MayGrow(const std::string& path) {
@@ -44,28 +76,6 @@ IOStatus AsNotFound(const IOStatus& status) {
 
 }  // namespace
 
-bool RemoteFileSystem::Init(JNIEnv* env) {
-  constexpr const char* kWriter = "([B)Lorg/shieldkv/rocksdb/internal/RemoteStorage$Writer;";
-  return InitRemoteFiles(env) &&
-         JavaObject::FindMethods(
-             env, "org/shieldkv/rocksdb/internal/LazyStorage",
-             {{&storage_methods.get, "get", "()Lorg/shieldkv/rocksdb/internal/RemoteStorage;"}}) &&
-         JavaObject::FindMethods(env, "org/shieldkv/rocksdb/internal/RemoteStorage",
-                                 {{&storage_methods.open, "open",
-                                   "([BZ)Lorg/shieldkv/rocksdb/internal/RemoteStorage$Reader;"},
-                                  {&storage_methods.create, "create", kWriter},
-                                  {&storage_methods.is_folder, "isFolder", "([B)J"},
-                                  {&storage_methods.list, "list", "([B)[B"},
-                                  {&storage_methods.length, "length", "([BZ)J"},
-                                  {&storage_methods.modified, "modifiedEpochSecond", "([B)J"},
-                                  {&storage_methods.remove, "delete", "([B)V"},
-                                  {&storage_methods.rename, "rename", "([B[B)V"},
-                                  {&storage_methods.sync, "sync", "([B)V"},
-                                  {&storage_methods.create_folder, "createFolder", "([BZ)V"},
-                                  {&storage_methods.remove_folder, "deleteFolder", "([B)V"},
-                                  {&storage_methods.lock, "lock", "([B[B)Ljava/io/Closeable;"}});
-}
-
 void RemoteFileSystem::Close() {
   lazy_.Release();
   const std::scoped_lock lock(mutex_);
@@ -73,9 +83,10 @@ void RemoteFileSystem::Close() {
 }
 
 template <typename Result, typename... Arguments>
-IOStatus RemoteFileSystem::Call(jmethodID method, Result result, const Arguments&... arguments) {
+IOStatus RemoteFileSystem::Call(const JavaMethod& method, Result result,
+                                const Arguments&... arguments) {
   if (const std::scoped_lock lock(mutex_); !connected_) {
-    SHIELD_RETURN_IF_ERROR(lazy_.Call(storage_methods.get, &storage_));
+    SHIELD_RETURN_IF_ERROR(lazy_.Call(kStorageMethods.get, &storage_));
     connected_ = true;
   }
   return storage_.Call(method, result, arguments...);
@@ -94,7 +105,7 @@ IOStatus RemoteFileSystem::NewRandomAccessFile(const std::string& path, const Fi
                                                std::unique_ptr<rocksdb::FSRandomAccessFile>* result,
                                                Debug* /*dbg*/) {
   auto file = std::make_unique<RemoteReader>();
-  SHIELD_RETURN_IF_ERROR(Call(storage_methods.open, file->object(), path,
+  SHIELD_RETURN_IF_ERROR(Call(kStorageMethods.open, file->object(), path,
                               MayGrow(path) && !IsReadOnlyWhenClosed(options)));
   *result = std::move(file);
   return {};
@@ -106,7 +117,7 @@ IOStatus RemoteFileSystem::NewWritableFile(const std::string& path, const FileOp
   const bool is_read_while_open =
       KindOf(path) != FileKind::kTable && !IsReadOnlyWhenClosed(options);
   auto file = std::make_unique<RemoteWriter>(options, is_read_while_open);
-  SHIELD_RETURN_IF_ERROR(Call(storage_methods.create, file->object(), path));
+  SHIELD_RETURN_IF_ERROR(Call(kStorageMethods.create, file->object(), path));
   *result = std::move(file);
   return {};
 }
@@ -136,7 +147,7 @@ IOStatus RemoteFileSystem::FileExists(const std::string& path, const IOOptions& 
 IOStatus RemoteFileSystem::IsDirectory(const std::string& path, const IOOptions& /*options*/,
                                        bool* is_folder, Debug* /*dbg*/) {
   uint64_t answer = 0;
-  SHIELD_RETURN_IF_ERROR(Number(storage_methods.is_folder, path, &answer));
+  SHIELD_RETURN_IF_ERROR(Number(kStorageMethods.is_folder, path, &answer));
   if (is_folder != nullptr) {
     *is_folder = answer != 0;
   }
@@ -147,7 +158,7 @@ IOStatus RemoteFileSystem::GetChildren(const std::string& folder, const IOOption
                                        std::vector<std::string>* names, Debug* /*dbg*/) {
   names->clear();
   std::string all;
-  SHIELD_RETURN_IF_ERROR(AsNotFound(Call(storage_methods.list, &all, folder)));
+  SHIELD_RETURN_IF_ERROR(AsNotFound(Call(kStorageMethods.list, &all, folder)));
   for (size_t start = 0, end = 0; (end = all.find('/', start)) != std::string::npos;
        start = end + 1) {
     names->push_back(all.substr(start, end - start));
@@ -158,7 +169,7 @@ IOStatus RemoteFileSystem::GetChildren(const std::string& folder, const IOOption
 IOStatus RemoteFileSystem::GetFileSize(const std::string& path, const IOOptions& /*options*/,
                                        uint64_t* size, Debug* /*dbg*/) {
   jlong length = 0;
-  SHIELD_RETURN_IF_ERROR(Call(storage_methods.length, &length, path, MayGrow(path)));
+  SHIELD_RETURN_IF_ERROR(Call(kStorageMethods.length, &length, path, MayGrow(path)));
   *size = length;
   return {};
 }
@@ -166,58 +177,62 @@ IOStatus RemoteFileSystem::GetFileSize(const std::string& path, const IOOptions&
 IOStatus RemoteFileSystem::GetFileModificationTime(const std::string& path,
                                                    const IOOptions& /*options*/, uint64_t* seconds,
                                                    Debug* /*dbg*/) {
-  return Number(storage_methods.modified, path, seconds);
+  return Number(kStorageMethods.modified, path, seconds);
 }
 
 IOStatus RemoteFileSystem::DeleteFile(const std::string& path, const IOOptions& /*options*/,
                                       Debug* /*dbg*/) {
-  return Call(storage_methods.remove, nullptr, path);
+  return Call(kStorageMethods.remove, nullptr, path);
 }
 
 IOStatus RemoteFileSystem::RenameFile(const std::string& from, const std::string& to,
                                       const IOOptions& /*options*/, Debug* /*dbg*/) {
-  return Call(storage_methods.rename, nullptr, from, to);
+  return Call(kStorageMethods.rename, nullptr, from, to);
 }
 
 IOStatus RemoteFileSystem::SyncFile(const std::string& path, const FileOptions& /*file_options*/,
                                     const IOOptions& /*options*/, bool /*use_fsync*/,
                                     Debug* /*dbg*/) {
-  return Call(storage_methods.sync, nullptr, path);
+  return Call(kStorageMethods.sync, nullptr, path);
 }
 
 IOStatus RemoteFileSystem::CreateDir(const std::string& folder, const IOOptions& /*options*/,
                                      Debug* /*dbg*/) {
-  return Call(storage_methods.create_folder, nullptr, folder, false);
+  return Call(kStorageMethods.create_folder, nullptr, folder, false);
 }
 
 IOStatus RemoteFileSystem::CreateDirIfMissing(const std::string& folder,
                                               const IOOptions& /*options*/, Debug* /*dbg*/) {
-  return Call(storage_methods.create_folder, nullptr, folder, true);
+  return Call(kStorageMethods.create_folder, nullptr, folder, true);
 }
 
 IOStatus RemoteFileSystem::DeleteDir(const std::string& folder, const IOOptions& /*options*/,
                                      Debug* /*dbg*/) {
-  return Call(storage_methods.remove_folder, nullptr, folder);
+  return Call(kStorageMethods.remove_folder, nullptr, folder);
 }
 
 IOStatus RemoteFileSystem::LockFile(const std::string& path, const IOOptions& options,
                                     rocksdb::FileLock** lock, Debug* /*dbg*/) {
   *lock = nullptr;
-  auto held = std::make_unique<Lock>();
+  const auto lease = std::make_shared<JavaLease>();
   const auto leader = options.property_bag.find(kLeadingLock);
   SHIELD_RETURN_IF_ERROR(
-      Call(storage_methods.lock, &held->object, Folder(path),
+      Call(kStorageMethods.lock, &lease->lock(), Folder(path),
            leader == options.property_bag.end() ? std::string_view() : Folder(leader->second)));
+  auto held = std::make_unique<LeasedLock>();
+  held->lease = lease;
   *lock = held.release();
   return {};
 }
 
 IOStatus RemoteFileSystem::UnlockFile(rocksdb::FileLock* lock, const IOOptions& /*options*/,
                                       Debug* /*dbg*/) {
-  return CloseAndRelease(std::unique_ptr<Lock>(static_cast<Lock*>(lock))->object);
+  const std::unique_ptr<LeasedLock> held(static_cast<LeasedLock*>(lock));
+  return CloseAndRelease(static_cast<JavaLease&>(*held->lease).lock());
 }
 
-IOStatus RemoteFileSystem::Number(jmethodID method, const std::string& path, uint64_t* number) {
+IOStatus RemoteFileSystem::Number(const JavaMethod& method, const std::string& path,
+                                  uint64_t* number) {
   jlong answer = 0;
   SHIELD_RETURN_IF_ERROR(Call(method, &answer, path));
   *number = answer;

@@ -23,9 +23,6 @@ class RemoteFileSystem final : public rocksdb::FileSystem {
   using IOStatus = rocksdb::IOStatus;
   using Debug = rocksdb::IODebugContext;
 
-  // Called once, when the library is loaded.
-  static bool Init(JNIEnv* env);
-
   RemoteFileSystem(JNIEnv* env, jobject lazy_storage) : lazy_(env, lazy_storage) {}
 
   // Later calls fail. Open files and locks go on.
@@ -83,9 +80,9 @@ class RemoteFileSystem final : public rocksdb::FileSystem {
   }
 
  private:
-  IOStatus Number(jmethodID method, const std::string& path, uint64_t* number);
+  IOStatus Number(const JavaMethod& method, const std::string& path, uint64_t* number);
   template <typename Result, typename... Arguments>
-  IOStatus Call(jmethodID method, Result result, const Arguments&... arguments);
+  IOStatus Call(const JavaMethod& method, Result result, const Arguments&... arguments);
 
   JavaObject lazy_;
   std::mutex mutex_;

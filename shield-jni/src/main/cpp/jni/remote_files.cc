@@ -14,26 +14,19 @@ using rocksdb::IOStatus;
 // A Java buffer's size is an int.
 constexpr size_t kMaxBytesPerCall = 1U << 30U;
 
-struct {
-  jmethodID close, read, length, append, flush, sync;
-} file_methods;
+constexpr struct {
+  JavaMethod close{"close", "()V"};
+  JavaMethod read{"read", "(JLjava/nio/ByteBuffer;)J"};
+  JavaMethod length{"length", "()J"};
+  JavaMethod append{"append", "(Ljava/nio/ByteBuffer;)V"};
+  JavaMethod flush{"flush", "()V"};
+  JavaMethod sync{"sync", "()V"};
+} kFileMethods;
 
 }  // namespace
 
-bool InitRemoteFiles(JNIEnv* env) {
-  return JavaObject::FindMethods(env, "java/lang/AutoCloseable",
-                                 {{&file_methods.close, "close", "()V"}}) &&
-         JavaObject::FindMethods(env, "org/shieldkv/rocksdb/internal/RemoteStorage$Reader",
-                                 {{&file_methods.read, "read", "(JLjava/nio/ByteBuffer;)J"},
-                                  {&file_methods.length, "length", "()J"}}) &&
-         JavaObject::FindMethods(env, "org/shieldkv/rocksdb/internal/RemoteStorage$Writer",
-                                 {{&file_methods.append, "append", "(Ljava/nio/ByteBuffer;)V"},
-                                  {&file_methods.flush, "flush", "()V"},
-                                  {&file_methods.sync, "sync", "()V"}});
-}
-
 IOStatus CloseAndRelease(JavaObject& closeable) {
-  IOStatus status = closeable.Call(file_methods.close, nullptr);
+  IOStatus status = closeable.Call(kFileMethods.close, nullptr);
   closeable.Release();
   return status;
 }
@@ -48,7 +41,7 @@ IOStatus RemoteReader::Read(uint64_t offset, size_t n, const IOOptions& /*option
   while (done < n && offset + done <= INT64_MAX) {
     const size_t wanted = std::min(n - done, kMaxBytesPerCall);
     jlong read = 0;
-    SHIELD_RETURN_IF_ERROR(reader_.Call(file_methods.read, &read, offset + done,
+    SHIELD_RETURN_IF_ERROR(reader_.Call(kFileMethods.read, &read, offset + done,
                                         DirectBuffer{scratch + done, wanted}));
     done += read;
     if (std::cmp_less(read, wanted)) {
@@ -61,7 +54,7 @@ IOStatus RemoteReader::Read(uint64_t offset, size_t n, const IOOptions& /*option
 
 IOStatus RemoteReader::GetFileSize(uint64_t* size) {
   jlong length = 0;
-  SHIELD_RETURN_IF_ERROR(reader_.Call(file_methods.length, &length));
+  SHIELD_RETURN_IF_ERROR(reader_.Call(kFileMethods.length, &length));
   *size = length;
   return {};
 }
@@ -71,18 +64,18 @@ IOStatus RemoteWriter::Append(const rocksdb::Slice& data, const IOOptions& /*opt
   for (size_t done = 0; done < data.size(); done += kMaxBytesPerCall) {
     const size_t size = std::min(data.size() - done, kMaxBytesPerCall);
     SHIELD_RETURN_IF_ERROR(Remember(
-        writer_.Call(file_methods.append, nullptr, DirectBuffer{data.data() + done, size})));
+        writer_.Call(kFileMethods.append, nullptr, DirectBuffer{data.data() + done, size})));
     size_ += size;
   }
   return {};
 }
 
 IOStatus RemoteWriter::Flush(const IOOptions& /*options*/, IODebugContext* /*dbg*/) {
-  return is_read_while_open_ ? Remember(writer_.Call(file_methods.flush, nullptr)) : IOStatus();
+  return is_read_while_open_ ? Remember(writer_.Call(kFileMethods.flush, nullptr)) : IOStatus();
 }
 
 IOStatus RemoteWriter::Sync(const IOOptions& /*options*/, IODebugContext* /*dbg*/) {
-  return writer_.Call(file_methods.sync, nullptr);
+  return writer_.Call(kFileMethods.sync, nullptr);
 }
 
 IOStatus RemoteWriter::Truncate(uint64_t /*size*/, const IOOptions& /*options*/,

@@ -10,9 +10,6 @@
 // The files of org.shieldkv.rocksdb.internal.RemoteStorage.
 namespace shield {
 
-// Called once, when the library is loaded.
-bool InitRemoteFiles(JNIEnv* env);
-
 // Closes an AutoCloseable, and lets go of it.
 rocksdb::IOStatus CloseAndRelease(JavaObject& closeable);
 

@@ -9,13 +9,11 @@
 #include <string_view>
 #include <vector>
 
-#include "fs/option_checks.h"
 #include "fs/read_failure.h"
 #include "jni/java_call.h"
 #include "jni/known_envs.h"
 #include "jni/natives.h"
 #include "jni/read_watch.h"
-#include "jni/rocks_env.h"
 #include "jni/wrapped_native.h"
 
 namespace shield {
@@ -89,9 +87,7 @@ class Wrappers : public rocksdb::Customizable {
 
   virtual ReadFailureListener Listener() const { return ReadWatch::Note; }
 
-  virtual void AddEnv(const rocksdb::Env* env, const void* owner, bool salvage) const {
-    AddKnownEnv(*env, {.owner = owner, .salvage = salvage});
-  }
+  virtual void AddEnv(const rocksdb::Env* env) const { AddKnownEnv(env); }
 
  private:
   static const std::vector<WrappedNative>& Table() {
@@ -134,17 +130,7 @@ jbyteArray ListWrappers(JNIEnv* env, jclass /*type*/) {
 
 }  // namespace
 
-jobject NewShieldEnv(JNIEnv* env, const std::shared_ptr<rocksdb::FileSystem>& file_system) {
-  const rocksdb::Env* const native =
-      rocksdb::NewCompositeEnv(NotingReadFailures(file_system)).release();
-  // The unencrypted baseline of benchmarks has no such layer.
-  if (const rocksdb::FileSystem* const layer = EncryptingLayerOf(*native)) {
-    const EncryptionSettings& settings = SettingsOfLayer(*layer);
-    // All Envs of one ShieldEnv share their counters.
-    SharedWrappers().AddEnv(native, settings.traffic.get(), settings.salvage);
-  }
-  return ToRocksEnv(env, native);
-}
+void ShowToWrappers(const rocksdb::Env* env) { SharedWrappers().AddEnv(env); }
 
 bool RegisterNativeWrappers(JNIEnv* env) {
   const std::array methods{

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "fs/file_names.h"
+#include "fs/trash.h"
 
 namespace shield {
 namespace {
@@ -29,9 +30,8 @@ std::string Normal(const std::filesystem::path& absolute) {
 
 std::optional<size_t> PlacedKindOf(std::string_view path) {
   // RocksDB renames a file so while it waits to be deleted.
-  constexpr std::string_view kTrash = ".trash";
   const FileKind kind =
-      KindOf(path.ends_with(kTrash) ? path.substr(0, path.size() - kTrash.size()) : path);
+      KindOf(IsTrash(path) ? path.substr(0, path.size() - kTrashSuffix.size()) : path);
   constexpr std::array kKinds{FileKind::kWal, FileKind::kManifest, FileKind::kTable,
                               FileKind::kBlob};
   const auto* const found = std::ranges::find(kKinds, kind);

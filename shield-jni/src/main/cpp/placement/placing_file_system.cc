@@ -46,6 +46,8 @@ class PlacedDirectory final : public rocksdb::FSDirectoryWrapper {
 
 struct Locks final : rocksdb::FileLock {
   std::vector<std::pair<rocksdb::FileSystem*, rocksdb::FileLock*>> held;
+  // Spelt canonically.
+  std::string folder;
 };
 
 }  // namespace
@@ -111,8 +113,17 @@ IOStatus PlacingFileSystem::NewWritableFile(const std::string& path, const FileO
                                             std::unique_ptr<rocksdb::FSWritableFile>* result,
                                             Debug* dbg) {
   const Place home = places_.Home(path);
-  return CreateAt(path, home,
-                  [&] { return home.storage->NewWritableFile(home.path, options, result, dbg); });
+  SHIELD_RETURN_IF_ERROR(CreateAt(
+      path, home, [&] { return home.storage->NewWritableFile(home.path, options, result, dbg); }));
+  // RocksDB acknowledges nothing before it has written to one of these two.
+  if (const FileKind kind = KindOf(path);
+      !places_.IsRemote(home) && (kind == FileKind::kWal || kind == FileKind::kManifest)) {
+    const std::scoped_lock lock(leases_mutex_);
+    if (const auto lease = leases_.find(places_.Canonical(Parent(path))); lease != leases_.end()) {
+      *result = UnderLease(std::move(*result), lease->second);
+    }
+  }
+  return {};
 }
 
 IOStatus PlacingFileSystem::ReopenWritableFile(const std::string& path, const FileOptions& options,
@@ -298,8 +309,10 @@ IOStatus PlacingFileSystem::LockFile(const std::string& path, const IOOptions& o
       break;
     }
     locks->held.emplace_back(file.storage, held);
-    if (places_.IsRemote(file)) {
-      following.property_bag.emplace(kLeadingLock, file.path);
+    if (places_.IsRemote(file) && following.property_bag.emplace(kLeadingLock, file.path).second) {
+      locks->folder = places_.Canonical(folder);
+      const std::scoped_lock guard(leases_mutex_);
+      leases_[locks->folder] = static_cast<LeasedLock*>(held)->lease;
     }
   }
   if (status.ok()) {
@@ -330,6 +343,10 @@ IOStatus PlacingFileSystem::RefuseStrayDatabase(const std::string& folder) const
 IOStatus PlacingFileSystem::UnlockFile(rocksdb::FileLock* lock, const IOOptions& options,
                                        Debug* dbg) {
   const std::unique_ptr<Locks> locks(static_cast<Locks*>(lock));
+  {
+    const std::scoped_lock guard(leases_mutex_);
+    leases_.erase(locks->folder);
+  }
   IOStatus first_failure;
   for (const auto& [storage, held] : locks->held) {
     if (IOStatus status = storage->UnlockFile(held, options, dbg); first_failure.ok()) {

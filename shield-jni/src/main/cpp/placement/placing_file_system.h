@@ -2,7 +2,9 @@
 
 #include <rocksdb/file_system.h>
 
+#include <map>
 #include <memory>
+#include <mutex>
 #include <shared_mutex>
 #include <string>
 #include <utility>
@@ -10,6 +12,7 @@
 
 #include "fs/folders.h"
 #include "fs/rocksdb_versions.h"
+#include "placement/lease.h"
 #include "placement/places.h"
 #include "status.h"
 
@@ -173,6 +176,9 @@ class PlacingFileSystem final : public rocksdb::FileSystemWrapper {
   const Places places_;
   // Keeps files out of a new folder until it is marked.
   mutable std::shared_mutex spreading_;
+  std::mutex leases_mutex_;
+  // Of each locked folder with a remote location, by its canonical name.
+  std::map<std::string, std::shared_ptr<Lease>> leases_;
 };
 
 }  // namespace shield

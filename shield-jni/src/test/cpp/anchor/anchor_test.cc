@@ -157,6 +157,40 @@ TEST_F(AnchorTest, TheRecordStaysSmallHoweverManyLogsAreLive) {
   EXPECT_EQ(FilesWith("WALS-"), 0);
 }
 
+TEST_F(AnchorTest, TheListOfOldLogsIsNotWrittenAnewForEachLogAndSurvivesEachCrash) {
+  options.max_total_wal_size = options.write_buffer_size = 1U << 24U;
+  const std::unique_ptr<Ledger> ledger = Opened(disk);
+  Dice dice(1);
+  int lists = 0;
+  std::atomic<uint64_t> synced = 0;
+  std::vector<std::tuple<std::shared_ptr<Disk>, std::shared_ptr<MemoryAnchor>, uint64_t>> crashes;
+  disk->SetHook([&](Disk::Operation operation, const std::string& path) {
+    const bool is_list = path.find("WALS-") != std::string::npos;
+    lists += is_list && operation == Disk::Operation::kCreate ? 1 : 0;
+    if (is_list && (operation != Disk::Operation::kAppend || dice.OneIn(2)) &&
+        dice.OneIn((crashes.size() / 4) + 1)) {
+      crashes.emplace_back(disk->AfterPowerCut(dice), anchor->Copy(), synced.load());
+    }
+    return rocksdb::IOStatus();
+  });
+  for (; synced < 200; ++synced) {
+    ASSERT_OK(ledger->Write(synced, true));
+    ASSERT_OK(ledger->db().Flush({}));
+  }
+  EXPECT_EQ(lists, 1);
+  ASSERT_OK(ledger->Flush());
+  ASSERT_OK(ledger->Close());
+  disk->SetHook(nullptr);
+
+  EXPECT_LT(lists, 5);
+  EXPECT_EQ(FilesWith("WALS-"), 0);
+  ASSERT_GT(crashes.size(), 8);
+  for (const auto& [files, record, promised] : crashes) {
+    anchor = record;
+    EXPECT_GE(Count(*Opened(files)), promised);
+  }
+}
+
 TEST_F(AnchorTest, WhatAFencedWriterAddsOnSharedStorageIsNeverReplayed) {
   options.avoid_flush_during_recovery = true;
   const std::unique_ptr<Ledger> old = Opened(disk);

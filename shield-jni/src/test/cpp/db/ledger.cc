@@ -45,6 +45,12 @@ rocksdb::Status Ledger::OpenReadOnly() {
                                       &families_, &db_);
 }
 
+rocksdb::Status Ledger::OpenAsSecondary() {
+  return rocksdb::DB::OpenAsSecondary(options_, "/db", "/secondary",
+                                      {{"default", options_}, {"other", options_}}, &families_,
+                                      &db_);
+}
+
 rocksdb::Status Ledger::Close() {
   if (db_ == nullptr) {
     return {};

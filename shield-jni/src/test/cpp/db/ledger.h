@@ -27,6 +27,7 @@ class Ledger {
 
   rocksdb::Status Open();
   rocksdb::Status OpenReadOnly();
+  rocksdb::Status OpenAsSecondary();
   rocksdb::Status Close();
   rocksdb::Status Write(uint64_t number, bool sync);
   rocksdb::Status Flush() { return db_->Flush({}, families_); }

@@ -4,6 +4,7 @@
 
 #include <csignal>
 #include <fstream>
+#include <set>
 #include <sstream>
 #include <thread>
 
@@ -110,6 +111,60 @@ TEST_F(LocalStorage, AMappedLogThatCannotGrowFailsCleanlyAndRecovers) {
 
   AppendRecords(*log, 10);
   EXPECT_TRUE(Read(wal) == content);
+}
+
+TEST_F(LocalStorage, TheSizeOfAMappedLogShowsEachSyncAtOnceAndEachWriteSoon) {
+  const File log = Create(wal, "");
+  AppendUntilMapped(*log);
+  std::set<uint64_t> sizes{std::filesystem::file_size(wal)};
+  for (int round = 0; round < 20; ++round) {
+    AppendRecords(*log, 1);
+    if (round >= 3) {
+      ASSERT_OK(log->Sync({}, nullptr));
+    }
+    for (int poll = 0; round < 3 && poll < 30000 && sizes.contains(std::filesystem::file_size(wal));
+         ++poll) {
+      std::this_thread::sleep_for(std::chrono::milliseconds(1));
+    }
+    ASSERT_TRUE(sizes.insert(std::filesystem::file_size(wal)).second) << round;
+  }
+  EXPECT_TRUE(Read(wal) == content);
+  ASSERT_OK(log->Close({}, nullptr));
+  EXPECT_FALSE(sizes.contains(std::filesystem::file_size(wal)));
+}
+
+TEST_F(LocalStorage, TruncatingAMappedLogIsAnErrorThatRocksDbRetries) {
+  const File log = Create(wal, "");
+  rocksdb::IOStatus status;
+  // The file may have grown again before the next write.
+  for (int tries = 0; tries < 20 && status.ok(); ++tries) {
+    AppendUntilMapped(*log);
+    std::filesystem::resize_file(wal, 0);
+    status = log->Append("record", {}, nullptr);
+  }
+  EXPECT_TRUE(Says(status, "it was truncated"));
+  EXPECT_TRUE(status.GetRetryable());
+}
+
+TEST_F(LocalStorage, TruncatingAMappedTableIsAnErrorForEachReader) {
+  const std::string path = folder / "000002.sst";
+  const std::string all = dice.Text(1U << 20U);
+  Write(path, all);
+  rocksdb::FileOptions mapped;
+  mapped.use_mmap_reads = true;
+  std::unique_ptr<rocksdb::FSRandomAccessFile> table;
+  ASSERT_OK(files->NewRandomAccessFile(path, mapped, &table, nullptr));
+  std::string scratch(4096, '\0');
+  rocksdb::Slice result;
+
+  std::filesystem::resize_file(path, all.size() / 2);
+
+  for (const uint64_t offset : {900000, 700000}) {
+    EXPECT_TRUE(Says(table->Read(offset, scratch.size(), {}, &result, scratch.data(), nullptr),
+                     "it was cut"));
+  }
+  ASSERT_OK(table->Read(0, scratch.size(), {}, &result, scratch.data(), nullptr));
+  EXPECT_TRUE(result == all.substr(0, scratch.size()));
 }
 
 TEST_F(LocalStorage, AReaderFollowsALogThatIsWrittenAndSyncedAtOnce) {

@@ -49,9 +49,8 @@ import org.shieldkv.rocksdb.internal.offload.Offloader;
  * }
  * }</pre>
  *
- * <p>One instance serves any number of databases and threads. Close it after them. A database that
- * outlives it can use the files that it has open, and fails with {@link Reason#CLOSED} when it
- * needs another. Nothing in its write-ahead log is lost, but it cannot flush what bypassed the log.
+ * <p>One instance serves any number of databases and threads. It may be closed before them: they
+ * keep working, and the keys are wiped when the last of them closes.
  *
  * <p>Methods here throw {@link ShieldException}. Inside RocksDB the same failures arrive as a
  * {@link RocksDBException}, which {@link #reasonOf} classifies.
@@ -64,8 +63,6 @@ public final class ShieldEnv implements AutoCloseable {
   private final Freshness freshness;
   private final Optional<Anchor> anchor;
   private final NativeEngine engine;
-  private final Env sharedEnv;
-  private final Env backupEnv;
   private final Optional<Metrics> metrics;
 
   private ShieldEnv(
@@ -82,8 +79,6 @@ public final class ShieldEnv implements AutoCloseable {
     this.storage = storage;
     this.workers = workers;
     this.engine = new NativeEngine(settings, keys, storage, anchor, false);
-    this.sharedEnv = engine.newEnv(freshness.defaultName());
-    this.backupEnv = engine.newBackupEnv();
     this.metrics =
         SettingValues.of(settings)
             .get(Setting.JMX)
@@ -174,7 +169,7 @@ public final class ShieldEnv implements AutoCloseable {
    * that is set. A shared anchor needs a name; in any other, the default is the database's path.
    *
    * @param anchorName 1 to 128 bytes of UTF-8 that no other database of the store has. Under an
-   *     anchor, each call with a name keeps about a kilobyte for the life of the process
+   *     anchor, each name keeps a few hundred bytes for the life of the process
    */
   public Options applyTo(Options options, String anchorName) {
     return apply(options, freshness.nameOf(Optional.of(anchorName)));
@@ -219,8 +214,7 @@ public final class ShieldEnv implements AutoCloseable {
 
   /** An Env is never freed, so only a database with a name of its own gets another. */
   private Env envFor(String anchorName) {
-    Optional<String> name = Optional.of(anchorName);
-    return anchor.isEmpty() || name.equals(freshness.defaultName()) ? env() : engine.newEnv(name);
+    return anchor.isEmpty() ? env() : engine.env(Optional.of(anchorName));
   }
 
   /**
@@ -263,6 +257,7 @@ public final class ShieldEnv implements AutoCloseable {
           "The compaction job is of store \"%s\", and shield.store is \"%s\""
               .formatted(Printable.of(job.store()), Printable.of(settings.store())));
     }
+    engine.requireOpen();
     try (NativeJobs jobs = engine.jobs()) {
       return job.job().run(jobs, keys);
     }
@@ -298,6 +293,7 @@ public final class ShieldEnv implements AutoCloseable {
    */
   public BackupEngine openBackupEngine(BackupEngineOptions options) throws RocksDBException {
     Env env = env();
+    Env backupEnv = engine.backupEnv();
     NativeEngine.requireOpen(options);
     if (options.backupEnv() != null && !List.of(env, backupEnv).contains(options.backupEnv())) {
       throw new ShieldException(
@@ -318,20 +314,21 @@ public final class ShieldEnv implements AutoCloseable {
    * Closing it does nothing.
    */
   public Env env() {
-    engine.requireOpen();
-    return sharedEnv;
+    return engine.env(freshness.defaultName());
   }
 
   ShieldSettings settings() {
     return settings;
   }
 
-  /** Wipes the master keys. It may be called more than once, and at any time. */
+  /**
+   * Wipes the master keys, as soon as no database is open. It may be called more than once, and at
+   * any time.
+   */
   @Override
   public void close() {
-    if (engine.close()) {
+    if (engine.close(() -> closeAll(keys, storage, workers, anchor))) {
       metrics.ifPresent(Metrics::close);
-      closeAll(keys, storage, workers, anchor);
     }
   }
 

@@ -63,7 +63,7 @@ record Workbench(ShieldSettings settings, ConfiguredKeySource keys) {
     try (NativeFolder folder = engine.folderOf(name, paths)) {
       return use.apply(folder);
     } finally {
-      engine.close();
+      engine.close(() -> {});
     }
   }
 

@@ -369,8 +369,8 @@ class AnchoredFeaturesTest extends DatabaseTestCase {
     anchored.close();
 
     assertFails(Reason.CLOSED, anchor::status);
-    assertFails(Reason.CLOSED, db::syncWal);
-    db.close();
+    db.syncWal();
+    db.closeE();
     assertThat(countIn(own(ShieldEnv.open(settings)).applyTo(plainOptions()), "db")).isEqualTo(10);
     assertThat(shield.anchorOf(path("db")).status().orElseThrow().epoch()).isZero();
   }

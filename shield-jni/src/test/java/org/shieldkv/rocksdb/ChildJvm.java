@@ -81,7 +81,7 @@ final class ChildJvm {
     Path output = Files.createTempFile(scratch, "output", ".txt");
     Process child = command(mainClass, arguments).redirectOutput(output.toFile()).start();
     try {
-      assertThat(child.waitFor(DatabaseTestCase.quickOrLong(2, 30), TimeUnit.MINUTES))
+      assertThat(child.waitFor(DatabaseTestCase.quickOrLong(2, 40), TimeUnit.MINUTES))
           .as("the child ended")
           .isTrue();
     } finally {

@@ -2,6 +2,8 @@ package org.shieldkv.rocksdb;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.nio.file.Path;
+import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import org.junit.jupiter.api.Test;
@@ -23,11 +25,19 @@ class FollowersTest extends DatabaseTestCase {
   void aReadOnlyInstanceSeesTheLiveLogAndChangesNothing() throws Exception {
     RocksDB db = open(options("", "write_buffer_size=64000000"));
     Records.put(db, 0, 20_000);
-    var before = snapshot();
+    var before = withoutZeroTails(snapshot());
 
     assertThat(Records.count(own(RocksDB.openReadOnly(followerOptions(), path("db")))))
         .isEqualTo(20_000);
-    assertThat(snapshot().equals(before)).isTrue();
+    assertThat(withoutZeroTails(snapshot()).equals(before)).isTrue();
+  }
+
+  /** The writer adds zeros to its log a moment after its last write. */
+  private static Map<Path, String> withoutZeroTails(Map<Path, String> files) {
+    files.replaceAll(
+        (file, bytes) ->
+            file.toString().endsWith(".log") ? bytes.replaceFirst("(?<!\0)\0++\\z", "") : bytes);
+    return files;
   }
 
   @Test

@@ -28,6 +28,7 @@ import org.rocksdb.Options;
 import org.rocksdb.RocksDB;
 import org.rocksdb.RocksDBException;
 import org.rocksdb.WriteOptions;
+import org.shieldkv.ShieldSettings;
 
 /** Real processes that are killed or paused. */
 @Timeout(value = 15, unit = TimeUnit.MINUTES, threadMode = Timeout.ThreadMode.SEPARATE_THREAD)
@@ -49,7 +50,11 @@ class HdfsFailureTest extends DatabaseTestCase {
   /** Goes on from the records that it finds, and prints how many are acknowledged. */
   public static final class Writer {
     public static void main(String[] arguments) throws Exception {
-      ShieldEnv shield = ShieldEnv.open(MiniHdfs.settings(arguments[0], arguments[1]).build());
+      ShieldSettings.Builder settings = MiniHdfs.settings(arguments[0], arguments[1]);
+      if (arguments.length > 2) {
+        settings.set("shield.storage.logs", arguments[2]);
+      }
+      ShieldEnv shield = ShieldEnv.open(settings.build());
       Options options =
           new Options()
               .setCreateIfMissing(true)
@@ -160,6 +165,39 @@ class HdfsFailureTest extends DatabaseTestCase {
         assertThat(Records.count(db)).isEqualTo(records);
       }
     }
+  }
+
+  @Test
+  void aPausedWriterWithLogsOnItsOwnDiskAcknowledgesNothingAfterATakeover() throws Exception {
+    Process writer =
+        start(
+            Writer.class, hdfs.confFolder(), root, Files.createDirectory(folder.resolve("first")));
+    List<String> remarks = new ArrayList<>();
+    assertThat(follow(writer, 100, remarks)).as("%s", remarks).isEqualTo(100);
+    signal("STOP", writer);
+    ShieldSettings second =
+        MiniHdfs.settings(hdfs.confFolder(), root)
+            .set("shield.storage.logs", Files.createDirectory(folder.resolve("second")).toString())
+            .salvage(true)
+            .build();
+    own(RocksDB.open(own(ShieldEnv.open(second)).applyTo(plainOptions()), "db"));
+    int before = 100;
+    while (writer.inputReader(UTF_8).ready()) {
+      before = Integer.parseInt(writer.inputReader(UTF_8).readLine());
+    }
+
+    signal("CONT", writer);
+
+    // One write may have been done, and not yet printed.
+    assertThat(follow(writer, Integer.MAX_VALUE, remarks)).isLessThanOrEqualTo(before + 1);
+    assertThat(remarks).contains("put: CONFLICT", "put again: true");
+  }
+
+  @Test
+  void interruptsBreakNoStreamAndNoLock() throws Exception {
+    ShieldEnv host = own(ShieldEnv.open(MiniHdfs.settings(hdfs.confFolder(), root).build()));
+
+    InterruptTest.assertIgnoresInterrupts(host.applyTo(plainOptions()), "db");
   }
 
   @Test

@@ -342,8 +342,8 @@ class HdfsTest extends DatabaseTestCase {
     assertThat(Thread.interrupted()).isTrue();
     host.close();
     Records.put(db, 10, 20);
-    assertFails(Reason.CLOSED, () -> flush(db));
-    db.close();
+    flush(db);
+    db.closeE();
 
     assertThat(Records.count(openOn(host(settings()), "db"))).isEqualTo(20);
   }

@@ -1,10 +1,12 @@
 package org.shieldkv.rocksdb;
 
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import java.lang.ref.WeakReference;
-import java.time.Duration;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
@@ -12,11 +14,16 @@ import java.util.Random;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.junit.jupiter.api.Test;
+import org.rocksdb.BackupEngine;
+import org.rocksdb.BackupEngineOptions;
 import org.rocksdb.DBOptions;
 import org.rocksdb.Env;
 import org.rocksdb.Options;
+import org.rocksdb.OptionsUtil;
+import org.rocksdb.RestoreOptions;
 import org.rocksdb.RocksDB;
 import org.rocksdb.RocksDBException;
+import org.rocksdb.WriteOptions;
 import org.shieldkv.ShieldException.Reason;
 import org.shieldkv.ShieldSettings;
 import org.shieldkv.keys.DataKey;
@@ -71,23 +78,66 @@ class LifecycleTest extends DatabaseTestCase {
   }
 
   @Test
-  void aDatabaseThatOutlivesItsShieldEnvUnderLoadLosesNothing() throws Exception {
+  void databasesThatOutliveTheirShieldEnvKeepWorkingUntilTheLastIsClosed() throws Exception {
     ShieldEnv early = ShieldEnv.open(SETTINGS);
-    int acknowledged = 0;
-    try (RocksDB db = open(early.applyTo(plainOptions()))) {
-      CompletableFuture<Void> closing = null;
-      try {
-        for (; acknowledged < 10_000_000; acknowledged++) {
-          db.put(Records.key(acknowledged), Records.value(acknowledged));
-          closing = acknowledged == 5000 ? CompletableFuture.runAsync(early::close) : closing;
-        }
-      } catch (RocksDBException e) {
-        assertThat(ShieldEnv.reasonOf(e)).hasValue(Reason.CLOSED);
-      }
-      assertThat(closing).succeedsWithin(Duration.ofMinutes(1));
+    Options options = early.applyTo(plainOptions());
+    Env env = early.env();
+    WriteOptions unlogged = own(new WriteOptions().setDisableWAL(true));
+    RocksDB db = open(options);
+    RocksDB secondary = own(RocksDB.openAsSecondary(options, path("db"), path("secondary")));
+    CompletableFuture<Void> closing = CompletableFuture.runAsync(early::close);
+    for (int i = 0; i < 5000; i++) {
+      db.put(unlogged, Records.key(i), Records.value(i));
     }
+    closing.join();
 
-    assertThat(Records.count(open(options()))).isEqualTo(acknowledged).isLessThan(10_000_000);
+    assertFails(Reason.CLOSED, () -> RocksDB.open(options, path("another")));
+    db.compactRange();
+    db.put(unlogged, Records.key(5000), Records.value(5000));
+    db.closeE();
+    secondary.tryCatchUpWithPrimary();
+    assertThat(Records.count(secondary)).isEqualTo(5001);
+    secondary.close();
+
+    assertFails(Reason.CLOSED, () -> RocksDB.openReadOnly(options, path("db")));
+    assertFails(Reason.CLOSED, () -> OptionsUtil.getLatestOptionsFileName(path("db"), env));
+    assertThat(Records.count(open(options()))).isEqualTo(5001);
+  }
+
+  @Test
+  void aBackupThatRacesWithTheCloseOfItsShieldEnvFailsCleanly() throws Exception {
+    fill(options(), 3000);
+    for (int round = 0; round < 20; round++) {
+      ShieldEnv early = ShieldEnv.open(SETTINGS);
+      Path backups = Files.createDirectory(folder.resolve("backups" + round));
+      BackupEngine engine =
+          own(early.openBackupEngine(own(new BackupEngineOptions(backups.toString()))));
+      try (RocksDB db = RocksDB.open(early.applyTo(plainOptions()), path("db"))) {
+        engine.createNewBackup(db);
+      }
+      CompletableFuture<Void> closing =
+          CompletableFuture.runAsync(
+              early::close, CompletableFuture.delayedExecutor(round, MILLISECONDS));
+      assertFails(
+          Reason.CLOSED,
+          () -> {
+            while (true) {
+              engine.restoreDbFromLatestBackup(
+                  path("restored"), path("restored"), own(new RestoreOptions(false)));
+            }
+          });
+      closing.join();
+    }
+  }
+
+  @Test
+  void anAnchorsNameHasOneEnvHoweverOftenItIsApplied() throws Exception {
+    String anchor = Files.createDirectory(folder.resolve("anchor")).toString();
+    ShieldEnv anchored = own(ShieldEnv.open(SETTINGS.toBuilder().anchor(anchor).build()));
+
+    assertThat(anchored.applyTo(plainOptions(), "one").getEnv())
+        .isSameAs(anchored.applyTo(plainOptions(), "one").getEnv())
+        .isNotSameAs(anchored.applyTo(plainOptions(), "two").getEnv());
   }
 
   @Test

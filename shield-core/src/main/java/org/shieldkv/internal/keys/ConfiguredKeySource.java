@@ -197,6 +197,12 @@ public final class ConfiguredKeySource implements KeySource {
     }
   }
 
+  /** Whether a request may go to the key service or a KMS, and never to the application's code. */
+  public boolean isRemote() {
+    return application == null
+        && parts.stream().anyMatch(part -> part.source() instanceof RemoteKeySource);
+  }
+
   /** Whether it is worth calling {@link #release}. */
   public boolean cachesOnDisk() {
     return cachesOnDisk;

@@ -4,10 +4,10 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.util.concurrent.atomic.AtomicBoolean;
-import java.util.function.Supplier;
 import org.shieldkv.ShieldException;
 import org.shieldkv.internal.anchor.Anchor;
 import org.shieldkv.internal.anchor.AuditEvent;
+import org.shieldkv.internal.anchor.FolderAnchor;
 import org.shieldkv.internal.anchor.Slot;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -47,11 +47,12 @@ final class AnchorBridge {
     call(() -> anchor.release(slotOf(store, name), event));
   }
 
-  /** An interrupted thread's write must not stop the database. */
-  private <T> T call(Supplier<T> operation) {
-    boolean interrupted = Thread.interrupted();
+  private <T> T call(Uninterrupted.Task<T, RuntimeException> operation) {
     try {
-      T result = operation.get();
+      T result =
+          anchor instanceof FolderAnchor
+              ? Uninterrupted.runHereFirst(operation)
+              : Uninterrupted.run(operation);
       if (failing.get() && failing.getAndSet(false)) {
         LOG.info("The anchor answers again");
       }
@@ -61,10 +62,6 @@ final class AnchorBridge {
         LOG.warn("The anchor fails: {}", e.getMessage());
       }
       throw e;
-    } finally {
-      if (interrupted) {
-        Thread.currentThread().interrupt();
-      }
     }
   }
 }

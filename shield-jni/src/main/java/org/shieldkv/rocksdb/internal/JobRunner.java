@@ -36,7 +36,6 @@ public final class JobRunner implements AutoCloseable {
 
   @Override
   public void close() {
-    engine.close();
-    storage.close();
+    engine.close(storage::close);
   }
 }

@@ -15,22 +15,24 @@ import org.shieldkv.keys.KeySource;
 final class KeyBridge {
   private final KeySource source;
   private final String store;
+  private final boolean isRemote;
 
   KeyBridge(KeySource source, String store) {
     this.source = source;
     this.store = store;
+    isRemote = source instanceof ConfiguredKeySource configured && configured.isRemote();
   }
 
   /** Returns the new key's id. */
   byte[] issue(byte[] secret) {
-    try (DataKey key = source.issue(store)) {
+    try (DataKey key = ask(() -> source.issue(store))) {
       Objects.requireNonNull(key, "issue returned null").exposeSecret(secret);
       return key.id().toBytes();
     }
   }
 
   void resolve(byte[] id, byte[] secret) {
-    try (DataKey key = source.resolve(store, KeyId.of(id))) {
+    try (DataKey key = ask(() -> source.resolve(store, KeyId.of(id)))) {
       Objects.requireNonNull(key, "resolve returned null").exposeSecret(secret);
     }
   }
@@ -39,6 +41,14 @@ final class KeyBridge {
     if (source instanceof ConfiguredKeySource caching) {
       caching.release(store, KeyId.of(id));
     }
+  }
+
+  /**
+   * The application's source may need its caller's locks. A remote one gives some keys only once,
+   * so its requests are not repeated.
+   */
+  private DataKey ask(Uninterrupted.Task<DataKey, RuntimeException> request) {
+    return isRemote ? Uninterrupted.run(request) : Uninterrupted.runHereFirst(request);
   }
 
   /**

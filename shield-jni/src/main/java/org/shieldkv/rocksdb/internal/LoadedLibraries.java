@@ -8,9 +8,12 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.Stream;
 
 /** The files that are mapped into this process. */
 final class LoadedLibraries {
+  private static final String DELETED = " (deleted)";
+
   private record Mapping(long start, long end, String path) {
     /** Parses a line of {@code /proc/self/maps} that names a file. */
     static Mapping parse(String line) {
@@ -29,11 +32,21 @@ final class LoadedLibraries {
     return !mappings(namePart).isEmpty();
   }
 
+  /** The path that such a library was loaded from. The file may be gone. */
+  static Optional<String> pathOf(String namePart) throws IOException {
+    return mappings(namePart).stream()
+        .map(Mapping::path)
+        .map(
+            path ->
+                path.endsWith(DELETED) ? path.substring(0, path.length() - DELETED.length()) : path)
+        .findFirst();
+  }
+
   /**
-   * The path of the library with {@code namePart} in its name that made the C++ object at {@code
+   * The file of the library with {@code namePart} in its name that made the C++ object at {@code
    * address}. Several class loaders may each have loaded a copy.
    */
-  static Optional<String> makerOf(long address, String namePart) throws IOException {
+  static Optional<Path> makerOf(long address, String namePart) throws IOException {
     List<Mapping> mappings = mappings(namePart);
     if (mappings.stream().map(Mapping::path).distinct().count() > 1) {
       long virtualTable = pointerAt(address);
@@ -42,7 +55,25 @@ final class LoadedLibraries {
               .filter(m -> m.start() <= virtualTable && virtualTable < m.end())
               .toList();
     }
-    return mappings.stream().map(Mapping::path).findFirst();
+    return mappings.isEmpty() ? Optional.empty() : reach(mappings.get(0).path());
+  }
+
+  /** A deleted file can still be opened through a descriptor, if the process has one. */
+  private static Optional<Path> reach(String path) throws IOException {
+    if (!path.endsWith(DELETED)) {
+      return Optional.of(Path.of(path)).filter(Files::exists);
+    }
+    try (Stream<Path> descriptors = Files.list(Path.of("/proc/self/fd"))) {
+      return descriptors.filter(descriptor -> leadsTo(descriptor, path)).findFirst();
+    }
+  }
+
+  private static boolean leadsTo(Path descriptor, String path) {
+    try {
+      return Files.readSymbolicLink(descriptor).toString().equals(path);
+    } catch (IOException closedMeanwhile) {
+      return false;
+    }
   }
 
   private static List<Mapping> mappings(String namePart) throws IOException {

@@ -7,7 +7,9 @@ import java.io.DataOutputStream;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.Arrays;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -36,7 +38,13 @@ public final class NativeEngine {
   private static final long DEFAULT_CACHE_BYTES = 1L << 30;
 
   private final Offloading offloading;
+  private final Map<Optional<String>, Env> envs = new HashMap<>();
+  private @Nullable Env backupEnv;
+
+  /** It outlasts {@link #close} for as long as a database is open. */
   private long handle;
+
+  private boolean closed;
 
   /**
    * The native library must be loaded.
@@ -109,13 +117,17 @@ public final class NativeEngine {
               .orElse(null),
           values.get(Setting.TABLE_CACHE_BYTES).orElse(DEFAULT_CACHE_BYTES));
     } catch (RuntimeException e) {
-      close();
+      close(() -> {});
       throw e;
     }
   }
 
   public synchronized void requireOpen() {
-    if (handle == 0) {
+    require(!closed);
+  }
+
+  private static void require(boolean open) {
+    if (!open) {
       throw new ShieldException(Reason.CLOSED, "This ShieldEnv is closed; open another");
     }
   }
@@ -161,14 +173,16 @@ public final class NativeEngine {
   private static native void keepFresh(long handle, AnchorBridge anchor, long windowMillis);
 
   /**
-   * An Env over a new stack of file systems.
+   * The Env for one name. A stub of it stays for the life of the process.
    *
    * @param anchorName that of the record of its databases; an empty one stands for each database's
    *     path, and without one an anchored database is refused
    */
-  public synchronized Env newEnv(Optional<String> anchorName) {
+  public synchronized Env env(Optional<String> anchorName) {
     requireOpen();
-    return newEnv(handle, anchorName.map(name -> name.getBytes(UTF_8)).orElse(null));
+    return envs.computeIfAbsent(
+        anchorName,
+        first -> newEnv(handle, anchorName.map(name -> name.getBytes(UTF_8)).orElse(null)));
   }
 
   private static native Env newEnv(long handle, byte @Nullable [] name);
@@ -198,9 +212,12 @@ public final class NativeEngine {
   }
 
   /** One that keeps all kinds of file together. */
-  public synchronized Env newBackupEnv() {
+  public synchronized Env backupEnv() {
     requireOpen();
-    return newBackupEnv(handle);
+    if (backupEnv == null) {
+      backupEnv = newBackupEnv(handle);
+    }
+    return backupEnv;
   }
 
   private static native Env newBackupEnv(long handle);
@@ -220,8 +237,9 @@ public final class NativeEngine {
   private static native void offload(
       long handle, long options, boolean withFamilyOptions, Offloader offloader);
 
+  /** They work for as long as a database is open. */
   public synchronized NativeJobs jobs() {
-    requireOpen();
+    require(handle != 0);
     NativeLibrary.requireNewest("Offloading");
     return new NativeJobs(share(handle));
   }
@@ -245,17 +263,32 @@ public final class NativeEngine {
     }
   }
 
-  /** Returns whether this call closed it. */
-  public synchronized boolean close() {
-    if (handle == 0) {
-      return false;
+  /**
+   * Returns whether this call closed it. If so, {@code onEnd} runs once no database is open: now,
+   * or on the thread that closes the last.
+   */
+  public boolean close(Runnable onEnd) {
+    long own;
+    synchronized (this) {
+      if (closed) {
+        return false;
+      }
+      closed = true;
+      own = handle;
     }
-    close(handle);
-    handle = 0;
+    close(
+        own,
+        () -> {
+          synchronized (this) {
+            free(own);
+            handle = 0;
+          }
+          onEnd.run();
+        });
     return true;
   }
 
-  private static native void close(long handle);
+  private static native void close(long handle, Runnable onEnd);
 
   /** The address of the default Env of the RocksDB that the native library is bound to. */
   static native long defaultEnv();

@@ -2,6 +2,7 @@ package org.shieldkv.rocksdb.internal;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import java.io.File;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
@@ -9,10 +10,11 @@ import java.net.URL;
 import java.nio.file.Files;
 import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
-import java.nio.file.StandardCopyOption;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.util.List;
 import java.util.Objects;
+import java.util.Optional;
+import java.util.zip.CRC32C;
 import org.jspecify.annotations.Nullable;
 import org.rocksdb.Env;
 import org.rocksdb.NativeLibraryLoader;
@@ -33,6 +35,7 @@ public final class NativeLibrary {
 
   private static final String ROCKSJAVA = "rocksdbjni";
   private static final String FILE = "libshieldjni.so";
+  private static final String REBIND_FILE = "libshieldrebind.so";
 
   /** The bytes of a library, which may depend on the RocksJava that has been loaded by then. */
   interface Content {
@@ -45,6 +48,9 @@ public final class NativeLibrary {
   // The name that the library asks the dynamic loader for; see cmake/jni.cmake.
   private static final String ROCKSJAVA_FILE = "librocksdbjni.so";
 
+  /** As a monitor it spans class loaders, which link to each other's files. */
+  private static final String LOADING = "org.shieldkv: loading a native library";
+
   private static boolean loaded;
 
   private NativeLibrary() {}
@@ -54,8 +60,8 @@ public final class NativeLibrary {
     if (!loaded) {
       String unpacked = System.getProperty(UNPACKED);
       if (unpacked == null) {
-        findResource(VERSIONS.get(0));
-        loadPlugIn(() -> findResource(rocksJavaVersion()).openStream(), folder);
+        findResource(VERSIONS.get(0), FILE);
+        loadPlugIn(() -> findResource(rocksJavaVersion(), FILE).openStream(), folder);
       } else {
         RocksDB.loadLibrary();
         System.load(Path.of(unpacked, FILE).toString());
@@ -88,7 +94,7 @@ public final class NativeLibrary {
    */
   public static void unpackInto(Path folder) throws IOException {
     load(null);
-    try (InputStream bytes = findResource(rocksJavaVersion()).openStream()) {
+    try (InputStream bytes = findResource(rocksJavaVersion(), FILE).openStream()) {
       Files.copy(bytes, folder.resolve(FILE));
     }
     Files.copy(locateRocksJava(), folder.resolve(ROCKSJAVA_FILE));
@@ -98,7 +104,9 @@ public final class NativeLibrary {
   static synchronized void loadPlugIn(Content content, @Nullable Path folder) {
     String parent = folder != null ? folder.toString() : defaultFolder();
     try {
-      unpackAndLoad(content, Path.of(parent));
+      synchronized (LOADING.intern()) {
+        unpackAndLoad(content, Path.of(parent));
+      }
     } catch (IOException | InvalidPathException e) {
       throw new ShieldException(
           Reason.SETTINGS,
@@ -128,23 +136,64 @@ public final class NativeLibrary {
 
   private static void unpackAndLoad(Content content, Path parent) throws IOException {
     Path folder = newPrivateFolder(parent);
-    Path library = folder.resolve(FILE);
-    Path link = folder.resolve(ROCKSJAVA_FILE);
+    boolean isLoaded = false;
     try {
-      requireExecutable(Files.createFile(library), parent);
-      loadRocksJava(parent);
+      requireExecutable(Files.createFile(folder.resolve("probe")), parent);
+      loadRocksJava(folder);
+      byte[] library;
       try (InputStream bytes = content.open()) {
-        Files.copy(bytes, library, StandardCopyOption.REPLACE_EXISTING);
+        library = bytes.readAllBytes();
       }
-      Files.createSymbolicLink(link, locateRocksJava());
-      System.load(library.toString());
+      String name = nameOf(library);
+      if (!reuse(name, folder)) {
+        Files.createSymbolicLink(folder.resolve(ROCKSJAVA_FILE), locateRocksJava());
+        System.load(Files.write(folder.resolve(name), library).toString());
+      }
+      isLoaded = true;
     } finally {
-      // A loaded library needs its file no more, and a killed process then leaves nothing behind.
-      Files.deleteIfExists(link);
-      Files.deleteIfExists(library);
-      Files.deleteIfExists(folder);
+      cleanUp(folder.toFile(), isLoaded);
     }
   }
+
+  /**
+   * A loaded library needs its file no more, and a killed process then leaves nothing behind. After
+   * a failure, the next attempt still needs RocksJava's. Some file systems keep what is mapped.
+   */
+  private static void cleanUp(File folder, boolean isLoaded) {
+    for (File file : Objects.requireNonNullElse(folder.listFiles(), new File[0])) {
+      boolean isRocksJava = file.getName().startsWith("lib" + ROCKSJAVA + "-");
+      if (isLoaded || !isRocksJava) {
+        file.delete();
+      }
+    }
+    folder.delete();
+  }
+
+  /** It is the same for the same build, bound to the same copy of RocksJava. */
+  private static String nameOf(byte[] library) {
+    CRC32C checksum = new CRC32C();
+    checksum.update(library);
+    return "libshieldjni-%x-%x-%x.so"
+        .formatted(library.length, checksum.getValue(), Env.getDefault().getNativeHandle());
+  }
+
+  /**
+   * Binds this class loader's natives to the copy that an earlier one has loaded, if there is one.
+   */
+  private static boolean reuse(String name, Path folder) throws IOException {
+    Optional<String> loadedFrom = LoadedLibraries.pathOf(name);
+    if (loadedFrom.isEmpty()) {
+      return false;
+    }
+    Path helper = folder.resolve(REBIND_FILE);
+    try (InputStream bytes = findResource(rocksJavaVersion(), REBIND_FILE).openStream()) {
+      Files.copy(bytes, helper);
+    }
+    System.load(helper.toString());
+    return rebind(loadedFrom.get());
+  }
+
+  private static native boolean rebind(String path);
 
   private static List<String> readVersions() {
     try (InputStream list = NativeLibrary.class.getResourceAsStream("rocksdb-versions.txt")) {
@@ -160,11 +209,11 @@ public final class NativeLibrary {
     return String.valueOf(RocksDB.rocksdbVersion());
   }
 
-  private static URL findResource(String version) {
+  private static URL findResource(String version, String file) {
     String system = System.getProperty("os.name", "");
     String processor = System.getProperty("os.arch", "").replace("amd64", "x86_64");
     URL resource =
-        NativeLibrary.class.getResource("linux-" + processor + "/rocksdb-" + version + "/" + FILE);
+        NativeLibrary.class.getResource("linux-" + processor + "/rocksdb-" + version + "/" + file);
     if (!system.equals("Linux") || resource == null) {
       throw unsupported(
           "This SHIELD has no native library for "
@@ -208,11 +257,8 @@ public final class NativeLibrary {
     }
   }
 
-  private static void loadRocksJava(Path parent) throws IOException {
+  private static void loadRocksJava(Path folder) throws IOException {
     if (!LoadedLibraries.has(ROCKSJAVA)) {
-      // This copy stays until exit, as RocksJava's own does: other class loaders may link to it.
-      Path folder = newPrivateFolder(parent);
-      folder.toFile().deleteOnExit();
       NativeLibraryLoader.getInstance().loadLibrary(folder.toString());
     }
     RocksDB.loadLibrary();
@@ -226,8 +272,6 @@ public final class NativeLibrary {
 
   private static Path locateRocksJava() throws IOException {
     return LoadedLibraries.makerOf(Env.getDefault().getNativeHandle(), ROCKSJAVA)
-        .map(Path::of)
-        .filter(Files::exists)
         .orElseThrow(
             () ->
                 unsupported(

@@ -32,6 +32,15 @@ public interface RemoteStorage extends AutoCloseable {
     void sync() throws IOException;
   }
 
+  /** Thread-safe. */
+  interface Lock extends Closeable {
+    /**
+     * For how long from now nobody can take it over. It waits for the storage if it is overdue, and
+     * throws a {@link FencedException} if it is lost.
+     */
+    long millisHeld() throws IOException;
+  }
+
   /** Thrown to a writer whose lock another has taken over. */
   final class FencedException extends IOException {
     private static final long serialVersionUID = 1L;
@@ -84,7 +93,7 @@ public interface RemoteStorage extends AutoCloseable {
    * @param leader empty, or a locked folder of the same database. Once that lock is lost, this one
    *     is left to be taken too, or neither writer could go on.
    */
-  Closeable lock(byte[] folder, byte[] leader) throws IOException;
+  Lock lock(byte[] folder, byte[] leader) throws IOException;
 
   /** Open files and locks go on. */
   @Override

@@ -12,6 +12,7 @@ import org.shieldkv.ShieldException.Reason;
 import org.shieldkv.internal.text.IoErrors;
 import org.shieldkv.internal.text.Printable;
 import org.shieldkv.rocksdb.internal.RemoteStorage.FencedException;
+import org.shieldkv.rocksdb.internal.Uninterrupted;
 
 /** Makes calls into Hadoop behave as RocksDB expects of a file system. */
 final class Calls {
@@ -32,12 +33,13 @@ final class Calls {
 
   private Calls() {}
 
-  /**
-   * Puts a failure in one line that names {@code subject}. A pending interrupt, which would break a
-   * Hadoop stream for good, waits until the end.
-   */
+  /** An interrupt would break a Hadoop stream for good, so none reaches {@code operation}. */
   static <T> T on(Object subject, Operation<T> operation) throws IOException {
-    boolean interrupted = Thread.interrupted();
+    return naming(subject, () -> Uninterrupted.run(operation::run));
+  }
+
+  /** Puts a failure in one line that names {@code subject}. */
+  static <T> T naming(Object subject, Operation<T> operation) throws IOException {
     try {
       return operation.run();
     } catch (FencedException e) {
@@ -52,14 +54,9 @@ final class Calls {
         throw new ShieldException(Reason.IO, message, e);
       }
       throw new IOException(message, e);
-    } finally {
-      if (interrupted) {
-        Thread.currentThread().interrupt();
-      }
     }
   }
 
-  /** A server's message ends in its stack trace. */
   static void pause(Duration time) throws InterruptedIOException {
     try {
       Thread.sleep(time.toMillis());

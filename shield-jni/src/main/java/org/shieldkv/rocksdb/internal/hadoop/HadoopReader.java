@@ -11,6 +11,7 @@ import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.hdfs.DFSInputStream;
 import org.apache.hadoop.hdfs.client.HdfsDataInputStream;
 import org.shieldkv.rocksdb.internal.RemoteStorage;
+import org.shieldkv.rocksdb.internal.Uninterrupted;
 
 /**
  * Positioned reads. A Hadoop stream ends where the file did when it was opened, so one that may
@@ -48,16 +49,16 @@ final class HadoopReader implements RemoteStorage.Reader {
 
   @Override
   public long read(long position, ByteBuffer buffer) throws IOException {
-    return Calls.on(
-        name,
-        () -> {
-          fill(position, buffer);
-          if (buffer.hasRemaining() && grows) {
-            reopen();
-            fill(position, buffer);
-          }
-          return (long) buffer.position();
-        });
+    return Calls.naming(name, () -> Uninterrupted.runHereFirst(() -> readAll(position, buffer)));
+  }
+
+  private long readAll(long position, ByteBuffer buffer) throws IOException {
+    fill(position, buffer.rewind());
+    if (buffer.hasRemaining() && grows) {
+      reopen();
+      fill(position, buffer);
+    }
+    return buffer.position();
   }
 
   @Override

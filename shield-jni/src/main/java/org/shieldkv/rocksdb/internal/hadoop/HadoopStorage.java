@@ -2,7 +2,6 @@ package org.shieldkv.rocksdb.internal.hadoop;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import java.io.Closeable;
 import java.io.FileNotFoundException;
 import java.io.IOException;
 import java.net.URI;
@@ -220,13 +219,12 @@ public final class HadoopStorage implements RemoteStorage {
   }
 
   @Override
-  public Closeable lock(byte[] folder, byte[] leader) throws IOException {
+  public Lock lock(byte[] folder, byte[] leader) throws IOException {
     WriterLock leading = leader.length == 0 ? null : locks.get(parse(leader));
     return ask(folder, (volume, path) -> lock(volume, path, leading));
   }
 
-  private Closeable lock(Volume volume, Path folder, @Nullable WriterLock leader)
-      throws IOException {
+  private Lock lock(Volume volume, Path folder, @Nullable WriterLock leader) throws IOException {
     if (!locking.add(folder)) {
       throw new ShieldException(
           Reason.CONFLICT,
@@ -299,8 +297,7 @@ public final class HadoopStorage implements RemoteStorage {
 
   private synchronized Volume retain(URI uri) throws IOException {
     if (closed) {
-      throw new ShieldException(
-          Reason.CLOSED, "The ShieldEnv is closed; close databases before their ShieldEnv");
+      throw new ShieldException(Reason.CLOSED, "The ShieldEnv is closed; open another");
     }
     Volume volume = volumes.get(uri);
     if (volume == null) {

@@ -7,6 +7,7 @@ import org.apache.hadoop.fs.FSDataOutputStream;
 import org.apache.hadoop.fs.Path;
 import org.jspecify.annotations.Nullable;
 import org.shieldkv.rocksdb.internal.RemoteStorage;
+import org.shieldkv.rocksdb.internal.Uninterrupted;
 
 /**
  * A new file being written. A broken stream is never repaired: that would go by the file's name,
@@ -39,14 +40,19 @@ final class HadoopWriter implements RemoteStorage.Writer {
 
   @Override
   public void append(ByteBuffer bytes) throws IOException {
-    run(
+    Calls.Action write =
         () -> {
           while (bytes.hasRemaining()) {
             int size = Math.min(bytes.remaining(), copy.length);
             bytes.get(copy, 0, size);
             out.write(copy, 0, size);
           }
-        });
+        };
+    // HDFS only queues the bytes, and goes on when it is interrupted.
+    fenced(
+        volume.isHdfs()
+            ? () -> Uninterrupted.runHere(write.asOperation()::run)
+            : () -> Uninterrupted.run(write.asOperation()::run));
   }
 
   @Override
@@ -83,8 +89,12 @@ final class HadoopWriter implements RemoteStorage.Writer {
   }
 
   private void run(Calls.Action action) throws IOException {
+    fenced(() -> Uninterrupted.run(action.asOperation()::run));
+  }
+
+  private void fenced(Calls.Operation<Boolean> operation) throws IOException {
     try {
-      Calls.on(path, action.asOperation());
+      Calls.naming(path, operation);
     } catch (IOException e) {
       requireLock();
       // Not "missing", which callers take for a harmless state.

@@ -7,6 +7,7 @@ import java.util.HashMap;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -69,11 +70,15 @@ final class Tokens {
       }
       if (allSilent) {
         for (Path other : others) {
-          take(other);
+          take(other, Objects.requireNonNull(watches.get(other.getName())));
         }
       } else {
         Calls.pause(POLL);
       }
+    }
+    // A rival had begun to take this token.
+    if (beatOf(own).isEmpty()) {
+      throw inUse();
     }
   }
 
@@ -137,10 +142,18 @@ final class Tokens {
         .findFirst();
   }
 
-  private void take(Path other) throws IOException {
+  /** Its beat goes first. So a writer whose own beat succeeds has a whole timeout ahead of it. */
+  private void take(Path other, Watch watch) throws IOException {
     try {
+      Optional<String> beat = beatOf(other);
+      if (beat.isPresent()) {
+        if (!beat.equals(watch.beat())) {
+          throw inUse();
+        }
+        volume.rename(new Path(other, beat.get()), new Path(own, randomName(TAKEN)));
+      }
       volume.rename(other, new Path(own, randomName(TAKEN)));
-    } catch (FileNotFoundException eitherIsGone) {
+    } catch (FileNotFoundException oneIsGone) {
       // The next listing says which.
     }
   }

@@ -166,8 +166,7 @@ final class Volume {
   /** Adds a user, who must {@link #release} it. */
   Volume retain() {
     if (users.getAndUpdate(count -> count == 0 ? 0 : count + 1) == 0) {
-      throw new ShieldException(
-          Reason.CLOSED, "The ShieldEnv is closed; close databases before their ShieldEnv");
+      throw new ShieldException(Reason.CLOSED, "The ShieldEnv is closed; open another");
     }
     return this;
   }

@@ -1,8 +1,8 @@
 package org.shieldkv.rocksdb.internal.hadoop;
 
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
+import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
-import java.io.Closeable;
 import java.io.FileNotFoundException;
 import java.io.IOException;
 import java.time.Duration;
@@ -17,6 +17,7 @@ import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.io.IOUtils;
 import org.jspecify.annotations.Nullable;
 import org.shieldkv.internal.text.Printable;
+import org.shieldkv.rocksdb.internal.RemoteStorage;
 import org.shieldkv.rocksdb.internal.RemoteStorage.FencedException;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -26,9 +27,10 @@ import org.slf4j.LoggerFactory;
  * token, so the NameNode itself refuses it once a successor has taken the token, however long this
  * process was paused and wherever. Thread-safe.
  */
-final class WriterLock implements Closeable {
+final class WriterLock implements RemoteStorage.Lock {
   private static final Logger LOG = LoggerFactory.getLogger(WriterLock.class);
   private static final int BEATS_PER_TIMEOUT = 5;
+  private static final long LONGEST_TRUST_MILLIS = 100;
   private static final String RENAMING = "to-";
 
   private enum State {
@@ -47,6 +49,7 @@ final class WriterLock implements Closeable {
   private final Tokens tokens;
   private final Queue<Deleted> deleted = new ConcurrentLinkedQueue<>();
   private volatile State state = State.HELD;
+  private volatile long heldUntilNanos = System.nanoTime();
   private @Nullable Future<?> upkeep;
 
   /** It is not held before {@link #acquire}, and must be closed even if that fails. */
@@ -105,6 +108,23 @@ final class WriterLock implements Closeable {
     if (state == State.HELD && !volume.ask(folder, () -> volume.fs().exists(tokens.own()))) {
       noteTaken();
     }
+    requireNotTaken();
+  }
+
+  @Override
+  public long millisHeld() throws IOException {
+    while (true) {
+      requireNotTaken();
+      long nanos = heldUntilNanos - System.nanoTime();
+      if (nanos > 0 || state == State.RELEASED) {
+        // The clock of a suspended machine stands still, and then only the next beat can tell.
+        return Math.min(NANOSECONDS.toMillis(nanos), LONGEST_TRUST_MILLIS);
+      }
+      volume.run(folder, this::beat);
+    }
+  }
+
+  private void requireNotTaken() throws FencedException {
     if (state == State.TAKEN) {
       throw new FencedException(
           Printable.of(folder)
@@ -152,7 +172,10 @@ final class WriterLock implements Closeable {
     List<FileStatus> logs =
         Stream.of(volume.fs().listStatus(folder))
             .filter(
-                file -> file.getPath().getName().matches("\\d+\\.log|MANIFEST-\\d+|[\\d-]+\\.vlog"))
+                file ->
+                    file.getPath()
+                        .getName()
+                        .matches("\\d+\\.log|MANIFEST-\\d+|WALS-\\w+|[\\d-]+\\.vlog"))
             .toList();
     // After a pause of this process, they could be a successor's.
     requireHeld();
@@ -190,10 +213,17 @@ final class WriterLock implements Closeable {
     }
   }
 
-  private synchronized void beatAndPurge() throws IOException {
-    if (state == State.HELD && !tokens.beat()) {
+  private synchronized void beat() throws IOException {
+    long start = System.nanoTime();
+    if (state == State.HELD && tokens.beat()) {
+      heldUntilNanos = start + timeout.toNanos();
+    } else {
       noteTaken();
     }
+  }
+
+  private synchronized void beatAndPurge() throws IOException {
+    beat();
     long end = System.nanoTime() + timeout.toNanos() / BEATS_PER_TIMEOUT;
     for (Deleted next = deleted.peek();
         state == State.HELD

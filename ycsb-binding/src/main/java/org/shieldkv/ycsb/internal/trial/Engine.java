@@ -83,7 +83,7 @@ final class Engine implements AutoCloseable {
       if (worker != null) {
         unencrypted.unencryptedEngine().offload(options, worker::runUnencrypted);
       }
-      return options.setEnv(unencrypted.unencryptedEngine().newEnv(Optional.empty()));
+      return options.setEnv(unencrypted.unencryptedEngine().env(Optional.empty()));
     }
     return baseline == null ? options : options.setEnv(baseline);
   }
