@@ -6,9 +6,12 @@ import java.io.File;
 import java.io.IOException;
 import java.util.Arrays;
 import java.util.List;
+import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.IntStream;
 import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.fs.FileSystem;
+import org.apache.hadoop.fs.FsShell;
 import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.hbase.HConstants;
 import org.apache.hadoop.hbase.TableName;
@@ -16,6 +19,7 @@ import org.apache.hadoop.hbase.client.Scan;
 import org.apache.hadoop.hbase.regionserver.HRegion;
 import org.apache.hadoop.hbase.wal.AbstractFSWALProvider;
 import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -26,7 +30,7 @@ import org.shieldkv.hadoop.internal.root.Outcome;
 import org.shieldkv.hadoop.internal.root.Root;
 import org.shieldkv.hadoop.internal.root.RootCommands;
 
-/** A server dies with a bad log, in a cluster that is anchored in its own ZooKeeper. */
+/** The procedures for a bad log of a dead server, and for a bad store file. */
 @Timeout(value = 10, unit = TimeUnit.MINUTES)
 @Tag("slow")
 class SalvageTest {
@@ -93,6 +97,45 @@ class SalvageTest {
         assertThat(hdfs.raw.globStatus(new Path("/hbase/corrupt/" + rolled.getName() + ".*")))
             .hasSize(change.equals("flipped") ? 1 : 0);
       }
+    }
+  }
+
+  @Test
+  void aStoreFileIsPutBackOrGivenUp() throws Exception {
+    try (Hdfs hdfs = new Hdfs(temp, 1);
+        Cluster cluster = new Cluster(hdfs, Cluster.site(hdfs), 1)) {
+      TableName table = cluster.create("orders");
+      HRegion region = cluster.regions(table).get(0);
+      for (int row = 0; row < 2; row++) {
+        region.put(Rows.put(row));
+        region.flush(true);
+      }
+      Path oldest = region.getStore(Cluster.STOCK).getStorefiles().iterator().next().getPath();
+      Path stored = Path.getPathWithoutSchemeAndAuthority(oldest);
+      Scan stock = new Scan().addFamily(Cluster.STOCK);
+      FileSystem fs = region.getFilesystem();
+      cluster.admin.disableTable(table);
+      assertThat(hdfs.raw.rename(stored, new Path("/trash"))).isTrue();
+      long reported = ShieldMetrics.read("DamagedFailures");
+
+      Future<Void> enabling = cluster.admin.enableTableAsync(table);
+      Cluster.await(() -> ShieldMetrics.read("DamagedFailures") > reported);
+      assertThat(cluster.regions(table)).isEmpty();
+      FsShell shell = new FsShell(hdfs.raw.getConf());
+      assertThat(
+              shell.run(
+                  new String[] {"-cp", hdfs.uri("hdfs") + "/trash", hdfs.uri("hdfs") + stored}))
+          .isZero();
+      enabling.get();
+      assertThat(Rows.numbers(cluster.connection, table, stock)).containsExactly(0, 1);
+
+      cluster.admin.disableTable(table);
+      hdfs.flip(oldest, 1100);
+      Path corrupt = new Path(hdfs.uri("shield") + "/hbase/corrupt");
+      fs.mkdirs(corrupt);
+      assertThat(fs.rename(oldest, corrupt)).isTrue();
+      cluster.admin.enableTable(table);
+      assertThat(Rows.numbers(cluster.connection, table, stock)).containsExactly(1);
     }
   }
 
