@@ -41,6 +41,20 @@ class DamagedFilesTest extends FileSystemCase {
     }
   }
 
+  /** That is all that HBase 2.5 does after a failure among an edit's cells. */
+  @Test
+  void seekingBackFromDamageInALogFailsToo() throws IOException {
+    Path file = write(LOG, bytes(100_000));
+    hdfs.flip(file, 40_000);
+
+    try (FSDataInputStream in = fs.open(file)) {
+      assertDamaged(in::readAllBytes);
+      assertDamaged(() -> in.seek(0));
+      in.seek(0);
+      assertThat(in.readNBytes(100)).hasSize(100);
+    }
+  }
+
   @Test
   void noChangeToASmallLogMakesItLookEmptyShortOrEnded() throws IOException {
     Path file = new Path(temp + "/GEOFENCE/recovered.edits/0000000000000000007");

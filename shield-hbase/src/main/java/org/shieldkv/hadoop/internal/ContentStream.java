@@ -27,6 +27,7 @@ import org.shieldkv.ShieldException.Reason;
 import org.shieldkv.hadoop.internal.pins.Expected;
 import org.shieldkv.hadoop.internal.pins.Pin;
 import org.shieldkv.internal.format.FileHeader;
+import org.shieldkv.internal.format.Layout;
 
 /**
  * A file's content as a Hadoop stream. As on HDFS, it ends where the file did when it was opened,
@@ -57,6 +58,10 @@ public final class ContentStream extends FSInputStream
 
   private volatile boolean closed;
   private boolean metFailure;
+
+  /** That of the last read in sequence, in a log, until a seek has thrown it again. */
+  private @Nullable IOException logFailure;
+
   private long position;
 
   /** Holds the bytes from {@link #position} on. */
@@ -162,9 +167,18 @@ public final class ContentStream extends FSInputStream
     }
   }
 
+  /**
+   * HBase 2.5 takes any failure among an edit's cells for the end of the log, and seeks back to the
+   * start of that edit. Only a failure of that seek reaches its caller.
+   */
   @Override
   public synchronized void seek(long target) throws IOException {
     requireOpen();
+    IOException failure = logFailure;
+    logFailure = null;
+    if (failure != null && target <= position) {
+      throw failure;
+    }
     long inBuffer = buffer.position() + (target - position);
     if (inBuffer >= 0 && inBuffer <= buffer.limit()) {
       buffer.position((int) inBuffer);
@@ -270,8 +284,12 @@ public final class ContentStream extends FSInputStream
       buffer = ByteBuffer.allocate((int) Math.min(BUFFER_BYTES, content.stored.size() + 1));
     }
     metFailure = true;
+    logFailure = null;
     try {
       readAt(position, buffer.clear(), true);
+    } catch (IOException e) {
+      logFailure = header().filter(header -> header.layout() == Layout.LOG).isPresent() ? e : null;
+      throw e;
     } finally {
       buffer.flip();
     }
