@@ -19,6 +19,7 @@
   </licenses>
 
   <modules>
+    <module>shield-testing</module>
     <module>shield-core</module>
     <module>shield-jni</module>
     <module>shield-ranger</module>
@@ -68,6 +69,12 @@
 
   <dependencyManagement>
     <dependencies>
+      <dependency>
+        <groupId>org.shieldkv</groupId>
+        <artifactId>shield-testing</artifactId>
+        <version>${project.version}</version>
+        <scope>test</scope>
+      </dependency>
       <dependency>
         <groupId>org.shieldkv</groupId>
         <artifactId>shield-core</artifactId>
@@ -279,6 +286,11 @@
         <version>${jmh.version}</version>
       </dependency>
       <dependency>
+        <groupId>org.assertj</groupId>
+        <artifactId>assertj-core</artifactId>
+        <version>3.27.7</version>
+      </dependency>
+      <dependency>
         <groupId>com.code-intelligence</groupId>
         <artifactId>jazzer</artifactId>
         <version>0.30.0</version>
@@ -307,7 +319,6 @@
     <dependency>
       <groupId>org.assertj</groupId>
       <artifactId>assertj-core</artifactId>
-      <version>3.27.7</version>
       <scope>test</scope>
     </dependency>
   </dependencies>

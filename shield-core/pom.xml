@@ -65,9 +65,8 @@
       <scope>test</scope>
     </dependency>
     <dependency>
-      <groupId>com.code-intelligence</groupId>
-      <artifactId>jazzer</artifactId>
-      <scope>test</scope>
+      <groupId>org.shieldkv</groupId>
+      <artifactId>shield-testing</artifactId>
     </dependency>
   </dependencies>
 </project>

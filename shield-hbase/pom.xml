@@ -281,6 +281,10 @@
         </exclusion>
       </exclusions>
     </dependency>
+    <dependency>
+      <groupId>org.shieldkv</groupId>
+      <artifactId>shield-testing</artifactId>
+    </dependency>
   </dependencies>
 
   <build>

@@ -73,5 +73,9 @@
       <artifactId>slf4j-nop</artifactId>
       <scope>test</scope>
     </dependency>
+    <dependency>
+      <groupId>org.shieldkv</groupId>
+      <artifactId>shield-testing</artifactId>
+    </dependency>
   </dependencies>
 </project>

@@ -115,6 +115,10 @@
       <artifactId>jmh-core</artifactId>
       <scope>test</scope>
     </dependency>
+    <dependency>
+      <groupId>org.shieldkv</groupId>
+      <artifactId>shield-testing</artifactId>
+    </dependency>
   </dependencies>
 
   <build>

@@ -62,3 +62,10 @@ endif()
 add_executable(stored_file_fuzzer EXCLUDE_FROM_ALL src/fuzz/cpp/stored_file_fuzzer.cc ${main}/fs/file_names.cc)
 target_include_directories(stored_file_fuzzer PRIVATE src/test/cpp)
 target_link_libraries(stored_file_fuzzer PRIVATE shield_format -fsanitize=fuzzer)
+
+# It takes only the parsers, since the whole engine takes minutes to compile with the fuzzer's hooks.
+add_executable(metadata_fuzzer EXCLUDE_FROM_ALL src/fuzz/cpp/metadata_fuzzer.cc ${main}/anchor/record.cc
+  ${main}/fs/file_names.cc ${main}/integrity/backup_meta.cc ${main}/integrity/live_files.cc
+  ${main}/integrity/notes.cc ${main}/integrity/record_splitter.cc ${main}/standalone/key_text.cc)
+target_include_directories(metadata_fuzzer SYSTEM PRIVATE "${ROCKSDB_INCLUDE_DIR}" "${OPENSSL_INCLUDE_DIR}")
+target_link_libraries(metadata_fuzzer PRIVATE shield_format -fsanitize=fuzzer)

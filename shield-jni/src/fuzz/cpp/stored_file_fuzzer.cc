@@ -1,7 +1,5 @@
 // Whatever libFuzzer makes of the vectors is refused, or reads as part of their content.
 
-#include <cstdlib>
-
 #include "crypto/primitives.h"
 #include "fixtures/memory_file.h"
 #include "fixtures/vectors.h"
@@ -9,15 +7,10 @@
 #include "format/log_reader.h"
 #include "format/mark_search.h"
 #include "fs/file_names.h"
+#include "require.h"
 
 namespace shield {
 namespace {
-
-void Require(bool condition) {
-  if (!condition) {
-    std::abort();
-  }
-}
 
 // Gets changed fields past the checksum, as an attacker would.
 void MendChecksum(std::string* bytes) {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "integrity/backup_meta.h"
 #include "fs/file_names.h"
 #include "fs/folders.h"
 #include "fs/readable_files.h"

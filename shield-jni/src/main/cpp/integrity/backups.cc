@@ -1,12 +1,12 @@
 #include "integrity/backups.h"
 
-#include <charconv>
 #include <functional>
 #include <map>
 
 #include "fs/file_names.h"
 #include "fs/folders.h"
 #include "fs/io_status.h"
+#include "integrity/backup_meta.h"
 #include "integrity/notes.h"
 #include "integrity/scan.h"
 
@@ -22,13 +22,6 @@ struct Meta {
   Pins pins;
   std::string text;
 };
-
-// The line before the files says how many there are. A seal would not do: power loss can take it.
-bool IsWhole(const std::string& text) {
-  const std::vector<std::string> files = FilesOfBackup(text);
-  return text.ends_with('\n') && !files.empty() &&
-         text.find("\n" + std::to_string(files.size()) + "\n" + files.front()) != std::string::npos;
-}
 
 IOStatus ReadMeta(const Site& site, const std::string& name, const std::optional<Pin>& expected,
                   Meta* meta) {
@@ -58,7 +51,7 @@ IOStatus ReadMeta(const Site& site, const std::string& name, const std::optional
                                  return kind == NoteKind::kPins ? ReadPins(body, &meta->pins)
                                                                 : Status();
                                }})));
-  if (!IsWhole(meta->text)) {
+  if (!IsWholeMeta(meta->text)) {
     return site.Mismatch(path, "a whole file", "one that was cut");
   }
   meta->has_pins = file.header.IsOfPinnedVersion();
@@ -145,27 +138,6 @@ Site SiteOfBackups(std::shared_ptr<EncryptingFileSystem> files, const std::strin
           .remedy =
               "put the right files back, or give that backup up by moving its file out of 'meta'. "
               "With shield.salvage=true, any backup that is whole can be restored"};
-}
-
-// Each has a line that starts with its name. No other line has a slash.
-std::vector<std::string> FilesOfBackup(std::string_view meta) {
-  std::vector<std::string> names;
-  while (!meta.empty()) {
-    const std::string_view line = meta.substr(0, meta.find('\n'));
-    meta.remove_prefix(std::min(meta.size(), line.size() + 1));
-    const std::string_view name = line.substr(0, line.find(' '));
-    // An excluded file is in another engine's folder.
-    if (name.find('/') != std::string_view::npos && !line.ends_with("excluded true")) {
-      names.emplace_back(name);
-    }
-  }
-  return names;
-}
-
-uint64_t BackupId(std::string_view name) {
-  uint32_t id = 0;
-  std::from_chars(name.data(), name.data() + name.size(), id);
-  return name == std::to_string(id) ? id : 0;
 }
 
 }  // namespace shield

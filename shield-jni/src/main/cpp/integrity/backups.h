@@ -2,8 +2,6 @@
 
 #include <set>
 #include <string>
-#include <string_view>
-#include <vector>
 
 #include "integrity/pin.h"
 
@@ -23,11 +21,5 @@ struct Backups {
 
 // For the folder of a BackupEngine.
 Site SiteOfBackups(std::shared_ptr<EncryptingFileSystem> files, const std::string& root);
-
-// The files that the text of a meta file lists.
-std::vector<std::string> FilesOfBackup(std::string_view meta);
-
-// The id in the name of a meta file, or 0.
-uint64_t BackupId(std::string_view name);
 
 }  // namespace shield

@@ -1,38 +1,35 @@
 package org.shieldkv.rocksdb;
 
 import static org.assertj.core.api.Assertions.assertThat;
-
-import com.code_intelligence.jazzer.Jazzer;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.shieldkv.testing.Fuzzer;
+import java.nio.file.Path;
+import java.nio.file.Files;
+import java.util.Optional;
 import org.shieldkv.rocksdb.internal.folder.FolderFuzzTarget;
+import org.shieldkv.rocksdb.internal.offload.JobFuzzTarget;
 
-/** Runs Jazzer, seeded, on our readers of RocksDB's own formats. */
-class FuzzTest extends DatabaseTestCase {
-  @Test
-  void manifestsAndOptionsFiles() throws Exception {
-    fill(plainOptions("", "enable_blob_files=true"), 100);
-    int runs = quickOrLong(3000, 300_000);
-    Path findings = Path.of("target").toAbsolutePath();
+/** Fuzzes the readers of RocksDB's own formats, starting from what a real database wrote. */
+class FuzzTest extends OffloadTestCase {
 
-    String output =
-        new ChildJvm(Files.createDirectory(folder.resolve("scratch")))
-            .run(
-                0,
-                Jazzer.class.getName(),
-                "--target_class=" + FolderFuzzTarget.class.getName(),
-                "--instrumentation_includes=org.shieldkv.rocksdb.**",
-                "--custom_hook_includes=org.shieldkv.rocksdb.**",
-                "--reproducer_path=" + findings,
-                "-artifact_prefix=" + findings + "/",
-                "-max_len=2000",
-                "-seed=1",
-                "-runs=" + runs,
-                path("db"));
+@Test void manifestsAndOptionsFiles(@TempDir Path scratch) throws Exception {
+ fill(plainOptions("", "enable_blob_files=true"), 100);
 
-    // libFuzzer runs an input again if it suspects a leak, and counts that too.
-    assertThat(Integer.parseInt(output.replaceFirst("(?s).*Done (\\d+) runs.*", "$1")))
-        .isGreaterThanOrEqualTo(runs);
-  }
+ new Fuzzer(FolderFuzzTarget.class, scratch).seedsIn(Path.of(path("db"))).option("-max_len=2000").run(300_000);
+}
+
+@Test void compactionJobsAndTheirResults(@TempDir Path scratch) throws Exception {
+ Fuzzer fuzzer = new Fuzzer(JobFuzzTarget.class, scratch);
+ CompactionService recorder = job -> {
+   byte[] result = work(job).orElseThrow();
+   fuzzer.seed(job.toBytes()).seed(result);
+   Files.writeString(scratch.resolve("id"), job.id());
+   return Optional.of(result);
+ };
+ compactLevelZero(withTwoTables(recorder), 1);
+ assertCounts(1, 0, 0);
+
+ fuzzer.run(300_000);
+}
 }

@@ -1,5 +1,6 @@
 package org.shieldkv.rocksdb;
 
+import static org.shieldkv.rocksdb.internal.offload.JobFuzzTarget.withChecksum;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.file.StandardCopyOption.REPLACE_EXISTING;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -105,12 +106,6 @@ class OffloadFailureTest extends OffloadTestCase {
   private static byte[] edited(byte[] envelope, String pattern, String replacement) {
     return withChecksum(
         new String(envelope, ISO_8859_1).replaceFirst(pattern, replacement).getBytes(ISO_8859_1));
-  }
-
-  private static byte[] withChecksum(byte[] envelope) {
-    CRC32C crc = new CRC32C();
-    crc.update(envelope, 0, envelope.length - 4);
-    return ByteBuffer.wrap(envelope).putInt(envelope.length - 4, (int) crc.getValue()).array();
   }
 
   @Test

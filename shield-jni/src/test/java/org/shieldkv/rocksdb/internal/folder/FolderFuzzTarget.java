@@ -1,5 +1,6 @@
 package org.shieldkv.rocksdb.internal.folder;
 
+import org.shieldkv.testing.Fuzzer;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.io.IOException;
@@ -13,7 +14,7 @@ import org.shieldkv.internal.rewrite.Contents;
 
 /** Takes any bytes as a manifest, as one record of it, and as an options file. */
 public final class FolderFuzzTarget {
-  private static final Path FOLDER = Path.of("");
+  private static final Path FOLDER = Fuzzer.scratch("");
   private static final Contents PLAINTEXT =
       new Contents(
           "default", ShieldSettings.builder().key(new byte[32]).build().openKeySource(), true);

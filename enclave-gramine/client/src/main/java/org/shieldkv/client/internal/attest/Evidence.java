@@ -71,7 +71,10 @@ public final class Evidence {
     if (extension == null) {
       throw new Attestation.Refusal("its certificate has no quote, so it does not run on SGX");
     }
-    byte[] encoded = ASN1OctetString.getInstance(extension).getOctets();
+    return decode(ASN1OctetString.getInstance(extension).getOctets(), certificate.getPublicKey());
+  }
+
+  static Evidence decode(byte[] encoded, PublicKey key) throws Attestation.Refusal {
     int start = START.length + Short.BYTES;
     int length =
         encoded.length < start
@@ -81,7 +84,6 @@ public final class Evidence {
       throw new Attestation.Refusal("the quote in its certificate is malformed");
     }
     byte[] quote = Arrays.copyOfRange(encoded, start, start + length);
-    PublicKey key = certificate.getPublicKey();
     if (!Arrays.equals(encoded, encode(quote, key))
         || !Arrays.equals(
             reportDataFor(key),

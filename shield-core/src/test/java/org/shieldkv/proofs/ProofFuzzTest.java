@@ -1,5 +1,10 @@
 package org.shieldkv.proofs;
 
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.shieldkv.testing.Fuzzer;
+import java.nio.file.Path;
+import java.nio.file.Files;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import org.shieldkv.ShieldException;
@@ -7,10 +12,13 @@ import org.shieldkv.ShieldException.Reason;
 import org.shieldkv.internal.proofs.SignedDigest;
 
 /** Takes any bytes as a digest and as a proof. One that passes must tell the truth. */
-public final class ProofFuzzTarget {
+class ProofFuzzTest {
   private static final ProofVectors FILE = new ProofVectors();
 
-  private ProofFuzzTarget() {}
+@Test void fuzz(@TempDir Path scratch) throws Exception {
+ Path seeds = Files.createDirectory(scratch.resolve("seeds"));
+ FILE.writeTo(seeds);
+ new Fuzzer(ProofFuzzTest.class, scratch).seedsIn(seeds).run(500_000);}
 
   public static void fuzzerTestOneInput(byte[] input) {
     acceptedOrRefused(() -> assertThat(SignedDigest.parse(input).toBytes()).isEqualTo(input));

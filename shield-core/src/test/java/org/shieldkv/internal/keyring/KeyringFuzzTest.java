@@ -1,12 +1,17 @@
 package org.shieldkv.internal.keyring;
 
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.shieldkv.testing.Fuzzer;
+import java.nio.file.Path;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import org.shieldkv.ShieldException;
 
 /** Takes any bytes as a keyring file, and as the body inside one. */
-public final class KeyringFuzzTarget {
-  private KeyringFuzzTarget() {}
+class KeyringFuzzTest {
+@Test void fuzz(@TempDir Path scratch) throws Exception {
+ new Fuzzer(KeyringFuzzTest.class, scratch).seedsIn(Path.of("src/test/fixtures")).run(500_000);}
 
   public static void fuzzerTestOneInput(byte[] input) {
     try {

@@ -1,0 +1,38 @@
+package org.shieldkv.internal.cache;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.shieldkv.testing.Fuzzer;
+import java.nio.file.Path;
+import java.util.Arrays;
+import org.shieldkv.internal.crypto.Sha256;
+import org.shieldkv.internal.keyring.Argon2Cost;
+
+/** A file of the key cache, under a good checksum, opens to what was sealed or not at all. */
+class CacheFuzzTest {
+
+private static final byte[] BODY = {1, 2, 3};
+private static final int CHECKSUM_BYTES = 8;
+
+@Test void fuzz(@TempDir Path scratch) throws Exception {
+ try (Sealer sealer = newSealer()) {
+   new Fuzzer(CacheFuzzTest.class, scratch).seed(sealer.seal("keys", BODY)).run(100_000);
+ }
+}
+
+public static void fuzzerTestOneInput(byte[] input) {
+ byte[] file = Arrays.copyOf(input, Math.max(input.length, CHECKSUM_BYTES));
+ // Up to 1 GiB is allowed for Argon2id, which takes seconds. This leaves 31 KiB, or too much.
+ file[2] &= 31;
+ file[3] = 0;
+ file[4] = 0;
+ int checked = file.length - CHECKSUM_BYTES;
+ System.arraycopy(Sha256.digest(file, checked), 0, file, checked, CHECKSUM_BYTES);
+ try (Sealer sealer = newSealer()) {
+   assertThat(sealer.open("keys", file)).isIn(BODY, null);
+ }
+}
+
+private static Sealer newSealer() { return new Sealer(new byte[] {7}, Argon2Cost.FOR_TESTS); }
+}
