@@ -23,11 +23,13 @@
     <module>shield-core</module>
     <module>shield-jni</module>
     <module>shield-ranger</module>
-    <module>enclave-gramine/client</module>
-    <module>enclave-gramine/server</module>
+    <module>shield-service/client</module>
+    <module>shield-service/server</module>
+    <module>enclave-gramine</module>
     <module>ycsb-binding</module>
     <module>shield-hbase</module>
     <module>shield-hbase/bundle</module>
+    <module>shield-bench</module>
     <module>shield-cli</module>
     <module>examples</module>
     <module>examples/kafka-streams</module>
@@ -103,6 +105,16 @@
       <dependency>
         <groupId>org.shieldkv</groupId>
         <artifactId>shield-server</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>org.shieldkv</groupId>
+        <artifactId>shield-enclave</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>org.shieldkv</groupId>
+        <artifactId>shield-bench</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

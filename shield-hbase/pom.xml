@@ -272,17 +272,6 @@
     </dependency>
     <dependency>
       <groupId>org.shieldkv</groupId>
-      <artifactId>ycsb-binding</artifactId>
-      <scope>test</scope>
-      <exclusions>
-        <exclusion>
-          <groupId>org.shieldkv</groupId>
-          <artifactId>shield-client</artifactId>
-        </exclusion>
-      </exclusions>
-    </dependency>
-    <dependency>
-      <groupId>org.shieldkv</groupId>
       <artifactId>shield-testing</artifactId>
     </dependency>
   </dependencies>
@@ -315,6 +304,20 @@
                 <arg>-Xlint:-options</arg>
                 <arg>${errorprone.flags} -Xep:NullAway:ERROR -XepOpt:NullAway:AnnotatedPackages=org.shieldkv</arg>
               </compilerArgs>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+      <!-- The benchmark starts the same clusters. Maven wants the jar even without tests. -->
+      <plugin>
+        <artifactId>maven-jar-plugin</artifactId>
+        <executions>
+          <execution>
+            <goals>
+              <goal>test-jar</goal>
+            </goals>
+            <configuration>
+              <skip>false</skip>
             </configuration>
           </execution>
         </executions>

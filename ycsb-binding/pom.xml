@@ -11,18 +11,14 @@
 
   <artifactId>ycsb-binding</artifactId>
   <name>SHIELD for YCSB</name>
-  <description>The YCSB binding, and the paired comparison with unencrypted RocksDB</description>
-
-  <properties>
-    <jmh.skip>false</jmh.skip>
-  </properties>
+  <description>The YCSB bindings, and the runner of the stock client</description>
 
   <dependencies>
     <dependency>
-      <!-- Only the benchmark of the guarded store needs it. First, so that its Jackson wins. -->
+      <!-- First, so that its Jackson wins over older ones. -->
       <groupId>org.shieldkv</groupId>
       <artifactId>shield-ranger</artifactId>
-      <scope>provided</scope>
+      <scope>test</scope>
     </dependency>
     <dependency>
       <!-- For the drop-in folder, to check an SGX server's quote. -->
@@ -32,11 +28,6 @@
       <optional>true</optional>
     </dependency>
     <dependency>
-      <groupId>org.openjdk.jmh</groupId>
-      <artifactId>jmh-core</artifactId>
-      <scope>test</scope>
-    </dependency>
-    <dependency>
       <groupId>org.shieldkv</groupId>
       <artifactId>shield-jni</artifactId>
     </dependency>
@@ -44,26 +35,10 @@
       <groupId>org.shieldkv</groupId>
       <artifactId>shield-client</artifactId>
     </dependency>
-    <dependency>
-      <!-- Only the benchmark starts one. -->
-      <groupId>org.shieldkv</groupId>
-      <artifactId>shield-server</artifactId>
-      <optional>true</optional>
-    </dependency>
-    <!-- Only the benchmark on HDFS needs these. -->
+    <!-- The HBase binding runs on the class path of an HBase. -->
     <dependency>
       <groupId>org.apache.hadoop</groupId>
       <artifactId>hadoop-common</artifactId>
-      <scope>provided</scope>
-    </dependency>
-    <dependency>
-      <groupId>org.apache.hadoop</groupId>
-      <artifactId>hadoop-hdfs-client</artifactId>
-      <scope>provided</scope>
-    </dependency>
-    <dependency>
-      <groupId>org.apache.hadoop</groupId>
-      <artifactId>hadoop-hdfs</artifactId>
       <scope>provided</scope>
     </dependency>
     <dependency>
@@ -90,14 +65,6 @@
       <optional>true</optional>
     </dependency>
     <dependency>
-      <!-- For the web pages, without which a NameNode does not start. -->
-      <groupId>org.apache.hadoop</groupId>
-      <artifactId>hadoop-hdfs</artifactId>
-      <type>test-jar</type>
-      <scope>test</scope>
-    </dependency>
-    <!-- The HBase binding runs on the class path of an HBase. -->
-    <dependency>
       <groupId>org.apache.hbase</groupId>
       <artifactId>hbase-client</artifactId>
       <version>${hbase.version}</version>
@@ -120,6 +87,15 @@
           <artifactId>*</artifactId>
         </exclusion>
       </exclusions>
+    </dependency>
+    <dependency>
+      <groupId>org.shieldkv</groupId>
+      <artifactId>shield-server</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.shieldkv</groupId>
+      <artifactId>shield-testing</artifactId>
     </dependency>
   </dependencies>
 

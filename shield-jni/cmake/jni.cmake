@@ -53,7 +53,7 @@ target_include_directories(shieldrebind SYSTEM PRIVATE
   "${SHIELD_JAVA_HOME}/include" "${SHIELD_JAVA_HOME}/include/linux")
 target_link_libraries(shieldrebind PRIVATE ${CMAKE_DL_LIBS})
 add_dependencies(shieldjni shieldrebind)
-add_plug_in(ctrbaseline EXCLUDE_FROM_ALL src/bench/cpp/ctr_baseline.cc)
+add_plug_in(ctrbaseline EXCLUDE_FROM_ALL ../shield-bench/src/main/cpp/ctr_baseline.cc)
 
 if(SHIELD_TESTS)
   add_subdirectory(src/test/cpp EXCLUDE_FROM_ALL)

@@ -29,7 +29,7 @@ void PutText(std::string* out, const std::string& text) {
   *out += text;
 }
 
-// org.shieldkv.rocksdb.internal.Inspection reads it.
+// org.shieldkv.rocksdb.internal.FolderInspection reads it.
 std::string Encoded(const Inspection& inspection) {
   const Record& record = inspection.record;
   uint64_t log_bytes = 0;

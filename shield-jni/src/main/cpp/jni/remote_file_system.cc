@@ -18,9 +18,9 @@ using rocksdb::IOOptions;
 using rocksdb::IOStatus;
 
 constexpr struct {
-  JavaMethod get{"get", "()Lorg/shieldkv/rocksdb/internal/RemoteStorage;"};
-  JavaMethod open{"open", "([BZ)Lorg/shieldkv/rocksdb/internal/RemoteStorage$Reader;"};
-  JavaMethod create{"create", "([B)Lorg/shieldkv/rocksdb/internal/RemoteStorage$Writer;"};
+  JavaMethod get{"get", "()Lorg/shieldkv/rocksdb/internal/storage/RemoteStorage;"};
+  JavaMethod open{"open", "([BZ)Lorg/shieldkv/rocksdb/internal/storage/RemoteStorage$Reader;"};
+  JavaMethod create{"create", "([B)Lorg/shieldkv/rocksdb/internal/storage/RemoteStorage$Writer;"};
   JavaMethod is_folder{"isFolder", "([B)J"};
   JavaMethod list{"list", "([B)[B"};
   JavaMethod length{"length", "([BZ)J"};
@@ -30,7 +30,7 @@ constexpr struct {
   JavaMethod sync{"sync", "([B)V"};
   JavaMethod create_folder{"createFolder", "([BZ)V"};
   JavaMethod remove_folder{"deleteFolder", "([B)V"};
-  JavaMethod lock{"lock", "([B[B)Lorg/shieldkv/rocksdb/internal/RemoteStorage$Lock;"};
+  JavaMethod lock{"lock", "([B[B)Lorg/shieldkv/rocksdb/internal/storage/RemoteStorage$Lock;"};
 } kStorageMethods;
 
 // A change to a folder is durable when it returns.

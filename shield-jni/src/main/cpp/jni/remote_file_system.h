@@ -12,7 +12,7 @@
 
 namespace shield {
 
-// HDFS and the other Hadoop file systems, through org.shieldkv.rocksdb.internal.RemoteStorage,
+// HDFS and the other Hadoop file systems, through org.shieldkv.rocksdb.internal.storage.RemoteStorage,
 // which has the contracts. Paths are URIs. Thread-safe.
 //
 // There are no links, and nothing is written in place: those keep their default, "not supported".

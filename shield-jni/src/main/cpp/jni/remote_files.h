@@ -7,7 +7,7 @@
 #include "fs/rocksdb_versions.h"
 #include "jni/java_object.h"
 
-// The files of org.shieldkv.rocksdb.internal.RemoteStorage.
+// The files of org.shieldkv.rocksdb.internal.storage.RemoteStorage.
 namespace shield {
 
 // Closes an AutoCloseable, and lets go of it.

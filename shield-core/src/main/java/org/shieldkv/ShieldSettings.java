@@ -5,7 +5,7 @@ import java.time.Duration;
 import java.util.Collection;
 import java.util.Properties;
 import org.shieldkv.ShieldException.Reason;
-import org.shieldkv.internal.keys.ConfiguredKeySource;
+import org.shieldkv.internal.keysource.ConfiguredKeySource;
 import org.shieldkv.internal.settings.Passphrases;
 import org.shieldkv.internal.settings.Secret;
 import org.shieldkv.internal.settings.Setting;

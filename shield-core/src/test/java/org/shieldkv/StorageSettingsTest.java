@@ -11,7 +11,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
-import org.shieldkv.internal.settings.Role;
+import org.shieldkv.internal.settings.RoleName;
 import org.shieldkv.internal.settings.Setting;
 import org.shieldkv.internal.settings.SettingValues;
 
@@ -66,7 +66,7 @@ class StorageSettingsTest {
 
     assertThat(values.get(Setting.SERVER_PATHS))
         .contains(List.of("hdfs://cluster/a b", "file:" + folder.resolve("local")));
-    assertThat(values.roles()).containsExactly(Role.KEYS, Role.COMPACTION);
+    assertThat(values.roles()).containsExactly(RoleName.KEYS, RoleName.COMPACTION);
     assertThat(values.get(Setting.TABLE_CACHE_BYTES)).contains(20L << 30);
   }
 }

@@ -1,5 +1,7 @@
 package org.shieldkv.cli;
 
+import org.shieldkv.cli.internal.command.Exit;
+import org.shieldkv.cli.internal.command.Subcommand;
 import java.nio.file.Path;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;

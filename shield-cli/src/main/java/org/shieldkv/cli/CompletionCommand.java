@@ -1,5 +1,7 @@
 package org.shieldkv.cli;
 
+import org.shieldkv.cli.internal.command.Exit;
+import org.shieldkv.cli.internal.command.Subcommand;
 import picocli.AutoComplete;
 import picocli.CommandLine.Command;
 

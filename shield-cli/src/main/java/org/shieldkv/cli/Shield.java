@@ -1,5 +1,41 @@
 package org.shieldkv.cli;
 
+import org.shieldkv.cli.internal.anchor.AnchorCommand;
+import org.shieldkv.cli.internal.bench.BenchCommand;
+import org.shieldkv.cli.internal.bench.YcsbCommand;
+import org.shieldkv.cli.internal.command.Console;
+import org.shieldkv.cli.internal.command.ErrorMessages;
+import org.shieldkv.cli.internal.command.Exit;
+import org.shieldkv.cli.internal.command.Failure;
+import org.shieldkv.cli.internal.command.Subcommand;
+import org.shieldkv.cli.internal.demo.DemoCommand;
+import org.shieldkv.cli.internal.keys.AgentCommand;
+import org.shieldkv.cli.internal.keys.CacheCommand;
+import org.shieldkv.cli.internal.keys.KeysCommand;
+import org.shieldkv.cli.internal.maintenance.CatCommand;
+import org.shieldkv.cli.internal.maintenance.DecryptCommand;
+import org.shieldkv.cli.internal.maintenance.EncryptCommand;
+import org.shieldkv.cli.internal.maintenance.RekeyCommand;
+import org.shieldkv.cli.internal.maintenance.StatusCommand;
+import org.shieldkv.cli.internal.maintenance.UpgradeCommand;
+import org.shieldkv.cli.internal.maintenance.VerifyCommand;
+import org.shieldkv.cli.internal.policies.PolicyCommand;
+import org.shieldkv.cli.internal.policies.RangerCommand;
+import org.shieldkv.cli.internal.policies.UserCommand;
+import org.shieldkv.cli.internal.proofs.CheckProofCommand;
+import org.shieldkv.cli.internal.proofs.DigestCommand;
+import org.shieldkv.cli.internal.proofs.ProveCommand;
+import org.shieldkv.cli.internal.records.DeleteCommand;
+import org.shieldkv.cli.internal.records.GetCommand;
+import org.shieldkv.cli.internal.records.PutCommand;
+import org.shieldkv.cli.internal.records.ScanCommand;
+import org.shieldkv.cli.internal.service.PkiCommand;
+import org.shieldkv.cli.internal.service.ServeCommand;
+import org.shieldkv.cli.internal.service.ServiceCommand;
+import org.shieldkv.cli.internal.store.BackendCommand;
+import org.shieldkv.cli.internal.store.EnclaveCommand;
+import org.shieldkv.cli.internal.store.LabelCommand;
+import org.shieldkv.cli.internal.store.StoreCommand;
 import java.io.PrintWriter;
 import java.io.StringWriter;
 import java.nio.file.Path;
@@ -105,8 +141,8 @@ public final class Shield {
             .setOut(new PrintWriter(help))
             .setErr(console.err())
             .setColorScheme(CommandLine.Help.defaultColorScheme(CommandLine.Help.Ansi.OFF))
-            .setParameterExceptionHandler((e, all) -> Failures.report(e, console))
-            .setExecutionExceptionHandler((e, line, parsed) -> Failures.report(e, console));
+            .setParameterExceptionHandler((e, all) -> ErrorMessages.report(e, console))
+            .setExecutionExceptionHandler((e, line, parsed) -> ErrorMessages.report(e, console));
     String version = Shield.class.getPackage().getImplementationVersion();
     command.getCommandSpec().version("shield " + Objects.requireNonNullElse(version, "unpackaged"));
     command.getCommandSpec().usageMessage().exitCodeList(Exit.meanings());
@@ -117,7 +153,7 @@ public final class Shield {
       console.flush();
       return code;
     } catch (Failure | OutOfMemoryError e) {
-      return Failures.report(e, console);
+      return ErrorMessages.report(e, console);
     }
   }
 

@@ -1,5 +1,6 @@
 package org.shieldkv.cli;
 
+import org.shieldkv.cli.internal.command.Exit;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.io.IOException;

@@ -1,5 +1,6 @@
 package org.shieldkv.cli;
 
+import org.shieldkv.cli.internal.command.Exit;
 import static java.nio.file.StandardOpenOption.CREATE;
 import static java.nio.file.StandardOpenOption.WRITE;
 import static org.assertj.core.api.Assertions.assertThat;

@@ -1,5 +1,7 @@
 package org.shieldkv.cli;
 
+import org.shieldkv.cli.internal.command.Exit;
+import org.shieldkv.cli.internal.records.PutCommand;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 

@@ -1,5 +1,6 @@
 package org.shieldkv.cli;
 
+import org.shieldkv.cli.internal.command.Exit;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.io.IOException;
@@ -27,7 +28,7 @@ import org.shieldkv.keys.KeyId;
 import org.shieldkv.rocksdb.Location;
 import org.shieldkv.rocksdb.ShieldEnv;
 import org.shieldkv.rocksdb.internal.folder.Folders;
-import org.shieldkv.rocksdb.internal.folder.Survey;
+import org.shieldkv.rocksdb.internal.folder.HeaderScan;
 import org.shieldkv.server.ShieldServer;
 
 /** The procedures of the key service, on real databases. */
@@ -137,7 +138,7 @@ class ServiceCommandsTest extends ServiceTestCase {
     ok("put ~/db key value --config ~/a");
     Path copy = Files.copy(temp.resolve("db/CURRENT"), temp.resolve("CURRENT"));
     String leaked =
-        Survey.of(Folders.named(Location.of(temp.resolve("db"))))
+        HeaderScan.of(Folders.named(Location.of(temp.resolve("db"))))
             .entries()
             .get(0)
             .keyId()
@@ -265,7 +266,7 @@ class ServiceCommandsTest extends ServiceTestCase {
   private static Set<String> keysOf(Path... databases) throws IOException {
     Set<String> fingerprints = new HashSet<>();
     for (Path database : databases) {
-      Survey.of(Folders.named(Location.of(database)))
+      HeaderScan.of(Folders.named(Location.of(database)))
           .entries()
           .forEach(entry -> entry.keyId().map(KeyId::fingerprint).ifPresent(fingerprints::add));
     }

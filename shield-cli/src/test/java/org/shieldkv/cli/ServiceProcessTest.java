@@ -1,5 +1,6 @@
 package org.shieldkv.cli;
 
+import org.shieldkv.cli.internal.command.Exit;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowable;

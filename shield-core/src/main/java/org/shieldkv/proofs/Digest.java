@@ -6,7 +6,7 @@ import org.shieldkv.ShieldException.Reason;
 import org.shieldkv.internal.proofs.ProofChecker;
 import org.shieldkv.internal.proofs.ProofFormat;
 import org.shieldkv.internal.proofs.SignedDigest;
-import org.shieldkv.internal.proofs.Statement;
+import org.shieldkv.internal.proofs.DigestStatement;
 
 /**
  * One state of a store, whose signature a {@link Verifier} has checked. It stays good for the
@@ -56,7 +56,7 @@ public final class Digest {
     return statement().toString();
   }
 
-  Statement statement() {
+  DigestStatement statement() {
     return signed.statement();
   }
 }

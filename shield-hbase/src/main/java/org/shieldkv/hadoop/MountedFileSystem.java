@@ -25,10 +25,10 @@ import org.apache.hadoop.fs.permission.FsPermission;
 import org.apache.hadoop.security.token.DelegationTokenIssuer;
 import org.apache.hadoop.security.token.Token;
 import org.jspecify.annotations.Nullable;
-import org.shieldkv.hadoop.internal.Checked;
+import org.shieldkv.hadoop.internal.CheckedExceptions;
 import org.shieldkv.hadoop.internal.KmsTokens;
 import org.shieldkv.hadoop.internal.Mount;
-import org.shieldkv.hadoop.internal.pins.Namespace;
+import org.shieldkv.hadoop.internal.pins.PinnedNamespace;
 
 /**
  * The calls that touch no content, which go to the storage as they are. It is no {@code
@@ -42,7 +42,7 @@ abstract class MountedFileSystem extends FileSystem implements LeaseRecoverable,
   public void initialize(URI name, Configuration configuration) throws IOException {
     super.initialize(name, configuration);
     setConf(configuration);
-    mount = Checked.call(() -> Mount.open(this, name, configuration));
+    mount = CheckedExceptions.call(() -> Mount.open(this, name, configuration));
     workingFolder = getHomeDirectory();
   }
 
@@ -258,22 +258,22 @@ abstract class MountedFileSystem extends FileSystem implements LeaseRecoverable,
    * Runs a call that needs {@code path}. HBase takes "not found" for nothing left to do, so in a
    * root the storage's word for that does not count.
    */
-  final <T> T on(Path path, Checked.Call<T> call) throws IOException {
-    return Checked.call(
+  final <T> T on(Path path, CheckedExceptions.Call<T> call) throws IOException {
+    return CheckedExceptions.call(
         () -> {
           try {
             return call.run();
           } catch (FileNotFoundException e) {
-            Namespace names = mount().names();
+            PinnedNamespace names = mount().names();
             if (names.isPinned(stored(path)) && names.findIfPresent(stored(path)).isPresent()) {
-              throw Checked.failure(String.valueOf(e.getMessage()), e);
+              throw CheckedExceptions.failure(String.valueOf(e.getMessage()), e);
             }
             throw e;
           }
         });
   }
 
-  final <T> T inFolderOf(Path path, Checked.Call<T> call) throws IOException {
+  final <T> T inFolderOf(Path path, CheckedExceptions.Call<T> call) throws IOException {
     return on(Objects.requireNonNullElse(makeQualified(path).getParent(), path), call);
   }
 

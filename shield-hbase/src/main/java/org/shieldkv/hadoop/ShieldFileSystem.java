@@ -31,18 +31,18 @@ import org.apache.hadoop.util.Progressable;
 import org.jspecify.annotations.Nullable;
 import org.shieldkv.ShieldException;
 import org.shieldkv.hadoop.internal.BlockLocations;
-import org.shieldkv.hadoop.internal.Checked;
+import org.shieldkv.hadoop.internal.CheckedExceptions;
 import org.shieldkv.hadoop.internal.ContentStream;
 import org.shieldkv.hadoop.internal.DeadServerFolders;
 import org.shieldkv.hadoop.internal.EncryptingStream;
 import org.shieldkv.hadoop.internal.Fencing;
 import org.shieldkv.hadoop.internal.FileNames;
-import org.shieldkv.hadoop.internal.Lengths;
-import org.shieldkv.hadoop.internal.MeasuredLater;
+import org.shieldkv.hadoop.internal.ContentLengths;
+import org.shieldkv.hadoop.internal.LazyFileStatus;
 import org.shieldkv.hadoop.internal.Renames;
 import org.shieldkv.hadoop.internal.Rewriter;
-import org.shieldkv.hadoop.internal.pins.Found;
-import org.shieldkv.hadoop.internal.pins.Writing;
+import org.shieldkv.hadoop.internal.pins.CheckedFile;
+import org.shieldkv.hadoop.internal.pins.WriterPin;
 import org.shieldkv.internal.text.Printable;
 
 /**
@@ -66,7 +66,7 @@ public final class ShieldFileSystem extends MountedFileSystem {
           CommonPathCapabilities.FS_STORAGEPOLICY,
           CommonPathCapabilities.LEASE_RECOVERABLE);
 
-  private final Lengths lengths = new Lengths();
+  private final ContentLengths lengths = new ContentLengths();
   private static final ThreadLocal<@Nullable FileStatus> BEING_FILTERED = new ThreadLocal<>();
   private volatile boolean verifiesChecksums = true;
 
@@ -75,7 +75,7 @@ public final class ShieldFileSystem extends MountedFileSystem {
 
   @Override
   public FSDataInputStream open(Path file, int bufferBytes) throws IOException {
-    Checked.run(() -> Fencing.fence(storage(), stored(file)));
+    CheckedExceptions.run(() -> Fencing.fence(storage(), stored(file)));
     boolean migrating = mount().settings().readsPlaintext();
     return new FSDataInputStream(
         verifiesChecksums || !FileNames.isWriteOnce(file)
@@ -147,7 +147,7 @@ public final class ShieldFileSystem extends MountedFileSystem {
   public FSDataOutputStream append(Path file, int bufferBytes, @Nullable Progressable progress)
       throws IOException {
     Path path = stored(file);
-    if (Checked.call(() -> mount().names().isPinned(path))) {
+    if (CheckedExceptions.call(() -> mount().names().isPinned(path))) {
       throw new IOException(
           Printable.of(file) + " is in an HBase root, where a closed file cannot grow");
     }
@@ -184,7 +184,7 @@ public final class ShieldFileSystem extends MountedFileSystem {
               FileUtil.rename(storage(), from, to, options);
               return true;
             });
-    if (!Checked.call(() -> renames.rename(stored(source), stored(target), false))) {
+    if (!CheckedExceptions.call(() -> renames.rename(stored(source), stored(target), false))) {
       getFileStatus(source);
       getFileStatus(target.getParent());
       throw new FileAlreadyExistsException(Printable.of(target) + " exists, or lies in the source");
@@ -199,8 +199,8 @@ public final class ShieldFileSystem extends MountedFileSystem {
       return filtered;
     }
     try {
-      Found found =
-          Checked.call(() -> mount().names().find(stored(path), FileNames.isWriteOnce(path)));
+      CheckedFile found =
+          CheckedExceptions.call(() -> mount().names().find(stored(path), FileNames.isWriteOnce(path)));
       return shown(found.status(), lengths.of(mount(), found));
     } catch (FileNotFoundException e) {
       throw e;
@@ -234,10 +234,10 @@ public final class ShieldFileSystem extends MountedFileSystem {
     boolean defers =
         !(storage() instanceof DistributedFileSystem || storage() instanceof RawLocalFileSystem);
     List<FileStatus> shown = new ArrayList<>();
-    for (Found found : Checked.call(() -> mount().names().list(stored(path)))) {
+    for (CheckedFile found : CheckedExceptions.call(() -> mount().names().list(stored(path)))) {
       shown.add(
-          defers && Lengths.isCostly(found)
-              ? new MeasuredLater(shown(found.status(), 0), () -> lengths.of(mount(), found))
+          defers && ContentLengths.isCostly(found)
+              ? new LazyFileStatus(shown(found.status(), 0), () -> lengths.of(mount(), found))
               : shown(found.status(), lengths.of(mount(), found)));
     }
     return shown.toArray(FileStatus[]::new);
@@ -306,7 +306,7 @@ public final class ShieldFileSystem extends MountedFileSystem {
     return inFolderOf(
         file,
         () -> {
-          Writing writing = mount().names().create(path, overwrite, makesFolders);
+          WriterPin writing = mount().names().create(path, overwrite, makesFolders);
           return new FSDataOutputStream(
               EncryptingStream.create(
                   mount(),

@@ -22,7 +22,7 @@ import org.apache.hadoop.hbase.shaded.protobuf.generated.ClientProtos.BulkLoadHF
 import org.apache.hadoop.hbase.util.Pair;
 import org.jspecify.annotations.Nullable;
 import org.shieldkv.hadoop.internal.Mount;
-import org.shieldkv.hbase.internal.Support;
+import org.shieldkv.hbase.internal.SupportedFeatures;
 import org.shieldkv.internal.text.Printable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -54,7 +54,7 @@ public final class BulkLoadGuard implements RegionCoprocessor, RegionObserver {
       ObserverContext<RegionCoprocessorEnvironment> context, List<Pair<byte[], String>> sources)
       throws IOException {
     if (request().filter(request -> !request.hasBulkToken()).isPresent()
-        && Support.isEncrypted(context.getEnvironment().getConfiguration())) {
+        && SupportedFeatures.isEncrypted(context.getEnvironment().getConfiguration())) {
       throw new DoNotRetryIOException(
           "A bulk load without a bulk token is refused under shield://, because it would take"
               + " files with the region server's rights and keys. Use BulkLoadHFiles");
@@ -72,7 +72,7 @@ public final class BulkLoadGuard implements RegionCoprocessor, RegionObserver {
     Optional<BulkLoadHFileRequest> request = request();
     if (loaded == null
         || request.filter(BulkLoadHFileRequest::getCopyFile).isPresent()
-        || !Support.isEncrypted(site)) {
+        || !SupportedFeatures.isEncrypted(site)) {
       return;
     }
     Optional<User> caller = request.flatMap(any -> context.getCaller());

@@ -10,7 +10,7 @@ import org.apache.hadoop.hbase.regionserver.HStoreFile;
 import org.apache.hadoop.hbase.regionserver.StoreFileInfo;
 import org.jspecify.annotations.Nullable;
 import org.shieldkv.hbase.internal.ReaderChooser;
-import org.shieldkv.hbase.internal.Support;
+import org.shieldkv.hbase.internal.SupportedFeatures;
 
 /**
  * The way out of the region store: HBase's default engine, which also reads the files of {@link
@@ -25,7 +25,7 @@ public sealed class HFileStoreEngine extends DefaultStoreEngine permits RocksSto
   @Override
   protected void createComponents(
       Configuration configuration, HStore owner, CellComparator comparator) throws IOException {
-    Support.requireHBase();
+    SupportedFeatures.requireHBase();
     store = owner;
     super.createComponents(configuration, owner, comparator);
   }

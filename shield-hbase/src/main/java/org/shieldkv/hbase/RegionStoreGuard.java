@@ -26,7 +26,7 @@ import org.apache.hadoop.hbase.util.FSTableDescriptors;
 import org.apache.hadoop.hbase.util.FSUtils;
 import org.shieldkv.hadoop.internal.FileNames;
 import org.shieldkv.hbase.internal.HdfsOptions;
-import org.shieldkv.hbase.internal.Support;
+import org.shieldkv.hbase.internal.SupportedFeatures;
 import org.shieldkv.internal.text.Printable;
 
 /**
@@ -133,18 +133,18 @@ public final class RegionStoreGuard implements MasterCoprocessor, MasterObserver
     for (ColumnFamilyDescriptor family : table.getColumnFamilies()) {
       String engine = engineOf(cluster, table, family);
       if (List.of(TABLES, BOTH).contains(engine)) {
-        Support.requireHBase();
+        SupportedFeatures.requireHBase();
       } else if (engine.toLowerCase(Locale.ROOT).contains("shieldkv")) {
         throw new DoNotRetryIOException(
             "There is no engine \"%s\"; write %s or %s"
                 .formatted(Printable.of(engine), TABLES, BOTH));
       }
       if (engine.equals(TABLES)) {
-        Support.require(
+        SupportedFeatures.require(
             table.getTableName(),
             family,
             StoreUtils.createStoreConfiguration(cluster, table, family));
-        Support.mountOf(CommonFSUtils.getRootDirFileSystem(cluster));
+        SupportedFeatures.mountOf(CommonFSUtils.getRootDirFileSystem(cluster));
       }
     }
   }

@@ -4,7 +4,7 @@ import java.io.IOException;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.hbase.CellComparator;
 import org.apache.hadoop.hbase.regionserver.HStore;
-import org.shieldkv.hbase.internal.Support;
+import org.shieldkv.hbase.internal.SupportedFeatures;
 import org.shieldkv.hbase.internal.TableCompactor;
 import org.shieldkv.hbase.internal.TableFlusher;
 import org.shieldkv.hbase.internal.Tables;
@@ -22,7 +22,7 @@ public final class RocksStoreEngine extends HFileStoreEngine {
   protected void createComponents(
       Configuration configuration, HStore store, CellComparator comparator) throws IOException {
     super.createComponents(configuration, store, comparator);
-    Support.require(store.getTableName(), store.getColumnFamilyDescriptor(), configuration);
+    SupportedFeatures.require(store.getTableName(), store.getColumnFamilyDescriptor(), configuration);
     // What keeps it from writing tables must show now, and not at the first flush.
     Tables.of(store.getFileSystem());
   }

@@ -18,8 +18,8 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 import org.shieldkv.RollbackException;
-import org.shieldkv.hadoop.internal.root.Outcome;
-import org.shieldkv.hadoop.internal.root.RootCommands;
+import org.shieldkv.hadoop.internal.maintenance.Outcome;
+import org.shieldkv.hadoop.internal.maintenance.RootCommands;
 import org.shieldkv.hbase.Cluster;
 
 /** A root with an anchor in ZooKeeper. */

@@ -35,10 +35,10 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 import org.shieldkv.ShieldSettings;
-import org.shieldkv.hadoop.internal.root.Entry;
-import org.shieldkv.hadoop.internal.root.Outcome;
-import org.shieldkv.hadoop.internal.root.Root;
-import org.shieldkv.hadoop.internal.root.RootCommands;
+import org.shieldkv.hadoop.internal.maintenance.Entry;
+import org.shieldkv.hadoop.internal.maintenance.Outcome;
+import org.shieldkv.hadoop.internal.maintenance.RootFiles;
+import org.shieldkv.hadoop.internal.maintenance.RootCommands;
 import org.shieldkv.hbase.Cluster;
 
 /** Crashes, rivals and commands that run meanwhile raise no alarm. */
@@ -250,7 +250,7 @@ class BusyRootTest extends RootCase {
         ShieldSettings.builder()
             .set("shield.key.file", hdfs.configuration().get("shield.key.file"))
             .build();
-    try (Root opened = Root.open(List.of(hdfs.uri("shield") + root), any)) {
+    try (RootFiles opened = RootFiles.open(List.of(hdfs.uri("shield") + root), any)) {
       return opened.surveyWithPins().stream()
           .map(Entry::key)
           .flatMap(Optional::stream)

@@ -31,9 +31,9 @@ import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
 import org.shieldkv.ShieldSettings;
-import org.shieldkv.hadoop.internal.root.Outcome;
-import org.shieldkv.hadoop.internal.root.Root;
-import org.shieldkv.hadoop.internal.root.RootCommands;
+import org.shieldkv.hadoop.internal.maintenance.Outcome;
+import org.shieldkv.hadoop.internal.maintenance.RootFiles;
+import org.shieldkv.hadoop.internal.maintenance.RootCommands;
 
 /** A root of its own for each test, which it changes as HBase would, and as the storage can. */
 @Timeout(value = 10, unit = TimeUnit.MINUTES)
@@ -145,7 +145,7 @@ abstract class RootCase {
         new HashMap<>(Map.of("shield.key.file", hdfs.configuration().get("shield.key.file")));
     all.putAll(settings);
     all.forEach(builder::set);
-    try (Root opened = Root.open(List.of(hdfs.uri("shield") + root), builder.build())) {
+    try (RootFiles opened = RootFiles.open(List.of(hdfs.uri("shield") + root), builder.build())) {
       return command.run(new RootCommands(opened, (name, done, total) -> {}));
     }
   }

@@ -31,9 +31,9 @@ import org.junit.jupiter.api.io.TempDir;
 import org.shieldkv.ShieldException;
 import org.shieldkv.ShieldSettings;
 import org.shieldkv.hadoop.Hdfs;
-import org.shieldkv.hadoop.internal.root.Outcome;
-import org.shieldkv.hadoop.internal.root.Root;
-import org.shieldkv.hadoop.internal.root.RootCommands;
+import org.shieldkv.hadoop.internal.maintenance.Outcome;
+import org.shieldkv.hadoop.internal.maintenance.RootFiles;
+import org.shieldkv.hadoop.internal.maintenance.RootCommands;
 
 /** What {@code shield decrypt} makes of the region store. */
 @Timeout(value = 10, unit = TimeUnit.MINUTES)
@@ -162,7 +162,7 @@ class DecryptionTest {
 
   private static Outcome decrypt(String source, String copy, ShieldSettings.Builder settings)
       throws IOException {
-    try (Root root = Root.open(List.of(source), settings.build())) {
+    try (RootFiles root = RootFiles.open(List.of(source), settings.build())) {
       return new RootCommands(root, (name, done, total) -> {}).decrypt(copy);
     }
   }

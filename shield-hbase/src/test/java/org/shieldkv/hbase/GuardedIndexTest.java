@@ -7,14 +7,14 @@ import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.io.TempDir;
 import org.shieldkv.ShieldSettings;
 import org.shieldkv.internal.settings.SettingValues;
-import org.shieldkv.server.internal.backend.logs.HadoopFolder;
-import org.shieldkv.server.internal.backend.logs.LogFolder;
-import org.shieldkv.server.internal.backend.outside.HBaseStore;
-import org.shieldkv.server.internal.backend.outside.OutsideStore;
-import org.shieldkv.server.internal.backend.separated.OutsideStoreSuite;
+import org.shieldkv.server.internal.store.valuelog.files.HadoopFolder;
+import org.shieldkv.server.internal.store.valuelog.files.LogFolder;
+import org.shieldkv.server.internal.store.valuelog.untrusted.HBaseStore;
+import org.shieldkv.server.internal.store.valuelog.untrusted.UntrustedStore;
+import org.shieldkv.server.internal.store.valuelog.UntrustedStoreSuite;
 
 /** The guarded store with its index in an HBase table and its value logs on HDFS. */
-class GuardedIndexTest extends OutsideStoreSuite {
+class GuardedIndexTest extends UntrustedStoreSuite {
   @TempDir static Path shared;
   private static Standalone hbase;
   private static ShieldSettings settings;
@@ -36,7 +36,7 @@ class GuardedIndexTest extends OutsideStoreSuite {
   }
 
   @Override
-  protected OutsideStore openOutside() {
+  protected UntrustedStore openOutside() {
     return HBaseStore.open(SettingValues.of(settings), shared.resolve("table"));
   }
 

@@ -30,10 +30,10 @@ import org.shieldkv.keys.DataKey;
 import org.shieldkv.keys.KeyId;
 import org.shieldkv.keys.KeySource;
 import org.shieldkv.rocksdb.internal.Edit;
-import org.shieldkv.server.internal.backend.Backend;
-import org.shieldkv.server.internal.backend.Backends;
-import org.shieldkv.server.internal.backend.outside.HBaseStore;
-import org.shieldkv.server.internal.backend.outside.OutsideStore;
+import org.shieldkv.server.internal.store.backend.Backend;
+import org.shieldkv.server.internal.store.Backends;
+import org.shieldkv.server.internal.store.valuelog.untrusted.HBaseStore;
+import org.shieldkv.server.internal.store.valuelog.untrusted.UntrustedStore;
 
 /** Which HBase table a guarded store keeps its index in. */
 class IndexTablesTest {
@@ -122,11 +122,11 @@ class IndexTablesTest {
   /** The pages of the fixture are the same in any outside store. */
   @Test
   void aStoreFromFormat1StaysInTheSharedTable() throws IOException {
-    Path fixture = Path.of("../enclave-gramine/server/src/test/fixtures/separated-1/mvstore");
+    Path fixture = Path.of("../shield-service/server/src/test/fixtures/separated-1/mvstore");
     copy(fixture, temp.resolve("old"));
     SettingValues settings = settings("old", "");
     try (MVStore pages = MVStore.open(temp.resolve("old/data/db/index/pages.mv.db").toString());
-        OutsideStore table =
+        UntrustedStore table =
             HBaseStore.open(
                 settings.with(Setting.INDEX_TABLE, "shield_index"), temp.resolve("note"))) {
       table.chooseTable(null);

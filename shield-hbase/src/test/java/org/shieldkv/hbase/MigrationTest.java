@@ -24,11 +24,11 @@ import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
 import org.shieldkv.ShieldSettings;
 import org.shieldkv.hadoop.Hdfs;
-import org.shieldkv.hadoop.internal.root.Entry;
-import org.shieldkv.hadoop.internal.root.Entry.State;
-import org.shieldkv.hadoop.internal.root.Outcome;
-import org.shieldkv.hadoop.internal.root.Root;
-import org.shieldkv.hadoop.internal.root.RootCommands;
+import org.shieldkv.hadoop.internal.maintenance.Entry;
+import org.shieldkv.hadoop.internal.maintenance.Entry.State;
+import org.shieldkv.hadoop.internal.maintenance.Outcome;
+import org.shieldkv.hadoop.internal.maintenance.RootFiles;
+import org.shieldkv.hadoop.internal.maintenance.RootCommands;
 import org.shieldkv.internal.keyring.Argon2Cost;
 import org.shieldkv.internal.keyring.KeyringFile;
 import org.shieldkv.internal.rewrite.KeyChoice;
@@ -68,7 +68,7 @@ class MigrationTest {
       try (Cluster cluster = start("shield", "/hbase", "refuse")) {
         assertWhole(cluster, "encrypted");
       }
-      try (Root root = Root.open(List.of(hdfs.uri("shield") + "/hbase"), settings)) {
+      try (RootFiles root = RootFiles.open(List.of(hdfs.uri("shield") + "/hbase"), settings)) {
         RootCommands commands = new RootCommands(root, (name, done, total) -> {});
         assertThat(commands.verify())
             .returns(List.of(), Outcome::problems)
@@ -132,7 +132,7 @@ class MigrationTest {
   }
 
   private Object encrypt() throws Exception {
-    try (Root root = Root.open(List.of(hdfs.uri("shield") + "/hbase"), settings)) {
+    try (RootFiles root = RootFiles.open(List.of(hdfs.uri("shield") + "/hbase"), settings)) {
       RootCommands commands = new RootCommands(root, (name, done, total) -> {});
       assertThat(root.survey()).extracting(Entry::state).contains(State.PLAINTEXT, State.ENCRYPTED);
       assertThat(commands.encrypt().problems()).isEmpty();
@@ -159,7 +159,7 @@ class MigrationTest {
   }
 
   private Outcome rekey() throws IOException {
-    try (Root root = Root.open(List.of(hdfs.uri("shield") + "/hbase"), settings)) {
+    try (RootFiles root = RootFiles.open(List.of(hdfs.uri("shield") + "/hbase"), settings)) {
       Outcome outcome = new RootCommands(root, (name, done, total) -> {}).rekey(KeyChoice.OUTDATED);
       assertThat(outcome.problems()).isEmpty();
       return outcome;

@@ -50,8 +50,8 @@ import org.junit.jupiter.api.io.TempDir;
 import org.shieldkv.ShieldException;
 import org.shieldkv.ShieldSettings;
 import org.shieldkv.hadoop.Hdfs;
-import org.shieldkv.hadoop.internal.root.Root;
-import org.shieldkv.hadoop.internal.root.RootCommands;
+import org.shieldkv.hadoop.internal.maintenance.RootFiles;
+import org.shieldkv.hadoop.internal.maintenance.RootCommands;
 
 /**
  * A real cluster's root is saved at several times, and its files are then mixed, dropped, cut and
@@ -297,7 +297,7 @@ class MixedRootTest {
             .set("shield.key.file", keyFile)
             .set("shield.fs.underlying", "file")
             .build();
-    try (Root root = Root.open(List.of("shield://" + folder), settings)) {
+    try (RootFiles root = RootFiles.open(List.of("shield://" + folder), settings)) {
       return new RootCommands(root, (name, done, total) -> {}).verify().problems();
     } catch (IOException | ShieldException e) {
       return List.of(e);

@@ -26,9 +26,9 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 import org.shieldkv.ShieldSettings;
 import org.shieldkv.hadoop.Hdfs;
-import org.shieldkv.hadoop.internal.root.Outcome;
-import org.shieldkv.hadoop.internal.root.Root;
-import org.shieldkv.hadoop.internal.root.RootCommands;
+import org.shieldkv.hadoop.internal.maintenance.Outcome;
+import org.shieldkv.hadoop.internal.maintenance.RootFiles;
+import org.shieldkv.hadoop.internal.maintenance.RootCommands;
 
 /** The procedures for a bad log of a dead server, and for a bad store file. */
 @Timeout(value = 10, unit = TimeUnit.MINUTES)
@@ -146,7 +146,7 @@ class SalvageTest {
             .set("shield.key.file", hdfs.configuration().get("shield.key.file"))
             .set("shield.anchor", anchor)
             .build();
-    try (Root root = Root.open(List.of(hdfs.uri("shield") + "/hbase"), settings)) {
+    try (RootFiles root = RootFiles.open(List.of(hdfs.uri("shield") + "/hbase"), settings)) {
       RootCommands commands = new RootCommands(root, (name, done, total) -> {});
       return accepts ? commands.accept("A disk has failed", true) : commands.verify();
     }

@@ -10,11 +10,11 @@ import org.rocksdb.Options;
 import org.shieldkv.ShieldException;
 import org.shieldkv.ShieldException.Reason;
 import org.shieldkv.ShieldSettings;
-import org.shieldkv.internal.anchor.Freshness;
+import org.shieldkv.internal.anchor.AnchorConfig;
 import org.shieldkv.internal.settings.Setting;
 import org.shieldkv.internal.settings.SettingNames;
 import org.shieldkv.internal.settings.SettingValues;
-import org.shieldkv.internal.settings.Storages;
+import org.shieldkv.internal.settings.StorageLocations;
 import org.shieldkv.rocksdb.ShieldEnv;
 
 /**
@@ -59,8 +59,8 @@ public class ShieldConfigSetter implements RocksDBConfigSetter {
     ShieldSettings settings = ShieldSettings.of(properties);
     SettingValues values = SettingValues.of(settings);
     // Streams makes, lists and deletes the folders of its stores by itself.
-    Storages.requireUnset(values, "Kafka Streams");
-    if (Freshness.of(settings).isOn()) {
+    StorageLocations.requireUnset(values, "Kafka Streams");
+    if (AnchorConfig.of(settings).isOn()) {
       throw new ShieldException(
           Reason.SETTINGS,
           "Kafka Streams deletes its stores by itself, which would count as a rollback; remove shield.anchor and shield.trusted.dir");

@@ -1,14 +1,14 @@
 package org.shieldkv.rocksdb;
 
 import java.util.Locale;
-import org.shieldkv.rocksdb.internal.Inspection;
+import org.shieldkv.rocksdb.internal.FolderInspection;
 
 /** A database whose files agree with each other, and with its anchor if it has one. */
 public final class AnchorStatus {
   private final String name;
-  private final Inspection found;
+  private final FolderInspection found;
 
-  AnchorStatus(String name, Inspection found) {
+  AnchorStatus(String name, FolderInspection found) {
     this.name = name;
     this.found = found;
   }

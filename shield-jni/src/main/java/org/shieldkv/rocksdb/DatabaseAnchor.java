@@ -10,7 +10,7 @@ import org.shieldkv.ShieldException.Reason;
 import org.shieldkv.internal.anchor.Anchor;
 import org.shieldkv.internal.anchor.AuditEvent;
 import org.shieldkv.internal.anchor.AuditEvent.Action;
-import org.shieldkv.internal.anchor.Freshness;
+import org.shieldkv.internal.anchor.AnchorConfig;
 import org.shieldkv.internal.anchor.Slot;
 import org.shieldkv.internal.text.Printable;
 import org.shieldkv.rocksdb.internal.NativeEngine;
@@ -32,7 +32,7 @@ public final class DatabaseAnchor {
 
   /** What all databases of a {@link ShieldEnv} share. */
   record Protection(
-      NativeEngine engine, Freshness freshness, Optional<Anchor> anchor, String store) {}
+      NativeEngine engine, AnchorConfig freshness, Optional<Anchor> anchor, String store) {}
 
   private final Protection protection;
   private final Optional<String> name;

@@ -27,15 +27,15 @@ import java.util.stream.Stream;
 import org.shieldkv.ShieldException;
 import org.shieldkv.ShieldException.Reason;
 import org.shieldkv.internal.files.PrivateFiles;
-import org.shieldkv.internal.rewrite.Contents;
-import org.shieldkv.internal.rewrite.Temporaries;
+import org.shieldkv.internal.rewrite.ContentOpener;
+import org.shieldkv.internal.rewrite.TemporaryNames;
 import org.shieldkv.internal.text.Printable;
 import org.shieldkv.rocksdb.internal.DatabaseLock;
-import org.shieldkv.rocksdb.internal.Inspection;
+import org.shieldkv.rocksdb.internal.FolderInspection;
 import org.shieldkv.rocksdb.internal.folder.FileKind;
 import org.shieldkv.rocksdb.internal.folder.Folders;
-import org.shieldkv.rocksdb.internal.folder.Inventory;
-import org.shieldkv.rocksdb.internal.folder.Member;
+import org.shieldkv.rocksdb.internal.folder.FileInventory;
+import org.shieldkv.rocksdb.internal.folder.DatabaseFile;
 import org.shieldkv.rocksdb.internal.folder.OnePathManifest;
 import org.shieldkv.rocksdb.internal.folder.SavedOptions;
 
@@ -46,14 +46,14 @@ import org.shieldkv.rocksdb.internal.folder.SavedOptions;
 final class Decrypting {
   private static final int BUFFER_BYTES = 1 << 20;
 
-  private final Workbench bench;
-  private final Contents contents;
+  private final MaintenanceContext bench;
+  private final ContentOpener contents;
   private final Path target;
   private final Path parent;
   private final String stagingPrefix;
   private final Report report = new Report();
 
-  Decrypting(Workbench bench, Path target) {
+  Decrypting(MaintenanceContext bench, Path target) {
     this.bench = bench;
     this.contents = bench.contents(bench.settings().readsPlaintext());
     this.target = target;
@@ -76,14 +76,14 @@ final class Decrypting {
         throw new ShieldException(
             Reason.CONFLICT, source + " is open for writing; close it, or decrypt a checkpoint");
       }
-      Inventory inventory = Inventory.take(folders, contents).requireWhole();
+      FileInventory inventory = FileInventory.take(folders, contents).requireWhole();
       publish(inventory, bench.inspect(source, folders).requireWhole(), progress);
       report.noteForeign(inventory.listing());
     }
     return report;
   }
 
-  private void publish(Inventory inventory, Inspection inspection, Progress progress)
+  private void publish(FileInventory inventory, FolderInspection inspection, Progress progress)
       throws IOException {
     Files.createDirectories(parent);
     removeEarlierAttempts();
@@ -92,14 +92,14 @@ final class Decrypting {
             newStagingName(),
             PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rwx------")));
     try {
-      List<Member> members =
+      List<DatabaseFile> members =
           inventory.listing().members().stream()
               .filter(member -> counts(member, inspection))
               .sorted(Comparator.comparing(member -> member.kind() == FileKind.CURRENT))
               .toList();
       requireAll(members, inspection);
-      Meter meter = new Meter(members, progress);
-      for (Member member : members) {
+      ProgressMeter meter = new ProgressMeter(members, progress);
+      for (DatabaseFile member : members) {
         copy(member, staging, inspection, meter);
         meter.finish(member);
       }
@@ -112,8 +112,8 @@ final class Decrypting {
   }
 
   /** The storage could hide a file from the listing alone. */
-  private static void requireAll(List<Member> members, Inspection inspection) {
-    Set<String> names = members.stream().map(Member::pinnedName).collect(Collectors.toSet());
+  private static void requireAll(List<DatabaseFile> members, FolderInspection inspection) {
+    Set<String> names = members.stream().map(DatabaseFile::pinnedName).collect(Collectors.toSet());
     for (String name : inspection.needed()) {
       if (!names.contains(name)) {
         throw new ShieldException(
@@ -124,7 +124,7 @@ final class Decrypting {
   }
 
   /** Stock RocksDB would replay any log that it finds, and would do so across a gap. */
-  private static boolean counts(Member member, Inspection inspection) {
+  private static boolean counts(DatabaseFile member, FolderInspection inspection) {
     FileKind kind = member.kind();
     if (kind == FileKind.WAL
         || kind == FileKind.MANIFEST
@@ -135,7 +135,7 @@ final class Decrypting {
     return !kind.isInfoLog() && kind != FileKind.AUDIT && kind != FileKind.SCRAP;
   }
 
-  private void copy(Member member, Path staging, Inspection inspection, Meter meter)
+  private void copy(DatabaseFile member, Path staging, FolderInspection inspection, ProgressMeter meter)
       throws IOException {
     Path folder = member.kind() == FileKind.ARCHIVED_WAL ? staging.resolve("archive") : staging;
     if (!folder.equals(staging) && Files.notExists(folder)) {
@@ -163,8 +163,8 @@ final class Decrypting {
   }
 
   /** Each file is checked again as it is read, since it may have been swapped meanwhile. */
-  private InputStream open(Member member, Inspection inspection) throws IOException {
-    Contents pinned = contents.pinnedBy(inspection.pins());
+  private InputStream open(DatabaseFile member, FolderInspection inspection) throws IOException {
+    ContentOpener pinned = contents.pinnedBy(inspection.pins());
     return switch (member.kind()) {
       case CURRENT ->
           new ByteArrayInputStream(
@@ -189,13 +189,13 @@ final class Decrypting {
   }
 
   private Path newStagingName() {
-    return parent.resolve(stagingPrefix + Temporaries.newName());
+    return parent.resolve(stagingPrefix + TemporaryNames.newName());
   }
 
   private boolean isStaging(Path path) {
     String name = String.valueOf(path.getFileName());
     return name.startsWith(stagingPrefix)
-        && Temporaries.isOne(name.substring(stagingPrefix.length()));
+        && TemporaryNames.isOne(name.substring(stagingPrefix.length()));
   }
 
   /** CURRENT goes first, so that what an interruption leaves does not open. */

@@ -7,17 +7,17 @@ import org.shieldkv.ShieldException;
 import org.shieldkv.ShieldException.Reason;
 import org.shieldkv.ShieldSettings;
 import org.shieldkv.internal.format.Classification;
-import org.shieldkv.internal.keys.ConfiguredKeySource;
+import org.shieldkv.internal.keysource.ConfiguredKeySource;
 import org.shieldkv.internal.keys.KeyOrigin;
 import org.shieldkv.internal.keys.KeyUse;
 import org.shieldkv.internal.keys.MasterRules;
 import org.shieldkv.internal.settings.SettingValues;
-import org.shieldkv.internal.settings.Storages;
+import org.shieldkv.internal.settings.StorageLocations;
 import org.shieldkv.internal.text.IoErrors;
 import org.shieldkv.keys.Keyring;
 import org.shieldkv.rocksdb.internal.folder.Folders;
-import org.shieldkv.rocksdb.internal.folder.Inventory;
-import org.shieldkv.rocksdb.internal.folder.Survey;
+import org.shieldkv.rocksdb.internal.folder.FileInventory;
+import org.shieldkv.rocksdb.internal.folder.HeaderScan;
 
 /**
  * Encrypts, rekeys, verifies and decrypts whole databases; {@code docs/operations.md} has the
@@ -39,16 +39,16 @@ import org.shieldkv.rocksdb.internal.folder.Survey;
  */
 public final class Maintenance implements AutoCloseable {
   private final ConfiguredKeySource keys;
-  private final Workbench bench;
+  private final MaintenanceContext bench;
 
   private interface Operation<T> {
     T run() throws IOException;
   }
 
   private Maintenance(ShieldSettings settings) {
-    Storages.requireUnset(SettingValues.of(settings), "Maintenance");
+    StorageLocations.requireUnset(SettingValues.of(settings), "Maintenance");
     keys = ConfiguredKeySource.openWithoutSpares(settings);
-    bench = new Workbench(settings, keys);
+    bench = new MaintenanceContext(settings, keys);
   }
 
   /** Opens the key sources that the settings name. */
@@ -192,17 +192,17 @@ public final class Maintenance implements AutoCloseable {
   private void requireUnused(KeyUse use, List<Location> databases) {
     for (Location database : databases) {
       // First without keys, since those in question may be refused already.
-      run(() -> Survey.of(Folders.named(database))).requireWithout(use, database);
+      run(() -> HeaderScan.of(Folders.named(database))).requireWithout(use, database);
       run(() -> surveyWhole(database)).requireWithout(use, database);
     }
   }
 
-  private Survey surveyWhole(Location database) throws IOException {
+  private HeaderScan surveyWhole(Location database) throws IOException {
     Folders folders = Folders.find(database, bench.contents(true));
-    Inventory inventory = Inventory.take(folders, bench.contents(true)).requireWhole();
-    Survey survey = Survey.of(folders);
+    FileInventory inventory = FileInventory.take(folders, bench.contents(true)).requireWhole();
+    HeaderScan survey = HeaderScan.of(folders);
     survey.syncFolders();
-    for (Survey.Entry entry : survey.entries()) {
+    for (HeaderScan.Entry entry : survey.entries()) {
       // A header that cannot be read may name the key, and may yet be mended.
       if (entry.header().refusal().isPresent()
           && !entry.is(Classification.Kind.PLAINTEXT)

@@ -14,34 +14,34 @@ import org.shieldkv.ShieldException;
 import org.shieldkv.ShieldException.Reason;
 import org.shieldkv.internal.format.Token;
 import org.shieldkv.internal.rewrite.FileRewriter;
-import org.shieldkv.internal.rewrite.Pin;
-import org.shieldkv.rocksdb.internal.Inspection;
+import org.shieldkv.internal.rewrite.FilePin;
+import org.shieldkv.rocksdb.internal.FolderInspection;
 import org.shieldkv.rocksdb.internal.NativeFolder;
 import org.shieldkv.rocksdb.internal.folder.FileKind;
 import org.shieldkv.rocksdb.internal.folder.Folders;
 import org.shieldkv.rocksdb.internal.folder.Listing;
-import org.shieldkv.rocksdb.internal.folder.Member;
+import org.shieldkv.rocksdb.internal.folder.DatabaseFile;
 
 /**
  * Says which plaintext files of a database may be encrypted. The manifest is encrypted first, and
  * pins them all. Any other was put there since, and encrypting it would make it genuine.
  */
 final class Migration {
-  private final Inspection inspection;
+  private final FolderInspection inspection;
   private final boolean isUnderWay;
 
-  Migration(Workbench bench, Folders folders) {
+  Migration(MaintenanceContext bench, Folders folders) {
     inspection = bench.withoutAnchor(folders, NativeFolder::inspect);
-    isUnderWay = inspection.pins().values().stream().anyMatch(Pin::allowsPlaintext);
+    isUnderWay = inspection.pins().values().stream().anyMatch(FilePin::allowsPlaintext);
   }
 
   /**
    * Pins the files of a plaintext database, and later ends each pin's allowance for plaintext. The
    * caller holds the lock.
    */
-  static void pin(Workbench bench, Folders folders) throws IOException {
+  static void pin(MaintenanceContext bench, Folders folders) throws IOException {
     Map<Path, PosixFileAttributes> before = new HashMap<>();
-    for (Member member : Listing.of(folders.root()).members()) {
+    for (DatabaseFile member : Listing.of(folders.root()).members()) {
       if (member.kind() == FileKind.CURRENT || member.kind() == FileKind.MANIFEST) {
         before.put(
             member.path(),
@@ -62,18 +62,18 @@ final class Migration {
   }
 
   /** Whether a running RocksDB may be about to pin the file, with a token of its own choice. */
-  boolean mayGetPinned(Member member) {
+  boolean mayGetPinned(DatabaseFile member) {
     return inspection.hasPins()
         && member.kind().isPinned()
         && !inspection.pins().containsKey(member.pinnedName());
   }
 
   /** The token that a plaintext file gets, if the database has pins. Throws if it is damage. */
-  Optional<Token> tokenFor(Member member) {
+  Optional<Token> tokenFor(DatabaseFile member) {
     if (!inspection.hasPins()) {
       return Optional.empty();
     }
-    Pin pin = inspection.pins().get(member.pinnedName());
+    FilePin pin = inspection.pins().get(member.pinnedName());
     if (pin == null ? member.kind().isPinned() && !isUnderWay : !pin.allowsPlaintext()) {
       throw new ShieldException(
           Reason.DAMAGED,

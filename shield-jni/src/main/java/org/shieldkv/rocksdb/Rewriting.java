@@ -31,15 +31,15 @@ import org.shieldkv.internal.text.Printable;
 import org.shieldkv.rocksdb.internal.DatabaseLock;
 import org.shieldkv.rocksdb.internal.folder.FileKind;
 import org.shieldkv.rocksdb.internal.folder.Folders;
-import org.shieldkv.rocksdb.internal.folder.Inventory;
+import org.shieldkv.rocksdb.internal.folder.FileInventory;
 import org.shieldkv.rocksdb.internal.folder.Listing;
-import org.shieldkv.rocksdb.internal.folder.Member;
-import org.shieldkv.rocksdb.internal.folder.Survey;
+import org.shieldkv.rocksdb.internal.folder.DatabaseFile;
+import org.shieldkv.rocksdb.internal.folder.HeaderScan;
 
 /** Encrypts or rekeys the chosen files of a database, one by one. */
 final class Rewriting {
-  private final Workbench bench;
-  private final Predicate<Survey.Entry> chosen;
+  private final MaintenanceContext bench;
+  private final Predicate<HeaderScan.Entry> chosen;
   private final boolean encrypts;
   private final boolean renewsTimes;
   private final Progress progress;
@@ -48,8 +48,8 @@ final class Rewriting {
   private final Set<KeyOrigin> formerOrigins = new HashSet<>();
 
   private Rewriting(
-      Workbench bench,
-      Predicate<Survey.Entry> chosen,
+      MaintenanceContext bench,
+      Predicate<HeaderScan.Entry> chosen,
       boolean encrypts,
       boolean renewsTimes,
       Progress progress) {
@@ -61,12 +61,12 @@ final class Rewriting {
     this.report = new Report();
   }
 
-  static Rewriting toEncrypt(Workbench bench, Progress progress) {
+  static Rewriting toEncrypt(MaintenanceContext bench, Progress progress) {
     return new Rewriting(bench, entry -> entry.is(Kind.PLAINTEXT), true, false, progress);
   }
 
-  static Rewriting toRekey(Workbench bench, Selection selection, Progress progress) {
-    Predicate<Survey.Entry> chosen =
+  static Rewriting toRekey(MaintenanceContext bench, Selection selection, Progress progress) {
+    Predicate<HeaderScan.Entry> chosen =
         selection.resolve(bench.keys().underActiveMaster(bench.settings().store()), Instant.now());
     return new Rewriting(bench, chosen, false, selection.isByAge(), progress);
   }
@@ -98,8 +98,8 @@ final class Rewriting {
   }
 
   private void run(Folders folders, boolean online) throws IOException {
-    Inventory inventory = Inventory.take(folders, bench.contents(true)).requireWhole();
-    Survey survey = Survey.of(folders);
+    FileInventory inventory = FileInventory.take(folders, bench.contents(true)).requireWhole();
+    HeaderScan survey = HeaderScan.of(folders);
     if (online) {
       requireWriterCanFollow(folders, survey);
     }
@@ -111,7 +111,7 @@ final class Rewriting {
       }
     }
     survey.syncFolders();
-    for (Survey.Entry entry : survey.entries()) {
+    for (HeaderScan.Entry entry : survey.entries()) {
       if (chosen.test(entry)
           && (!online || (isFinal(entry.member().kind()) && !inventory.disowns(entry.member())))) {
         refuseEncfs(entry);
@@ -119,7 +119,7 @@ final class Rewriting {
     }
     Migration migration = encrypts ? startMigration(folders, survey, inventory) : null;
     boolean othersWrite = online || folders.areBackups();
-    List<Survey.Entry> work =
+    List<HeaderScan.Entry> work =
         survey.entries().stream()
             .filter(chosen)
             .filter(entry -> !rewritten.contains(entry.member().path()))
@@ -132,21 +132,21 @@ final class Rewriting {
       requireRoomForAll(work);
       report.note("The open database holds on to the space of the old files until it is reopened");
     }
-    Meter meter = new Meter(work.stream().map(Survey.Entry::member).toList(), progress);
-    for (Survey.Entry entry : work) {
+    ProgressMeter meter = new ProgressMeter(work.stream().map(HeaderScan.Entry::member).toList(), progress);
+    for (HeaderScan.Entry entry : work) {
       rewrite(entry, survey.listing(), inventory, migration, meter);
       meter.finish(entry.member());
     }
-    account(Survey.of(folders), inventory, online);
+    account(HeaderScan.of(folders), inventory, online);
     if (encrypts && !online && report.isComplete()) {
       Migration.pin(bench, folders);
     }
   }
 
   /** An open database has pinned its files by itself. */
-  private Migration startMigration(Folders folders, Survey survey, Inventory inventory)
+  private Migration startMigration(Folders folders, HeaderScan survey, FileInventory inventory)
       throws IOException {
-    List<Survey.Entry> first =
+    List<HeaderScan.Entry> first =
         survey.entries().stream()
             .filter(entry -> entry.is(Kind.PLAINTEXT) && !inventory.disowns(entry.member()))
             .filter(
@@ -156,7 +156,7 @@ final class Rewriting {
             .toList();
     if (first.stream().anyMatch(entry -> entry.member().kind() == FileKind.MANIFEST)) {
       Migration.pin(bench, folders);
-      for (Survey.Entry entry : first) {
+      for (HeaderScan.Entry entry : first) {
         rewritten.add(entry.member().path());
         report.count(entry.bytes());
       }
@@ -166,7 +166,7 @@ final class Rewriting {
   }
 
   /** They look like plaintext, and under a second encryption nothing would read them. */
-  private static void refuseEncfs(Survey.Entry entry) throws IOException {
+  private static void refuseEncfs(HeaderScan.Entry entry) throws IOException {
     Path file = entry.member().path();
     try (InputStream in = Files.newInputStream(file)) {
       if (new String(in.readNBytes(8), ISO_8859_1).matches("encrypt[\1-\4]")) {
@@ -190,9 +190,9 @@ final class Rewriting {
   }
 
   /** RocksDB keeps its tables open, so replacing them frees nothing, and a full disk stops it. */
-  private static void requireRoomForAll(List<Survey.Entry> work) throws IOException {
+  private static void requireRoomForAll(List<HeaderScan.Entry> work) throws IOException {
     Map<Path, Long> byFolder = new HashMap<>();
-    for (Survey.Entry entry : work) {
+    for (HeaderScan.Entry entry : work) {
       byFolder.merge(entry.member().path().toAbsolutePath().getParent(), entry.bytes(), Long::sum);
     }
     Map<FileStore, Long> byStore = new HashMap<>();
@@ -211,13 +211,13 @@ final class Rewriting {
   }
 
   /** The newest log is the running process's own work, and shows which keys it can resolve. */
-  private void requireWriterCanFollow(Folders folders, Survey survey) {
+  private void requireWriterCanFollow(Folders folders, HeaderScan survey) {
     KeyOrigin ours = bench.activeOrigin();
     boolean follows =
         survey.entries().stream()
             .filter(entry -> entry.member().kind() == FileKind.WAL && !entry.is(Kind.UNFINISHED))
             .reduce((older, newer) -> newer)
-            .flatMap(Survey.Entry::keyId)
+            .flatMap(HeaderScan.Entry::keyId)
             .filter(key -> KeyOrigin.of(key).isFrom(ours.type(), ours.instance()))
             // A copy of the source that was rotated separately has the same id.
             .filter(key -> bench.keys().issuerResolves(bench.settings().store(), key))
@@ -235,13 +235,13 @@ final class Rewriting {
   }
 
   private void rewrite(
-      Survey.Entry entry,
+      HeaderScan.Entry entry,
       Listing listing,
-      Inventory inventory,
+      FileInventory inventory,
       @Nullable Migration migration,
-      Meter meter)
+      ProgressMeter meter)
       throws IOException {
-    Member member = entry.member();
+    DatabaseFile member = entry.member();
     FileKind kind = member.kind();
     // RocksDB expires archived logs by their modification time.
     boolean keepsTime = !renewsTimes || kind == FileKind.ARCHIVED_WAL;
@@ -296,9 +296,9 @@ final class Rewriting {
   }
 
   /** Goes by a fresh survey, so that the report tells what is there and not what was intended. */
-  private void account(Survey survey, Inventory inventory, boolean online) {
+  private void account(HeaderScan survey, FileInventory inventory, boolean online) {
     int before = report.remaining().size();
-    for (Survey.Entry entry : survey.entries()) {
+    for (HeaderScan.Entry entry : survey.entries()) {
       Path path = entry.member().path();
       boolean unreadable = entry.is(Kind.DAMAGED) || entry.is(Kind.UNSUPPORTED);
       if (unreadable && !inventory.disowns(entry.member())) {
@@ -321,7 +321,7 @@ final class Rewriting {
   }
 
   /** A crash can blank the start of a plaintext file, and spare the rest. */
-  private boolean isLeft(Survey.Entry entry) {
+  private boolean isLeft(HeaderScan.Entry entry) {
     return chosen.test(entry)
         || (encrypts && !entry.is(Kind.ENCRYPTED) && entry.bytes() > FileHeader.BYTES);
   }

@@ -9,7 +9,7 @@ import org.jspecify.annotations.Nullable;
 import org.shieldkv.internal.keys.Fingerprints;
 import org.shieldkv.internal.rewrite.KeyChoice;
 import org.shieldkv.keys.KeyId;
-import org.shieldkv.rocksdb.internal.folder.Survey;
+import org.shieldkv.rocksdb.internal.folder.HeaderScan;
 
 /** Which files {@link Maintenance#rekey} rewrites. */
 public final class Selection {
@@ -56,7 +56,7 @@ public final class Selection {
     return new Selection(KeyChoice.key(digits), false, digits);
   }
 
-  Predicate<Survey.Entry> resolve(Predicate<KeyId> active, Instant start) {
+  Predicate<HeaderScan.Entry> resolve(Predicate<KeyId> active, Instant start) {
     return entry ->
         entry
             .keyId()

@@ -21,8 +21,8 @@ import org.shieldkv.ShieldException;
 import org.shieldkv.ShieldException.Reason;
 import org.shieldkv.ShieldSettings;
 import org.shieldkv.internal.anchor.Anchor;
-import org.shieldkv.internal.anchor.Freshness;
-import org.shieldkv.internal.keys.ConfiguredKeySource;
+import org.shieldkv.internal.anchor.AnchorConfig;
+import org.shieldkv.internal.keysource.ConfiguredKeySource;
 import org.shieldkv.internal.offload.Workers;
 import org.shieldkv.internal.settings.Setting;
 import org.shieldkv.internal.settings.SettingValues;
@@ -60,17 +60,17 @@ public final class ShieldEnv implements AutoCloseable {
   private final ConfiguredKeySource keys;
   private final LazyStorage storage;
   private final @Nullable Workers workers;
-  private final Freshness freshness;
+  private final AnchorConfig freshness;
   private final Optional<Anchor> anchor;
   private final NativeEngine engine;
-  private final Optional<Metrics> metrics;
+  private final Optional<JmxMetrics> metrics;
 
   private ShieldEnv(
       ShieldSettings settings,
       ConfiguredKeySource keys,
       LazyStorage storage,
       @Nullable Workers workers,
-      Freshness freshness,
+      AnchorConfig freshness,
       Optional<Anchor> anchor) {
     this.settings = settings;
     this.freshness = freshness;
@@ -83,7 +83,7 @@ public final class ShieldEnv implements AutoCloseable {
         SettingValues.of(settings)
             .get(Setting.JMX)
             .filter(wanted -> wanted)
-            .map(wanted -> new Metrics(settings.store(), this::statistics, keys));
+            .map(wanted -> new JmxMetrics(settings.store(), this::statistics, keys));
   }
 
   /** Opens with the settings in a properties file. */
@@ -102,7 +102,7 @@ public final class ShieldEnv implements AutoCloseable {
   }
 
   static ShieldEnv open(ShieldSettings settings, LazyStorage storage) {
-    Freshness freshness = Freshness.of(settings);
+    AnchorConfig freshness = AnchorConfig.of(settings);
     NativeLibrary.load(SettingValues.of(settings).nativeDir().orElse(null));
     ConfiguredKeySource keys = ConfiguredKeySource.open(settings);
     Workers workers = null;
@@ -328,7 +328,7 @@ public final class ShieldEnv implements AutoCloseable {
   @Override
   public void close() {
     if (engine.close(() -> closeAll(keys, storage, workers, anchor))) {
-      metrics.ifPresent(Metrics::close);
+      metrics.ifPresent(JmxMetrics::close);
     }
   }
 

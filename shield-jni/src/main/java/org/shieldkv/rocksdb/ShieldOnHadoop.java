@@ -3,7 +3,7 @@ package org.shieldkv.rocksdb;
 import org.apache.hadoop.conf.Configuration;
 import org.shieldkv.ShieldSettings;
 import org.shieldkv.rocksdb.internal.LazyStorage;
-import org.shieldkv.rocksdb.internal.RemoteStorage;
+import org.shieldkv.rocksdb.internal.storage.RemoteStorage;
 import org.shieldkv.rocksdb.internal.hadoop.HadoopStorage;
 
 /**

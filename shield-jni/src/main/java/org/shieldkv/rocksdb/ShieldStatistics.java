@@ -1,6 +1,6 @@
 package org.shieldkv.rocksdb;
 
-import org.shieldkv.internal.keys.ConfiguredKeySource;
+import org.shieldkv.internal.keysource.ConfiguredKeySource;
 import org.shieldkv.rocksdb.internal.NativeEngine;
 
 /** What one {@link ShieldEnv} has done since it was opened. Later releases may add figures. */

@@ -14,7 +14,7 @@ import org.shieldkv.internal.proofs.SignedDigest;
 import org.shieldkv.proofs.Digest;
 import org.shieldkv.proofs.Query;
 import org.shieldkv.proofs.Verifier;
-import org.shieldkv.rocksdb.internal.proofs.Ledger;
+import org.shieldkv.rocksdb.internal.proofs.VerifiableWriter;
 import org.shieldkv.rocksdb.internal.proofs.Prover;
 import org.shieldkv.rocksdb.internal.proofs.VersionedDatabase;
 
@@ -119,7 +119,7 @@ public sealed class VerifiableReplica implements AutoCloseable permits Verifiabl
   }
 
   static String nameOf(ShieldEnv shield, String name) {
-    return Ledger.nameOf(shield.settings(), name);
+    return VerifiableWriter.nameOf(shield.settings(), name);
   }
 
   static <T> T opening(VersionedDatabase database, Function<VersionedDatabase, T> rest) {

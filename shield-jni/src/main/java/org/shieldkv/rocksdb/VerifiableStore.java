@@ -11,8 +11,8 @@ import org.shieldkv.internal.proofs.ProofFormat;
 import org.shieldkv.internal.settings.SettingValues;
 import org.shieldkv.proofs.Verifier;
 import org.shieldkv.rocksdb.internal.Edit;
-import org.shieldkv.rocksdb.internal.proofs.Ledger;
-import org.shieldkv.rocksdb.internal.proofs.Tuning;
+import org.shieldkv.rocksdb.internal.proofs.VerifiableWriter;
+import org.shieldkv.rocksdb.internal.proofs.WriterTuning;
 import org.shieldkv.rocksdb.internal.proofs.VersionedDatabase;
 
 /**
@@ -47,11 +47,11 @@ public final class VerifiableStore extends VerifiableReplica {
     }
   }
 
-  private final Ledger ledger;
+  private final VerifiableWriter ledger;
 
-  private VerifiableStore(VersionedDatabase database, String name, Tuning tuning) {
+  private VerifiableStore(VersionedDatabase database, String name, WriterTuning tuning) {
     super(database, name, false);
-    ledger = new Ledger(database, name, (key, value) -> value, tuning);
+    ledger = new VerifiableWriter(database, name, (key, value) -> value, tuning);
   }
 
   /**
@@ -64,13 +64,13 @@ public final class VerifiableStore extends VerifiableReplica {
    *     slash, and never changes
    */
   public static VerifiableStore open(ShieldEnv shield, Options options, String path, String name) {
-    return open(shield, options, path, name, Tuning.of(SettingValues.of(shield.settings())));
+    return open(shield, options, path, name, WriterTuning.of(SettingValues.of(shield.settings())));
   }
 
   static VerifiableStore open(
-      ShieldEnv shield, Options options, String path, String name, Tuning tuning) {
+      ShieldEnv shield, Options options, String path, String name, WriterTuning tuning) {
     String fullName = nameOf(shield, name);
-    Ledger.requireAnchored(shield.settings());
+    VerifiableWriter.requireAnchored(shield.settings());
     return opening(
         new VersionedDatabase(shield, options, path, name, RocksDB::open),
         database -> new VerifiableStore(database, fullName, tuning));

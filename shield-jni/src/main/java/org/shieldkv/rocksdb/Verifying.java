@@ -21,15 +21,15 @@ import org.shieldkv.internal.format.Classification;
 import org.shieldkv.internal.format.FileHeader;
 import org.shieldkv.internal.format.ShieldFile;
 import org.shieldkv.internal.format.Verification;
-import org.shieldkv.internal.rewrite.Contents;
+import org.shieldkv.internal.rewrite.ContentOpener;
 import org.shieldkv.internal.rewrite.ObservedInput;
 import org.shieldkv.internal.text.IoErrors;
 import org.shieldkv.internal.text.Printable;
 import org.shieldkv.rocksdb.internal.folder.FileKind;
 import org.shieldkv.rocksdb.internal.folder.Folders;
-import org.shieldkv.rocksdb.internal.folder.Inventory;
+import org.shieldkv.rocksdb.internal.folder.FileInventory;
 import org.shieldkv.rocksdb.internal.folder.Manifest;
-import org.shieldkv.rocksdb.internal.folder.Member;
+import org.shieldkv.rocksdb.internal.folder.DatabaseFile;
 
 /**
  * Authenticates every byte of a database, a backup folder or one file, makes the checks of an open,
@@ -38,7 +38,7 @@ import org.shieldkv.rocksdb.internal.folder.Member;
 final class Verifying {
   private static final Pattern TABLE_NAME = Pattern.compile("\\d{6,}\\.sst");
 
-  private final Workbench bench;
+  private final MaintenanceContext bench;
   private final Progress progress;
   private final Report report = new Report();
 
@@ -46,7 +46,7 @@ final class Verifying {
     T take() throws IOException;
   }
 
-  Verifying(Workbench bench, Progress progress) {
+  Verifying(MaintenanceContext bench, Progress progress) {
     this.bench = bench;
     this.progress = progress;
   }
@@ -59,10 +59,10 @@ final class Verifying {
     }
     Folders named = Folders.named(location);
     // Plaintext options and manifests are reported below; until then they can still guide.
-    Contents contents = bench.contents(true);
+    ContentOpener contents = bench.contents(true);
     Folders folders = attempt(path, () -> Folders.find(location, contents)).orElse(named);
-    Inventory inventory = attempt(path, () -> Inventory.take(folders, contents)).orElse(null);
-    verifyAll(folders, inventory != null ? inventory : Inventory.withoutManifest(folders));
+    FileInventory inventory = attempt(path, () -> FileInventory.take(folders, contents)).orElse(null);
+    verifyAll(folders, inventory != null ? inventory : FileInventory.withoutManifest(folders));
     checkPins(location, folders);
     return report;
   }
@@ -72,18 +72,18 @@ final class Verifying {
       throw new ShieldException(
           Reason.UNSUPPORTED, Printable.of(file) + " has no content; name the database's folder");
     }
-    Member member = new Member(file, FileKind.SCRAP, 0);
-    Meter meter = new Meter(List.of(member), progress);
+    DatabaseFile member = new DatabaseFile(file, FileKind.SCRAP, 0);
+    ProgressMeter meter = new ProgressMeter(List.of(member), progress);
     authenticate(member, meter).ifPresent(found -> judge(member, found));
   }
 
-  private void verifyAll(Folders folders, Inventory inventory) {
+  private void verifyAll(Folders folders, FileInventory inventory) {
     for (String name : inventory.missing()) {
       report.addProblem(folders.root().resolve(name), inventory.missingFile(name));
     }
-    List<Member> members = inventory.listing().members();
-    Meter meter = new Meter(members, progress);
-    for (Member member : members) {
+    List<DatabaseFile> members = inventory.listing().members();
+    ProgressMeter meter = new ProgressMeter(members, progress);
+    for (DatabaseFile member : members) {
       Verification found = authenticate(member, meter).orElse(null);
       if (found != null && inventory.disowns(member) && (found.isDamaged() || !found.sealed())) {
         report.tolerate(member.path(), "is unfinished or damaged, but nothing refers to it");
@@ -100,7 +100,7 @@ final class Verifying {
     }
   }
 
-  private Optional<Verification> authenticate(Member member, Meter meter) {
+  private Optional<Verification> authenticate(DatabaseFile member, ProgressMeter meter) {
     LongConsumer observer = meter.start(member);
     Optional<Verification> found =
         attempt(
@@ -121,7 +121,7 @@ final class Verifying {
   }
 
   /** Ingestion and import rename tables, so only RocksDB can tell this from a swap. */
-  private void noteRenaming(Member member, Classification file) {
+  private void noteRenaming(DatabaseFile member, Classification file) {
     file.header()
         .map(FileHeader::name)
         .filter(name -> !name.equals(member.name()))
@@ -133,7 +133,7 @@ final class Verifying {
                         .formatted(member, name)));
   }
 
-  private void judge(Member member, Verification found) {
+  private void judge(DatabaseFile member, Verification found) {
     for (Verification.Damage damage : found.damage()) {
       report.addProblem(
           new Report.Finding(
@@ -152,7 +152,7 @@ final class Verifying {
     }
   }
 
-  private void compare(Member member, Verification found, Manifest manifest) {
+  private void compare(DatabaseFile member, Verification found, Manifest manifest) {
     OptionalLong listed = manifest.lengthOf(member);
     if (listed.isPresent() && listed.getAsLong() != found.contentBytes()) {
       addDamage(
@@ -187,7 +187,7 @@ final class Verifying {
         });
   }
 
-  private void addDamage(Member member, String what) {
+  private void addDamage(DatabaseFile member, String what) {
     report.addProblem(
         member.path(),
         new ShieldException(Reason.DAMAGED, member + " " + what + ". Restore it from a backup"));

@@ -29,7 +29,7 @@ import org.rocksdb.Options;
 import org.shieldkv.proofs.Answer;
 import org.shieldkv.proofs.Digest;
 import org.shieldkv.proofs.Query;
-import org.shieldkv.rocksdb.internal.proofs.Tuning;
+import org.shieldkv.rocksdb.internal.proofs.WriterTuning;
 
 /** Random histories, whose every proved answer must be what a plain map held at that time. */
 @Timeout(1800)
@@ -49,8 +49,8 @@ class VerifiableHistoryTest extends VerifiableTestCase {
     Random random = new Random(seed);
     int keys = seed % 2 == 0 ? 40 : 1500;
     AtomicLong clock = new AtomicLong(1_000_000);
-    Tuning tuning =
-        new Tuning(
+    WriterTuning tuning =
+        new WriterTuning(
             Duration.ofMillis(seed % 4 < 2 ? 500 : 100_000),
             4,
             8 << 10,
@@ -112,8 +112,8 @@ class VerifiableHistoryTest extends VerifiableTestCase {
 
   /** Goes on from the store's count until it is killed. */
   static final class Writer {
-    static final Tuning TUNING =
-        new Tuning(Duration.ofMillis(50), 1000, 8 << 10, 200, InstantSource.system());
+    static final WriterTuning TUNING =
+        new WriterTuning(Duration.ofMillis(50), 1000, 8 << 10, 200, InstantSource.system());
 
     public static void main(String[] args) {
       Path folder = Path.of(args[0]);

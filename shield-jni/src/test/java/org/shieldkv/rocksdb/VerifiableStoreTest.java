@@ -26,8 +26,8 @@ import org.shieldkv.proofs.Digest;
 import org.shieldkv.proofs.ProvedRecord;
 import org.shieldkv.proofs.Query;
 import org.shieldkv.rocksdb.internal.Edit;
-import org.shieldkv.rocksdb.internal.proofs.Ledger;
-import org.shieldkv.rocksdb.internal.proofs.Tuning;
+import org.shieldkv.rocksdb.internal.proofs.VerifiableWriter;
+import org.shieldkv.rocksdb.internal.proofs.WriterTuning;
 import org.shieldkv.rocksdb.internal.proofs.VersionedDatabase;
 
 @Timeout(120)
@@ -39,7 +39,7 @@ class VerifiableStoreTest extends VerifiableTestCase {
     AtomicLong seconds = new AtomicLong(1_000_000);
     VerifiableStore store =
         store(
-            new Tuning(
+            new WriterTuning(
                 Duration.ofHours(1), 1, 1 << 20, 200, () -> Instant.ofEpochSecond(seconds.get())));
     Instant written = store.put(K, bytes("v"));
     Instant deleted = store.delete(K);
@@ -68,7 +68,7 @@ class VerifiableStoreTest extends VerifiableTestCase {
     AtomicLong seconds = new AtomicLong(1_000_000);
     VerifiableStore store =
         store(
-            new Tuning(
+            new WriterTuning(
                 Duration.ofHours(1), 4, 1 << 20, 200, () -> Instant.ofEpochSecond(seconds.get())));
     Instant written = store.put(K, bytes("v"));
     publish(store);
@@ -86,7 +86,7 @@ class VerifiableStoreTest extends VerifiableTestCase {
   void aWriteWhoseSyncFailsIsNeverSettled() throws Exception {
     VersionedDatabase raw =
         own(new VersionedDatabase(anchored, plainOptions(), path("db"), NAME, RocksDB::open));
-    Ledger ledger = own(new Ledger(raw, "default/" + NAME, (key, value) -> value, SMALL));
+    VerifiableWriter ledger = own(new VerifiableWriter(raw, "default/" + NAME, (key, value) -> value, SMALL));
     ledger.write(List.of(new Edit(K, bytes("durable"))), true);
     deleteTree(folder.resolve("anchor"));
 
@@ -100,7 +100,7 @@ class VerifiableStoreTest extends VerifiableTestCase {
   void notesReachNoTableWithoutTheRecordsThatTheyVouchFor() throws Exception {
     VersionedDatabase raw =
         own(new VersionedDatabase(anchored, plainOptions(), path("db"), NAME, RocksDB::open));
-    Ledger ledger = own(new Ledger(raw, "default/" + NAME, (key, value) -> value, SMALL));
+    VerifiableWriter ledger = own(new VerifiableWriter(raw, "default/" + NAME, (key, value) -> value, SMALL));
     ledger.write(List.of(new Edit(K, K)), false);
 
     // Only the notes' memtable fills.
@@ -112,12 +112,12 @@ class VerifiableStoreTest extends VerifiableTestCase {
 
   @Test
   void writersThatCloseBeforeAnyLargeMergeEndsDoNotPileRunsUp() {
-    Tuning noSmallMerges = new Tuning(Duration.ofDays(1), 1, 1 << 20, 0, InstantSource.system());
+    WriterTuning noSmallMerges = new WriterTuning(Duration.ofDays(1), 1, 1 << 20, 0, InstantSource.system());
     try (VersionedDatabase raw =
         new VersionedDatabase(anchored, plainOptions(), path("db"), NAME, RocksDB::open)) {
       for (int i = 0; i < 40; i++) {
-        try (Ledger ledger =
-            new Ledger(raw, "default/" + NAME, (k, value) -> value, noSmallMerges)) {
+        try (VerifiableWriter ledger =
+            new VerifiableWriter(raw, "default/" + NAME, (k, value) -> value, noSmallMerges)) {
           ledger.write(List.of(new Edit(bytes(i), K)), false);
         }
       }
@@ -141,7 +141,7 @@ class VerifiableStoreTest extends VerifiableTestCase {
   @Test
   void aKeyWithTooManyVersionsRefusesTheOldestAndProvesTheRest() {
     VerifiableStore store =
-        store(new Tuning(Duration.ofDays(1), 1, 8 << 20, 1 << 20, InstantSource.system()));
+        store(new WriterTuning(Duration.ofDays(1), 1, 8 << 20, 1 << 20, InstantSource.system()));
     List<Instant> times = IntStream.range(0, 10_050).mapToObj(i -> store.put(K, bytes(i))).toList();
     Digest digest = publish(store);
 
@@ -187,7 +187,7 @@ class VerifiableStoreTest extends VerifiableTestCase {
   @Test
   void proofsHoldWhileOtherThreadsWritePublishAndMerge() {
     VerifiableStore store =
-        store(new Tuning(Duration.ofMillis(1), 1000, 8 << 10, 200, InstantSource.system()));
+        store(new WriterTuning(Duration.ofMillis(1), 1000, 8 << 10, 200, InstantSource.system()));
     List<CompletableFuture<Void>> writers = new ArrayList<>();
     for (String name : List.of("a", "b")) {
       writers.add(

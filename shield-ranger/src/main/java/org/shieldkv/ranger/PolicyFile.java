@@ -15,17 +15,17 @@ import org.shieldkv.ShieldException;
 import org.shieldkv.ShieldException.Reason;
 import org.shieldkv.ShieldSettings;
 import org.shieldkv.internal.files.PrivateFiles;
-import org.shieldkv.internal.pki.Signatory;
+import org.shieldkv.internal.pki.ApprovalSigner;
 import org.shieldkv.internal.settings.SettingValues;
 import org.shieldkv.internal.text.IoErrors;
 import org.shieldkv.internal.text.Text;
 import org.shieldkv.ranger.internal.admin.AttributeEdit;
-import org.shieldkv.ranger.internal.bundle.Document;
+import org.shieldkv.ranger.internal.bundle.SignedBundle;
 import org.shieldkv.ranger.internal.bundle.Json;
-import org.shieldkv.ranger.internal.bundle.Part;
+import org.shieldkv.ranger.internal.bundle.BundlePart;
 import org.shieldkv.ranger.internal.bundle.UserFields;
 import org.shieldkv.ranger.internal.engine.Rules;
-import org.shieldkv.ranger.internal.engine.Spellings;
+import org.shieldkv.ranger.internal.engine.NameMatcher;
 
 /**
  * Policies, users and roles in one JSON file that administrators sign, for {@code
@@ -33,19 +33,19 @@ import org.shieldkv.ranger.internal.engine.Spellings;
  * ShieldException}.
  */
 public final class PolicyFile {
-  private final Document document;
+  private final SignedBundle document;
 
-  PolicyFile(Document document) {
+  PolicyFile(SignedBundle document) {
     this.document = document;
   }
 
   /** Signatures that an edit has made void are dropped. */
   public static PolicyFile read(Path file) {
-    return new PolicyFile(Document.read(file));
+    return new PolicyFile(SignedBundle.read(file));
   }
 
   public static PolicyFile parse(String json) {
-    return new PolicyFile(Document.parse(json.getBytes(UTF_8), "The policy file"));
+    return new PolicyFile(SignedBundle.parse(json.getBytes(UTF_8), "The policy file"));
   }
 
   /**
@@ -54,22 +54,22 @@ public final class PolicyFile {
    */
   public PolicyFile withAttributes(String user, Map<String, String> attributes) {
     String what = "The list of users";
-    ObjectNode users = document.bundle().get(Part.USERS).deepCopy();
+    ObjectNode users = document.bundle().get(BundlePart.USERS).deepCopy();
     ObjectNode all = Json.child(users, UserFields.USERS, what);
     String name =
-        Spellings.of(all.properties().stream().map(Map.Entry::getKey))
+        NameMatcher.of(all.properties().stream().map(Map.Entry::getKey))
             .one(user)
             .filter(all::has)
             .orElse(Text.strip(user).toString());
     ObjectNode own = Json.child(all, name, what);
     AttributeEdit.apply(own, attributes);
     users.set(UserFields.USERS, all.set(name, own));
-    return new PolicyFile(new Document(document.bundle().with(Part.USERS, users), List.of()));
+    return new PolicyFile(new SignedBundle(document.bundle().with(BundlePart.USERS, users), List.of()));
   }
 
   /** A copy without signatures, so that the next one dates it anew. */
   public PolicyFile unsigned() {
-    return new PolicyFile(new Document(document.bundle(), List.of()));
+    return new PolicyFile(new SignedBundle(document.bundle(), List.of()));
   }
 
   /**
@@ -77,7 +77,7 @@ public final class PolicyFile {
    * policies that have a mistake.
    */
   public PolicyFile signedBy(ShieldSettings administrator) {
-    Signatory signatory = new Signatory(SettingValues.of(administrator));
+    ApprovalSigner signatory = new ApprovalSigner(SettingValues.of(administrator));
     Rules.compile(document.bundle(), null).requireNoMistakes();
     return new PolicyFile(document.signedBy(signatory, Instant.now()));
   }
@@ -106,7 +106,7 @@ public final class PolicyFile {
       }
     } catch (IOException e) {
       throw new ShieldException(
-          Reason.IO, Document.describe(file) + " cannot be written: " + IoErrors.cause(e), e);
+          Reason.IO, SignedBundle.describe(file) + " cannot be written: " + IoErrors.cause(e), e);
     }
   }
 }

@@ -14,7 +14,7 @@ import java.util.stream.Stream;
 import org.shieldkv.ShieldException;
 import org.shieldkv.ShieldException.Reason;
 import org.shieldkv.ShieldSettings;
-import org.shieldkv.internal.settings.Names;
+import org.shieldkv.internal.settings.CanonicalNames;
 import org.shieldkv.internal.settings.SettingValues;
 import org.shieldkv.internal.text.Printable;
 import org.shieldkv.ranger.internal.admin.Accounts;
@@ -22,10 +22,10 @@ import org.shieldkv.ranger.internal.admin.AdminClient;
 import org.shieldkv.ranger.internal.admin.AttributeEdit;
 import org.shieldkv.ranger.internal.admin.Downloads;
 import org.shieldkv.ranger.internal.bundle.Bundle;
-import org.shieldkv.ranger.internal.bundle.Document;
+import org.shieldkv.ranger.internal.bundle.SignedBundle;
 import org.shieldkv.ranger.internal.bundle.Json;
 import org.shieldkv.ranger.internal.engine.ServiceDefinition;
-import org.shieldkv.ranger.internal.engine.Spellings;
+import org.shieldkv.ranger.internal.engine.NameMatcher;
 
 /**
  * The Ranger Admin of the {@code shield.ranger} settings. Thread-safe; failures are a {@link
@@ -120,7 +120,7 @@ public final class RangerAdmin {
     if (!bundle.hasListedAccounts()) {
       throw new ShieldException(Reason.DENIED, "This login " + Accounts.NEEDS_ROLE);
     }
-    return new PolicyFile(new Document(bundle, List.of()));
+    return new PolicyFile(new SignedBundle(bundle, List.of()));
   }
 
   /**
@@ -149,7 +149,7 @@ public final class RangerAdmin {
     return accountSpelt(user)
         .or(
             () ->
-                Spellings.of(new Accounts(client).userNamesWith(Names.folded(user)))
+                NameMatcher.of(new Accounts(client).userNamesWith(CanonicalNames.folded(user)))
                     .one(user)
                     .flatMap(this::accountSpelt))
         .orElseThrow(

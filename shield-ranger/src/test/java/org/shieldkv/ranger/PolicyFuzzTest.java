@@ -7,9 +7,9 @@ import org.shieldkv.testing.Fuzzer;
 import java.nio.file.Path;
 import org.shieldkv.ShieldException;
 import org.shieldkv.ShieldException.Reason;
-import org.shieldkv.ranger.internal.bundle.Document;
+import org.shieldkv.ranger.internal.bundle.SignedBundle;
 import org.shieldkv.ranger.internal.engine.Rules;
-import org.shieldkv.ranger.internal.engine.Request;
+import org.shieldkv.ranger.internal.engine.AccessRequest;
 import org.shieldkv.ranger.internal.engine.Access;
 
 /** Any text is refused as a policy file, or gives rules that decide and that deny a stranger. */
@@ -34,12 +34,12 @@ class PolicyFuzzTest {
 public static void fuzzerTestOneInput(byte[] input) {
  Rules rules;
  try {
-   rules = Rules.compile(Document.parse(input, "The file").bundle(), null);
+   rules = Rules.compile(SignedBundle.parse(input, "The file").bundle(), null);
  } catch (ShieldException refusal) {
    assertThat(refusal.getMessage().chars()).noneMatch(Character::isISOControl);
    return;
  }
- Request request = new Request("s", "a", Access.READ);
+ AccessRequest request = new AccessRequest("s", "a", Access.READ);
  assertThat(rules.explain("bob", request)).isNotEmpty();
  assertThat(rules.warnings()).hasSizeLessThanOrEqualTo(100);
  if (rules.refusalOf("stranger").isPresent()) {

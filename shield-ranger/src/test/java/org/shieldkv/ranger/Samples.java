@@ -7,7 +7,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import org.shieldkv.ShieldSettings;
-import org.shieldkv.ranger.internal.bundle.Document;
+import org.shieldkv.ranger.internal.bundle.SignedBundle;
 import org.shieldkv.ranger.internal.engine.Rules;
 
 /** Policy files for tests, written with single quotes. */
@@ -47,7 +47,7 @@ public final class Samples {
   }
 
   public static Rules compileAsServer(String file) {
-    return Rules.compile(Document.parse(file.getBytes(UTF_8), "The file").bundle(), null);
+    return Rules.compile(SignedBundle.parse(file.getBytes(UTF_8), "The file").bundle(), null);
   }
 
   /** Makes a key and a certificate in {@code folder}, and returns settings that sign with them. */

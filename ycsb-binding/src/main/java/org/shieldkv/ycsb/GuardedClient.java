@@ -8,11 +8,11 @@ import org.jspecify.annotations.Nullable;
 import org.shieldkv.ShieldException;
 import org.shieldkv.ShieldSettings;
 import org.shieldkv.client.internal.store.RemoteStore;
-import org.shieldkv.internal.settings.Names;
+import org.shieldkv.internal.settings.CanonicalNames;
 import org.shieldkv.internal.text.Printable;
 import org.shieldkv.ycsb.internal.store.Binding;
 import org.shieldkv.ycsb.internal.store.BindingSettings;
-import org.shieldkv.ycsb.internal.store.Failures;
+import org.shieldkv.ycsb.internal.store.FailureLine;
 import org.shieldkv.ycsb.internal.store.GuardedValues;
 import org.shieldkv.ycsb.internal.store.RecordStore;
 import site.ycsb.DB;
@@ -44,7 +44,7 @@ public final class GuardedClient extends Binding {
       }
     }
     try {
-      String label = Names.label(properties.getProperty(LABEL, "ycsb"));
+      String label = CanonicalNames.label(properties.getProperty(LABEL, "ycsb"));
       boolean synced =
           BindingSettings.flag(SYNC, properties.getProperty(SYNC, "false").strip(), false);
       String file = properties.getProperty(CONFIG);
@@ -55,7 +55,7 @@ public final class GuardedClient extends Binding {
                   : ShieldSettings.load(Path.of(file.strip())));
       records =
           new RecordStore(
-              new GuardedValues(connection, key -> label, synced), Failures.firstToStandardError());
+              new GuardedValues(connection, key -> label, synced), FailureLine.firstToStandardError());
     } catch (ShieldException e) {
       throw new DBException(e.getMessage(), e);
     }

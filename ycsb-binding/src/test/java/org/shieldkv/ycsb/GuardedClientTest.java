@@ -15,7 +15,7 @@ import org.junit.jupiter.api.io.TempDir;
 import org.shieldkv.ShieldSettings;
 import org.shieldkv.client.internal.store.RemoteStore;
 import org.shieldkv.server.ShieldServer;
-import org.shieldkv.ycsb.internal.trial.Organisation;
+import org.shieldkv.bench.internal.trial.Organisation;
 import site.ycsb.ByteIterator;
 import site.ycsb.DB;
 import site.ycsb.Status;

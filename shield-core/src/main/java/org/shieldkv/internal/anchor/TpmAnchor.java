@@ -78,7 +78,7 @@ final class TpmAnchor implements Anchor {
     return inSession(
         session -> {
           session.provision();
-          CountedRecords stored = session.load();
+          TpmRecords stored = session.load();
           if (!Arrays.equals(stored.get(slot), expected)) {
             return false;
           }
@@ -101,7 +101,7 @@ final class TpmAnchor implements Anchor {
             return session.load();
           } catch (RollbackException e) {
             session.provision();
-            CountedRecords none = new CountedRecords(session.count(), Map.of());
+            TpmRecords none = new TpmRecords(session.count(), Map.of());
             session.update(none, none);
             return none;
           }
@@ -148,7 +148,7 @@ final class TpmAnchor implements Anchor {
       Arrays.fill(root, (byte) 0);
     }
 
-    CountedRecords load() throws IOException {
+    TpmRecords load() throws IOException {
       OptionalLong first = readKey();
       long count = first.isPresent() ? count() : 0;
       String expected =
@@ -157,15 +157,15 @@ final class TpmAnchor implements Anchor {
               : "no file, since the TPM is new";
       byte[] bytes;
       try {
-        bytes = SmallFiles.read(file, CountedRecords.MAX_BYTES);
+        bytes = SmallFiles.read(file, TpmRecords.MAX_BYTES);
       } catch (NoSuchFileException e) {
         if (count == first.orElse(0)) {
-          return new CountedRecords(count, Map.of());
+          return new TpmRecords(count, Map.of());
         }
         throw rollback(expected, "no file");
       }
-      CountedRecords stored =
-          CountedRecords.open(bytes, key)
+      TpmRecords stored =
+          TpmRecords.open(bytes, key)
               .filter(records -> first.isPresent())
               .orElseThrow(() -> rollback(expected, "one that this TPM did not make"));
       if (stored.count() != count && stored.count() != count + 1) {
@@ -174,13 +174,13 @@ final class TpmAnchor implements Anchor {
       return stored;
     }
 
-    void update(CountedRecords stored, CountedRecords changed) throws IOException {
+    void update(TpmRecords stored, TpmRecords changed) throws IOException {
       readKey().orElseThrow(() -> new IOException("the TPM has lost its key"));
       if (stored.count() > count()) {
         PrivateFiles.sync(folder);
         advanceTo(stored.count());
       }
-      for (CountedRecords step : List.of(stored.next(), changed.next().next())) {
+      for (TpmRecords step : List.of(stored.next(), changed.next().next())) {
         PrivateFiles.replace(file, step.seal(key), true);
         advanceTo(step.count());
       }

@@ -12,7 +12,7 @@ import org.apache.zookeeper.data.Stat;
 import org.shieldkv.internal.settings.Setting;
 import org.shieldkv.internal.settings.SettingValues;
 import org.shieldkv.internal.settings.ZooKeeperPath;
-import org.shieldkv.internal.zookeeper.Ensemble;
+import org.shieldkv.internal.zookeeper.ZooKeeperClient;
 
 /**
  * A node for each record, whose children are its audit trail. A released record stays as an empty
@@ -23,19 +23,19 @@ public final class ZooKeeperAnchor implements Anchor {
 
   private record Versioned(ByteBuffer content, int version) {}
 
-  private final Ensemble ensemble;
+  private final ZooKeeperClient ensemble;
 
   /** What this process wrote last, which saves a writer the read before each update. */
   private final Map<String, Versioned> written = new ConcurrentHashMap<>();
 
   /** Closing it closes {@code ensemble}. */
-  public ZooKeeperAnchor(Ensemble ensemble) {
+  public ZooKeeperAnchor(ZooKeeperClient ensemble) {
     this.ensemble = ensemble;
   }
 
   static Anchor connect(ZooKeeperPath where, SettingValues values) {
     return new ZooKeeperAnchor(
-        new Ensemble(where, values, Setting.ANCHOR_PASSWORD_FILE, values.serviceTimeout()));
+        new ZooKeeperClient(where, values, Setting.ANCHOR_PASSWORD_FILE, values.serviceTimeout()));
   }
 
   @Override

@@ -34,11 +34,11 @@ public final class KeyCache implements AutoCloseable {
   private static final String MARKER = "shield-cache";
 
   private final Path folder;
-  private final Sealer sealer;
+  private final CacheCipher sealer;
   private final int maxKeys;
   private final Optional<Duration> expiry;
 
-  private KeyCache(Path folder, Sealer sealer, SettingValues values) {
+  private KeyCache(Path folder, CacheCipher sealer, SettingValues values) {
     this.folder = folder;
     this.sealer = sealer;
     this.maxKeys = values.get(Setting.CACHE_KEYS).orElse(DEFAULT_KEYS);
@@ -64,7 +64,7 @@ public final class KeyCache implements AutoCloseable {
                         Reason.SETTINGS,
                         "The key cache needs a passphrase; set shield.cache.passphrase.file or"
                             + " shield.cache.passphrase.env"));
-    KeyCache cache = new KeyCache(folder, new Sealer(Passphrases.read(passphrase), cost), values);
+    KeyCache cache = new KeyCache(folder, new CacheCipher(Passphrases.read(passphrase), cost), values);
     try {
       cache.joinOrStart(passphrase);
       return Optional.of(cache);
@@ -103,7 +103,7 @@ public final class KeyCache implements AutoCloseable {
   /** A missing file reads as an empty one, and a huge one is cut; neither passes its checksum. */
   static byte[] read(Path file) throws IOException {
     try (InputStream in = Files.newInputStream(file)) {
-      return in.readNBytes(Sealer.MAX_FILE_BYTES);
+      return in.readNBytes(CacheCipher.MAX_FILE_BYTES);
     } catch (NoSuchFileException e) {
       return new byte[0];
     }
@@ -116,10 +116,10 @@ public final class KeyCache implements AutoCloseable {
       PrivateFiles.create(file, sealer.seal(MARKER, new byte[0]));
     }
     byte[] marker = read(file);
-    if (!Sealer.isIntact(marker)) {
+    if (!CacheCipher.isIntact(marker)) {
       LOG.warn("{} is damaged, and is rebuilt", this);
       PrivateFiles.replace(file, sealer.seal(MARKER, new byte[0]), true);
-    } else if (!Sealer.isOfThisVersion(marker)) {
+    } else if (!CacheCipher.isOfThisVersion(marker)) {
       throw new ShieldException(
           Reason.UNSUPPORTED,
           this + " was made by a newer SHIELD; upgrade, or name another folder");

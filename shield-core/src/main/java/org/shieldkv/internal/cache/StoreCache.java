@@ -16,8 +16,8 @@ import java.util.function.Predicate;
 import org.shieldkv.ShieldException;
 import org.shieldkv.ShieldException.Reason;
 import org.shieldkv.internal.keys.KeyOrigin;
-import org.shieldkv.internal.remote.HeldKey;
-import org.shieldkv.internal.remote.Standing;
+import org.shieldkv.internal.keys.ReceivedKey;
+import org.shieldkv.internal.keys.KeyPermissions;
 import org.shieldkv.internal.text.IoErrors;
 import org.shieldkv.keys.KeyId;
 
@@ -37,12 +37,12 @@ public final class StoreCache {
 
   private final Path folder;
   private final String store;
-  private final Sealer sealer;
-  private final Shelf ordinary;
-  private final Shelf oneTime;
+  private final CacheCipher sealer;
+  private final KeyFolder ordinary;
+  private final KeyFolder oneTime;
   private final int maxKeys;
   private final Optional<Duration> expiry;
-  private final Mishaps mishaps = new Mishaps();
+  private final CacheErrors mishaps = new CacheErrors();
   private final AtomicInteger addsBeforeSweep = new AtomicInteger();
 
   /** An estimate between sweeps. Negative before the first. */
@@ -50,24 +50,24 @@ public final class StoreCache {
 
   private volatile long sweptAtNanos = System.nanoTime() - SWEEP_INTERVAL.toNanos();
 
-  StoreCache(Path folder, String store, Sealer sealer, int maxKeys, Optional<Duration> expiry) {
+  StoreCache(Path folder, String store, CacheCipher sealer, int maxKeys, Optional<Duration> expiry) {
     this.folder = folder;
     this.store = store;
     this.sealer = sealer;
-    this.ordinary = new Shelf(folder.resolve("keys"), "key " + store, sealer);
-    this.oneTime = new Shelf(folder.resolve("once"), "key " + store, sealer);
+    this.ordinary = new KeyFolder(folder.resolve("keys"), "key " + store, sealer);
+    this.oneTime = new KeyFolder(folder.resolve("once"), "key " + store, sealer);
     this.maxKeys = maxKeys;
     this.expiry = expiry;
   }
 
   /** The spares that came from {@code address}. */
-  public Reserve reserve(String address) {
+  public SpareKeyFiles reserve(String address) {
     String name = "spare-" + KeyCache.digest(address);
-    return new Reserve(new Shelf(folder.resolve(name), name + " " + store, sealer), mishaps);
+    return new SpareKeyFiles(new KeyFolder(folder.resolve(name), name + " " + store, sealer), mishaps);
   }
 
-  public Optional<HeldKey> find(KeyId id) {
-    Optional<HeldKey> key = Optional.empty();
+  public Optional<ReceivedKey> find(KeyId id) {
+    Optional<ReceivedKey> key = Optional.empty();
     try {
       key = oneTime.read(oneTime.fileOf(id));
       if (key.isEmpty()) {
@@ -85,7 +85,7 @@ public final class StoreCache {
   }
 
   /** Fails only for a one-time key. The key stays the caller's to close. */
-  public void add(HeldKey key) {
+  public void add(ReceivedKey key) {
     try {
       if (addsBeforeSweep.getAndDecrement() <= 0) {
         sweep();
@@ -121,7 +121,7 @@ public final class StoreCache {
    * A refusal may be a mistake that is then undone. So a one-time key, which could not be fetched
    * again, stays unused until its master version is destroyed.
    */
-  public void removeRefused(Standing standing) {
+  public void removeRefused(KeyPermissions standing) {
     try {
       if (standing.isCutOff()) {
         removeIf(ordinary, entry -> entry.origin().type() == KeyOrigin.SERVICE);
@@ -138,10 +138,10 @@ public final class StoreCache {
   /** Removes the keys from before {@code time} that are not {@code needed}, and counts them. */
   public int prune(Set<String> needed, Instant time) throws IOException {
     int removed = 0;
-    for (Shelf shelf : List.of(ordinary, oneTime)) {
-      for (Shelf.Entry entry : shelf.list()) {
+    for (KeyFolder shelf : List.of(ordinary, oneTime)) {
+      for (KeyFolder.Entry entry : shelf.list()) {
         if (!needed.contains(entry.fingerprint())
-            && Shelf.modified(entry.file()).isBefore(time)
+            && KeyFolder.modified(entry.file()).isBefore(time)
             && Files.deleteIfExists(entry.file())) {
           removed++;
         }
@@ -185,14 +185,14 @@ public final class StoreCache {
     sweptAtNanos = System.nanoTime();
     addsBeforeSweep.set(slack - 1);
     oneTimeKeys.set(oneTime.list().size());
-    List<Shelf.Entry> entries = ordinary.list();
+    List<KeyFolder.Entry> entries = ordinary.list();
     int excess = entries.size() + oneTimeKeys.get() + slack - maxKeys;
     if (excess <= 0 && expiry.isEmpty()) {
       return;
     }
     List<Dated> files = new ArrayList<>();
-    for (Shelf.Entry entry : entries) {
-      files.add(new Dated(entry.file(), Shelf.modified(entry.file())));
+    for (KeyFolder.Entry entry : entries) {
+      files.add(new Dated(entry.file(), KeyFolder.modified(entry.file())));
     }
     files.sort(Comparator.comparing(Dated::modified));
     Instant limit = expiry.map(Instant.now()::minus).orElse(Instant.MIN);
@@ -203,8 +203,8 @@ public final class StoreCache {
     }
   }
 
-  private static void removeIf(Shelf shelf, Predicate<Shelf.Entry> unwanted) throws IOException {
-    for (Shelf.Entry entry : shelf.list()) {
+  private static void removeIf(KeyFolder shelf, Predicate<KeyFolder.Entry> unwanted) throws IOException {
+    for (KeyFolder.Entry entry : shelf.list()) {
       if (unwanted.test(entry)) {
         Files.deleteIfExists(entry.file());
       }

@@ -1,4 +1,4 @@
-/** Keys on local disk, under a passphrase. Not API. */
+/** Keys on local disk, under a passphrase. */
 @NullMarked
 package org.shieldkv.internal.cache;
 

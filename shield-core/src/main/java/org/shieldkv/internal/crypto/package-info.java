@@ -1,4 +1,4 @@
-/** Thin wrappers of the JDK's primitives. Not API. */
+/** Thin wrappers of the JDK's primitives. */
 @NullMarked
 package org.shieldkv.internal.crypto;
 

@@ -1,4 +1,4 @@
-/** Small files that hold secrets or state. Not API. */
+/** Small files that hold secrets or state. */
 @NullMarked
 package org.shieldkv.internal.files;
 

@@ -1,4 +1,4 @@
-/** Hadoop's configuration and login, for a KMS and for storage. Hadoop is optional. Not API. */
+/** Hadoop's configuration and login, for a KMS and for storage. Hadoop is optional. */
 @NullMarked
 package org.shieldkv.internal.hadoop;
 

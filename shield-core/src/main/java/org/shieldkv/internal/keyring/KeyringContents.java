@@ -37,7 +37,7 @@ public final class KeyringContents implements AutoCloseable {
 
   private final String id;
   private final long generation;
-  private final List<Master> masters = new ArrayList<>();
+  private final List<MasterKey> masters = new ArrayList<>();
 
   /** How often each key was revoked or reinstated. It is revoked while that is odd. */
   private final Map<String, Integer> revocations = new TreeMap<>();
@@ -70,7 +70,7 @@ public final class KeyringContents implements AutoCloseable {
       check(revocations >= 0 && revocations <= MAX_REVOKED);
       check(body.length == size(versions, revocations, format));
       for (int i = 0; i < versions; i++) {
-        contents.masters.add(Master.decode(in, format));
+        contents.masters.add(MasterKey.decode(in, format));
       }
       for (int i = 0; i < revocations; i++) {
         String fingerprint = HexFormat.of().formatHex(take(in, Fingerprints.BYTES));
@@ -142,7 +142,7 @@ public final class KeyringContents implements AutoCloseable {
   }
 
   public DataKey issue(String store) {
-    Master master = master(active);
+    MasterKey master = master(active);
     return KeyWrap.issue(
         KeyOrigin.keyring(id, active).withMasterId(master.id()), master.wrapper(), store);
   }
@@ -164,7 +164,7 @@ public final class KeyringContents implements AutoCloseable {
 
   public Version addVersion() {
     requireRoom(masters.size(), MAX_VERSIONS, "master versions");
-    masters.add(Master.generate(Instant.now()));
+    masters.add(MasterKey.generate(Instant.now()));
     return version(masters.size());
   }
 
@@ -206,7 +206,7 @@ public final class KeyringContents implements AutoCloseable {
 
   @Override
   public void close() {
-    masters.forEach(Master::close);
+    masters.forEach(MasterKey::close);
     masters.clear();
   }
 
@@ -231,7 +231,7 @@ public final class KeyringContents implements AutoCloseable {
     return master(number).describe(number, number == active);
   }
 
-  private Master master(int number) {
+  private MasterKey master(int number) {
     if (!hasVersion(number)) {
       throw new ShieldException(
           Reason.KEY,
@@ -250,7 +250,7 @@ public final class KeyringContents implements AutoCloseable {
 
   private static int size(int versions, int revocations, int format) {
     return FIXED_BYTES
-        + versions * (format > 1 ? Master.BYTES : Master.FORMAT_1_BYTES)
+        + versions * (format > 1 ? MasterKey.BYTES : MasterKey.FORMAT_1_BYTES)
         + revocations * (Fingerprints.BYTES + (format > 1 ? Integer.BYTES : 0));
   }
 

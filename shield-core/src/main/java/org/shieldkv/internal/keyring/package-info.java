@@ -1,4 +1,4 @@
-/** The keyring's contents, its file, and how a running process follows that file. Not API. */
+/** The keyring's contents, its file, and how a running process follows that file. */
 @NullMarked
 package org.shieldkv.internal.keyring;
 

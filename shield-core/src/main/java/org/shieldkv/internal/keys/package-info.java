@@ -1,4 +1,4 @@
-/** Key ids, the instance key, and the source that settings describe. Not API. */
+/** What all key sources share: the layout of key ids, key wrapping, and the rules for master keys. */
 @NullMarked
 package org.shieldkv.internal.keys;
 

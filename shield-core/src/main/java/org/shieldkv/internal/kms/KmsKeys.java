@@ -22,11 +22,11 @@ import org.jspecify.annotations.Nullable;
 import org.shieldkv.ShieldException;
 import org.shieldkv.ShieldException.Reason;
 import org.shieldkv.ShieldSettings;
-import org.shieldkv.internal.hadoop.Login;
+import org.shieldkv.internal.hadoop.HadoopLogin;
 import org.shieldkv.internal.hadoop.SiteFiles;
-import org.shieldkv.internal.remote.HeldKey;
+import org.shieldkv.internal.keys.ReceivedKey;
 import org.shieldkv.internal.remote.RemoteKeys;
-import org.shieldkv.internal.remote.Standing;
+import org.shieldkv.internal.keys.KeyPermissions;
 import org.shieldkv.internal.settings.Setting;
 import org.shieldkv.internal.settings.SettingValues;
 import org.shieldkv.internal.text.Printable;
@@ -46,9 +46,9 @@ final class KmsKeys implements RemoteKeys {
   private final URI uri;
   private final String keyName;
   private final KeyProviderCryptoExtension provider;
-  private final Supplier<Login> login;
+  private final Supplier<HadoopLogin> login;
 
-  private KmsKeys(URI uri, String keyName, KeyProvider provider, Supplier<Login> login) {
+  private KmsKeys(URI uri, String keyName, KeyProvider provider, Supplier<HadoopLogin> login) {
     this.uri = uri;
     this.keyName = keyName;
     this.provider = KeyProviderCryptoExtension.createKeyProviderCryptoExtension(provider);
@@ -62,7 +62,7 @@ final class KmsKeys implements RemoteKeys {
     Configuration configuration = new Configuration();
     SiteFiles.KMS.addFromEnvironment(configuration, values);
     SiteFiles.KMS.addFromSettings(configuration, values);
-    Supplier<Login> login = loginOf(values, configuration);
+    Supplier<HadoopLogin> login = loginOf(values, configuration);
     long seconds = Math.max(1, values.serviceTimeout().toSeconds());
     configuration.setLong("hadoop.security.kms.client.timeout", seconds);
     // Hadoop would fetch 500 seeds ahead, and so follow a rolled key only after 500 files.
@@ -88,8 +88,8 @@ final class KmsKeys implements RemoteKeys {
   }
 
   @Override
-  public List<HeldKey> issue(String store, int count, boolean keeps) {
-    List<HeldKey> keys = new ArrayList<>();
+  public List<ReceivedKey> issue(String store, int count, boolean keeps) {
+    List<ReceivedKey> keys = new ArrayList<>();
     try {
       while (keys.size() < Math.min(count, MAX_BATCH)) {
         EncryptedKeyVersion sealed = call(() -> provider.generateEncryptedKey(keyName));
@@ -99,27 +99,27 @@ final class KmsKeys implements RemoteKeys {
                 sealed.getEncryptionKeyVersionName(),
                 sealed.getEncryptedKeyIv(),
                 sealed.getEncryptedKeyVersion().getMaterial());
-        HeldKey key = held(id.derive(decrypt(id), store));
+        ReceivedKey key = held(id.derive(decrypt(id), store));
         keys.add(key);
         // An id that would be refused later must never reach a file.
         KmsKeyId.parse(keyName, key.id());
       }
       return keys;
     } catch (RuntimeException e) {
-      keys.forEach(HeldKey::close);
+      keys.forEach(ReceivedKey::close);
       throw e;
     }
   }
 
   @Override
-  public HeldKey resolve(String store, KeyId id, Optional<byte[]> receipt) {
+  public ReceivedKey resolve(String store, KeyId id, Optional<byte[]> receipt) {
     KmsKeyId parsed = KmsKeyId.parse(keyName, id);
     return held(parsed.confirm(decrypt(parsed), store, id));
   }
 
   @Override
-  public Standing standing(String store, Standing known) {
-    return Standing.UNKNOWN;
+  public KeyPermissions standing(String store, KeyPermissions known) {
+    return KeyPermissions.UNKNOWN;
   }
 
   @Override
@@ -132,17 +132,17 @@ final class KmsKeys implements RemoteKeys {
   }
 
   /** A keytab is used on the first call, so that a host with a cache can start without its KDC. */
-  private static Supplier<Login> loginOf(SettingValues values, Configuration configuration) {
-    Login caller =
-        Login.of(values.without(Setting.HADOOP_KEYTAB, Setting.HADOOP_PRINCIPAL), configuration);
+  private static Supplier<HadoopLogin> loginOf(SettingValues values, Configuration configuration) {
+    HadoopLogin caller =
+        HadoopLogin.of(values.without(Setting.HADOOP_KEYTAB, Setting.HADOOP_PRINCIPAL), configuration);
     if (values.get(Setting.HADOOP_KEYTAB).isEmpty()
         && values.get(Setting.HADOOP_PRINCIPAL).isEmpty()) {
       return () -> caller;
     }
-    AtomicReference<@Nullable Login> owner = new AtomicReference<>();
+    AtomicReference<@Nullable HadoopLogin> owner = new AtomicReference<>();
     return () ->
         Objects.requireNonNull(
-            owner.updateAndGet(known -> known == null ? Login.of(values, configuration) : known));
+            owner.updateAndGet(known -> known == null ? HadoopLogin.of(values, configuration) : known));
   }
 
   private byte[] decrypt(KmsKeyId id) {
@@ -187,8 +187,8 @@ final class KmsKeys implements RemoteKeys {
         thrown);
   }
 
-  private static HeldKey held(DataKey key) {
-    return new HeldKey(key, false, Standing.UNKNOWN.revision(), Instant.now());
+  private static ReceivedKey held(DataKey key) {
+    return new ReceivedKey(key, false, KeyPermissions.UNKNOWN.revision(), Instant.now());
   }
 
   private static String describe(Throwable failure) {

@@ -1,4 +1,4 @@
-/** Hadoop KMS and Ranger KMS as a key source. Hadoop is an optional dependency. Not API. */
+/** Hadoop KMS and Ranger KMS as a key source. Hadoop is an optional dependency. */
 @NullMarked
 package org.shieldkv.internal.kms;
 

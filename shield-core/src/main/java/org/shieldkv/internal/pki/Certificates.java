@@ -20,7 +20,7 @@ import org.bouncycastle.asn1.x500.X500Name;
 import org.bouncycastle.asn1.x500.style.BCStyle;
 import org.bouncycastle.asn1.x509.GeneralName;
 import org.shieldkv.ShieldException;
-import org.shieldkv.internal.settings.Names;
+import org.shieldkv.internal.settings.CanonicalNames;
 
 /** What SHIELD reads from a certificate. */
 public final class Certificates {
@@ -49,7 +49,7 @@ public final class Certificates {
     }
     try {
       // A host named "*" could not be revoked.
-      return Names.host(names.isEmpty() || names.get(0).strip().equals("*") ? "" : names.get(0));
+      return CanonicalNames.host(names.isEmpty() || names.get(0).strip().equals("*") ? "" : names.get(0));
     } catch (ShieldException e) {
       throw new CertificateException("it has no usable common name, DNS name or URI", e);
     }

@@ -1,5 +1,5 @@
 /**
- * Certificates, private keys, and the signatures by which administrators approve things. Not API.
+ * Certificates, private keys, and the signatures by which administrators approve things.
  */
 @NullMarked
 package org.shieldkv.internal.pki;

@@ -30,14 +30,14 @@ public final class Hasher {
   }
 
   /**
-   * The chain of {@link Versions} from the one at {@code index}, with that of {@code older} ones
+   * The chain of {@link RecordVersions} from the one at {@code index}, with that of {@code older} ones
    * behind it. There must be at least one of either.
    */
   public byte[] chain(byte[] versions, int index, byte @Nullable [] older) {
     byte[] chain = older;
-    for (int i = Versions.count(versions) - 1; i >= index; i--) {
+    for (int i = RecordVersions.count(versions) - 1; i >= index; i--) {
       sha256.update(VERSION);
-      sha256.update(versions, i * Versions.BYTES, Versions.BYTES);
+      sha256.update(versions, i * RecordVersions.BYTES, RecordVersions.BYTES);
       chain = chain == null ? sha256.digest() : sha256.digest(chain);
     }
     return Objects.requireNonNull(chain);

@@ -34,13 +34,13 @@ public final class ProofChecker {
 
   /** Returns every key of the range that has a version at {@code time}, up to the limit's last. */
   public static NavigableMap<byte[], Found> check(
-      Statement statement, KeyRange range, long time, int limit, byte[] proof) {
+      DigestStatement statement, KeyRange range, long time, int limit, byte[] proof) {
     ProofChecker checker = new ProofChecker(proof, time);
     checker.read(statement, range, limit);
     return checker.found;
   }
 
-  private void read(Statement statement, KeyRange asked, int limit) {
+  private void read(DigestStatement statement, KeyRange asked, int limit) {
     in.start(ProofFormat.MAGIC, ProofFormat.VERSION);
     in.require(
         in.varint(Long.MAX_VALUE) == statement.sequence(),
@@ -115,21 +115,21 @@ public final class ProofChecker {
 
   /** Returns the hash of their chain. */
   private byte[] readVersions(byte[] key) {
-    byte[] later = in.raw(in.count(ProofFormat.MAX_VERSIONS) * Versions.BYTES);
+    byte[] later = in.raw(in.count(ProofFormat.MAX_VERSIONS) * RecordVersions.BYTES);
     in.require(
-        Versions.laterThan(later, time) == Versions.count(later),
+        RecordVersions.laterThan(later, time) == RecordVersions.count(later),
         "passes over the version that was in force");
-    int kind = in.count(Versions.DELETED);
+    int kind = in.count(RecordVersions.DELETED);
     if (kind == 0) {
       in.require(later.length > 0, "shows a key without versions");
       return hasher.chain(later, 0, null);
     }
     long written = in.u64();
     in.require(written <= time, "answers with a version from after the query's time");
-    byte[] value = kind == Versions.PUT ? in.sized(ProofFormat.MAX_VALUE_BYTES) : null;
+    byte[] value = kind == RecordVersions.PUT ? in.sized(ProofFormat.MAX_VALUE_BYTES) : null;
     byte[] older = in.count(1) == 1 ? in.hash() : null;
     found.put(key, new Found(written, value));
-    byte[] version = Versions.one(written, kind, value == null ? null : hasher.value(value));
+    byte[] version = RecordVersions.one(written, kind, value == null ? null : hasher.value(value));
     return hasher.chain(later, 0, hasher.chain(version, 0, older));
   }
 

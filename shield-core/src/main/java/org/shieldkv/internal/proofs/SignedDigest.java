@@ -11,7 +11,7 @@ import org.shieldkv.ShieldException.Reason;
 
 /** A statement under an Ed25519 signature, with the nonce of whoever asked for it, if anyone. */
 @SuppressWarnings("ArrayRecordComponent") // Never compared.
-public record SignedDigest(Statement statement, byte[] nonce, byte[] signature) {
+public record SignedDigest(DigestStatement statement, byte[] nonce, byte[] signature) {
   public static final int MAX_NONCE_BYTES = 64;
 
   /** More than any has. */
@@ -24,12 +24,12 @@ public record SignedDigest(Statement statement, byte[] nonce, byte[] signature) 
   public static SignedDigest parse(byte[] bytes) {
     Decoder in = new Decoder("The digest", bytes);
     SignedDigest digest =
-        new SignedDigest(Statement.read(in), in.sized(MAX_NONCE_BYTES), in.raw(SIGNATURE_BYTES));
+        new SignedDigest(DigestStatement.read(in), in.sized(MAX_NONCE_BYTES), in.raw(SIGNATURE_BYTES));
     in.end();
     return digest;
   }
 
-  public static SignedDigest sign(Statement statement, byte[] nonce, PrivateKey key) {
+  public static SignedDigest sign(DigestStatement statement, byte[] nonce, PrivateKey key) {
     check(key, nonce);
     try {
       Signature signer = Signature.getInstance(ALGORITHM);

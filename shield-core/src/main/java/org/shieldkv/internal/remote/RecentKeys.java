@@ -1,5 +1,6 @@
 package org.shieldkv.internal.remote;
 
+import org.shieldkv.internal.keys.ReceivedKey;
 import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.Map;
@@ -11,13 +12,13 @@ import org.shieldkv.keys.KeyId;
 final class RecentKeys {
   static final int MAX_KEYS = 4096;
 
-  private final Map<KeyId, HeldKey> keys = new LinkedHashMap<>(16, 0.75f, true);
+  private final Map<KeyId, ReceivedKey> keys = new LinkedHashMap<>(16, 0.75f, true);
 
-  synchronized Optional<HeldKey> find(KeyId id) {
-    return Optional.ofNullable(keys.get(id)).map(HeldKey::copy);
+  synchronized Optional<ReceivedKey> find(KeyId id) {
+    return Optional.ofNullable(keys.get(id)).map(ReceivedKey::copy);
   }
 
-  synchronized void add(HeldKey key) {
+  synchronized void add(ReceivedKey key) {
     remove(key.id());
     keys.put(key.id(), key.copy());
     if (keys.size() > MAX_KEYS) {
@@ -26,15 +27,15 @@ final class RecentKeys {
   }
 
   synchronized void remove(KeyId id) {
-    HeldKey removed = keys.remove(id);
+    ReceivedKey removed = keys.remove(id);
     if (removed != null) {
       removed.close();
     }
   }
 
-  synchronized void removeIf(Predicate<HeldKey> unwanted) {
-    for (Iterator<HeldKey> all = keys.values().iterator(); all.hasNext(); ) {
-      HeldKey key = all.next();
+  synchronized void removeIf(Predicate<ReceivedKey> unwanted) {
+    for (Iterator<ReceivedKey> all = keys.values().iterator(); all.hasNext(); ) {
+      ReceivedKey key = all.next();
       if (unwanted.test(key)) {
         all.remove();
         key.close();

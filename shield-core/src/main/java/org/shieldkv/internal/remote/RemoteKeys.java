@@ -1,5 +1,7 @@
 package org.shieldkv.internal.remote;
 
+import org.shieldkv.internal.keys.KeyPermissions;
+import org.shieldkv.internal.keys.ReceivedKey;
 import java.util.List;
 import java.util.Optional;
 import org.shieldkv.ShieldException;
@@ -31,7 +33,7 @@ public interface RemoteKeys extends AutoCloseable {
    *
    * @param keeps whether this host can keep keys that it is given only once
    */
-  List<HeldKey> issue(String store, int count, boolean keeps);
+  List<ReceivedKey> issue(String store, int count, boolean keeps);
 
   /**
    * Returns the key of an id of this source's type.
@@ -39,7 +41,7 @@ public interface RemoteKeys extends AutoCloseable {
    * @param receipt present if this host can keep a key that it is given only once; with the same
    *     receipt, it may ask again after a lost reply
    */
-  HeldKey resolve(String store, KeyId id, Optional<byte[]> receipt);
+  ReceivedKey resolve(String store, KeyId id, Optional<byte[]> receipt);
 
   /** Fails as {@link #resolve} would, but does not use up a key that is given only once. */
   default void check(String store, KeyId id) {
@@ -47,7 +49,7 @@ public interface RemoteKeys extends AutoCloseable {
   }
 
   /** Asks each server at most once, so that an outage costs little time. */
-  Standing standing(String store, Standing known);
+  KeyPermissions standing(String store, KeyPermissions known);
 
   @Override
   void close();

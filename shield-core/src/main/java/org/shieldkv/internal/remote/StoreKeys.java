@@ -1,5 +1,7 @@
 package org.shieldkv.internal.remote;
 
+import org.shieldkv.internal.keys.KeyPermissions;
+import org.shieldkv.internal.keys.ReceivedKey;
 import java.time.Duration;
 import java.time.InstantSource;
 import java.util.List;
@@ -10,7 +12,7 @@ import java.util.concurrent.atomic.LongAdder;
 import org.jspecify.annotations.Nullable;
 import org.shieldkv.ShieldException;
 import org.shieldkv.ShieldException.Reason;
-import org.shieldkv.internal.cache.Reserve;
+import org.shieldkv.internal.cache.SpareKeyFiles;
 import org.shieldkv.internal.cache.StoreCache;
 import org.shieldkv.internal.keys.KeyOrigin;
 import org.shieldkv.internal.text.Printable;
@@ -35,12 +37,12 @@ final class StoreKeys {
   private final String store;
   private final Shared shared;
   private final @Nullable StoreCache disk;
-  private final @Nullable Reserve reserve;
+  private final @Nullable SpareKeyFiles reserve;
   private final RecentKeys recent = new RecentKeys();
-  private final Spares spares = new Spares(this::isUsableSpare);
+  private final SpareKeys spares = new SpareKeys(this::isUsableSpare);
   private final AtomicBoolean refillQueued = new AtomicBoolean();
 
-  private volatile Standing standing = Standing.UNKNOWN;
+  private volatile KeyPermissions standing = KeyPermissions.UNKNOWN;
   private volatile boolean asked;
   private volatile boolean issues;
   private volatile boolean warned;
@@ -63,7 +65,7 @@ final class StoreKeys {
   DataKey issue() {
     askOnce();
     issues = true;
-    try (HeldKey key = spares.take().orElseGet(this::issueNow)) {
+    try (ReceivedKey key = spares.take().orElseGet(this::issueNow)) {
       keep(key);
       return key.copy().key();
     } finally {
@@ -77,7 +79,7 @@ final class StoreKeys {
       // Rights may be back. A one-time key must then come from the cache, and not be asked for.
       updateStanding();
     }
-    Optional<HeldKey> held = isRefused(id) ? Optional.empty() : findHeld(id);
+    Optional<ReceivedKey> held = isRefused(id) ? Optional.empty() : findHeld(id);
     if (held.isPresent()) {
       shared.hits().increment();
       return held.get().key();
@@ -86,7 +88,7 @@ final class StoreKeys {
         Optional.ofNullable(disk)
             .filter(StoreCache::hasRoomForOneTimeKeys)
             .map(cache -> cache.receipt(id));
-    try (HeldKey key = shared.remote().resolve(store, id, receipt)) {
+    try (ReceivedKey key = shared.remote().resolve(store, id, receipt)) {
       keep(key);
       return key.copy().key();
     }
@@ -117,11 +119,11 @@ final class StoreKeys {
    */
   void close() {
     recent.removeIf(key -> true);
-    List<HeldKey> left = spares.drain();
+    List<ReceivedKey> left = spares.drain();
     if (reserve != null && !left.isEmpty()) {
       reserve.addAll(left.stream().limit(reserveShortage()).toList());
     }
-    left.forEach(HeldKey::close);
+    left.forEach(ReceivedKey::close);
   }
 
   /** No cached key is used before the service has had the chance to revoke it. */
@@ -137,8 +139,8 @@ final class StoreKeys {
   }
 
   private synchronized void updateStanding() {
-    Standing before = standing;
-    Standing now = shared.remote().standing(store, before);
+    KeyPermissions before = standing;
+    KeyPermissions now = shared.remote().standing(store, before);
     standing = now;
     if (now.equals(before)) {
       return;
@@ -154,12 +156,12 @@ final class StoreKeys {
   }
 
   private boolean isRefused(KeyId id) {
-    Standing now = standing;
+    KeyPermissions now = standing;
     return now.isCutOff() || now.refuses(id.fingerprint(), KeyOrigin.of(id));
   }
 
-  private Optional<HeldKey> findHeld(KeyId id) {
-    Optional<HeldKey> key = recent.find(id).flatMap(this::unlessExpired);
+  private Optional<ReceivedKey> findHeld(KeyId id) {
+    Optional<ReceivedKey> key = recent.find(id).flatMap(this::unlessExpired);
     if (key.isEmpty() && disk != null) {
       key = disk.find(id).flatMap(this::unlessExpired);
       key.ifPresent(recent::add);
@@ -167,7 +169,7 @@ final class StoreKeys {
     return key;
   }
 
-  private Optional<HeldKey> unlessExpired(HeldKey key) {
+  private Optional<ReceivedKey> unlessExpired(ReceivedKey key) {
     if (isExpired(key)) {
       key.close();
       return Optional.empty();
@@ -175,7 +177,7 @@ final class StoreKeys {
     return Optional.of(key);
   }
 
-  private boolean isExpired(HeldKey key) {
+  private boolean isExpired(ReceivedKey key) {
     return !key.once()
         && shared
             .expiry()
@@ -183,20 +185,20 @@ final class StoreKeys {
             .isPresent();
   }
 
-  private void keep(HeldKey key) {
+  private void keep(ReceivedKey key) {
     // A spare's time in the cache starts when a file gets it.
-    HeldKey used = new HeldKey(key.key(), key.once(), key.revision(), shared.clock().instant());
+    ReceivedKey used = new ReceivedKey(key.key(), key.once(), key.revision(), shared.clock().instant());
     if (disk != null) {
       disk.add(used);
     }
     recent.add(used);
   }
 
-  private HeldKey issueNow() {
+  private ReceivedKey issueNow() {
     ShieldException failure = shared.spares() == 0 ? null : outage;
     if (failure == null) {
       try {
-        List<HeldKey> keys = fetch(1 + shared.spares());
+        List<ReceivedKey> keys = fetch(1 + shared.spares());
         addSpares(keys.subList(1, keys.size()));
         return keys.get(0);
       } catch (ShieldException e) {
@@ -206,16 +208,16 @@ final class StoreKeys {
         failure = e;
       }
     }
-    Optional<HeldKey> reserved = takeReserved();
+    Optional<ReceivedKey> reserved = takeReserved();
     if (reserved.isEmpty()) {
       throw new ShieldException(Reason.UNAVAILABLE, String.valueOf(failure.getMessage()), failure);
     }
     return reserved.get();
   }
 
-  private List<HeldKey> fetch(int count) {
+  private List<ReceivedKey> fetch(int count) {
     try {
-      List<HeldKey> keys = shared.remote().issue(store, count, keepsKeys());
+      List<ReceivedKey> keys = shared.remote().issue(store, count, keepsKeys());
       outage = null;
       return keys;
     } catch (ShieldException e) {
@@ -224,19 +226,19 @@ final class StoreKeys {
     }
   }
 
-  private Optional<HeldKey> takeReserved() {
+  private Optional<ReceivedKey> takeReserved() {
     return reserve == null ? Optional.empty() : reserve.take(this::isUsableSpare);
   }
 
-  private void addSpares(List<HeldKey> keys) {
+  private void addSpares(List<ReceivedKey> keys) {
     if (!keys.isEmpty() && !standing.allows(keys.get(0))) {
       quietly(this::updateStanding);
     }
     spares.addAll(keys);
   }
 
-  private boolean isUsableSpare(HeldKey key) {
-    return standing.allows(key) && !key.isOlderThan(Spares.LEASE, shared.clock().instant());
+  private boolean isUsableSpare(ReceivedKey key) {
+    return standing.allows(key) && !key.isOlderThan(SpareKeys.LEASE, shared.clock().instant());
   }
 
   private void queueRefill() {
@@ -263,9 +265,9 @@ final class StoreKeys {
     int shortage = reserveShortage();
     if (reserve != null && shortage > 0) {
       while (shortage > 0) {
-        List<HeldKey> keys = fetch(shortage);
+        List<ReceivedKey> keys = fetch(shortage);
         reserve.addAll(keys);
-        keys.forEach(HeldKey::close);
+        keys.forEach(ReceivedKey::close);
         shortage -= keys.size();
       }
       // Only now: had an outage just begun, the old ones would be all that there is.
@@ -278,9 +280,9 @@ final class StoreKeys {
   }
 
   /** The reserve is renewed at half the lease, so that an outage finds the other half left. */
-  private boolean isFreshSpare(HeldKey key) {
+  private boolean isFreshSpare(ReceivedKey key) {
     return isUsableSpare(key)
-        && !key.isOlderThan(Spares.LEASE.dividedBy(2), shared.clock().instant());
+        && !key.isOlderThan(SpareKeys.LEASE.dividedBy(2), shared.clock().instant());
   }
 
   private boolean keepsKeys() {

@@ -1,4 +1,4 @@
-/** Key sources behind a network: spare keys, caching, and what a host may still use. Not API. */
+/** Key sources behind a network: spare keys, caching, and what a host may still use. */
 @NullMarked
 package org.shieldkv.internal.remote;
 

@@ -37,7 +37,7 @@ import org.shieldkv.internal.text.Printable;
  * Replaces a file that nobody writes by one with the same content under a fresh key.
  *
  * <p>Whenever the process dies, the name holds the whole old file or the whole new one, and at most
- * a {@link Temporaries temporary file} of ciphertext is left. Damage fails the rewrite. A log keeps
+ * a {@link TemporaryNames temporary file} of ciphertext is left. Damage fails the rewrite. A log keeps
  * its metadata, and is sealed or said to be synced only if it was before: readers draw conclusions
  * about other files from both. Any file keeps its id and its token, so anchors and pins do not
  * notice.
@@ -55,7 +55,7 @@ public final class FileRewriter {
     REPLACED_HERE_ONLY
   }
 
-  private final Contents contents;
+  private final ContentOpener contents;
   private final Cipher cipher;
   private final boolean keepsTime;
 
@@ -64,7 +64,7 @@ public final class FileRewriter {
    *
    * @param keepsTime whether new files get, within seconds, the modification times of the old
    */
-  public FileRewriter(Contents contents, Cipher cipher, boolean keepsTime) {
+  public FileRewriter(ContentOpener contents, Cipher cipher, boolean keepsTime) {
     this.contents = contents;
     this.cipher = cipher;
     this.keepsTime = keepsTime;
@@ -79,7 +79,7 @@ public final class FileRewriter {
   public Outcome rewrite(
       StorageFolder folder, Path file, Layout layout, Optional<Token> token, LongConsumer progress)
       throws IOException {
-    Path temporary = file.resolveSibling(Temporaries.newName());
+    Path temporary = file.resolveSibling(TemporaryNames.newName());
     boolean linked;
     try {
       PosixFileAttributes old = attributes(file);
@@ -90,7 +90,7 @@ public final class FileRewriter {
       }
       try (ChannelFile source = ChannelFile.forReading(file);
           FileChannel target = folder.create(temporary)) {
-        Replay.Summary read =
+        ContentCopier.Summary read =
             copy(new ObservedInput(source, progress), file, layout, token, target);
         progress.accept(old.size());
         PosixFileAttributeView attributes = folder.attributesOf(temporary);
@@ -119,7 +119,7 @@ public final class FileRewriter {
     return linked ? Outcome.REPLACED_HERE_ONLY : Outcome.REPLACED;
   }
 
-  private Replay.Summary copy(
+  private ContentCopier.Summary copy(
       PositionedInput input, Path file, Layout layout, Optional<Token> token, FileChannel target)
       throws IOException {
     // The id and the token must be those of the very header under which the content is then read.
@@ -135,14 +135,14 @@ public final class FileRewriter {
     BufferedOutput output = new BufferedOutput(target);
     if (layout == Layout.CHUNKED) {
       try (ChunkedWriter writer = ChunkedWriter.create(output, newFile, contents.keys())) {
-        Replay.Summary read =
-            Replay.of(source, file, contents, (bytes, length) -> writer.append(bytes, 0, length));
+        ContentCopier.Summary read =
+            ContentCopier.of(source, file, contents, (bytes, length) -> writer.append(bytes, 0, length));
         writer.finish();
         return read;
       }
     }
     try (LogWriter writer = LogWriter.create(output, newFile, contents.keys())) {
-      Replay.Summary read = Replay.of(source, file, contents, sinkOf(writer));
+      ContentCopier.Summary read = ContentCopier.of(source, file, contents, sinkOf(writer));
       if (read.sealed() && read.claimsSync()) {
         writer.finish();
       } else if (read.sealed()) {
@@ -162,8 +162,8 @@ public final class FileRewriter {
     }
   }
 
-  private static Replay.Sink sinkOf(LogWriter writer) {
-    return new Replay.Sink() {
+  private static ContentCopier.Sink sinkOf(LogWriter writer) {
+    return new ContentCopier.Sink() {
       @Override
       public void data(byte[] bytes, int length) throws IOException {
         writer.append(bytes, 0, length);
@@ -177,10 +177,10 @@ public final class FileRewriter {
   }
 
   /** This also proves that the new key resolves, before the only other copy is given up. */
-  private void requireSame(Replay.Summary read, FileChannel target, Path file) throws IOException {
-    Contents encrypted = new Contents(contents.store(), contents.keys(), false);
+  private void requireSame(ContentCopier.Summary read, FileChannel target, Path file) throws IOException {
+    ContentOpener encrypted = new ContentOpener(contents.store(), contents.keys(), false);
     try {
-      if (!Replay.of(new ChannelFile(target), file, encrypted, (bytes, length) -> {})
+      if (!ContentCopier.of(new ChannelFile(target), file, encrypted, (bytes, length) -> {})
           .digest()
           .equals(read.digest())) {
         throw new ShieldException(Reason.DAMAGED, "its content differs");

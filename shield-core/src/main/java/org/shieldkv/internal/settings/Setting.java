@@ -76,15 +76,15 @@ public final class Setting<T> {
       shown("shield.cache.keys", Syntax.count(16, 10_000_000));
   public static final Setting<Duration> CACHE_EXPIRY = shown("shield.cache.expiry", Syntax.AGE);
 
-  public static final Setting<String> STORAGE = shown("shield.storage", Storages.LOCATION);
+  public static final Setting<String> STORAGE = shown("shield.storage", StorageLocations.LOCATION);
   public static final Setting<String> STORAGE_LOGS =
-      shown("shield.storage.logs", Storages.LOCATION);
+      shown("shield.storage.logs", StorageLocations.LOCATION);
   public static final Setting<String> STORAGE_MANIFEST =
-      shown("shield.storage.manifest", Storages.LOCATION);
+      shown("shield.storage.manifest", StorageLocations.LOCATION);
   public static final Setting<String> STORAGE_TABLES =
-      shown("shield.storage.tables", Storages.LOCATION);
+      shown("shield.storage.tables", StorageLocations.LOCATION);
   public static final Setting<String> STORAGE_BLOBS =
-      shown("shield.storage.blobs", Storages.LOCATION);
+      shown("shield.storage.blobs", StorageLocations.LOCATION);
   public static final Setting<Boolean> LOGS_REQUIRED =
       shown("shield.storage.logs.required", Syntax.either("true", true, "false", false));
   public static final Setting<Duration> LOCK_TIMEOUT =
@@ -129,10 +129,10 @@ public final class Setting<T> {
   public static final Setting<Long> HBASE_CACHE_BYTES =
       shown("shield.hbase.cache.bytes", Syntax.DISK_BYTES);
 
-  public static final Setting<Set<Role>> ROLES =
-      shown("shield.server.roles", Syntax.someOf(Role.class));
+  public static final Setting<Set<RoleName>> ROLES =
+      shown("shield.server.roles", Syntax.someOf(RoleName.class));
   public static final Setting<List<String>> SERVER_PATHS =
-      shown("shield.server.paths", Storages.LOCATIONS);
+      shown("shield.server.paths", StorageLocations.LOCATIONS);
   public static final Setting<Integer> COMPACTIONS =
       shown("shield.server.compactions", Syntax.count(1, 64));
   public static final Setting<Address> LISTEN = shown("shield.server.listen", Syntax.LISTENER);
@@ -154,7 +154,7 @@ public final class Setting<T> {
       shown("shield.server.index", Syntax.oneOf(IndexKind.class));
   public static final Setting<String> INDEX_TABLE =
       shown("shield.server.index.table", HadoopSyntax.TABLE);
-  public static final Setting<String> VALUES = shown("shield.server.values", Storages.LOCATION);
+  public static final Setting<String> VALUES = shown("shield.server.values", StorageLocations.LOCATION);
   public static final Setting<Boolean> PROOFS =
       shown("shield.server.proofs", Syntax.either("true", true, "false", false));
   public static final Setting<UserRules> USERS =

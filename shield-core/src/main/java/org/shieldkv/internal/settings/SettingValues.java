@@ -172,8 +172,8 @@ public final class SettingValues {
     return get(Setting.SERVICE_TIMEOUT).orElse(Duration.ofSeconds(10));
   }
 
-  public Set<Role> roles() {
-    return get(Setting.ROLES).orElse(Set.of(Role.KEYS));
+  public Set<RoleName> roles() {
+    return get(Setting.ROLES).orElse(Set.of(RoleName.KEYS));
   }
 
   /** Whether a source of Ranger policies is set. */

@@ -228,7 +228,7 @@ interface Syntax<T> {
   private static Set<String> hosts(String text) throws Malformed {
     Set<String> hosts = new TreeSet<>();
     for (String item : text.replaceFirst(",$", "").split(",", -1)) {
-      hosts.add(Names.parseHost(item));
+      hosts.add(CanonicalNames.parseHost(item));
     }
     return Collections.unmodifiableSet(hosts);
   }

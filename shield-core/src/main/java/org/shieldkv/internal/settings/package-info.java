@@ -1,4 +1,4 @@
-/** The table of settings, their syntax, and the secrets that they point to. Not API. */
+/** The table of settings, their syntax, and the secrets that they point to. */
 @NullMarked
 package org.shieldkv.internal.settings;
 

@@ -1,4 +1,4 @@
-/** Reads the small files that people edit, and quotes their text in messages. Not API. */
+/** Reads the small files that people edit, and quotes their text in messages. */
 @NullMarked
 package org.shieldkv.internal.text;
 

@@ -16,7 +16,7 @@ import java.nio.channels.ServerSocketChannel;
 import java.nio.channels.SocketChannel;
 import org.shieldkv.ShieldSettings;
 import org.shieldkv.keys.DataKey;
-import org.shieldkv.internal.keys.ConfiguredKeySource;
+import org.shieldkv.internal.keysource.ConfiguredKeySource;
 
 /** Whatever a client sends, the agent gives a whole reply, or notices that the request was cut. */
 class AgentFuzzTest {

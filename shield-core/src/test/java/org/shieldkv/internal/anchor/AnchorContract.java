@@ -33,7 +33,7 @@ abstract class AnchorContract {
 
   /** Each is like another process. */
   final Anchor open(ShieldSettings.Builder settings) {
-    Anchor anchor = Freshness.of(settings.build()).openAnchor().orElseThrow();
+    Anchor anchor = AnchorConfig.of(settings.build()).openAnchor().orElseThrow();
     opened.add(anchor);
     return anchor;
   }

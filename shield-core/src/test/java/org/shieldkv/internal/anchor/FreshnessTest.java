@@ -11,13 +11,13 @@ import org.shieldkv.ShieldException.Reason;
 import org.shieldkv.ShieldSettings;
 
 class FreshnessTest {
-  private static Freshness of(String settings) {
+  private static AnchorConfig of(String settings) {
     ShieldSettings.Builder builder = ShieldSettings.builder();
     for (String setting : settings.split(" ", -1)) {
       String[] parts = setting.split("=", 2);
       builder.set("shield." + parts[0], parts[1]);
     }
-    return Freshness.of(builder.build());
+    return AnchorConfig.of(builder.build());
   }
 
   @ParameterizedTest

@@ -119,7 +119,7 @@ class TpmAnchorTest extends AnchorContract {
       chip.read(INDEX + 1, key.length).orElseThrow().get(key);
     }
     byte[] pending =
-        CountedRecords.open(settled, key).orElseThrow().next().with(SLOT, bytes("lost")).seal(key);
+        TpmRecords.open(settled, key).orElseThrow().next().with(SLOT, bytes("lost")).seal(key);
 
     Files.write(records(), pending);
     assertThat(anchor.read(SLOT)).isEqualTo(bytes("lost"));
@@ -129,7 +129,7 @@ class TpmAnchorTest extends AnchorContract {
     Files.write(records(), pending);
     assertRefused(Reason.ROLLBACK, () -> anchor.read(SLOT));
 
-    Files.write(records(), CountedRecords.open(newest, key).orElseThrow().next().seal(key));
+    Files.write(records(), TpmRecords.open(newest, key).orElseThrow().next().seal(key));
     assertThat(addTo(anchor, 1).read(SLOT)).hasSize(3);
   }
 

@@ -16,7 +16,7 @@ private static final byte[] BODY = {1, 2, 3};
 private static final int CHECKSUM_BYTES = 8;
 
 @Test void fuzz(@TempDir Path scratch) throws Exception {
- try (Sealer sealer = newSealer()) {
+ try (CacheCipher sealer = newSealer()) {
    new Fuzzer(CacheFuzzTest.class, scratch).seed(sealer.seal("keys", BODY)).run(100_000);
  }
 }
@@ -29,10 +29,10 @@ public static void fuzzerTestOneInput(byte[] input) {
  file[4] = 0;
  int checked = file.length - CHECKSUM_BYTES;
  System.arraycopy(Sha256.digest(file, checked), 0, file, checked, CHECKSUM_BYTES);
- try (Sealer sealer = newSealer()) {
+ try (CacheCipher sealer = newSealer()) {
    assertThat(sealer.open("keys", file)).isIn(BODY, null);
  }
 }
 
-private static Sealer newSealer() { return new Sealer(new byte[] {7}, Argon2Cost.FOR_TESTS); }
+private static CacheCipher newSealer() { return new CacheCipher(new byte[] {7}, Argon2Cost.FOR_TESTS); }
 }

@@ -28,9 +28,9 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.shieldkv.ShieldException.Reason;
 import org.shieldkv.ShieldSettings;
-import org.shieldkv.internal.keys.ConfiguredKeySource;
+import org.shieldkv.internal.keysource.ConfiguredKeySource;
 import org.shieldkv.internal.keys.KeyOrigin;
-import org.shieldkv.internal.keys.Secrets;
+import org.shieldkv.internal.keys.KeyBytes;
 import org.shieldkv.keys.DataKey;
 import org.shieldkv.keys.KeyId;
 import org.shieldkv.keys.KeySource;
@@ -227,7 +227,7 @@ class KmsTest {
   }
 
   private static byte[] secret(DataKey key) {
-    return Secrets.use(key, byte[]::clone);
+    return KeyBytes.use(key, byte[]::clone);
   }
 
   private static void write(String name, Map<String, String> settings) throws Exception {

@@ -1,5 +1,7 @@
 package org.shieldkv.internal.remote;
 
+import org.shieldkv.internal.keys.KeyPermissions;
+import org.shieldkv.internal.keys.ReceivedKey;
 import java.nio.ByteBuffer;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -40,10 +42,10 @@ final class FakeService implements RemoteKeys {
   }
 
   @Override
-  public synchronized List<HeldKey> issue(String store, int count, boolean keeps) {
+  public synchronized List<ReceivedKey> issue(String store, int count, boolean keeps) {
     callingThreads.add(Thread.currentThread().getName());
     admit(keeps);
-    List<HeldKey> keys = new ArrayList<>();
+    List<ReceivedKey> keys = new ArrayList<>();
     while (keys.size() < count) {
       byte[] prefix = KeyOrigin.service(INSTANCE, version).prefix();
       KeyId id =
@@ -56,7 +58,7 @@ final class FakeService implements RemoteKeys {
   }
 
   @Override
-  public synchronized HeldKey resolve(String store, KeyId id, Optional<byte[]> receipt) {
+  public synchronized ReceivedKey resolve(String store, KeyId id, Optional<byte[]> receipt) {
     admit(receipt.isPresent());
     resolves++;
     if (revoked.contains(id.fingerprint()) || retired.contains(KeyOrigin.of(id))) {
@@ -66,12 +68,12 @@ final class FakeService implements RemoteKeys {
   }
 
   @Override
-  public synchronized Standing standing(String store, Standing known) {
+  public synchronized KeyPermissions standing(String store, KeyPermissions known) {
     if (silentOnStanding) {
       throw new ShieldException(Reason.UNAVAILABLE, "busy");
     }
     requireUp();
-    return new Standing(
+    return new KeyPermissions(
         revision, granted, granted, Set.copyOf(revoked), Set.copyOf(retired), Set.of());
   }
 
@@ -87,8 +89,8 @@ final class FakeService implements RemoteKeys {
     return issue("store", 1, true).get(0).id();
   }
 
-  private HeldKey held(KeyId id) {
-    return new HeldKey(new DataKey(id, secrets.get(id)), oneTime, revision, now);
+  private ReceivedKey held(KeyId id) {
+    return new ReceivedKey(new DataKey(id, secrets.get(id)), oneTime, revision, now);
   }
 
   private void admit(boolean keeps) {

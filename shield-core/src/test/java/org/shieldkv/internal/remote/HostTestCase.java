@@ -15,7 +15,7 @@ import org.shieldkv.ShieldSettings;
 import org.shieldkv.internal.cache.KeyCache;
 import org.shieldkv.internal.keyring.Argon2Cost;
 import org.shieldkv.internal.keys.KeyOrigin;
-import org.shieldkv.internal.keys.Secrets;
+import org.shieldkv.internal.keys.KeyBytes;
 import org.shieldkv.internal.settings.SettingValues;
 import org.shieldkv.keys.DataKey;
 import org.shieldkv.keys.KeyId;
@@ -86,7 +86,7 @@ abstract class HostTestCase {
 
   private void requireGenuine(DataKey key) {
     synchronized (service) {
-      assertThat(Secrets.<byte[]>use(key, byte[]::clone)).isEqualTo(service.secrets.get(key.id()));
+      assertThat(KeyBytes.<byte[]>use(key, byte[]::clone)).isEqualTo(service.secrets.get(key.id()));
     }
   }
 }

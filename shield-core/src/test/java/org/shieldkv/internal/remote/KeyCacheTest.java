@@ -234,7 +234,7 @@ class KeyCacheTest extends HostTestCase {
     assertThat(issueAll(start())).isEmpty();
     service.address = "here";
     Instant then = service.now;
-    service.now = then.plus(Spares.LEASE).plusSeconds(1);
+    service.now = then.plus(SpareKeys.LEASE).plusSeconds(1);
     assertThat(issueAll(start())).isEmpty();
     service.now = then;
     assertThat(issueAll(start())).hasSize(16).doesNotContain(used);

@@ -76,7 +76,7 @@ class KeysInHandTest extends HostTestCase {
       issue(source);
       service.down = true;
 
-      service.now = service.now.plus(Spares.LEASE.multipliedBy(sign));
+      service.now = service.now.plus(SpareKeys.LEASE.multipliedBy(sign));
       issue(source);
       service.now = service.now.plusSeconds(sign);
       assertRefused(Reason.UNAVAILABLE, () -> issue(source));

@@ -24,7 +24,7 @@ import org.apache.hadoop.io.IOUtils;
 import org.jspecify.annotations.Nullable;
 import org.shieldkv.ShieldException;
 import org.shieldkv.ShieldException.Reason;
-import org.shieldkv.hadoop.internal.pins.Expected;
+import org.shieldkv.hadoop.internal.pins.ExpectedPins;
 import org.shieldkv.hadoop.internal.pins.Pin;
 import org.shieldkv.internal.format.FileHeader;
 import org.shieldkv.internal.format.Layout;
@@ -46,15 +46,15 @@ public final class ContentStream extends FSInputStream
       Set.of(READBYTEBUFFER, PREADBYTEBUFFER, UNBUFFER, READAHEAD, DROPBEHIND);
 
   /** Opens the file under its name, with the storage's checksums. */
-  private final Checked.Call<Content> loader;
+  private final CheckedExceptions.Call<FileContent> loader;
 
-  private volatile Content content;
+  private volatile FileContent content;
 
   /** The content that was read without the storage's checksums, if any. */
-  private final @Nullable Content unchecked;
+  private final @Nullable FileContent unchecked;
 
   /** Other threads may still be reading these. */
-  private final List<Content> earlier = new ArrayList<>();
+  private final List<FileContent> earlier = new ArrayList<>();
 
   private volatile boolean closed;
   private boolean metFailure;
@@ -67,7 +67,7 @@ public final class ContentStream extends FSInputStream
   /** Holds the bytes from {@link #position} on. */
   private ByteBuffer buffer = EMPTY;
 
-  private ContentStream(Checked.Call<Content> loader, Content content, boolean checked) {
+  private ContentStream(CheckedExceptions.Call<FileContent> loader, FileContent content, boolean checked) {
     this.loader = loader;
     this.content = content;
     this.unchecked = checked ? null : content;
@@ -79,8 +79,8 @@ public final class ContentStream extends FSInputStream
   }
 
   /** Holds the file to {@code expected}, and not to the pin of its place. */
-  public static ContentStream open(Mount mount, Path path, Expected expected) throws IOException {
-    return of(() -> Content.of(StoredFile.open(mount.storage(), path), mount, false, expected));
+  public static ContentStream open(Mount mount, Path path, ExpectedPins expected) throws IOException {
+    return of(() -> FileContent.of(StoredFile.open(mount.storage(), path), mount, false, expected));
   }
 
   /**
@@ -90,7 +90,7 @@ public final class ContentStream extends FSInputStream
   public static ContentStream openWithoutChecksums(Mount mount, Path path, boolean readsPlaintext)
       throws IOException {
     try {
-      Content content = load(mount, mount.storageWithoutChecksums(), path, readsPlaintext);
+      FileContent content = load(mount, mount.storageWithoutChecksums(), path, readsPlaintext);
       return new ContentStream(
           () -> load(mount, mount.storage(), path, readsPlaintext), content, false);
     } catch (ShieldException e) {
@@ -100,7 +100,7 @@ public final class ContentStream extends FSInputStream
 
   /** What a list would say of the file now. */
   public Pin pin() throws IOException {
-    return Checked.call(content::pin);
+    return CheckedExceptions.call(content::pin);
   }
 
   /** Empty for plaintext, and for a file without content. */
@@ -256,18 +256,18 @@ public final class ContentStream extends FSInputStream
     content.close();
   }
 
-  private static ContentStream of(Checked.Call<Content> loader) throws IOException {
-    return new ContentStream(loader, Checked.call(loader), true);
+  private static ContentStream of(CheckedExceptions.Call<FileContent> loader) throws IOException {
+    return new ContentStream(loader, CheckedExceptions.call(loader), true);
   }
 
-  private static Content load(Mount mount, FileSystem storage, Path path, boolean readsPlaintext)
+  private static FileContent load(Mount mount, FileSystem storage, Path path, boolean readsPlaintext)
       throws IOException {
     return mount
         .names()
         .open(
             path,
             expected ->
-                Content.of(
+                FileContent.of(
                     readsPlaintext
                         ? StoredFile.openLasting(storage, path)
                         : StoredFile.open(storage, path),
@@ -301,7 +301,7 @@ public final class ContentStream extends FSInputStream
   private int readAt(long offset, ByteBuffer into, boolean straightOn) throws IOException {
     requireOpen();
     int start = into.position();
-    Content tried = content;
+    FileContent tried = content;
     try {
       tried.read(offset, into, straightOn);
     } catch (ShieldException e) {
@@ -309,14 +309,14 @@ public final class ContentStream extends FSInputStream
         return readAt(offset, into.position(start), straightOn);
       }
       if (into.position() == start) {
-        throw Checked.failure(String.valueOf(e.getMessage()), e);
+        throw CheckedExceptions.failure(String.valueOf(e.getMessage()), e);
       }
     } catch (InterruptedIOException e) {
       throw e;
     } catch (IOException e) {
       if (!reopen(tried, false)) {
         throw e instanceof FileNotFoundException && !hasMoved()
-            ? Checked.failure(String.valueOf(e.getMessage()), e)
+            ? CheckedExceptions.failure(String.valueOf(e.getMessage()), e)
             : e;
       }
       return readAt(offset, into.position(start), straightOn);
@@ -328,12 +328,12 @@ public final class ContentStream extends FSInputStream
    * Goes on in the copy that {@code shield rekey} has put in the file's place, since HDFS frees a
    * replaced file under its readers. Returns whether there is other content to try.
    */
-  private synchronized boolean reopen(Content failed, boolean forChecksums) throws IOException {
+  private synchronized boolean reopen(FileContent failed, boolean forChecksums) throws IOException {
     requireOpen();
     if (content != failed) {
       return true;
     }
-    Content next;
+    FileContent next;
     try {
       next = loader.run();
     } catch (IOException | ShieldException noBetter) {

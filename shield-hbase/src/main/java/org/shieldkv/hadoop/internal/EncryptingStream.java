@@ -16,7 +16,7 @@ import org.apache.hadoop.fs.StreamCapabilities;
 import org.apache.hadoop.fs.Syncable;
 import org.jspecify.annotations.Nullable;
 import org.shieldkv.hadoop.internal.pins.Pin;
-import org.shieldkv.hadoop.internal.pins.Writing;
+import org.shieldkv.hadoop.internal.pins.WriterPin;
 import org.shieldkv.internal.format.ChunkedWriter;
 import org.shieldkv.internal.format.FileHeader;
 import org.shieldkv.internal.format.LogWriter;
@@ -32,20 +32,20 @@ public abstract class EncryptingStream extends OutputStream
   final StoredOutput stored;
 
   /** Null for a copy, which its maker pins, and for a log that is continued. */
-  final @Nullable Writing writing;
+  final @Nullable WriterPin writing;
 
   private long length;
   private boolean failed;
   private boolean closed;
 
-  private EncryptingStream(StoredOutput stored, @Nullable Writing writing) {
+  private EncryptingStream(StoredOutput stored, @Nullable WriterPin writing) {
     this.stored = stored;
     this.writing = writing;
   }
 
   /** Gets a key, and only then has {@code creator} make the stored file. */
   public static EncryptingStream create(
-      Mount mount, Path path, Writing writing, Checked.Call<FSDataOutputStream> creator)
+      Mount mount, Path path, WriterPin writing, CheckedExceptions.Call<FSDataOutputStream> creator)
       throws IOException {
     // Only a log gains from version 2 outside a root: it must then end in a seal, or be flushed.
     boolean isNew =
@@ -67,19 +67,19 @@ public abstract class EncryptingStream extends OutputStream
       Mount mount,
       NewFile file,
       boolean isChunked,
-      @Nullable Writing writing,
-      Checked.Call<FSDataOutputStream> creator)
+      @Nullable WriterPin writing,
+      CheckedExceptions.Call<FSDataOutputStream> creator)
       throws IOException {
     StoredOutput stored = new StoredOutput();
     EncryptingStream stream =
-        Checked.call(
+        CheckedExceptions.call(
             () ->
                 isChunked
                     ? new Chunked(stored, writing, ChunkedWriter.create(stored, file, mount.keys()))
                     : new Log(stored, writing, LogWriter.create(stored, file, mount.keys())));
     try {
       if (writing != null) {
-        Checked.run(() -> writing.begin(stream.token()));
+        CheckedExceptions.run(() -> writing.begin(stream.token()));
       }
       stored.attach(creator.run());
     } catch (IOException | RuntimeException e) {
@@ -95,7 +95,7 @@ public abstract class EncryptingStream extends OutputStream
     try (StoredFile file = StoredFile.open(mount.storage(), path)) {
       if (file.size() == 0 && !FileNames.isWriteOnce(path)) {
         return create(
-            mount, path, Checked.call(() -> mount.names().create(path, true, false)), () -> out);
+            mount, path, CheckedExceptions.call(() -> mount.names().create(path, true, false)), () -> out);
       }
       // Closing it again would make a cut look like its end.
       ContentStream.open(mount, path, false).close();
@@ -105,9 +105,9 @@ public abstract class EncryptingStream extends OutputStream
       return new Log(
           stored,
           null,
-          Checked.call(() -> LogWriter.reopen(file, stored, file.name(), store, mount.keys())));
+          CheckedExceptions.call(() -> LogWriter.reopen(file, stored, file.name(), store, mount.keys())));
     } catch (IOException | RuntimeException e) {
-      Checked.closeAfter(e, out);
+      CheckedExceptions.closeAfter(e, out);
       throw e;
     }
   }
@@ -141,12 +141,12 @@ public abstract class EncryptingStream extends OutputStream
 
   @Override
   public final void close() throws IOException {
-    Checked.runOnExisting(() -> close(false));
+    CheckedExceptions.runOnExisting(() -> close(false));
   }
 
   /** Closing a file on HDFS does not wait for the devices. This does. */
   final void closeDurably() throws IOException {
-    Checked.runOnExisting(() -> close(true));
+    CheckedExceptions.runOnExisting(() -> close(true));
   }
 
   private synchronized void close(boolean durably) throws IOException {
@@ -181,7 +181,7 @@ public abstract class EncryptingStream extends OutputStream
 
   abstract void wipe();
 
-  final synchronized void attempt(Checked.Action write) throws IOException {
+  final synchronized void attempt(CheckedExceptions.Action write) throws IOException {
     if (closed) {
       throw new ClosedChannelException();
     }
@@ -189,14 +189,14 @@ public abstract class EncryptingStream extends OutputStream
       throw new IOException("An earlier write to this file failed");
     }
     failed = true;
-    Checked.runOnExisting(write);
+    CheckedExceptions.runOnExisting(write);
     failed = false;
   }
 
   private static final class Chunked extends EncryptingStream {
     private final ChunkedWriter writer;
 
-    Chunked(StoredOutput stored, @Nullable Writing writing, ChunkedWriter writer) {
+    Chunked(StoredOutput stored, @Nullable WriterPin writing, ChunkedWriter writer) {
       super(stored, writing);
       this.writer = writer;
     }
@@ -253,7 +253,7 @@ public abstract class EncryptingStream extends OutputStream
 
     private boolean hasGrown;
 
-    Log(StoredOutput stored, @Nullable Writing writing, LogWriter writer) {
+    Log(StoredOutput stored, @Nullable WriterPin writing, LogWriter writer) {
       super(stored, writing);
       this.writer = writer;
       this.start = writer.length();
@@ -314,7 +314,7 @@ public abstract class EncryptingStream extends OutputStream
     }
 
     /** The wait is outside the lock, as HBase writes on while several threads flush. */
-    private void flush(Checked.Action wait) throws IOException {
+    private void flush(CheckedExceptions.Action wait) throws IOException {
       long flushed;
       synchronized (this) {
         attempt(
@@ -327,9 +327,9 @@ public abstract class EncryptingStream extends OutputStream
             });
         flushed = writer.length();
       }
-      Checked.runOnExisting(wait);
+      CheckedExceptions.runOnExisting(wait);
       if (writing != null && flushed > 0) {
-        Checked.runOnExisting(() -> writing.flushed(flushed));
+        CheckedExceptions.runOnExisting(() -> writing.flushed(flushed));
       }
     }
 

@@ -27,7 +27,7 @@ final class FencingCheck {
       logFolder(mount.configuration()).ifPresent(logs -> check(mount, logs));
       return mount;
     } catch (RuntimeException e) {
-      Checked.closeAfter(e, mount);
+      CheckedExceptions.closeAfter(e, mount);
       throw e;
     }
   }

@@ -5,7 +5,7 @@ import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
 import org.shieldkv.ShieldException;
 import org.shieldkv.ShieldException.Reason;
-import org.shieldkv.internal.keys.ConfiguredKeySource;
+import org.shieldkv.internal.keysource.ConfiguredKeySource;
 import org.shieldkv.keys.DataKey;
 
 /**

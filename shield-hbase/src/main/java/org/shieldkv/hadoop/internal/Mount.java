@@ -22,10 +22,10 @@ import org.apache.hadoop.security.UserGroupInformation;
 import org.shieldkv.ShieldException;
 import org.shieldkv.ShieldException.Reason;
 import org.shieldkv.ShieldSettings;
-import org.shieldkv.hadoop.internal.pins.Namespace;
-import org.shieldkv.hadoop.internal.pins.Storage;
+import org.shieldkv.hadoop.internal.pins.PinnedNamespace;
+import org.shieldkv.hadoop.internal.pins.PinStorage;
 import org.shieldkv.internal.hadoop.ClientDefaults;
-import org.shieldkv.internal.keys.ConfiguredKeySource;
+import org.shieldkv.internal.keysource.ConfiguredKeySource;
 import org.shieldkv.internal.settings.Schemes;
 import org.shieldkv.internal.settings.Setting;
 import org.shieldkv.internal.settings.SettingValues;
@@ -48,7 +48,7 @@ public final class Mount implements Closeable {
   private final FileSystem storage;
   private final URI uri;
   private final SharedKeys keys;
-  private final Namespace names;
+  private final PinnedNamespace names;
   private final Map<String, AutoCloseable> attachments = new HashMap<>();
   private boolean closed;
 
@@ -71,9 +71,9 @@ public final class Mount implements Closeable {
         name.getAuthority() == null ? storage.getUri().getAuthority() : name.getAuthority();
     this.uri = URI.create(SCHEME + "://" + (authority == null ? "/" : authority));
     this.names =
-        new Namespace(
-            new Storage(storage, settings, this::keys, HBaseProcess::isServer),
-            new Inspection(this),
+        new PinnedNamespace(
+            new PinStorage(storage, settings, this::keys, HBaseProcess::isServer),
+            new ShieldFileInspector(this),
             settings);
     for (String setting : List.of("hbase.rootdir", "hbase.wal.dir")) {
       declare(configuration.getTrimmed(setting, ""));
@@ -126,7 +126,7 @@ public final class Mount implements Closeable {
   }
 
   /** The storage, held to the pins of HBase's roots. */
-  public Namespace names() {
+  public PinnedNamespace names() {
     return names;
   }
 
@@ -160,7 +160,7 @@ public final class Mount implements Closeable {
   }
 
   /** The one object of {@code type}, which is made as this mount's user and closed with it. */
-  public synchronized <T extends AutoCloseable> T attachment(Class<T> type, Checked.Call<T> maker)
+  public synchronized <T extends AutoCloseable> T attachment(Class<T> type, CheckedExceptions.Call<T> maker)
       throws IOException {
     if (closed) {
       throw new IOException("The file system is closed");
@@ -168,7 +168,7 @@ public final class Mount implements Closeable {
     AutoCloseable attachment = attachments.get(type.getName());
     if (attachment == null) {
       try {
-        attachment = user.doAs((PrivilegedExceptionAction<T>) () -> Checked.call(maker));
+        attachment = user.doAs((PrivilegedExceptionAction<T>) () -> CheckedExceptions.call(maker));
       } catch (InterruptedException e) {
         Thread.currentThread().interrupt();
         throw new InterruptedIOException("Interrupted while connecting to " + uri);

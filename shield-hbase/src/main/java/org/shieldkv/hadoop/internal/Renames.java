@@ -6,10 +6,10 @@ import java.io.InputStream;
 import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.fs.RawLocalFileSystem;
 import org.apache.hadoop.fs.permission.FsPermission;
-import org.shieldkv.hadoop.internal.pins.Found;
-import org.shieldkv.hadoop.internal.pins.Namespace;
+import org.shieldkv.hadoop.internal.pins.CheckedFile;
+import org.shieldkv.hadoop.internal.pins.PinnedNamespace;
 import org.shieldkv.hadoop.internal.pins.Pin;
-import org.shieldkv.hadoop.internal.pins.Storage;
+import org.shieldkv.hadoop.internal.pins.PinStorage;
 import org.shieldkv.internal.format.Layout;
 import org.shieldkv.internal.text.Printable;
 
@@ -23,7 +23,7 @@ public final class Renames {
   }
 
   private final Mount mount;
-  private final Namespace names;
+  private final PinnedNamespace names;
   private final boolean replaces;
   private final Move move;
 
@@ -46,17 +46,17 @@ public final class Renames {
     if (!isPinned && (FileNames.isWriteOnce(source) || !FileNames.isWriteOnce(target))) {
       return names.moveUnpinned(source, target, () -> move.run(source, target));
     }
-    Found found = names.findIfPresent(source).orElse(null);
-    Found there = names.findIfPresent(target).orElse(null);
+    CheckedFile found = names.findIfPresent(source).orElse(null);
+    CheckedFile there = names.findIfPresent(target).orElse(null);
     if (found != null && there != null && there.status().isDirectory() && goesInside) {
-      return rename(source, Storage.child(target, source.getName()), false);
+      return rename(source, PinStorage.child(target, source.getName()), false);
     }
     if (!isPinned) {
       return (found != null && found.status().isFile() && needsCopy(source, target))
           ? copy(found, source, target)
           : names.moveUnpinned(source, target, () -> move.run(source, target));
     }
-    if (found == null || (there != null && !replaces) || Storage.contains(source, target)) {
+    if (found == null || (there != null && !replaces) || PinStorage.contains(source, target)) {
       return false;
     }
     try {
@@ -79,7 +79,7 @@ public final class Renames {
             .isPresent();
   }
 
-  private boolean moveFound(Found found, Path source, Path target) throws IOException {
+  private boolean moveFound(CheckedFile found, Path source, Path target) throws IOException {
     if (found.status().isFile() && needsCopy(source, target)) {
       return copy(found, source, target);
     }
@@ -88,9 +88,9 @@ public final class Renames {
     }
     // Its files are pinned in another way there, or not at all.
     names.makeFolders(target, found.status().getPermission());
-    for (Found child : names.list(source)) {
+    for (CheckedFile child : names.list(source)) {
       String name = child.status().getPath().getName();
-      if (!rename(Storage.child(source, name), Storage.child(target, name), false)) {
+      if (!rename(PinStorage.child(source, name), PinStorage.child(target, name), false)) {
         throw new IOException(
             Printable.of(source) + " has been moved only in part; move the rest again");
       }
@@ -114,19 +114,19 @@ public final class Renames {
                       .filter(
                           header ->
                               (getsChunks && header.layout() == Layout.LOG)
-                                  || (leaves && Content.isRooted(header)))
+                                  || (leaves && FileContent.isRooted(header)))
                       .isPresent())
           .orElse(getsChunks);
     }
   }
 
-  private boolean copy(Found found, Path source, Path target) throws IOException {
+  private boolean copy(CheckedFile found, Path source, Path target) throws IOException {
     if (mount.isBeingWritten(source)) {
       throw new IOException(
           Printable.of(source)
               + " is still open, and cannot get the name of an HFile or leave its root; close it first");
     }
-    Path copy = Storage.temporaryBeside(source);
+    Path copy = PinStorage.temporaryBeside(source);
     Pin pin;
     try (InputStream content = ContentStream.open(mount, source, false)) {
       pin =

@@ -15,7 +15,7 @@ import org.apache.hadoop.hdfs.DistributedFileSystem;
 import org.apache.hadoop.hdfs.DistributedFileSystem.HdfsDataOutputStreamBuilder;
 import org.apache.hadoop.hdfs.protocol.ErasureCodingPolicy;
 import org.apache.hadoop.hdfs.protocol.HdfsFileStatus;
-import org.shieldkv.hadoop.internal.pins.Expected;
+import org.shieldkv.hadoop.internal.pins.ExpectedPins;
 import org.shieldkv.hadoop.internal.pins.Pin;
 import org.shieldkv.internal.format.FileHeader;
 import org.shieldkv.internal.format.Layout;
@@ -48,7 +48,7 @@ public final class Rewriter {
     public static Form successor(Mount mount, Path path, ContentStream content) throws IOException {
       FileHeader header = content.header().orElse(null);
       boolean isRooted =
-          (header != null && Content.isRooted(header)) || mount.names().admitsRooted(path);
+          (header != null && FileContent.isRooted(header)) || mount.names().admitsRooted(path);
       int version = isRooted ? FileHeader.PINNED_VERSION : header == null ? 1 : header.version();
       return new Form(
           header == null ? FileNames.isWriteOnce(path) : header.layout() == Layout.CHUNKED,
@@ -84,7 +84,7 @@ public final class Rewriter {
         out.closeDurably();
         pin = out.pin();
       }
-      try (InputStream in = ContentStream.open(mount, copy, Expected.only(pin))) {
+      try (InputStream in = ContentStream.open(mount, copy, ExpectedPins.only(pin))) {
         if (transfer(in, OutputStream.nullOutputStream()) != checksum) {
           throw new IOException(
               "The copy of " + Printable.of(like.getPath()) + " reads back wrong");
@@ -92,7 +92,7 @@ public final class Rewriter {
       }
       return pin;
     } catch (IOException | RuntimeException e) {
-      Checked.closeAfter(e, () -> storage.delete(copy, false));
+      CheckedExceptions.closeAfter(e, () -> storage.delete(copy, false));
       throw e;
     }
   }

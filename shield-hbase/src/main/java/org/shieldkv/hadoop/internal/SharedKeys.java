@@ -7,7 +7,7 @@ import java.util.Map;
 import org.apache.hadoop.security.UserGroupInformation;
 import org.jspecify.annotations.Nullable;
 import org.shieldkv.ShieldSettings;
-import org.shieldkv.internal.keys.ConfiguredKeySource;
+import org.shieldkv.internal.keysource.ConfiguredKeySource;
 
 /**
  * One key source for all file systems of a process that have the same settings. HBase makes a file

@@ -10,7 +10,7 @@ import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.hdfs.client.HdfsDataInputStream;
 import org.jspecify.annotations.Nullable;
-import org.shieldkv.hadoop.internal.pins.Storage;
+import org.shieldkv.hadoop.internal.pins.PinStorage;
 import org.shieldkv.internal.format.Classification;
 import org.shieldkv.internal.format.FileName;
 import org.shieldkv.internal.format.PositionedInput;
@@ -39,7 +39,7 @@ public final class StoredFile implements PositionedInput, Closeable {
   static StoredFile openLasting(FileSystem storage, Path path) throws IOException {
     FileStatus status = storage.getFileStatus(path);
     try {
-      return of(storage, path, storage.open(Storage.lastingPath(status)));
+      return of(storage, path, storage.open(PinStorage.lastingPath(status)));
     } catch (FileNotFoundException routersKnowNoIds) {
       return open(storage, path);
     }
@@ -56,7 +56,7 @@ public final class StoredFile implements PositionedInput, Closeable {
               ? hdfs.getVisibleLength()
               : storage.getFileStatus(path).getLen());
     } catch (IOException | RuntimeException e) {
-      Checked.closeAfter(e, in);
+      CheckedExceptions.closeAfter(e, in);
       throw e;
     }
   }
@@ -141,14 +141,14 @@ public final class StoredFile implements PositionedInput, Closeable {
   }
 
   /** To HBase an EOFException, or any failure that speaks of one, is the proper end of a log. */
-  private void fetch(Checked.Action read) throws IOException {
+  private void fetch(CheckedExceptions.Action read) throws IOException {
     try {
       read.run();
     } catch (IOException e) {
-      if (Checked.seemsAnEnd(e)
+      if (CheckedExceptions.seemsAnEnd(e)
           || (String.valueOf(e.getMessage()).contains("EOF")
               && !(e instanceof FileNotFoundException))) {
-        throw Checked.failure(name() + " ends before its stated length", e);
+        throw CheckedExceptions.failure(name() + " ends before its stated length", e);
       }
       throw e;
     }

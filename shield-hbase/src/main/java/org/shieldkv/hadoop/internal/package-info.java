@@ -1,4 +1,4 @@
-/** Not API: the parts of {@code shield://}. */
+/** The parts of {@code shield://}. */
 @NullMarked
 package org.shieldkv.hadoop.internal;
 

@@ -61,7 +61,7 @@ public final class HFileConversion {
       byte[] magic = new byte[TRAILER_MAGIC.length];
       in.readFully(length - TRAILER_BYTES, magic);
       return Arrays.equals(magic, TRAILER_MAGIC)
-          && Marker.tableBytes(FixedFileTrailer.readFromStream(in, length)) > 0;
+          && MarkerHFile.tableBytes(FixedFileTrailer.readFromStream(in, length)) > 0;
     }
   }
 
@@ -80,7 +80,7 @@ public final class HFileConversion {
               Tables.of(mount),
               new StoreFileInfo(configuration, mount.storage(), source, null, null),
               marker);
-      try (Cursors cursors = table.cursors();
+      try (TableCursors cursors = table.cursors();
           TableScanner cells = new TableScanner(marker, cursors, table.codec(), false, true)) {
         StoreFileWriter writer =
             newWriter(
@@ -149,7 +149,7 @@ public final class HFileConversion {
       Path copy,
       ColumnFamilyDescriptor family,
       HFile.Reader marker,
-      Marker fields)
+      MarkerHFile fields)
       throws IOException {
     return new StoreFileWriter.Builder(configuration, CacheConfig.DISABLED, to)
         .withFilePath(copy)

@@ -24,7 +24,7 @@ public final class HdfsOptions {
       Configuration site, @Nullable TableDescriptor current, TableDescriptor next)
       throws IOException {
     String policy = current == null ? null : current.getValue(ERASURE_CODING);
-    if (!Objects.equals(policy, next.getValue(ERASURE_CODING)) && Support.isEncrypted(site)) {
+    if (!Objects.equals(policy, next.getValue(ERASURE_CODING)) && SupportedFeatures.isEncrypted(site)) {
       throw new DoNotRetryIOException(
           "The %s of %s cannot be %s under shield://, because HBase manages it only on hdfs://"
               .formatted(ERASURE_CODING, next.getTableName(), policy == null ? "set" : "changed"));
@@ -41,7 +41,7 @@ public final class HdfsOptions {
       short replicas = family.getDFSReplication();
       if (replicas != 0
           && (before == null || before.getDFSReplication() != replicas)
-          && Support.isEncrypted(site)) {
+          && SupportedFeatures.isEncrypted(site)) {
         throw new DoNotRetryIOException(
             "The DFS_REPLICATION of family %s of %s has no effect under shield://; remove it"
                 .formatted(Printable.of(family.getNameAsString()), next.getTableName()));

@@ -16,25 +16,25 @@ import org.apache.hadoop.hbase.regionserver.StoreFileInfo;
  * @param firstKey empty, like {@code lastKey}, if that half has no cell
  */
 record OpenTable(
-    Marker marker,
+    MarkerHFile marker,
     CellCodec codec,
-    Cursors cursors,
+    TableCursors cursors,
     Optional<Cell> firstKey,
     Optional<Cell> lastKey) {
   private static final byte[] UNBOUNDED = {};
 
   static OpenTable open(Tables tables, StoreFileInfo info, HFile.Reader hfile) throws IOException {
-    Marker marker = Marker.parse(info.getPath(), hfile.getHFileInfo());
+    MarkerHFile marker = MarkerHFile.parse(info.getPath(), hfile.getHFileInfo());
     CellCodec codec =
         new CellCodec(CellUtil.cloneFamily(marker.middleKey()), hfile.getComparator());
     Reference half = info.getReference();
     byte[] split =
         half == null ? UNBOUNDED : codec.key(new KeyValue.KeyOnlyKeyValue(half.getSplitKey()));
-    Cursors cursors =
-        new Cursors(
+    TableCursors cursors =
+        new TableCursors(
             tables.open(
                 () -> info.getFileStatus().getPath(),
-                Marker.tableBytes(hfile.getTrailer()),
+                MarkerHFile.tableBytes(hfile.getTrailer()),
                 info.isTopReference() ? split : UNBOUNDED,
                 info.isTopReference() ? UNBOUNDED : split));
     if (half == null) {

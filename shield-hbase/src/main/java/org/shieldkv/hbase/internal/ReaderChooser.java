@@ -22,12 +22,12 @@ import org.jspecify.annotations.Nullable;
  * lines of HBase make public. So this stands between one file and the region's coprocessors.
  */
 public final class ReaderChooser extends RegionCoprocessorHost {
-  private Hooks hooks;
+  private HBaseVersionHooks hooks;
   private HStore store;
   private HStoreFile file;
   private volatile @Nullable TableFileReader table;
 
-  /** It never runs; see {@link Hooks}. */
+  /** It never runs; see {@link HBaseVersionHooks}. */
   @SuppressWarnings("NullAway.Init")
   private ReaderChooser() {
     super(null, null, null);
@@ -35,7 +35,7 @@ public final class ReaderChooser extends RegionCoprocessorHost {
 
   public static HStoreFile open(StoreFileInfo info, HStore store, BloomFilterMetrics metrics)
       throws IOException {
-    Hooks hooks = Support.hooks();
+    HBaseVersionHooks hooks = SupportedFeatures.hooks();
     ReaderChooser chooser = hooks.newChooser();
     chooser.hooks = hooks;
     chooser.store = store;
@@ -66,7 +66,7 @@ public final class ReaderChooser extends RegionCoprocessorHost {
             ? null
             : coprocessors.preStoreFileReaderOpen(fs, path, in, size, cache, half);
     StoreFileInfo info = file.getFileInfo();
-    if (theirs != null || Marker.tableBytes(hooks.hfileInfoOf(info).getTrailer()) == 0) {
+    if (theirs != null || MarkerHFile.tableBytes(hooks.hfileInfoOf(info).getTrailer()) == 0) {
       return theirs;
     }
     if (table != null && file.getReader() != null) {

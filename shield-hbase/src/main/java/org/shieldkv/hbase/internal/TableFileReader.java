@@ -12,18 +12,18 @@ import org.apache.hadoop.hbase.regionserver.StoreFileScanner;
 
 /** Answers HBase's questions about a store file from its table, in place of its marker. */
 final class TableFileReader extends StoreFileReader {
-  private Hooks hooks;
+  private HBaseVersionHooks hooks;
   private StoreFileInfo info;
   private OpenTable table;
 
-  /** It never runs; see {@link Hooks}. */
+  /** It never runs; see {@link HBaseVersionHooks}. */
   @SuppressWarnings("NullAway.Init")
   private TableFileReader() throws IOException {
     super(null, null, null, null, null);
   }
 
   /** After a failure, the stream of {@code context} is the caller's to close. */
-  static TableFileReader open(Hooks hooks, ReaderContext context, StoreFileInfo info, Tables tables)
+  static TableFileReader open(HBaseVersionHooks hooks, ReaderContext context, StoreFileInfo info, Tables tables)
       throws IOException {
     TableFileReader file = hooks.newReader(context, info);
     file.hooks = hooks;

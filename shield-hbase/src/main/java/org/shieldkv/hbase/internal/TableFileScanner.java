@@ -8,7 +8,7 @@ import org.apache.hadoop.hbase.regionserver.StoreFileScanner;
 final class TableFileScanner extends StoreFileScanner {
   private TableScanner cells;
 
-  /** It never runs; see {@link Hooks}. */
+  /** It never runs; see {@link HBaseVersionHooks}. */
   @SuppressWarnings("NullAway.Init")
   private TableFileScanner() {
     super(null, null, false, false, 0, 0, false, false);

@@ -24,7 +24,7 @@ import org.apache.hadoop.hbase.regionserver.StoreFileWriter;
 import org.apache.hadoop.hbase.shaded.protobuf.ProtobufUtil;
 import org.apache.hadoop.hbase.util.CommonFSUtils;
 import org.jspecify.annotations.Nullable;
-import org.shieldkv.hadoop.internal.Checked;
+import org.shieldkv.hadoop.internal.CheckedExceptions;
 import org.shieldkv.hadoop.internal.FileNames;
 import org.shieldkv.rocksdb.internal.NativeTables;
 import org.slf4j.Logger;
@@ -39,7 +39,7 @@ final class TableFileWriter extends AbstractMultiFileWriter {
   private final CreateStoreFileWriterParams params;
   private final byte[] family;
   private final CellCodec codec;
-  private final Summary summary = new Summary();
+  private final CellSummary summary = new CellSummary();
   private final Path path;
   private ByteBuffer batch = ByteBuffer.allocate(BATCH_BYTES);
   private int twins;
@@ -91,8 +91,8 @@ final class TableFileWriter extends AbstractMultiFileWriter {
       return empty.getPaths();
     }
     try (NativeTables.Writer writer = drain()) {
-      Marker.Origin origin = new Marker.Origin(maxSequenceId, major, replacedNames(compacted));
-      Checked.run(() -> writer.finish(Marker.write(store, writer.endTable(), summary, origin)));
+      MarkerHFile.Origin origin = new MarkerHFile.Origin(maxSequenceId, major, replacedNames(compacted));
+      CheckedExceptions.run(() -> writer.finish(MarkerHFile.write(store, writer.endTable(), summary, origin)));
     } catch (IOException | RuntimeException e) {
       abortWriters();
       throw e;
@@ -121,7 +121,7 @@ final class TableFileWriter extends AbstractMultiFileWriter {
 
   private NativeTables.Writer drain() throws IOException {
     NativeTables.Writer writer = table == null ? create() : table;
-    Checked.run(() -> writer.add(Arrays.copyOf(batch.array(), batch.position())));
+    CheckedExceptions.run(() -> writer.add(Arrays.copyOf(batch.array(), batch.position())));
     batch.clear();
     return writer;
   }
@@ -149,8 +149,8 @@ final class TableFileWriter extends AbstractMultiFileWriter {
             .create(
                 CommonFSUtils.create(fs, path, permission, true),
                 path,
-                Support.blockBytes(descriptor),
-                Support.compression(params.compression()).orElseThrow());
+                SupportedFeatures.blockBytes(descriptor),
+                SupportedFeatures.compression(params.compression()).orElseThrow());
     table = writer;
     return writer;
   }

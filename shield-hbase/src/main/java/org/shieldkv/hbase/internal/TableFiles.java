@@ -8,10 +8,10 @@ import java.util.Deque;
 import java.util.concurrent.ConcurrentLinkedDeque;
 import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.io.IOUtils;
-import org.shieldkv.hadoop.internal.Checked;
+import org.shieldkv.hadoop.internal.CheckedExceptions;
 import org.shieldkv.hadoop.internal.ContentStream;
 import org.shieldkv.hadoop.internal.Mount;
-import org.shieldkv.rocksdb.internal.RemoteStorage;
+import org.shieldkv.rocksdb.internal.storage.RemoteStorage;
 
 /** Files of {@code shield://}, as the native tables read and write them. */
 final class TableFiles {
@@ -22,7 +22,7 @@ final class TableFiles {
   /** Reads a file wherever HBase moves it. */
   static final class Input implements RemoteStorage.Reader {
     private final Mount mount;
-    private final Checked.Call<Path> place;
+    private final CheckedExceptions.Call<Path> place;
 
     /** The last is in use, and other threads may still be reading the others. */
     private final Deque<ContentStream> streams = new ConcurrentLinkedDeque<>();
@@ -30,7 +30,7 @@ final class TableFiles {
     private volatile String name = "";
 
     /** {@code place} says where the file is now. A linked one may go to the archive at any time. */
-    Input(Mount mount, Checked.Call<Path> place) throws IOException {
+    Input(Mount mount, CheckedExceptions.Call<Path> place) throws IOException {
       this.mount = mount;
       this.place = place;
       try {

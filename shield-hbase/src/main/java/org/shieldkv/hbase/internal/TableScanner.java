@@ -40,9 +40,9 @@ final class TableScanner implements HFileScanner {
   private static final int PAST_END = 1;
 
   private final HFile.Reader marker;
-  private final Cursors cursors;
+  private final TableCursors cursors;
   private final CellCodec codec;
-  private Cursors.Manner manner;
+  private TableCursors.Manner manner;
 
   /** Held only while there may be more after the batch. */
   private NativeTables.@Nullable Cursor cursor;
@@ -59,14 +59,14 @@ final class TableScanner implements HFileScanner {
 
   TableScanner(
       HFile.Reader marker,
-      Cursors cursors,
+      TableCursors cursors,
       CellCodec codec,
       boolean cachesBlocks,
       boolean streams) {
     this.marker = marker;
     this.cursors = cursors;
     this.codec = codec;
-    this.manner = new Cursors.Manner(cachesBlocks, false, streams ? STREAM_READAHEAD_BYTES : 0);
+    this.manner = new TableCursors.Manner(cachesBlocks, false, streams ? STREAM_READAHEAD_BYTES : 0);
   }
 
   /** Before the first seek. For a get, each seek then finds only its own row. */
@@ -74,7 +74,7 @@ final class TableScanner implements HFileScanner {
     if (!sought && !scan.isReversed()) {
       int readahead =
           scan.isGetScan() ? 0 : Math.max(manner.readaheadBytes(), SCAN_READAHEAD_BYTES);
-      manner = new Cursors.Manner(manner.cachesBlocks(), scan.isGetScan(), readahead);
+      manner = new TableCursors.Manner(manner.cachesBlocks(), scan.isGetScan(), readahead);
     }
   }
 

@@ -5,7 +5,7 @@ import java.io.OutputStream;
 import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.Path;
 import org.rocksdb.CompressionType;
-import org.shieldkv.hadoop.internal.Checked;
+import org.shieldkv.hadoop.internal.CheckedExceptions;
 import org.shieldkv.hadoop.internal.Mount;
 import org.shieldkv.internal.settings.Setting;
 import org.shieldkv.internal.settings.SettingValues;
@@ -27,7 +27,7 @@ public final class Tables implements AutoCloseable {
   }
 
   public static Tables of(FileSystem fs) throws IOException {
-    return of(Support.mountOf(fs));
+    return of(SupportedFeatures.mountOf(fs));
   }
 
   static Tables of(Mount mount) throws IOException {
@@ -37,15 +37,15 @@ public final class Tables implements AutoCloseable {
   /** It takes over {@code out}, which is a new file of {@code shield://}. */
   NativeTables.Writer create(
       OutputStream out, Path file, int blockBytes, CompressionType compression) throws IOException {
-    return Checked.call(
+    return CheckedExceptions.call(
         () -> tables.create(new TableFiles.Output(out), file.toString(), blockBytes, compression));
   }
 
   /** {@code place} says where the file is now. */
-  NativeTables.Reader open(Checked.Call<Path> place, long tableBytes, byte[] from, byte[] to)
+  NativeTables.Reader open(CheckedExceptions.Call<Path> place, long tableBytes, byte[] from, byte[] to)
       throws IOException {
     TableFiles.Input in = new TableFiles.Input(mount, place);
-    return Checked.call(() -> tables.open(in, in.name(), tableBytes, from, to));
+    return CheckedExceptions.call(() -> tables.open(in, in.name(), tableBytes, from, to));
   }
 
   public long cachedBytes() {

@@ -1,4 +1,4 @@
-/** Not API: the parts of the region store. {@code docs/hbase-format.md} describes its files. */
+/** The parts of the region store. {@code docs/hbase-format.md} describes its files. */
 @NullMarked
 package org.shieldkv.hbase.internal;
 

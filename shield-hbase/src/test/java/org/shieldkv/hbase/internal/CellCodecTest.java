@@ -76,7 +76,7 @@ class CellCodecTest {
 
   @Test
   void theMiddleKeyHalvesTheBytes() {
-    Summary summary = new Summary();
+    CellSummary summary = new CellSummary();
     for (int i = 0; i < 100_000; i++) {
       KeyValue cell =
           new KeyValue(Bytes.toBytes(i), FAMILY, null, new byte[i < 10_000 ? 1000 : 10]);

@@ -1,5 +1,6 @@
 package org.shieldkv.rocksdb.internal;
 
+import org.shieldkv.rocksdb.internal.storage.Uninterrupted;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 

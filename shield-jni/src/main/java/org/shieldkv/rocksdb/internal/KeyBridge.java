@@ -1,11 +1,12 @@
 package org.shieldkv.rocksdb.internal;
 
+import org.shieldkv.rocksdb.internal.storage.Uninterrupted;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.util.Objects;
 import org.shieldkv.ShieldException;
 import org.shieldkv.ShieldException.Reason;
-import org.shieldkv.internal.keys.ConfiguredKeySource;
+import org.shieldkv.internal.keysource.ConfiguredKeySource;
 import org.shieldkv.internal.text.Printable;
 import org.shieldkv.keys.DataKey;
 import org.shieldkv.keys.KeyId;

@@ -1,11 +1,12 @@
 package org.shieldkv.rocksdb.internal;
 
+import org.shieldkv.rocksdb.internal.storage.RemoteStorage;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.shieldkv.ShieldException;
 import org.shieldkv.ShieldException.Reason;
 import org.shieldkv.ShieldSettings;
-import org.shieldkv.internal.settings.Storages;
+import org.shieldkv.internal.settings.StorageLocations;
 import org.shieldkv.rocksdb.internal.hadoop.HadoopStorage;
 
 /** Loads Hadoop when a location first needs it, so that a local database runs without. */
@@ -43,7 +44,7 @@ public final class LazyStorage implements AutoCloseable {
 
   /** Gives a location of the settings the default authority, if it needs one. */
   public String qualify(String location) {
-    return location.startsWith(Storages.LOCAL) ? location : get().qualify(location);
+    return location.startsWith(StorageLocations.LOCAL) ? location : get().qualify(location);
   }
 
   @Override

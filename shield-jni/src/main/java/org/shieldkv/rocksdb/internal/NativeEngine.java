@@ -1,5 +1,6 @@
 package org.shieldkv.rocksdb.internal;
 
+import org.shieldkv.rocksdb.internal.offload.JobRunner;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.io.ByteArrayOutputStream;
@@ -22,11 +23,11 @@ import org.shieldkv.ShieldException;
 import org.shieldkv.ShieldException.Reason;
 import org.shieldkv.ShieldSettings;
 import org.shieldkv.internal.anchor.Anchor;
-import org.shieldkv.internal.anchor.Freshness;
-import org.shieldkv.internal.keys.ConfiguredKeySource;
+import org.shieldkv.internal.anchor.AnchorConfig;
+import org.shieldkv.internal.keysource.ConfiguredKeySource;
 import org.shieldkv.internal.settings.Setting;
 import org.shieldkv.internal.settings.SettingValues;
-import org.shieldkv.internal.settings.Storages;
+import org.shieldkv.internal.settings.StorageLocations;
 import org.shieldkv.rocksdb.internal.offload.Offloader;
 import org.shieldkv.rocksdb.internal.offload.Offloading;
 import org.shieldkv.rocksdb.internal.offload.OpenDatabases;
@@ -69,10 +70,10 @@ public final class NativeEngine {
       boolean inspects) {
     SettingValues values = SettingValues.of(settings);
     byte[][] locations =
-        Storages.settings().stream()
+        StorageLocations.settings().stream()
             .map(
                 setting ->
-                    Storages.locationOf(values, setting)
+                    StorageLocations.locationOf(values, setting)
                         .map(storage::qualify)
                         .orElse("")
                         .getBytes(UTF_8))
@@ -99,7 +100,7 @@ public final class NativeEngine {
         keepFresh(
             handle,
             new AnchorBridge(anchor.get(), settings.store()),
-            Freshness.of(settings).window().toMillis());
+            AnchorConfig.of(settings).window().toMillis());
       }
       start(
           handle,

@@ -24,15 +24,15 @@ public final class NativeFolder implements AutoCloseable {
   private static native byte[] nameOf(long handle, byte[][] parts);
 
   /** Throws if the database as a whole would be refused. */
-  public Inspection inspect() {
-    return Inspection.decode(inspect(handle, parts, false));
+  public FolderInspection inspect() {
+    return FolderInspection.decode(inspect(handle, parts, false));
   }
 
   private static native byte[] inspect(long handle, byte[][] parts, boolean holdsBackups);
 
   /** The same for a backup folder. */
-  public Inspection inspectBackups() {
-    return Inspection.decode(inspect(handle, parts, true));
+  public FolderInspection inspectBackups() {
+    return FolderInspection.decode(inspect(handle, parts, true));
   }
 
   /** See {@code integrity/operations.h}. The caller holds the database's lock. */

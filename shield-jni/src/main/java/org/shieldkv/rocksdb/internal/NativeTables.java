@@ -1,5 +1,6 @@
 package org.shieldkv.rocksdb.internal;
 
+import org.shieldkv.rocksdb.internal.storage.RemoteStorage;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.io.Closeable;

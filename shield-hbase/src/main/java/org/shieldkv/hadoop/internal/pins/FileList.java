@@ -122,7 +122,7 @@ final class FileList {
       }
     }
     ByteBuffer to =
-        Storage.buffer(most).putLong(generation).putLong(nextGeneration).put((byte) ids.size());
+        PinStorage.buffer(most).putLong(generation).putLong(nextGeneration).put((byte) ids.size());
     ids.forEach(to::putLong);
     items.forEach(
         (name, some) -> {
@@ -157,11 +157,11 @@ final class FileList {
   }
 
   /** What is present rules out the attempts that lost against it. */
-  Expected expected(String name, boolean admitsRooted) {
+  ExpectedPins expected(String name, boolean admitsRooted) {
     List<Item> all = itemsOf(name);
     List<Item> present = all.stream().filter(item -> item.state() == State.PRESENT).toList();
     List<Pin> pins = (present.isEmpty() ? all : present).stream().map(Item::pin).toList();
-    return new Expected(pins, true, !present.isEmpty(), admitsRooted);
+    return new ExpectedPins(pins, true, !present.isEmpty(), admitsRooted);
   }
 
   /** Whether a rename to or from {@code name} is unconfirmed. */

@@ -6,5 +6,5 @@ import org.apache.hadoop.fs.Path;
 /** Looks inside files, for the lists. */
 public interface Inspector {
   /** Returns a pin of the file as it is now, or throws unless the file is as {@code expected}. */
-  Pin inspect(Path file, Expected expected) throws IOException;
+  Pin inspect(Path file, ExpectedPins expected) throws IOException;
 }

@@ -25,26 +25,26 @@ final class ListReader {
    * @param anchored what the anchor had before the list was read
    * @param hidden the hidden names in the folder
    */
-  record Listing(Pin pin, FileList list, Anchoring.Newest anchored, List<String> hidden) {}
+  record Listing(Pin pin, FileList list, RootAnchor.Newest anchored, List<String> hidden) {}
 
   /** {@code isFresh} says that the list was read for this call, and not remembered. */
   private interface Look<T> {
-    T run(Expected expected, boolean isFresh) throws IOException;
+    T run(ExpectedPins expected, boolean isFresh) throws IOException;
   }
 
-  private final Tree tree;
-  private final Storage storage;
-  private final Recent<Path, Listing> known = new Recent<>(REMEMBERED_FOLDERS);
+  private final PinnedRoot tree;
+  private final PinStorage storage;
+  private final LruCache<Path, Listing> known = new LruCache<>(REMEMBERED_FOLDERS);
   private volatile boolean rootHasList;
 
-  ListReader(Tree tree) {
+  ListReader(PinnedRoot tree) {
     this.tree = tree;
     this.storage = tree.storage;
   }
 
   /** The token is in it, so that a late writer cannot spoil a new folder of the same name. */
   static String prefixOf(Pin folder) {
-    return Storage.LIST + folder.token().fingerprint().substring(0, 16) + "-";
+    return PinStorage.LIST + folder.token().fingerprint().substring(0, 16) + "-";
   }
 
   /** Zero unless {@code name} is that of a list with {@code prefix}. */
@@ -59,7 +59,7 @@ final class ListReader {
    *
    * @param mayBeOld the pins that may come from memory, since the check would notice a newer one
    */
-  <T> T checked(Path path, Predicate<Pin> mayBeOld, Ledger.Check<T> check) throws IOException {
+  <T> T checked(Path path, Predicate<Pin> mayBeOld, ZonePins.Check<T> check) throws IOException {
     return look(path, false, mayBeOld, (expected, isFresh) -> check.run(expected));
   }
 
@@ -73,7 +73,7 @@ final class ListReader {
   }
 
   void forget(Path folder) {
-    known.removeIf(path -> Storage.contains(folder, path));
+    known.removeIf(path -> PinStorage.contains(folder, path));
   }
 
   private Listing read(Path folder, boolean fromRoot, @Nullable Listing written)
@@ -101,7 +101,7 @@ final class ListReader {
       try {
         return look.run(tree.moves.expected(path, list), isFresh);
       } catch (ShieldException e) {
-        if (!Expected.isMismatch(e) || same == SAME_LOOKS || looks == MAX_LOOKS) {
+        if (!ExpectedPins.isMismatch(e) || same == SAME_LOOKS || looks == MAX_LOOKS) {
           throw e;
         }
       }
@@ -117,15 +117,15 @@ final class ListReader {
 
   private <T> T lookAtRoot(Look<T> look) throws IOException {
     Pin pin = new Pin(rootHasList ? Pin.Kind.FOLDER : Pin.Kind.NEW_FOLDER, tree.token(), 0);
-    return look.run(new Expected(List.of(pin), true, rootHasList, false), true);
+    return look.run(new ExpectedPins(List.of(pin), true, rootHasList, false), true);
   }
 
   /** Only then does an older list promise as much as the newest. */
-  private static boolean isSettled(Expected expected, Predicate<Pin> mayBeOld) {
+  private static boolean isSettled(ExpectedPins expected, Predicate<Pin> mayBeOld) {
     return expected.isRequired() && expected.pins().stream().allMatch(mayBeOld.and(Pin::isFinal));
   }
 
-  private Listing load(Path folder, Expected expected, boolean isFresh, @Nullable Listing written)
+  private Listing load(Path folder, ExpectedPins expected, boolean isFresh, @Nullable Listing written)
       throws IOException {
     Listing before = known.get(folder);
     Listing found = null;
@@ -146,13 +146,13 @@ final class ListReader {
     }
     FileList list = found.list();
     if (list.generation() == 0 && found.pin().isFinal()) {
-      throw Expected.mismatch(folder, "has no list, or that of another folder");
+      throw ExpectedPins.mismatch(folder, "has no list, or that of another folder");
     }
     String prefix = prefixOf(found.pin());
     if (!isFresh
         && found.hidden().stream()
-            .anyMatch(name -> name.startsWith(Storage.LIST) && !name.startsWith(prefix))) {
-      throw Expected.mismatch(folder, "may have been made anew");
+            .anyMatch(name -> name.startsWith(PinStorage.LIST) && !name.startsWith(prefix))) {
+      throw ExpectedPins.mismatch(folder, "may have been made anew");
     }
     if (!tree.accepts()) {
       requireNewest(folder, found, before, isFresh);
@@ -166,14 +166,14 @@ final class ListReader {
       Path folder, Listing found, @Nullable Listing before, boolean isFresh) {
     long generation = found.list().generation();
     if (!found.anchored().admits(found.list())) {
-      throw Anchoring.rollback(
+      throw RootAnchor.rollback(
           folder,
           "generation " + found.anchored().generation() + " of its list",
           generation < found.anchored().generation() ? "generation " + generation : "another");
     }
     if (tree.anchoring.isOn()) {
       if (found.anchored().generation() == 0 && !isFresh) {
-        throw Anchoring.rollback(folder, "a folder that the anchor knows", "one that was deleted");
+        throw RootAnchor.rollback(folder, "a folder that the anchor knows", "one that was deleted");
       }
     } else if (before != null
         && before.pin().isOf(found.pin())
@@ -190,9 +190,9 @@ final class ListReader {
     return listing != null && listing.pin().isOf(folder) ? listing.list() : FileList.NONE;
   }
 
-  private Listing newest(Path folder, Expected expected, Pin pin, List<FileList> inMemory)
+  private Listing newest(Path folder, ExpectedPins expected, Pin pin, List<FileList> inMemory)
       throws IOException {
-    Anchoring.Newest anchored = tree.anchoring.newest(pin);
+    RootAnchor.Newest anchored = tree.anchoring.newest(pin);
     String prefix = prefixOf(pin);
     for (long vanished = 0; ; ) {
       List<String> hidden;
@@ -210,14 +210,14 @@ final class ListReader {
       }
       Path file = new Path(folder, prefix + generation);
       try {
-        Storage.Note<FileList> note = storage.read(file, Storage.Kind.LIST, FileList::read);
+        PinStorage.Note<FileList> note = storage.read(file, PinStorage.Kind.LIST, FileList::read);
         if (!note.token().matches(pin.token()) || note.content().generation() != generation) {
-          throw Expected.mismatch(file, "is another list than its name says");
+          throw ExpectedPins.mismatch(file, "is another list than its name says");
         }
         return new Listing(pin, note.content(), anchored, hidden);
       } catch (FileNotFoundException replaced) {
         if (generation <= vanished) {
-          throw Expected.mismatch(file, "is listed, but cannot be opened");
+          throw ExpectedPins.mismatch(file, "is listed, but cannot be opened");
         }
         vanished = generation;
       }

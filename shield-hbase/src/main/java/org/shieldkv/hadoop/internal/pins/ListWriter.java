@@ -42,11 +42,11 @@ final class ListWriter {
     final Queue<Request> requests = new ConcurrentLinkedQueue<>();
   }
 
-  private final Tree tree;
-  private final Storage storage;
+  private final PinnedRoot tree;
+  private final PinStorage storage;
   private final Map<Path, Lane> lanes = new ConcurrentHashMap<>();
 
-  ListWriter(Tree tree) {
+  ListWriter(PinnedRoot tree) {
     this.tree = tree;
     this.storage = tree.storage;
   }
@@ -123,7 +123,7 @@ final class ListWriter {
               ? new ListReader.Listing(now.pin(), draft, now.anchored(), now.hidden())
               : null;
       if (published == null) {
-        Storage.pause(
+        PinStorage.pause(
             ThreadLocalRandom.current().nextLong(4L << Math.min(losses++, MAX_PAUSE_EXPONENT)));
       }
     }
@@ -146,7 +146,7 @@ final class ListWriter {
 
   private boolean publish(Path folder, Pin pin, FileList list) throws IOException {
     Path file = new Path(folder, ListReader.prefixOf(pin) + list.generation());
-    return storage.publish(file, Storage.Kind.LIST, pin.token(), list.toBytes());
+    return storage.publish(file, PinStorage.Kind.LIST, pin.token(), list.toBytes());
   }
 
   private void tidy(Path folder, ListReader.Listing now) throws IOException {
@@ -154,12 +154,12 @@ final class ListWriter {
     for (String name : now.hidden()) {
       long generation = ListReader.generationOf(name, prefix);
       if (generation > 0 && generation < now.list().generation()) {
-        storage.fs.delete(Storage.child(folder, name), false);
-      } else if (generation == 0 && name.startsWith(Storage.LIST) && tree.adopts()) {
-        storage.fs.delete(Storage.child(folder, name), false);
+        storage.fs.delete(PinStorage.child(folder, name), false);
+      } else if (generation == 0 && name.startsWith(PinStorage.LIST) && tree.adopts()) {
+        storage.fs.delete(PinStorage.child(folder, name), false);
       } else if (generation == 0
-          && (name.startsWith(Storage.LIST) || name.startsWith(Storage.TEMPORARY + "-"))) {
-        storage.deleteIfAbandoned(Storage.child(folder, name));
+          && (name.startsWith(PinStorage.LIST) || name.startsWith(PinStorage.TEMPORARY + "-"))) {
+        storage.deleteIfAbandoned(PinStorage.child(folder, name));
       }
     }
     if (!now.pin().isFinal() && !folder.equals(tree.root)) {

@@ -24,7 +24,7 @@ import org.shieldkv.ShieldException;
 import org.shieldkv.ShieldException.Reason;
 import org.shieldkv.ShieldSettings;
 import org.shieldkv.internal.anchor.Anchor;
-import org.shieldkv.internal.anchor.Freshness;
+import org.shieldkv.internal.anchor.AnchorConfig;
 import org.shieldkv.internal.anchor.Slot;
 import org.shieldkv.internal.format.Token;
 import org.shieldkv.internal.settings.AnchorLocation;
@@ -44,33 +44,33 @@ final class Roots implements Closeable {
   private static final Pattern FIRST_FILE =
       Pattern.compile("(.+?)/(?:(\\.tmp/hbase\\.version)|\\.hbase-snapshot(?:/.*)?)");
 
-  private record Sighting(Tree tree, long nanos) {}
+  private record Sighting(PinnedRoot tree, long nanos) {}
 
-  final Storage storage;
+  final PinStorage storage;
 
   /** The logs that this process has flushed, with the last pin that is not in their list. */
   final Map<Path, Pin> openLogs = new ConcurrentHashMap<>();
 
   private final Inspector inspector;
-  private final Freshness freshness;
+  private final AnchorConfig freshness;
   private final String store;
-  private final Tree outside;
+  private final PinnedRoot outside;
   private final Set<Path> declared = ConcurrentHashMap.newKeySet();
 
   /** Those that have no mark, and become roots in format 2 if they hold no file yet. */
   private final Set<Path> candidates = ConcurrentHashMap.newKeySet();
 
   private final Map<Path, Long> lastUsedInFormat1 = new ConcurrentHashMap<>();
-  private final Map<Path, Tree> strict = new ConcurrentHashMap<>();
-  private final Recent<Path, Sighting> others = new Recent<>(10_000);
+  private final Map<Path, PinnedRoot> strict = new ConcurrentHashMap<>();
+  private final LruCache<Path, Sighting> others = new LruCache<>(10_000);
   private @Nullable Anchor anchor;
 
-  Roots(Storage storage, Inspector inspector, ShieldSettings settings) {
+  Roots(PinStorage storage, Inspector inspector, ShieldSettings settings) {
     this.storage = storage;
     this.inspector = inspector;
-    this.freshness = Freshness.of(settings);
+    this.freshness = AnchorConfig.of(settings);
     this.store = settings.store();
-    this.outside = unpinned(storage.fs.makeQualified(new Path("/")), Tree.Mode.UNPINNED);
+    this.outside = unpinned(storage.fs.makeQualified(new Path("/")), PinnedRoot.Mode.UNPINNED);
     if (SettingValues.of(settings).get(Setting.ANCHOR).orElse(null)
         instanceof AnchorLocation.UnderTpm) {
       throw new ShieldException(
@@ -82,27 +82,27 @@ final class Roots implements Closeable {
     declared.add(root);
   }
 
-  boolean isOutside(Tree tree) {
+  boolean isOutside(PinnedRoot tree) {
     return tree.equals(outside);
   }
 
-  Tree of(Path path) throws IOException {
+  PinnedRoot of(Path path) throws IOException {
     Path own =
         declared.stream()
-            .filter(root -> Storage.contains(root, path))
+            .filter(root -> PinStorage.contains(root, path))
             .min(Comparator.comparingInt(Path::depth))
             .orElse(null);
-    Tree named = own == null ? null : sight(own, false);
-    if (named != null && named.mode != Tree.Mode.UNPINNED) {
+    PinnedRoot named = own == null ? null : sight(own, false);
+    if (named != null && named.mode != PinnedRoot.Mode.UNPINNED) {
       return named;
     }
     for (Path folder = path; folder != null; folder = folder.getParent()) {
-      Tree tree =
+      PinnedRoot tree =
           named != null || (folder.equals(path) && !candidates.contains(path))
               ? remembered(folder)
               : sight(folder, false);
       if (tree != null
-          && (tree.mode != Tree.Mode.UNPINNED || (named == null && candidates.contains(folder)))) {
+          && (tree.mode != PinnedRoot.Mode.UNPINNED || (named == null && candidates.contains(folder)))) {
         return tree;
       }
     }
@@ -110,7 +110,7 @@ final class Roots implements Closeable {
   }
 
   /** Like {@link #of}, but it asks the storage about each folder. */
-  Tree search(Path path) throws IOException {
+  PinnedRoot search(Path path) throws IOException {
     for (Path folder = path; folder != null; folder = folder.getParent()) {
       sight(folder, true);
     }
@@ -118,13 +118,13 @@ final class Roots implements Closeable {
   }
 
   /** Whether an upgrade has begun since {@code before} was found. */
-  Tree refresh(Tree before) throws IOException {
+  PinnedRoot refresh(PinnedRoot before) throws IOException {
     return before.admitsRooted() || isOutside(before) ? before : sight(before.root, true);
   }
 
   /** Like {@link #of}, for something that is about to be created. A new root gets its mark. */
-  Tree toCreate(Path path) throws IOException {
-    Tree tree = of(path);
+  PinnedRoot toCreate(Path path) throws IOException {
+    PinnedRoot tree = of(path);
     Matcher first = FIRST_FILE.matcher(path.toUri().getPath());
     if (isOutside(tree) && first.matches()) {
       Path root = storage.fs.makeQualified(new Path(null, null, first.group(1)));
@@ -132,20 +132,20 @@ final class Roots implements Closeable {
       others.remove(root);
       tree = of(path);
     }
-    if (tree.mode != Tree.Mode.UNPINNED
+    if (tree.mode != PinnedRoot.Mode.UNPINNED
         || isOutside(tree)
         || path.equals(tree.root)
         || hasFiles(tree.root)) {
       return tree;
     }
     Path root = tree.root;
-    if (search(path).mode == Tree.Mode.UNPINNED) {
+    if (search(path).mode == PinnedRoot.Mode.UNPINNED) {
       storage.fs.mkdirs(root);
       boolean hasFolders = Stream.of(storage.fs.listStatus(root)).anyMatch(FileStatus::isDirectory);
-      new Mark(Token.random(), true).publish(storage, root);
-      Tree made = sight(root, true);
+      new RootMarker(Token.random(), true).publish(storage, root);
+      PinnedRoot made = sight(root, true);
       if (hasFolders && made.isPinned()) {
-        Upkeep.adoptBelow(made.in(Tree.Mode.UPGRADING), root);
+        ListMaintenance.adoptBelow(made.in(PinnedRoot.Mode.UPGRADING), root);
       }
     }
     return of(path);
@@ -153,13 +153,13 @@ final class Roots implements Closeable {
 
   /** After this process has moved or deleted {@code path}, or changed the mark of a root there. */
   void forget(Path path) {
-    strict.keySet().removeIf(root -> Storage.contains(path, root));
-    lastUsedInFormat1.keySet().removeIf(root -> Storage.contains(path, root));
+    strict.keySet().removeIf(root -> PinStorage.contains(path, root));
+    lastUsedInFormat1.keySet().removeIf(root -> PinStorage.contains(path, root));
     others.remove(path);
   }
 
   /** It calls nobody yet. */
-  synchronized Anchoring anchoringOf(Path root) {
+  synchronized RootAnchor anchoringOf(Path root) {
     if (anchor == null) {
       anchor = freshness.openAnchor().orElse(null);
     }
@@ -170,12 +170,12 @@ final class Roots implements Closeable {
             .orElse(
                 Objects.requireNonNullElse(root.toUri().getAuthority(), "")
                     .toLowerCase(Locale.ROOT));
-    return new Anchoring(
+    return new RootAnchor(
         anchor, new Slot(store, "hbase:" + cluster + root.toUri().getPath()), freshness.window());
   }
 
-  Tree treeOf(Path root, Tree.Mode mode, Token token, Anchoring anchoring) {
-    return new Tree(root, mode, token, storage, inspector, anchoring);
+  PinnedRoot treeOf(Path root, PinnedRoot.Mode mode, Token token, RootAnchor anchoring) {
+    return new PinnedRoot(root, mode, token, storage, inspector, anchoring);
   }
 
   @Override
@@ -185,15 +185,15 @@ final class Roots implements Closeable {
     }
   }
 
-  private @Nullable Tree remembered(Path folder) throws IOException {
+  private @Nullable PinnedRoot remembered(Path folder) throws IOException {
     Sighting last = others.get(folder);
-    return strict.containsKey(folder) || (last != null && last.tree().mode != Tree.Mode.UNPINNED)
+    return strict.containsKey(folder) || (last != null && last.tree().mode != PinnedRoot.Mode.UNPINNED)
         ? sight(folder, false)
         : null;
   }
 
-  private Tree sight(Path folder, boolean again) throws IOException {
-    Tree known = strict.get(folder);
+  private PinnedRoot sight(Path folder, boolean again) throws IOException {
+    PinnedRoot known = strict.get(folder);
     if (known != null && (!again || declared.contains(folder))) {
       return known;
     }
@@ -202,8 +202,8 @@ final class Roots implements Closeable {
     if (known == null && last != null && !again && now - last.nanos() < LAG.toNanos()) {
       return last.tree();
     }
-    Tree tree = treeAt(folder, known != null ? known : last == null ? null : last.tree());
-    if (tree.mode == Tree.Mode.STRICT) {
+    PinnedRoot tree = treeAt(folder, known != null ? known : last == null ? null : last.tree());
+    if (tree.mode == PinnedRoot.Mode.STRICT) {
       return strict.merge(
           folder, tree, (one, other) -> one.token().matches(other.token()) ? one : other);
     }
@@ -215,8 +215,8 @@ final class Roots implements Closeable {
   }
 
   /** Returns {@code before} if nothing has changed. */
-  private Tree treeAt(Path folder, @Nullable Tree before) throws IOException {
-    Mark mark = markOf(folder).orElse(null);
+  private PinnedRoot treeAt(Path folder, @Nullable PinnedRoot before) throws IOException {
+    RootMarker mark = markOf(folder).orElse(null);
     boolean hasFiles =
         (mark == null || !mark.isOn()) && declared.contains(folder) && hasFiles(folder);
     if (hasFiles && mark == null && !lastUsedInFormat1.containsKey(folder)) {
@@ -225,7 +225,7 @@ final class Roots implements Closeable {
     }
     if (mark != null && mark.isOn()) {
       requireLater(folder, mark);
-      return treeOf(folder, Tree.Mode.STRICT, mark.token(), anchoringOf(folder, mark.token()));
+      return treeOf(folder, PinnedRoot.Mode.STRICT, mark.token(), anchoringOf(folder, mark.token()));
     }
     if (declared.contains(folder)) {
       requireNoAnchor(folder, hasFiles);
@@ -234,29 +234,29 @@ final class Roots implements Closeable {
       lastUsedInFormat1.put(folder, System.currentTimeMillis());
     }
     if (mark == null || mark.hasLapsed()) {
-      Tree.Mode mode = mark == null ? Tree.Mode.UNPINNED : Tree.Mode.LAPSED;
+      PinnedRoot.Mode mode = mark == null ? PinnedRoot.Mode.UNPINNED : PinnedRoot.Mode.LAPSED;
       return before != null && before.mode == mode ? before : unpinned(folder, mode);
     }
     return before != null && before.adopts() && before.token().matches(mark.token())
         ? before
-        : treeOf(folder, Tree.Mode.UPGRADING, mark.token(), Anchoring.OFF);
+        : treeOf(folder, PinnedRoot.Mode.UPGRADING, mark.token(), RootAnchor.OFF);
   }
 
-  private Optional<Mark> markOf(Path folder) throws IOException {
+  private Optional<RootMarker> markOf(Path folder) throws IOException {
     try {
       // A look costs less than a failed open, which the NameNode logs.
-      if (storage.stat(new Path(folder, Storage.MARK)).isEmpty()) {
+      if (storage.stat(new Path(folder, PinStorage.MARK)).isEmpty()) {
         return Optional.empty();
       }
     } catch (AccessControlException isNoFolderOrNotOurs) {
       return Optional.empty();
     }
-    return Mark.read(storage, folder);
+    return RootMarker.read(storage, folder);
   }
 
   /** Or the mark could be hidden, and what was then done with forged files be pinned as genuine. */
-  private void requireLater(Path root, Mark mark) {
-    if (mark.writtenMillis() + Storage.ABANDONED.toMillis()
+  private void requireLater(Path root, RootMarker mark) {
+    if (mark.writtenMillis() + PinStorage.ABANDONED.toMillis()
         < lastUsedInFormat1.getOrDefault(root, 0L)) {
       throw new ShieldException(
           Reason.DAMAGED,
@@ -265,22 +265,22 @@ final class Roots implements Closeable {
     }
   }
 
-  private Anchoring anchoringOf(Path root, Token token) throws IOException {
+  private RootAnchor anchoringOf(Path root, Token token) throws IOException {
     if (!freshness.isOn()) {
-      return Anchoring.OFF;
+      return RootAnchor.OFF;
     }
-    Anchoring anchoring = anchoringOf(root);
+    RootAnchor anchoring = anchoringOf(root);
     if (anchoring.root().isEmpty()) {
       if (!declared.contains(root)) {
-        return Anchoring.OFF;
+        return RootAnchor.OFF;
       }
-      if (storage.hiddenIn(root).stream().noneMatch(name -> name.startsWith(Storage.LIST))) {
+      if (storage.hiddenIn(root).stream().noneMatch(name -> name.startsWith(PinStorage.LIST))) {
         anchoring.claim(token);
       }
     }
     Optional<String> known = anchoring.root();
     if (!known.equals(Optional.of(token.fingerprint()))) {
-      throw Anchoring.rollback(
+      throw RootAnchor.rollback(
           root, "the root that the anchor knows", known.isEmpty() ? "no record of any" : "another");
     }
     return anchoring;
@@ -292,9 +292,9 @@ final class Roots implements Closeable {
     }
     boolean isKnown = anchoringOf(root).root().isPresent();
     // Another server may be making the root just now.
-    if ((isKnown || hasFiles) && markOf(root).filter(Mark::isOn).isEmpty()) {
+    if ((isKnown || hasFiles) && markOf(root).filter(RootMarker::isOn).isEmpty()) {
       throw isKnown
-          ? Anchoring.rollback(root, "the root that the anchor knows", "none, or one in format 1")
+          ? RootAnchor.rollback(root, "the root that the anchor knows", "none, or one in format 1")
           : new ShieldException(
               Reason.SETTINGS,
               Printable.of(root)
@@ -310,7 +310,7 @@ final class Roots implements Closeable {
     try {
       for (RemoteIterator<LocatedFileStatus> files = storage.fs.listFiles(root, true);
           files.hasNext(); ) {
-        if (!Storage.isHidden(files.next().getPath())) {
+        if (!PinStorage.isHidden(files.next().getPath())) {
           return true;
         }
       }
@@ -323,7 +323,7 @@ final class Roots implements Closeable {
     }
   }
 
-  private Tree unpinned(Path root, Tree.Mode mode) {
-    return new Tree(root, mode, null, storage, inspector, Anchoring.OFF);
+  private PinnedRoot unpinned(Path root, PinnedRoot.Mode mode) {
+    return new PinnedRoot(root, mode, null, storage, inspector, RootAnchor.OFF);
   }
 }

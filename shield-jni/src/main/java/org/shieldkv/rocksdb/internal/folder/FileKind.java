@@ -36,13 +36,13 @@ public enum FileKind {
   }
 
   /** The file at {@code path}, if {@code baseName} is of this kind. */
-  Optional<Member> match(Path path, String baseName) {
+  Optional<DatabaseFile> match(Path path, String baseName) {
     Matcher match = name.matcher(baseName);
     if (!match.matches()) {
       return Optional.empty();
     }
     long number = match.groupCount() == 0 ? 0 : Long.parseLong(match.group(1));
-    return Optional.of(new Member(path, this, number));
+    return Optional.of(new DatabaseFile(path, this, number));
   }
 
   public boolean holdsRecords() {

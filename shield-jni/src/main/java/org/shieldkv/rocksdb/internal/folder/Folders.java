@@ -17,7 +17,7 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.shieldkv.ShieldException;
 import org.shieldkv.ShieldException.Reason;
-import org.shieldkv.internal.rewrite.Contents;
+import org.shieldkv.internal.rewrite.ContentOpener;
 import org.shieldkv.internal.text.Printable;
 import org.shieldkv.rocksdb.Location;
 
@@ -72,7 +72,7 @@ public final class Folders {
    * With the folders in the saved options too. Fails with {@link Reason#CONFLICT} if the saved
    * folder for write-ahead logs may be another database's.
    */
-  public static Folders find(Location location, Contents contents) throws IOException {
+  public static Folders find(Location location, ContentOpener contents) throws IOException {
     Folders folders = new Folders(location);
     Optional<SavedOptions> saved = SavedOptions.of(folders.root, contents);
     Optional<String> logs = saved.flatMap(options -> options.get("db_log_dir"));
@@ -138,7 +138,7 @@ public final class Folders {
    * Checkpoints, restored backups and copies keep the options of their original. Following those
    * would replay, rewrite or delete the logs of a database whose lock nobody here holds.
    */
-  private Path confirmed(String saved, Contents contents) throws IOException {
+  private Path confirmed(String saved, ContentOpener contents) throws IOException {
     if (isFolder(saved)) {
       Path folder = Path.of(saved);
       if (folder.toRealPath().startsWith(root.toRealPath()) || wasOpenedHere(saved, contents)) {
@@ -153,8 +153,8 @@ public final class Folders {
             .formatted(Printable.of(root), Printable.of(saved)));
   }
 
-  private boolean wasOpenedHere(String savedWals, Contents contents) throws IOException {
-    for (Member log : list().members(FileKind.INFO_LOG)) {
+  private boolean wasOpenedHere(String savedWals, ContentOpener contents) throws IOException {
+    for (DatabaseFile log : list().members(FileKind.INFO_LOG)) {
       String start;
       try {
         start = new String(contents.readStart(log.path(), LOG_START_BYTES), UTF_8);

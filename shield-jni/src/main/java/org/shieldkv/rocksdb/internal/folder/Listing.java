@@ -21,7 +21,7 @@ import java.util.Set;
 import java.util.TreeSet;
 import java.util.stream.Stream;
 import org.shieldkv.internal.files.StorageFolder;
-import org.shieldkv.internal.rewrite.Temporaries;
+import org.shieldkv.internal.rewrite.TemporaryNames;
 
 /** The names in some folders, sorted into RocksDB's, SHIELD's leftovers, and foreign ones. */
 public final class Listing {
@@ -30,7 +30,7 @@ public final class Listing {
   private static final Set<FileKind> IN_DATA_FOLDER =
       EnumSet.of(FileKind.TABLE, FileKind.BLOB, FileKind.SCRAP);
 
-  private final Map<Path, Member> members = new HashMap<>();
+  private final Map<Path, DatabaseFile> members = new HashMap<>();
   private final Set<Path> leftovers = new TreeSet<>();
   private final Set<Path> others = new TreeSet<>();
   private final Set<Path> folders = new HashSet<>();
@@ -81,11 +81,11 @@ public final class Listing {
   }
 
   /** In the order of {@link FileKind}. {@code LOCK} is not among them: it must never be opened. */
-  public List<Member> members() {
-    return members.values().stream().sorted(Member.ORDER).toList();
+  public List<DatabaseFile> members() {
+    return members.values().stream().sorted(DatabaseFile.ORDER).toList();
   }
 
-  public List<Member> members(FileKind kind) {
+  public List<DatabaseFile> members(FileKind kind) {
     return members().stream().filter(member -> member.kind() == kind).toList();
   }
 
@@ -119,10 +119,10 @@ public final class Listing {
     }
     for (Path path : children(folder)) {
       String name = String.valueOf(path.getFileName());
-      Optional<Member> member = match(path, name, kinds).or(() -> matchInfoLog(path, name));
+      Optional<DatabaseFile> member = match(path, name, kinds).or(() -> matchInfoLog(path, name));
       if (member.isPresent()) {
         members.put(path, member.get());
-      } else if (Temporaries.isOne(name) && !Files.isDirectory(path)) {
+      } else if (TemporaryNames.isOne(name) && !Files.isDirectory(path)) {
         leftovers.add(path);
       } else if (!name.equals("LOCK")) {
         others.add(path);
@@ -132,7 +132,7 @@ public final class Listing {
   }
 
   /** A {@code db_log_dir} can serve many databases, and names each log after its own. */
-  private Optional<Member> matchInfoLog(Path path, String name) {
+  private Optional<DatabaseFile> matchInfoLog(Path path, String name) {
     Set<FileKind> kinds = EnumSet.of(FileKind.INFO_LOG, FileKind.OLD_INFO_LOG);
     return logPrefixes.stream()
         .filter(name::startsWith)
@@ -140,7 +140,7 @@ public final class Listing {
         .findFirst();
   }
 
-  private static Optional<Member> match(Path path, String name, Set<FileKind> kinds) {
+  private static Optional<DatabaseFile> match(Path path, String name, Set<FileKind> kinds) {
     return kinds.stream().flatMap(kind -> kind.match(path, name).stream()).findFirst();
   }
 

@@ -18,7 +18,7 @@ import java.util.Set;
 import java.util.TreeSet;
 import org.shieldkv.ShieldException;
 import org.shieldkv.ShieldException.Reason;
-import org.shieldkv.internal.rewrite.Contents;
+import org.shieldkv.internal.rewrite.ContentOpener;
 import org.shieldkv.internal.text.Printable;
 
 /**
@@ -30,12 +30,12 @@ public final class Manifest {
   private static final int MAX_CURRENT_BYTES = 64;
   private static final int ATTEMPTS = 5;
 
-  private final Member file;
+  private final DatabaseFile file;
   private final Families families = new Families();
   private final Map<Long, Long> tableBytes = new HashMap<>();
   private final Set<Long> blobFiles = new HashSet<>();
 
-  private Manifest(Member file, InputStream content) throws IOException {
+  private Manifest(DatabaseFile file, InputStream content) throws IOException {
     this.file = file;
     if (!families.read(new LogRecords(content))) {
       throw new IllegalArgumentException("it is empty");
@@ -47,9 +47,9 @@ public final class Manifest {
   }
 
   /** Reads the manifest that {@code CURRENT} names. The database may be open. */
-  public static Manifest of(Path database, Contents contents) throws IOException {
+  public static Manifest of(Path database, ContentOpener contents) throws IOException {
     for (int attempt = 1; ; attempt++) {
-      Member file = current(database, contents);
+      DatabaseFile file = current(database, contents);
       try (InputStream content = contents.open(file.path())) {
         return new Manifest(file, content);
       } catch (NoSuchFileException replacedMeanwhile) {
@@ -64,12 +64,12 @@ public final class Manifest {
     }
   }
 
-  private static Member current(Path database, Contents contents) throws IOException {
+  private static DatabaseFile current(Path database, ContentOpener contents) throws IOException {
     Path current = database.resolve("CURRENT");
     String name = new String(contents.readStart(current, MAX_CURRENT_BYTES), ISO_8859_1).strip();
     return FileKind.MANIFEST
         .match(current, name)
-        .map(named -> new Member(database.resolve(name), named.kind(), named.number()))
+        .map(named -> new DatabaseFile(database.resolve(name), named.kind(), named.number()))
         .orElseThrow(() -> damaged(current, "it names no manifest"));
   }
 
@@ -101,7 +101,7 @@ public final class Manifest {
   }
 
   /** Whether {@code member} is a file that RocksDB has not finished, or no longer needs. */
-  boolean disowns(Member member) {
+  boolean disowns(DatabaseFile member) {
     return switch (member.kind()) {
       case TABLE -> !tableBytes.containsKey(member.number());
       case BLOB -> !blobFiles.contains(member.number());
@@ -112,16 +112,16 @@ public final class Manifest {
   }
 
   /** The logical length of a listed table. */
-  public OptionalLong lengthOf(Member member) {
+  public OptionalLong lengthOf(DatabaseFile member) {
     Long bytes = member.kind() == FileKind.TABLE ? tableBytes.get(member.number()) : null;
     return bytes == null ? OptionalLong.empty() : OptionalLong.of(bytes);
   }
 
   /** The names of the listed tables and blob files that are not among {@code members}. */
-  public Set<String> missingFrom(Collection<Member> members) {
+  public Set<String> missingFrom(Collection<DatabaseFile> members) {
     Set<Long> tables = new HashSet<>(tableBytes.keySet());
     Set<Long> blobs = new HashSet<>(blobFiles);
-    for (Member member : members) {
+    for (DatabaseFile member : members) {
       if (member.kind() == FileKind.TABLE) {
         tables.remove(member.number());
       } else if (member.kind() == FileKind.BLOB) {

@@ -12,7 +12,7 @@ import java.util.Map;
 import java.util.Optional;
 import org.shieldkv.ShieldException;
 import org.shieldkv.ShieldException.Reason;
-import org.shieldkv.internal.rewrite.Contents;
+import org.shieldkv.internal.rewrite.ContentOpener;
 import org.shieldkv.internal.text.Printable;
 
 /**
@@ -42,9 +42,9 @@ public final class SavedOptions {
   }
 
   /** Empty if the database has no such file. */
-  public static Optional<SavedOptions> of(Path database, Contents contents) throws IOException {
+  public static Optional<SavedOptions> of(Path database, ContentOpener contents) throws IOException {
     for (int attempt = 1; ; attempt++) {
-      List<Member> files = Listing.of(database).members(FileKind.OPTIONS);
+      List<DatabaseFile> files = Listing.of(database).members(FileKind.OPTIONS);
       if (files.isEmpty()) {
         return Optional.empty();
       }
@@ -60,7 +60,7 @@ public final class SavedOptions {
   }
 
   /** The content of an options file, without the folders that it names. */
-  public static byte[] withoutFolders(Path file, Contents contents) throws IOException {
+  public static byte[] withoutFolders(Path file, ContentOpener contents) throws IOException {
     return new String(read(file, contents), ISO_8859_1)
         .replaceAll("(?md)^( *(?:wal_dir|db_log_dir)=).*$", "$1")
         .getBytes(ISO_8859_1);
@@ -85,7 +85,7 @@ public final class SavedOptions {
         .filter(value -> !value.isEmpty() && !value.equals("nullptr"));
   }
 
-  private static byte[] read(Path file, Contents contents) throws IOException {
+  private static byte[] read(Path file, ContentOpener contents) throws IOException {
     byte[] text = contents.readStart(file, MAX_BYTES + 1);
     if (text.length > MAX_BYTES) {
       throw new ShieldException(

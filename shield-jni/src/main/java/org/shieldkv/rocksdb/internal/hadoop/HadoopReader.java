@@ -10,8 +10,8 @@ import org.apache.hadoop.fs.FileStatus;
 import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.hdfs.DFSInputStream;
 import org.apache.hadoop.hdfs.client.HdfsDataInputStream;
-import org.shieldkv.rocksdb.internal.RemoteStorage;
-import org.shieldkv.rocksdb.internal.Uninterrupted;
+import org.shieldkv.rocksdb.internal.storage.RemoteStorage;
+import org.shieldkv.rocksdb.internal.storage.Uninterrupted;
 
 /**
  * Positioned reads. A Hadoop stream ends where the file did when it was opened, so one that may
@@ -20,7 +20,7 @@ import org.shieldkv.rocksdb.internal.Uninterrupted;
 final class HadoopReader implements RemoteStorage.Reader {
   private static final int COPY_BYTES = 1 << 20;
 
-  private final Volume volume;
+  private final HadoopClient volume;
   private final Path name;
   private final boolean grows;
   private final ReadWriteLock lock = new ReentrantReadWriteLock();
@@ -28,15 +28,15 @@ final class HadoopReader implements RemoteStorage.Reader {
   private FSDataInputStream in;
   private long length;
 
-  /** Called inside {@link Volume#ask}. */
-  HadoopReader(Volume volume, Path name, boolean grows) throws IOException {
+  /** Called inside {@link HadoopClient#ask}. */
+  HadoopReader(HadoopClient volume, Path name, boolean grows) throws IOException {
     this.name = name;
     this.grows = grows;
     FileStatus status = volume.fs().getFileStatus(name);
     if (status.isDirectory()) {
       throw new IOException("it is a folder");
     }
-    path = Volume.lastingPath(status);
+    path = HadoopClient.lastingPath(status);
     try {
       in = volume.fs().open(path);
     } catch (FileNotFoundException routersKnowNoIds) {
@@ -49,7 +49,7 @@ final class HadoopReader implements RemoteStorage.Reader {
 
   @Override
   public long read(long position, ByteBuffer buffer) throws IOException {
-    return Calls.naming(name, () -> Uninterrupted.runHereFirst(() -> readAll(position, buffer)));
+    return HadoopCalls.naming(name, () -> Uninterrupted.runHereFirst(() -> readAll(position, buffer)));
   }
 
   private long readAll(long position, ByteBuffer buffer) throws IOException {
@@ -81,7 +81,7 @@ final class HadoopReader implements RemoteStorage.Reader {
   @Override
   public void close() throws IOException {
     try {
-      Calls.on(name, ((Calls.Action) in::close).asOperation());
+      HadoopCalls.on(name, ((HadoopCalls.Action) in::close).asOperation());
     } finally {
       volume.release();
     }

@@ -21,27 +21,27 @@ import org.jspecify.annotations.Nullable;
 import org.shieldkv.ShieldException;
 import org.shieldkv.ShieldException.Reason;
 import org.shieldkv.ShieldSettings;
-import org.shieldkv.internal.hadoop.Login;
+import org.shieldkv.internal.hadoop.HadoopLogin;
 import org.shieldkv.internal.settings.Setting;
 import org.shieldkv.internal.settings.SettingValues;
 import org.shieldkv.internal.text.Printable;
-import org.shieldkv.rocksdb.internal.RemoteStorage;
+import org.shieldkv.rocksdb.internal.storage.RemoteStorage;
 
 /** Sends each call to its file system, through the folder's lock if this process holds that. */
 public final class HadoopStorage implements RemoteStorage {
   private interface Operation<T> {
-    T run(Volume volume, Path path) throws IOException;
+    T run(HadoopClient volume, Path path) throws IOException;
   }
 
   private interface Action {
-    void run(Volume volume, Path path) throws IOException;
+    void run(HadoopClient volume, Path path) throws IOException;
   }
 
   private final Configuration configuration;
-  private final Login login;
+  private final HadoopLogin login;
   private final Duration lockTimeout;
   private final Duration deleteDelay;
-  private final Map<URI, Volume> volumes = new HashMap<>();
+  private final Map<URI, HadoopClient> volumes = new HashMap<>();
   private final Set<Path> locking = ConcurrentHashMap.newKeySet();
   private final Map<Path, WriterLock> locks = new ConcurrentHashMap<>();
 
@@ -52,7 +52,7 @@ public final class HadoopStorage implements RemoteStorage {
 
   private HadoopStorage(SettingValues values, Configuration given) {
     configuration = Configurations.complete(given, values);
-    login = Login.of(values, configuration);
+    login = HadoopLogin.of(values, configuration);
     lockTimeout = values.get(Setting.LOCK_TIMEOUT).orElse(Duration.ofSeconds(20));
     deleteDelay = values.get(Setting.DELETE_DELAY).orElse(Duration.ofMinutes(1));
   }
@@ -116,7 +116,7 @@ public final class HadoopStorage implements RemoteStorage {
             if (child.getPath().depth() == path.depth()) {
               throw new FileNotFoundException();
             }
-            if (!child.getPath().getName().equals(Tokens.FOLDER)) {
+            if (!child.getPath().getName().equals(LockTokens.FOLDER)) {
               names.append(child.getPath().getName()).append('/');
             }
           }
@@ -224,7 +224,7 @@ public final class HadoopStorage implements RemoteStorage {
     return ask(folder, (volume, path) -> lock(volume, path, leading));
   }
 
-  private Lock lock(Volume volume, Path folder, @Nullable WriterLock leader) throws IOException {
+  private Lock lock(HadoopClient volume, Path folder, @Nullable WriterLock leader) throws IOException {
     if (!locking.add(folder)) {
       throw new ShieldException(
           Reason.CONFLICT,
@@ -256,7 +256,7 @@ public final class HadoopStorage implements RemoteStorage {
   @Override
   public synchronized void close() {
     closed = true;
-    volumes.values().forEach(Volume::release);
+    volumes.values().forEach(HadoopClient::release);
     volumes.clear();
   }
 
@@ -287,7 +287,7 @@ public final class HadoopStorage implements RemoteStorage {
 
   private <T> T ask(byte[] uri, Operation<T> operation) throws IOException {
     Path path = parse(uri);
-    Volume volume = Calls.on(path, () -> retain(volumeOf(path)));
+    HadoopClient volume = HadoopCalls.on(path, () -> retain(volumeOf(path)));
     try {
       return volume.ask(path, () -> operation.run(volume, path));
     } finally {
@@ -295,13 +295,13 @@ public final class HadoopStorage implements RemoteStorage {
     }
   }
 
-  private synchronized Volume retain(URI uri) throws IOException {
+  private synchronized HadoopClient retain(URI uri) throws IOException {
     if (closed) {
       throw new ShieldException(Reason.CLOSED, "The ShieldEnv is closed; open another");
     }
-    Volume volume = volumes.get(uri);
+    HadoopClient volume = volumes.get(uri);
     if (volume == null) {
-      volume = Volume.connect(uri, configuration, login);
+      volume = HadoopClient.connect(uri, configuration, login);
       volumes.put(uri, volume);
     }
     return volume.retain();

@@ -6,8 +6,8 @@ import java.util.function.Consumer;
 import org.apache.hadoop.fs.FSDataOutputStream;
 import org.apache.hadoop.fs.Path;
 import org.jspecify.annotations.Nullable;
-import org.shieldkv.rocksdb.internal.RemoteStorage;
-import org.shieldkv.rocksdb.internal.Uninterrupted;
+import org.shieldkv.rocksdb.internal.storage.RemoteStorage;
+import org.shieldkv.rocksdb.internal.storage.Uninterrupted;
 
 /**
  * A new file being written. A broken stream is never repaired: that would go by the file's name,
@@ -16,7 +16,7 @@ import org.shieldkv.rocksdb.internal.Uninterrupted;
 final class HadoopWriter implements RemoteStorage.Writer {
   private static final int COPY_BYTES = 32 << 10;
 
-  private final Volume volume;
+  private final HadoopClient volume;
   private final Path path;
   private final FSDataOutputStream out;
   private final @Nullable WriterLock lock;
@@ -26,7 +26,7 @@ final class HadoopWriter implements RemoteStorage.Writer {
 
   /** {@code onClosed} is called only if the file is whole. */
   HadoopWriter(
-      Volume volume,
+      HadoopClient volume,
       Path path,
       FSDataOutputStream out,
       @Nullable WriterLock lock,
@@ -40,7 +40,7 @@ final class HadoopWriter implements RemoteStorage.Writer {
 
   @Override
   public void append(ByteBuffer bytes) throws IOException {
-    Calls.Action write =
+    HadoopCalls.Action write =
         () -> {
           while (bytes.hasRemaining()) {
             int size = Math.min(bytes.remaining(), copy.length);
@@ -88,13 +88,13 @@ final class HadoopWriter implements RemoteStorage.Writer {
     }
   }
 
-  private void run(Calls.Action action) throws IOException {
+  private void run(HadoopCalls.Action action) throws IOException {
     fenced(() -> Uninterrupted.run(action.asOperation()::run));
   }
 
-  private void fenced(Calls.Operation<Boolean> operation) throws IOException {
+  private void fenced(HadoopCalls.Operation<Boolean> operation) throws IOException {
     try {
-      Calls.naming(path, operation);
+      HadoopCalls.naming(path, operation);
     } catch (IOException e) {
       requireLock();
       // Not "missing", which callers take for a harmless state.

@@ -17,8 +17,8 @@ import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.io.IOUtils;
 import org.jspecify.annotations.Nullable;
 import org.shieldkv.internal.text.Printable;
-import org.shieldkv.rocksdb.internal.RemoteStorage;
-import org.shieldkv.rocksdb.internal.RemoteStorage.FencedException;
+import org.shieldkv.rocksdb.internal.storage.RemoteStorage;
+import org.shieldkv.rocksdb.internal.storage.RemoteStorage.FencedException;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -41,28 +41,28 @@ final class WriterLock implements RemoteStorage.Lock {
 
   private record Deleted(Path path, long dueNanos) {}
 
-  private final Volume volume;
+  private final HadoopClient volume;
   private final Path folder;
   private final Duration timeout;
   private final Duration deleteDelay;
   private final Runnable onClose;
-  private final Tokens tokens;
+  private final LockTokens tokens;
   private final Queue<Deleted> deleted = new ConcurrentLinkedQueue<>();
   private volatile State state = State.HELD;
   private volatile long heldUntilNanos = System.nanoTime();
   private @Nullable Future<?> upkeep;
 
   /** It is not held before {@link #acquire}, and must be closed even if that fails. */
-  WriterLock(Volume volume, Path folder, Duration timeout, Duration deleteDelay, Runnable onClose) {
+  WriterLock(HadoopClient volume, Path folder, Duration timeout, Duration deleteDelay, Runnable onClose) {
     this.volume = volume.retain();
     this.folder = folder;
     this.timeout = timeout;
     this.deleteDelay = deleteDelay;
     this.onClose = onClose;
-    this.tokens = new Tokens(volume, folder, timeout);
+    this.tokens = new LockTokens(volume, folder, timeout);
   }
 
-  /** This and the three changes below are called inside {@link Volume#ask}. */
+  /** This and the three changes below are called inside {@link HadoopClient#ask}. */
   void acquire(@Nullable WriterLock leader) throws IOException {
     tokens.win();
     long interval = timeout.toMillis() / BEATS_PER_TIMEOUT;
@@ -71,7 +71,7 @@ final class WriterLock implements RemoteStorage.Lock {
     recoverLogs();
     requireHeld();
     volume.children(tokens.own()).stream()
-        .filter(child -> child.getName().startsWith(Tokens.TAKEN))
+        .filter(child -> child.getName().startsWith(LockTokens.TAKEN))
         .forEach(this::deleteLater);
   }
 
@@ -80,7 +80,7 @@ final class WriterLock implements RemoteStorage.Lock {
       requireHeld();
       return volume.create(file);
     }
-    Path staged = inToken(Tokens.randomName("new-"));
+    Path staged = inToken(LockTokens.randomName("new-"));
     FSDataOutputStream out = fenced(() -> volume.create(staged));
     try {
       move(staged, file);
@@ -99,7 +99,7 @@ final class WriterLock implements RemoteStorage.Lock {
 
   /** The file lives on for a while, for followers that have it open. */
   void delete(Path file) throws IOException {
-    Path gone = inToken(Tokens.randomName("gone-"));
+    Path gone = inToken(LockTokens.randomName("gone-"));
     move(file, gone);
     deleteLater(gone);
   }
@@ -180,7 +180,7 @@ final class WriterLock implements RemoteStorage.Lock {
     // After a pause of this process, they could be a successor's.
     requireHeld();
     try {
-      volume.recoverLeases(logs.stream().map(Volume::lastingPath).toList());
+      volume.recoverLeases(logs.stream().map(HadoopClient::lastingPath).toList());
     } catch (FileNotFoundException routersKnowNoIds) {
       requireHeld();
       volume.recoverLeases(logs.stream().map(FileStatus::getPath).toList());
@@ -191,7 +191,7 @@ final class WriterLock implements RemoteStorage.Lock {
   private void finishRenames(Path token) throws IOException {
     for (Path child : volume.children(token)) {
       String name = child.getName();
-      if (name.startsWith(Tokens.TAKEN)) {
+      if (name.startsWith(LockTokens.TAKEN)) {
         finishRenames(child);
       } else if (name.startsWith(RENAMING) && name.length() > RENAMING.length()) {
         volume.rename(child, new Path(folder, name.substring(RENAMING.length())));
@@ -245,10 +245,10 @@ final class WriterLock implements RemoteStorage.Lock {
   }
 
   private void move(Path from, Path to) throws IOException {
-    fenced(((Calls.Action) () -> volume.rename(from, to)).asOperation());
+    fenced(((HadoopCalls.Action) () -> volume.rename(from, to)).asOperation());
   }
 
-  private <T> T fenced(Calls.Operation<T> operation) throws IOException {
+  private <T> T fenced(HadoopCalls.Operation<T> operation) throws IOException {
     try {
       return operation.run();
     } catch (FileNotFoundException e) {

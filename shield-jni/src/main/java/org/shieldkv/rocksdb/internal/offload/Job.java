@@ -18,7 +18,7 @@ import org.shieldkv.Cipher;
 import org.shieldkv.ShieldException;
 import org.shieldkv.ShieldException.Reason;
 import org.shieldkv.internal.offload.Workers;
-import org.shieldkv.internal.settings.Names;
+import org.shieldkv.internal.settings.CanonicalNames;
 import org.shieldkv.keys.KeyId;
 import org.shieldkv.keys.KeySource;
 import org.shieldkv.rocksdb.internal.NativeJobs;
@@ -39,7 +39,7 @@ public final class Job {
   record Work(
       String store,
       Cipher cipher,
-      Request request,
+      CompactionRequest request,
       JobOptions options,
       JobManifest manifest,
       Map<Long, Input> inputs) {}
@@ -63,9 +63,9 @@ public final class Job {
       Envelope.Reader in = new Envelope.Reader(MAGIC, bytes);
       String id = in.text();
       String output = in.text();
-      String store = Names.store(in.text());
+      String store = CanonicalNames.store(in.text());
       Cipher cipher = Cipher.valueOf(in.text());
-      Request request = Request.parse(in.bytes());
+      CompactionRequest request = CompactionRequest.parse(in.bytes());
       JobOptions options = new JobOptions(in.text(), in.text(), in.text());
       JobManifest manifest = new JobManifest(Long.parseLong(in.text()), in.bytes());
       Map<Long, Input> inputs = new TreeMap<>();
@@ -84,7 +84,7 @@ public final class Job {
   }
 
   private Job checked() {
-    Request request = work.request();
+    CompactionRequest request = work.request();
     if (!id.matches("[0-9a-f]{32}")
         || !outputLocation.endsWith("/OFFLOAD/" + id)
         || request.inputs().size() > Workers.MAX_INPUTS
@@ -97,7 +97,7 @@ public final class Job {
                     input
                         .getValue()
                         .location()
-                        .endsWith("/" + Request.tableName(input.getKey())))) {
+                        .endsWith("/" + CompactionRequest.tableName(input.getKey())))) {
       throw new IllegalArgumentException("its parts do not fit each other");
     }
     Optional<String> obstacle = work.options().obstacle(request);
@@ -169,11 +169,11 @@ public final class Job {
     Map<Long, Long> tables = work.manifest().bytesByNumber();
     for (long number : tables.keySet()) {
       Input input = work.inputs().get(number);
-      parts.add(Request.tableName(number).getBytes(UTF_8));
+      parts.add(CompactionRequest.tableName(number).getBytes(UTF_8));
       parts.add((input == null ? "" : input.location()).getBytes(UTF_8));
     }
     long[] tableBytes = tables.values().stream().mapToLong(Long::longValue).toArray();
-    return Result.seal(
+    return CompactionResult.seal(
         id, engine.compact(keys, work.store(), work.cipher(), parts, tableBytes, cancelled));
   }
 

@@ -79,7 +79,7 @@ record JobOptions(String database, String family, String tables) {
   }
 
   /** The name of an option that a worker cannot honour, or of what else is wrong. */
-  Optional<String> obstacle(Request request) {
+  Optional<String> obstacle(CompactionRequest request) {
     if (!request
         .family()
         .matches("[^\\x00-\\x20\\\\#:\"\\[\\]]([^\\x00-\\x1f\\\\#:\"\\[\\]]{0,1000}(?<! ))")) {

@@ -74,7 +74,7 @@ public final class Offloader {
     Optional<byte[]> outcome = Optional.empty();
     try (NativeJobs jobs = engine.jobs()) {
       outcome =
-          describe(jobs, database, Request.parse(request))
+          describe(jobs, database, CompactionRequest.parse(request))
               .flatMap(work -> offload(jobs, database, work, epoch));
     } catch (ShieldException | IllegalArgumentException e) {
       if (e instanceof ShieldException refusal && refusal.reason() == Reason.PLAINTEXT) {
@@ -107,7 +107,7 @@ public final class Offloader {
     }
   }
 
-  private Optional<Job.Work> describe(NativeJobs jobs, byte[] database, Request request) {
+  private Optional<Job.Work> describe(NativeJobs jobs, byte[] database, CompactionRequest request) {
     Optional<JobOptions> options =
         shared
             .databases()
@@ -130,7 +130,7 @@ public final class Offloader {
     Map<Long, Long> bytes = manifest.get().bytesByNumber();
     Map<Long, Job.Input> inputs = new TreeMap<>();
     for (long number : request.inputs()) {
-      byte[] path = join(database, "/" + Request.tableName(number));
+      byte[] path = join(database, "/" + CompactionRequest.tableName(number));
       String location = jobs.locate(path);
       inputs.put(
           number,
@@ -202,7 +202,7 @@ public final class Offloader {
   }
 
   private byte[] accept(NativeJobs jobs, byte[] database, Job job, byte[] bytes) {
-    Result result = Result.open(job.id(), bytes);
+    CompactionResult result = CompactionResult.open(job.id(), bytes);
     result
         .tableBytes()
         .forEach(

@@ -70,12 +70,12 @@ public final class OpenDatabases {
     }
   }
 
-  synchronized Optional<JobManifest> manifestFor(byte[] database, Request request) {
+  synchronized Optional<JobManifest> manifestFor(byte[] database, CompactionRequest request) {
     return Optional.ofNullable(databases.get(text(database)))
         .flatMap(known -> known.manifest.forCompacting(request.inputs()));
   }
 
-  synchronized Optional<String> optionsFor(byte[] database, Request request) {
+  synchronized Optional<String> optionsFor(byte[] database, CompactionRequest request) {
     return Optional.ofNullable(databases.get(text(database)))
         .map(known -> known.options.get(request.optionsNumber()));
   }

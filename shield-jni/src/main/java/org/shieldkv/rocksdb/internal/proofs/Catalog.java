@@ -9,7 +9,7 @@ import org.shieldkv.internal.crypto.Sha256;
 import org.shieldkv.internal.proofs.Decoder;
 import org.shieldkv.internal.proofs.Encoder;
 import org.shieldkv.internal.proofs.Hasher;
-import org.shieldkv.internal.proofs.Statement;
+import org.shieldkv.internal.proofs.DigestStatement;
 import org.shieldkv.internal.text.Printable;
 import org.shieldkv.rocksdb.internal.Edit;
 
@@ -30,7 +30,7 @@ record Catalog(String name, long time, long horizon, long sequence, byte[] last,
 
   /** An empty one for a new store. */
   static Catalog load(VersionedDatabase database, String name) {
-    byte[] stored = database.note(Layout.CATALOG);
+    byte[] stored = database.note(PageLayout.CATALOG);
     if (stored == null) {
       return new Catalog(name, 0, 0, 0, new byte[Sha256.BYTES], List.of());
     }
@@ -48,7 +48,7 @@ record Catalog(String name, long time, long horizon, long sequence, byte[] last,
   Edit toEdit() {
     Encoder out = new Encoder().u32(MAGIC).u8(VERSION).sized(name.getBytes(UTF_8));
     out.u64(time).u64(horizon).u64(sequence).raw(last);
-    return new Edit(Layout.CATALOG, Run.writeAll(runs, out).toBytes());
+    return new Edit(PageLayout.CATALOG, Run.writeAll(runs, out).toBytes());
   }
 
   Catalog with(List<Run> merged, long mergedTime, long mergedHorizon) {
@@ -61,11 +61,11 @@ record Catalog(String name, long time, long horizon, long sequence, byte[] last,
         List.copyOf(merged));
   }
 
-  Statement nextStatement() {
-    return new Statement(name, sequence + 1, time, horizon, Run.hashOf(runs, new Hasher()), last);
+  DigestStatement nextStatement() {
+    return new DigestStatement(name, sequence + 1, time, horizon, Run.hashOf(runs, new Hasher()), last);
   }
 
-  Catalog after(Statement statement) {
+  Catalog after(DigestStatement statement) {
     return new Catalog(name, time, horizon, statement.sequence(), statement.hash(), runs);
   }
 }

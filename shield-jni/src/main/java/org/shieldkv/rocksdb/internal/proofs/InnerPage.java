@@ -13,7 +13,7 @@ record InnerPage(List<byte[]> keys, List<byte[]> rows) {
   static InnerPage read(byte[] page) {
     Decoder in = new Decoder("A page of a tree", page);
     List<byte[]> keys = new ArrayList<>();
-    for (int left = in.count(Layout.PAGE_CHILDREN); left > 0; left--) {
+    for (int left = in.count(PageLayout.PAGE_CHILDREN); left > 0; left--) {
       keys.add(in.key());
     }
     List<byte[]> rows = new ArrayList<>();

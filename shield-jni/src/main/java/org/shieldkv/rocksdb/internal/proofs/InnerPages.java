@@ -36,7 +36,7 @@ final class InnerPages {
 
   /** A page of any level, from the database. */
   byte[] stored(Run run, int level, long number) {
-    byte[] page = database.note(Layout.page(run.number(), level, number));
+    byte[] page = database.note(PageLayout.page(run.number(), level, number));
     if (page == null) {
       throw run.damaged();
     }

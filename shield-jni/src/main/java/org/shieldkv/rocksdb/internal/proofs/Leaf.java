@@ -8,9 +8,9 @@ import org.shieldkv.internal.proofs.Decoder;
 import org.shieldkv.internal.proofs.Encoder;
 import org.shieldkv.internal.proofs.Hasher;
 import org.shieldkv.internal.proofs.ProofFormat;
-import org.shieldkv.internal.proofs.Versions;
+import org.shieldkv.internal.proofs.RecordVersions;
 
-/** A key with its {@link Versions} in one run. For one thread at a time. */
+/** A key with its {@link RecordVersions} in one run. For one thread at a time. */
 final class Leaf {
   final byte[] key;
   final byte[] versions;
@@ -22,10 +22,10 @@ final class Leaf {
   }
 
   static List<Leaf> readPage(byte[] page) {
-    List<Leaf> leaves = new ArrayList<>(Layout.PAGE_LEAVES);
+    List<Leaf> leaves = new ArrayList<>(PageLayout.PAGE_LEAVES);
     Decoder in = new Decoder("A page of a tree", page);
     do {
-      Leaf leaf = new Leaf(in.key(), in.raw(in.count(ProofFormat.MAX_VERSIONS) * Versions.BYTES));
+      Leaf leaf = new Leaf(in.key(), in.raw(in.count(ProofFormat.MAX_VERSIONS) * RecordVersions.BYTES));
       in.require(leaf.versions.length > 0, "has a key without versions");
       leaves.add(leaf);
     } while (in.hasMore());
@@ -42,7 +42,7 @@ final class Leaf {
   }
 
   void write(Encoder page) {
-    page.sized(key).varint(Versions.count(versions)).raw(versions);
+    page.sized(key).varint(RecordVersions.count(versions)).raw(versions);
   }
 
   /** Kept, since most leaves pass a merge unchanged. */

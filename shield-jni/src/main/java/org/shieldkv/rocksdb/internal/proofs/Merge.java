@@ -5,7 +5,7 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 import org.shieldkv.internal.proofs.Encoder;
 import org.shieldkv.internal.proofs.ProofFormat;
-import org.shieldkv.internal.proofs.Versions;
+import org.shieldkv.internal.proofs.RecordVersions;
 
 /** Joins the versions of each key in some sources, and drops those that nobody can ask for. */
 final class Merge {
@@ -69,17 +69,17 @@ final class Merge {
 
   /** Keeps those since the horizon, and the one in force then. */
   private byte[] trim(byte[] versions) {
-    int count = Versions.count(versions);
-    int kept = Versions.laterThan(versions, horizon);
-    if (kept < count && !(oldest && Versions.kind(versions, kept) == Versions.DELETED)) {
+    int count = RecordVersions.count(versions);
+    int kept = RecordVersions.laterThan(versions, horizon);
+    if (kept < count && !(oldest && RecordVersions.kind(versions, kept) == RecordVersions.DELETED)) {
       kept++;
     }
     if (kept > ProofFormat.MAX_VERSIONS) {
       return new Encoder()
-          .raw(versions, 0, (ProofFormat.MAX_VERSIONS - 1) * Versions.BYTES)
-          .raw(Versions.one(Versions.time(versions, kept - 1), Versions.FORGOTTEN, null))
+          .raw(versions, 0, (ProofFormat.MAX_VERSIONS - 1) * RecordVersions.BYTES)
+          .raw(RecordVersions.one(RecordVersions.time(versions, kept - 1), RecordVersions.FORGOTTEN, null))
           .toBytes();
     }
-    return kept == count ? versions : Arrays.copyOf(versions, kept * Versions.BYTES);
+    return kept == count ? versions : Arrays.copyOf(versions, kept * RecordVersions.BYTES);
   }
 }

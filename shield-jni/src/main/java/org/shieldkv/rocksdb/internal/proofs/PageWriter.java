@@ -6,7 +6,7 @@ import org.shieldkv.internal.proofs.Encoder;
 import org.shieldkv.rocksdb.internal.Edit;
 
 /** Stores the pages of a new run, many at a time. For one thread. */
-final class PageWriter implements TreeBuilder.Sink {
+final class PageWriter implements MerkleTreeBuilder.Sink {
   /** Writers of records wait for each batch. */
   private static final int BATCH_BYTES = 128 << 10;
 
@@ -26,12 +26,12 @@ final class PageWriter implements TreeBuilder.Sink {
     for (Leaf leaf : leaves) {
       leaf.write(page);
     }
-    add(Layout.page(run, 0, number), page.drain());
+    add(PageLayout.page(run, 0, number), page.drain());
   }
 
   @Override
   public void inner(int level, long number, InnerPage inner) {
-    add(Layout.page(run, level, number), inner.toBytes());
+    add(PageLayout.page(run, level, number), inner.toBytes());
   }
 
   void flush() {

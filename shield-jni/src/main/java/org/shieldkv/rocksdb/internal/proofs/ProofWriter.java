@@ -13,7 +13,7 @@ import org.shieldkv.internal.proofs.Hasher;
 import org.shieldkv.internal.proofs.KeyRange;
 import org.shieldkv.internal.proofs.ProofChecker;
 import org.shieldkv.internal.proofs.ProofFormat;
-import org.shieldkv.internal.proofs.Versions;
+import org.shieldkv.internal.proofs.RecordVersions;
 
 /** Writes one proof, as {@link ProofChecker} reads it. */
 final class ProofWriter {
@@ -36,7 +36,7 @@ final class ProofWriter {
   }
 
   /** {@code cut} is the range's last key if a limit has ended it there, and else empty. */
-  byte[] write(Published digest, byte[] cut) {
+  byte[] write(PublishedDigest digest, byte[] cut) {
     List<Run> runs = digest.runs();
     int shown = 0;
     while (shown < runs.size() && !isSettled()) {
@@ -90,29 +90,29 @@ final class ProofWriter {
 
   private void writeVersions(Leaf leaf) {
     byte[] versions = leaf.versions;
-    int later = Versions.laterThan(versions, time);
-    body.varint(later).raw(versions, 0, later * Versions.BYTES);
-    if (later == Versions.count(versions)) {
+    int later = RecordVersions.laterThan(versions, time);
+    body.varint(later).raw(versions, 0, later * RecordVersions.BYTES);
+    if (later == RecordVersions.count(versions)) {
       body.varint(0);
       return;
     }
-    int kind = Versions.kind(versions, later);
-    if (kind == Versions.FORGOTTEN) {
+    int kind = RecordVersions.kind(versions, later);
+    if (kind == RecordVersions.FORGOTTEN) {
       throw new ShieldException(
           Reason.SETTINGS,
           "A key has changed over 10,000 times since then, and only that many versions can be proved; ask about a later time");
     }
-    body.varint(kind).u64(Versions.time(versions, later));
-    if (kind == Versions.PUT) {
+    body.varint(kind).u64(RecordVersions.time(versions, later));
+    if (kind == RecordVersions.PUT) {
       byte[] value = values.apply(leaf.key);
       if (value == null
-          || !Arrays.equals(hasher.value(value), Versions.valueHash(versions, later))) {
+          || !Arrays.equals(hasher.value(value), RecordVersions.valueHash(versions, later))) {
         throw new ShieldException(
             Reason.DAMAGED, "A value does not match its run; restore the store from a backup");
       }
       body.sized(value);
     }
-    if (later + 1 < Versions.count(versions)) {
+    if (later + 1 < RecordVersions.count(versions)) {
       body.varint(1).raw(hasher.chain(versions, later + 1, null));
     } else {
       body.varint(0);

@@ -19,7 +19,7 @@ public final class Prover {
   private final BinaryOperator<byte[]> plaintext;
   private final InnerPages pages;
 
-  /** The arguments are those of the {@link Ledger}. */
+  /** The arguments are those of the {@link VerifiableWriter}. */
   public Prover(VersionedDatabase database, String name, BinaryOperator<byte[]> plaintext) {
     Catalog.load(database, name);
     this.database = database;
@@ -32,11 +32,11 @@ public final class Prover {
   }
 
   public Optional<SignedDigest> newest() {
-    return database.lastNote(Layout.DIGESTS).map(note -> Published.read(note).digest());
+    return database.lastNote(PageLayout.DIGESTS).map(note -> PublishedDigest.read(note).digest());
   }
 
   public byte[] prove(long sequence, Query query) {
-    Published digest = kept(sequence);
+    PublishedDigest digest = kept(sequence);
     long time = digest.statement().timeOf(query.time());
     try {
       KeyRange asked = rangeOf(query);
@@ -50,15 +50,15 @@ public final class Prover {
     }
   }
 
-  private Published kept(long sequence) {
-    byte[] note = database.note(Layout.digest(sequence));
+  private PublishedDigest kept(long sequence) {
+    byte[] note = database.note(PageLayout.digest(sequence));
     if (note == null) {
       throw new ShieldException(
           Reason.CONFLICT,
           "This copy of the store does not have digest %s; use its newest, or raise shield.proofs.digests"
               .formatted(sequence));
     }
-    return Published.read(note);
+    return PublishedDigest.read(note);
   }
 
   /** The key of the record that reaches the limit, or an empty one if none does. */

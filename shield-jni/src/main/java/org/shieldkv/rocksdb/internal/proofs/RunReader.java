@@ -16,7 +16,7 @@ final class RunReader implements Merge.Source {
 
   private final VersionedDatabase database;
   private final Run run;
-  private final TreeBuilder rebuilt;
+  private final MerkleTreeBuilder rebuilt;
   private final Queue<Leaf> ready = new ArrayDeque<>();
   private long pagesRead;
   private int batchBytes;
@@ -24,7 +24,7 @@ final class RunReader implements Merge.Source {
   RunReader(VersionedDatabase database, Run run, Hasher hasher) {
     this.database = database;
     this.run = run;
-    this.rebuilt = new TreeBuilder(run.number(), hasher, null);
+    this.rebuilt = new MerkleTreeBuilder(run.number(), hasher, null);
   }
 
   @Override
@@ -32,7 +32,7 @@ final class RunReader implements Merge.Source {
     if (ready.isEmpty()) {
       batchBytes = 0;
       database.scanNotes(
-          new KeyRange(Layout.page(run.number(), 0, pagesRead), Layout.page(run.number(), 1, 0)),
+          new KeyRange(PageLayout.page(run.number(), 0, pagesRead), PageLayout.page(run.number(), 1, 0)),
           (key, page) -> {
             ready.addAll(Leaf.readPage(page));
             pagesRead++;

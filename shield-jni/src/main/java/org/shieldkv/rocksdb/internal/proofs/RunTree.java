@@ -18,14 +18,14 @@ final class RunTree {
       this.number = number;
       this.leaves = Leaf.readPage(pages.stored(run, 0, number));
       if (leaves.size()
-          != Math.min(Layout.PAGE_LEAVES, run.leaves() - number * Layout.PAGE_LEAVES)) {
+          != Math.min(PageLayout.PAGE_LEAVES, run.leaves() - number * PageLayout.PAGE_LEAVES)) {
         throw run.damaged();
       }
     }
 
     List<byte[]> rows() {
       if (rows == null) {
-        rows = Layout.rowsOver(Leaf.rowOf(leaves, hasher), hasher);
+        rows = PageLayout.rowsOver(Leaf.rowOf(leaves, hasher), hasher);
       }
       return rows;
     }
@@ -49,19 +49,19 @@ final class RunTree {
   /** The place of the last leaf that is not after {@code key}, or 0. */
   long floor(byte[] key) {
     long number = 0;
-    for (int level = Layout.topLevel(run.leaves()); level > 0; level--) {
-      number = number * Layout.PAGE_CHILDREN + pages.get(run, level, number).childFor(key);
+    for (int level = PageLayout.topLevel(run.leaves()); level > 0; level--) {
+      number = number * PageLayout.PAGE_CHILDREN + pages.get(run, level, number).childFor(key);
     }
     List<Leaf> leaves = page(number).leaves;
     int place = leaves.size() - 1;
     while (place > 0 && Arrays.compareUnsigned(leaves.get(place).key, key) > 0) {
       place--;
     }
-    return number * Layout.PAGE_LEAVES + place;
+    return number * PageLayout.PAGE_LEAVES + place;
   }
 
   Leaf leaf(long place) {
-    return page(place / Layout.PAGE_LEAVES).leaves.get((int) (place % Layout.PAGE_LEAVES));
+    return page(place / PageLayout.PAGE_LEAVES).leaves.get((int) (place % PageLayout.PAGE_LEAVES));
   }
 
   /** Writes the hashes that lead from the leaves {@code first} to {@code last} up to the root. */
@@ -78,14 +78,14 @@ final class RunTree {
   }
 
   private void writeNode(int row, long place, Encoder out) {
-    boolean low = row < Layout.LEAF_ROWS;
-    int rowInPage = low ? row : (row - Layout.LEAF_ROWS) % Layout.INNER_ROWS;
-    int width = (low ? Layout.PAGE_LEAVES : Layout.PAGE_CHILDREN) >> rowInPage;
+    boolean low = row < PageLayout.LEAF_ROWS;
+    int rowInPage = low ? row : (row - PageLayout.LEAF_ROWS) % PageLayout.INNER_ROWS;
+    int width = (low ? PageLayout.PAGE_LEAVES : PageLayout.PAGE_CHILDREN) >> rowInPage;
     List<byte[]> rows =
         low
             ? page(place / width).rows()
             : pages
-                .get(run, 1 + (row - Layout.LEAF_ROWS) / Layout.INNER_ROWS, place / width)
+                .get(run, 1 + (row - PageLayout.LEAF_ROWS) / PageLayout.INNER_ROWS, place / width)
                 .rows();
     int offset = (int) (place % width) * Sha256.BYTES;
     if (rowInPage >= rows.size() || offset >= rows.get(rowInPage).length) {

@@ -9,7 +9,7 @@ import java.util.function.BooleanSupplier;
 import java.util.stream.LongStream;
 import org.shieldkv.internal.proofs.Hasher;
 import org.shieldkv.internal.proofs.SignedDigest;
-import org.shieldkv.internal.proofs.Statement;
+import org.shieldkv.internal.proofs.DigestStatement;
 
 /**
  * Flushes recent versions into runs, and merges runs. Small merges are part of a flush, and large
@@ -29,9 +29,9 @@ final class Runs {
   private record Job(long number, List<Run> inputs, boolean oldest, long time, long horizon) {}
 
   private final VersionedDatabase database;
-  private final Archive archive;
-  private final Tuning tuning;
-  private final Upkeep upkeep;
+  private final DigestHistory archive;
+  private final WriterTuning tuning;
+  private final BackgroundWork upkeep;
 
   /** The inputs of the flush and of the large merge that are under way. */
   private List<Run> flushing = List.of();
@@ -39,9 +39,9 @@ final class Runs {
   private List<Run> merging = List.of();
   private volatile boolean stopping;
 
-  Runs(VersionedDatabase database, String name, Tuning tuning, Upkeep upkeep) {
+  Runs(VersionedDatabase database, String name, WriterTuning tuning, BackgroundWork upkeep) {
     this.database = database;
-    this.archive = new Archive(database, name, tuning.keptDigests());
+    this.archive = new DigestHistory(database, name, tuning.keptDigests());
     this.tuning = tuning;
     this.upkeep = upkeep;
   }
@@ -52,7 +52,7 @@ final class Runs {
   }
 
   /** {@code recent} has every version after {@link #time()} and up to {@code time}. */
-  void flush(Recent recent, long time) {
+  void flush(VersionBuffer recent, long time) {
     Job job = planFlush(recent.size(), time);
     Optional<Run> run = merge(job, List.of(recent.sorted()), () -> false);
     synchronized (this) {
@@ -68,10 +68,10 @@ final class Runs {
   }
 
   /** The newest digest, if its signature is stored, and this writer has not been fenced. */
-  synchronized Optional<Statement> confirmNewest() {
+  synchronized Optional<DigestStatement> confirmNewest() {
     archive.replace(archive.catalog());
     database.sync();
-    return archive.newest().map(Published::statement);
+    return archive.newest().map(PublishedDigest::statement);
   }
 
   synchronized void awaitMerges() {
@@ -149,7 +149,7 @@ final class Runs {
     List<Merge.Source> sources = new ArrayList<>(newer);
     job.inputs().forEach(input -> sources.add(new RunReader(database, input, hasher)));
     PageWriter pages = new PageWriter(database, job.number());
-    TreeBuilder tree = new TreeBuilder(job.number(), hasher, pages);
+    MerkleTreeBuilder tree = new MerkleTreeBuilder(job.number(), hasher, pages);
     Merge merge = new Merge(sources, job.horizon(), job.oldest());
     for (Leaf leaf = merge.next(); leaf != null; leaf = merge.next()) {
       if (cancelled.getAsBoolean()) {

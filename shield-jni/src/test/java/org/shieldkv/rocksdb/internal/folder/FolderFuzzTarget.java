@@ -10,13 +10,13 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import org.shieldkv.ShieldException;
 import org.shieldkv.ShieldSettings;
-import org.shieldkv.internal.rewrite.Contents;
+import org.shieldkv.internal.rewrite.ContentOpener;
 
 /** Takes any bytes as a manifest, as one record of it, and as an options file. */
 public final class FolderFuzzTarget {
   private static final Path FOLDER = Fuzzer.scratch("");
-  private static final Contents PLAINTEXT =
-      new Contents(
+  private static final ContentOpener PLAINTEXT =
+      new ContentOpener(
           "default", ShieldSettings.builder().key(new byte[32]).build().openKeySource(), true);
 
   private FolderFuzzTarget() {}

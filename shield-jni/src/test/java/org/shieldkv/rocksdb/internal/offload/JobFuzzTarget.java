@@ -28,7 +28,7 @@ public static void fuzzerTestOneInput(byte[] input) {
    byte[] job = Job.fromBytes(envelope).toBytes();
    assertThat(Job.fromBytes(job).toBytes()).isEqualTo(job);
  });
- readOrRefused(() -> assertThat(Result.open(id, envelope).tableBytes().keySet()).allMatch(name -> name.matches("\\d+\\.sst")));
+ readOrRefused(() -> assertThat(CompactionResult.open(id, envelope).tableBytes().keySet()).allMatch(name -> name.matches("\\d+\\.sst")));
 }
 
 public static byte[] withChecksum(byte[] envelope) {

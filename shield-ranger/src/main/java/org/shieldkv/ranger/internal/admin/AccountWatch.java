@@ -18,7 +18,7 @@ import org.shieldkv.ShieldException;
 import org.shieldkv.ShieldException.Reason;
 import org.shieldkv.internal.text.Printable;
 import org.shieldkv.ranger.internal.bundle.Json;
-import org.shieldkv.ranger.internal.bundle.Part;
+import org.shieldkv.ranger.internal.bundle.BundlePart;
 import org.shieldkv.ranger.internal.bundle.UserFields;
 
 /**
@@ -72,7 +72,7 @@ final class AccountWatch implements AutoCloseable {
 
   /** Starts a listing if one is due, and returns whether one has ended with news. */
   boolean poll(ObjectNode download, boolean mayRepeat) {
-    long version = Part.USERS.versionOf(download);
+    long version = BundlePart.USERS.versionOf(download);
     boolean quick = tookNanos < QUICK.toNanos();
     long waitNanos = 0;
     if (running == null
@@ -102,7 +102,7 @@ final class AccountWatch implements AutoCloseable {
     if (listed.isEmpty()) {
       return download;
     }
-    if (Part.USERS.versionOf(listed.get()) == Part.USERS.versionOf(download)) {
+    if (BundlePart.USERS.versionOf(listed.get()) == BundlePart.USERS.versionOf(download)) {
       return listed.get();
     }
     ObjectNode users = download.deepCopy();
@@ -185,6 +185,6 @@ final class AccountWatch implements AutoCloseable {
         .forEach(disabled::add);
     disabled.forEach(users.putArray(UserFields.DISABLED_USERS)::add);
     disabled.forEach(users.withObjectProperty(UserFields.USERS)::putObject);
-    return users.put(UserFields.VERSION, Part.USERS.versionOf(download));
+    return users.put(UserFields.VERSION, BundlePart.USERS.versionOf(download));
   }
 }

@@ -42,7 +42,7 @@ public final class AdminClient {
   private static final int MAX_ERROR_BYTES = 64 << 10;
 
   private final URI base;
-  private final Login login;
+  private final AdminLogin login;
   private final Optional<SSLContext> tls;
 
   /** Without its session cookie, Admin would store a login for each request. */
@@ -53,7 +53,7 @@ public final class AdminClient {
   /** Connects on first use. */
   public AdminClient(SettingValues values) {
     base = values.require(Setting.RANGER_URL, "Reaching Ranger Admin");
-    login = new Login(values, base.getHost());
+    login = new AdminLogin(values, base.getHost());
     tls = values.get(Setting.RANGER_CA).map(AdminClient::trusting);
     http = newHttpClient(cookies, tls);
   }

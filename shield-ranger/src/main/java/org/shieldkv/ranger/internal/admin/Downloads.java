@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
 import org.shieldkv.ShieldException;
 import org.shieldkv.ShieldException.Reason;
 import org.shieldkv.ranger.internal.bundle.Bundle;
-import org.shieldkv.ranger.internal.bundle.Part;
+import org.shieldkv.ranger.internal.bundle.BundlePart;
 
 /**
  * Downloads the parts of a service that have changed since the last time. The users come from
@@ -23,7 +23,7 @@ public final class Downloads implements AutoCloseable {
 
   private final AdminClient admin;
   private final String service;
-  private final Map<Part, ObjectNode> parts = new EnumMap<>(Part.class);
+  private final Map<BundlePart, ObjectNode> parts = new EnumMap<>(BundlePart.class);
   private @Nullable Bundle last;
   private final AccountWatch accounts;
 
@@ -36,14 +36,14 @@ public final class Downloads implements AutoCloseable {
   /** {@code stored} is what an earlier run had last. */
   public void resume(Bundle stored) {
     if (stored.hasListedAccounts()) {
-      accounts.resume(stored.get(Part.USERS));
+      accounts.resume(stored.get(BundlePart.USERS));
     }
   }
 
   /** Who is disabled in {@code file} stays so until this login has listed the accounts. */
   public void fallBackOn(Bundle file) {
     if (file.hasListedAccounts()) {
-      accounts.fallBackOn(file.get(Part.USERS));
+      accounts.fallBackOn(file.get(BundlePart.USERS));
     }
   }
 
@@ -55,8 +55,8 @@ public final class Downloads implements AutoCloseable {
       passes++;
     }
     if (last == null) {
-      Map<Part, ObjectNode> all = new EnumMap<>(parts);
-      all.put(Part.USERS, accounts.usersFrom(users()));
+      Map<BundlePart, ObjectNode> all = new EnumMap<>(parts);
+      all.put(BundlePart.USERS, accounts.usersFrom(users()));
       last = Bundle.of(service, all, Instant.now());
     }
     return last;
@@ -74,14 +74,14 @@ public final class Downloads implements AutoCloseable {
 
   private boolean refresh(boolean first) {
     boolean changed = false;
-    for (Part part : Part.values()) {
+    for (BundlePart part : BundlePart.values()) {
       ObjectNode known = parts.get(part);
       Optional<ObjectNode> reply =
           admin.get(
               part.downloadPath(service, known == null ? -1 : part.versionOf(known)),
               HttpURLConnection.HTTP_NOT_MODIFIED);
       // That is all that Admin says of roles until the first is made.
-      if (reply.isEmpty() && known == null && part != Part.ROLES) {
+      if (reply.isEmpty() && known == null && part != BundlePart.ROLES) {
         throw new ShieldException(Reason.UNAVAILABLE, admin + " has sent no " + part);
       }
       if (reply.isPresent()) {
@@ -104,6 +104,6 @@ public final class Downloads implements AutoCloseable {
   }
 
   private ObjectNode users() {
-    return Objects.requireNonNull(parts.get(Part.USERS));
+    return Objects.requireNonNull(parts.get(BundlePart.USERS));
   }
 }

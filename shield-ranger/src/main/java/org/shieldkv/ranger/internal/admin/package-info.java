@@ -1,4 +1,4 @@
-/** Talks to Ranger Admin. Not API. */
+/** Talks to Ranger Admin. */
 @NullMarked
 package org.shieldkv.ranger.internal.admin;
 

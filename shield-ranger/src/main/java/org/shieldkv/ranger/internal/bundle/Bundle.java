@@ -36,7 +36,7 @@ public final class Bundle {
     if (!json.path("service").isTextual()) {
       throw Json.refusal(what, "must name its Ranger service in \"service\"");
     }
-    for (Part part : Part.values()) {
+    for (BundlePart part : BundlePart.values()) {
       Json.child(json, part.toString(), what);
     }
     try {
@@ -48,7 +48,7 @@ public final class Bundle {
     this.json = json;
   }
 
-  public static Bundle of(String service, Map<Part, ObjectNode> parts, Instant issued) {
+  public static Bundle of(String service, Map<BundlePart, ObjectNode> parts, Instant issued) {
     ObjectNode json =
         Json.object()
             .put("format", FORMAT)
@@ -67,18 +67,18 @@ public final class Bundle {
     return issued;
   }
 
-  public ObjectNode get(Part part) {
+  public ObjectNode get(BundlePart part) {
     return Json.child(json, part.toString(), "A bundle");
   }
 
-  public Versions versions() {
-    return new Versions(
-        Part.POLICIES.versionOf(get(Part.POLICIES)),
-        Part.USERS.versionOf(get(Part.USERS)),
-        Part.ROLES.versionOf(get(Part.ROLES)));
+  public BundleVersions versions() {
+    return new BundleVersions(
+        BundlePart.POLICIES.versionOf(get(BundlePart.POLICIES)),
+        BundlePart.USERS.versionOf(get(BundlePart.USERS)),
+        BundlePart.ROLES.versionOf(get(BundlePart.ROLES)));
   }
 
-  public Bundle with(Part part, ObjectNode content) {
+  public Bundle with(BundlePart part, ObjectNode content) {
     return new Bundle(toJson().set(part.toString(), content), "A bundle");
   }
 
@@ -95,7 +95,7 @@ public final class Bundle {
 
   /** Whether its users show deleted and disabled accounts, which Admin's download does not. */
   public boolean hasListedAccounts() {
-    return get(Part.USERS).has(UserFields.DISABLED_USERS);
+    return get(BundlePart.USERS).has(UserFields.DISABLED_USERS);
   }
 
   /** The names of the policies that were added, edited or removed since {@code earlier}. */
@@ -122,6 +122,6 @@ public final class Bundle {
   }
 
   private Set<JsonNode> policies() {
-    return new HashSet<>(Json.list(get(Part.POLICIES), "policies", "The list of policies"));
+    return new HashSet<>(Json.list(get(BundlePart.POLICIES), "policies", "The list of policies"));
   }
 }

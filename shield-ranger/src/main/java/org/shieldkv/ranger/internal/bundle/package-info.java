@@ -1,4 +1,4 @@
-/** Policies, users and roles as JSON, and the signed file that holds them. Not API. */
+/** Policies, users and roles as JSON, and the signed file that holds them. */
 @NullMarked
 package org.shieldkv.ranger.internal.bundle;
 

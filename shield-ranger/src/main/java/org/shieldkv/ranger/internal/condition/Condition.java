@@ -11,12 +11,12 @@ public interface Condition {
 
   /** A mistake fails with {@link Reason#SETTINGS}, and its position. */
   static Condition parse(String text) {
-    return new Parser(text).parse();
+    return new ConditionParser(text).parse();
   }
 
   /** The canonical names of the attributes that it compares. */
   static Set<String> attributesIn(String text) {
-    Parser parser = new Parser(text);
+    ConditionParser parser = new ConditionParser(text);
     parser.parse();
     return parser.names();
   }

@@ -1,4 +1,4 @@
-/** Conditions on a user's attributes, such as {@code ID=Alice or SL>=2}. Not API. */
+/** Conditions on a user's attributes, such as {@code ID=Alice or SL>=2}. */
 @NullMarked
 package org.shieldkv.ranger.internal.condition;
 

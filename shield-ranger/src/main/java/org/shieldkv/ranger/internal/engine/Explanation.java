@@ -14,13 +14,13 @@ import org.shieldkv.ranger.internal.condition.Condition;
 
 /** Says what bears on a decision. The decision itself is the engine's. */
 final class Explanation {
-  private final Engine engine;
+  private final PolicyEngine engine;
   private final User user;
-  private final Request request;
+  private final AccessRequest request;
   private final Set<String> roles;
   private final List<String> lines = new ArrayList<>();
 
-  Explanation(Engine engine, User user, Request request) {
+  Explanation(PolicyEngine engine, User user, AccessRequest request) {
     this.engine = engine;
     this.user = user;
     this.request = request;
@@ -40,7 +40,7 @@ final class Explanation {
           "It must also be allowed with the attributes of hidden groups: [%s]"
               .formatted(user.unhidden()));
     }
-    Verdict verdict = engine.decide(user, request);
+    AccessDecision verdict = engine.decide(user, request);
     String cause =
         verdict.allowed()
             ? "the service names the user or a group as super"

@@ -9,7 +9,7 @@ import java.util.stream.Stream;
  * What compiling the policies needs to know of users and groups. Edits of attributes and members
  * leave it equal.
  */
-record Principals(Spellings users, Spellings groups, Set<String> disabledGroups) {
+record Principals(NameMatcher users, NameMatcher groups, Set<String> disabledGroups) {
   /** A name that is in doubt counts where it takes access away, and not where it gives any. */
   enum Side {
     /** Allows, and exceptions to denies. */
@@ -17,7 +17,7 @@ record Principals(Spellings users, Spellings groups, Set<String> disabledGroups)
     /** Denies, and exceptions to allows. */
     TAKES;
 
-    Stream<String> meanings(Spellings spellings, String name) {
+    Stream<String> meanings(NameMatcher spellings, String name) {
       return this == GIVES ? spellings.one(name).stream() : spellings.all(name).stream();
     }
   }

@@ -50,14 +50,14 @@ final class Roles {
 
   private final Map<String, JsonNode> byName = new LinkedHashMap<>();
   private final Set<String> broken = new HashSet<>();
-  private final Spellings spellings;
+  private final NameMatcher spellings;
 
   Roles(JsonNode reply, Mistakes mistakes) {
     Json.requireOnly(
         reply, Set.of("serviceName", "roleVersion", "roleUpdateTime", "rangerRoles"), WHAT);
     List<JsonNode> listed = Json.list(reply, "rangerRoles", WHAT);
     listed.forEach(role -> byName.putIfAbsent(nameOf(role), role));
-    spellings = Spellings.of(byName.keySet().stream());
+    spellings = NameMatcher.of(byName.keySet().stream());
 
     Set<String> seen = new HashSet<>();
     Deque<String> failed = new ArrayDeque<>();

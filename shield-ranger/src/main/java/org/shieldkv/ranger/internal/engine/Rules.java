@@ -11,32 +11,32 @@ import org.shieldkv.ShieldException;
 import org.shieldkv.ShieldException.Reason;
 import org.shieldkv.ranger.internal.bundle.Bundle;
 import org.shieldkv.ranger.internal.bundle.Json;
-import org.shieldkv.ranger.internal.bundle.Part;
+import org.shieldkv.ranger.internal.bundle.BundlePart;
 
 /** A compiled bundle, which remembers its decisions. Thread-safe. */
 public final class Rules {
   /** About 20 MB. Past it, all are forgotten. */
   private static final int MAX_REMEMBERED = 1 << 18;
 
-  private record Question(String user, Request request) {}
+  private record Question(String user, AccessRequest request) {}
 
-  private final Engine engine;
+  private final PolicyEngine engine;
   private final byte[] engineDigest;
   private final Users users;
-  private final Map<Question, Verdict> verdicts = new ConcurrentHashMap<>();
+  private final Map<Question, AccessDecision> verdicts = new ConcurrentHashMap<>();
 
   /** There are few different verdicts, and shared ones stay in the processor's cache. */
-  private final Map<Verdict, Verdict> distinct = new ConcurrentHashMap<>();
+  private final Map<AccessDecision, AccessDecision> distinct = new ConcurrentHashMap<>();
 
   private Rules(Bundle bundle, @Nullable Rules earlier) {
-    users = new Users(bundle.get(Part.USERS));
-    engineDigest = Json.digest(bundle.toJson().without(List.of("issued", Part.USERS.toString())));
+    users = new Users(bundle.get(BundlePart.USERS));
+    engineDigest = Json.digest(bundle.toJson().without(List.of("issued", BundlePart.USERS.toString())));
     engine =
         earlier != null
                 && Arrays.equals(earlier.engineDigest, engineDigest)
                 && earlier.users.principals().equals(users.principals())
             ? earlier.engine
-            : new Engine(bundle, users.principals());
+            : new PolicyEngine(bundle, users.principals());
   }
 
   /**
@@ -75,15 +75,15 @@ public final class Rules {
   }
 
   /** Whom Ranger does not know is denied, even where the group public is allowed. */
-  public Verdict decide(String name, Request request) {
+  public AccessDecision decide(String name, AccessRequest request) {
     Question question = new Question(name, request);
-    Verdict verdict = verdicts.get(question);
+    AccessDecision verdict = verdicts.get(question);
     if (verdict != null) {
       return verdict;
     }
     User user = users.find(name).orElse(null);
     if (user == null) {
-      return Verdict.STRANGER;
+      return AccessDecision.STRANGER;
     }
     verdict = engine.decide(user, request);
     if (!engine.isTimed()) {
@@ -96,7 +96,7 @@ public final class Rules {
   }
 
   /** Lines for a person. The last has the decision. */
-  public List<String> explain(String name, Request request) {
+  public List<String> explain(String name, AccessRequest request) {
     return users
         .find(name)
         .map(user -> new Explanation(engine, user, request).lines())

@@ -11,7 +11,7 @@ import java.util.Map;
 import java.util.Set;
 import org.apache.ranger.plugin.model.RangerPolicy;
 import org.apache.ranger.plugin.model.RangerRole;
-import org.shieldkv.internal.settings.Names;
+import org.shieldkv.internal.settings.CanonicalNames;
 import org.shieldkv.internal.text.EditDistance;
 import org.shieldkv.internal.text.Printable;
 import org.shieldkv.ranger.internal.condition.Condition;
@@ -24,19 +24,19 @@ final class UnknownNames {
   /** Finding the nearest name goes through all names. */
   private static final int MAX_WARNINGS = 100;
 
-  private final Engine engine;
+  private final PolicyEngine engine;
   private final Users users;
   private final List<String> warnings = new ArrayList<>();
 
   /** A role's members are pointed out once, with the first deny that reaches it. */
   private final Set<String> checkedRoles = new HashSet<>();
 
-  private UnknownNames(Engine engine, Users users) {
+  private UnknownNames(PolicyEngine engine, Users users) {
     this.engine = engine;
     this.users = users;
   }
 
-  static List<String> in(Engine engine, Users users) {
+  static List<String> in(PolicyEngine engine, Users users) {
     UnknownNames found = new UnknownNames(engine, users);
     engine.policies().forEach(found::check);
     found.checkDisabled("user", users.unknownDisabledUsers(), users.userNames());
@@ -103,11 +103,11 @@ final class UnknownNames {
     if (known.contains(name) || warnings.size() == MAX_WARNINGS) {
       return;
     }
-    String folded = Names.folded(name);
+    String folded = CanonicalNames.folded(name);
     String nearest =
         known.stream()
             .filter(each -> !each.startsWith("{"))
-            .map(each -> Map.entry(each, EditDistance.between(folded, Names.folded(each))))
+            .map(each -> Map.entry(each, EditDistance.between(folded, CanonicalNames.folded(each))))
             .min(Map.Entry.<String, Integer>comparingByValue().thenComparing(Map.Entry::getKey))
             .map(each -> "; the nearest is \"" + Printable.of(each.getKey()) + "\"")
             .orElse("");

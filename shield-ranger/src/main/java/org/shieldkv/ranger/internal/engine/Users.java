@@ -43,7 +43,7 @@ final class Users {
     unknownDisabledUsers = addMissing(userNames, disabled);
     unknownDisabledGroups = addMissing(groupNames, hidden);
     principals =
-        new Principals(Spellings.of(userNames.stream()), Spellings.of(groupNames.stream()), hidden);
+        new Principals(NameMatcher.of(userNames.stream()), NameMatcher.of(groupNames.stream()), hidden);
 
     Set<String> brokenGroups = new HashSet<>();
     Set<String> leftOut = new HashSet<>(disabled);
@@ -131,7 +131,7 @@ final class Users {
 
   /** See {@link UserFields#MAPPING_OF_DISABLED}. A name that nobody has gets its folded form. */
   private static Set<String> disabledAmong(Set<String> known, JsonNode store, String list) {
-    Spellings spellings = Spellings.of(known.stream());
+    NameMatcher spellings = NameMatcher.of(known.stream());
     return Json.texts(store, list, WHAT).stream()
         .flatMap(name -> known.contains(name) ? Stream.of(name) : spellings.all(name).stream())
         .collect(toUnmodifiableSet());
@@ -171,7 +171,7 @@ final class Users {
     return all;
   }
 
-  private static String exactly(Spellings spellings, String name) {
+  private static String exactly(NameMatcher spellings, String name) {
     return spellings
         .one(name)
         .orElseThrow(

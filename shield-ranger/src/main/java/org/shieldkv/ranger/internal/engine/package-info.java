@@ -1,4 +1,4 @@
-/** Checks a bundle, and has Ranger's engine decide by it. Not API. */
+/** Checks a bundle, and has Ranger's engine decide by it. */
 @NullMarked
 package org.shieldkv.ranger.internal.engine;
 

@@ -10,7 +10,7 @@ import org.shieldkv.ranger.Samples;
 
 /** Disabled users and hidden groups. */
 class DisabledNamesTest {
-  private static final Request READ = new Request("s", "a", Access.READ);
+  private static final AccessRequest READ = new AccessRequest("s", "a", Access.READ);
   private static final String ALL = "[{'groups': ['public'], 'accesses': [{'type': 'read'}]}]";
   private static final String USERS =
       """

@@ -20,7 +20,7 @@ class MistakesTest {
       {'resources': {'store': {'values': ['*']}, 'label': {'values': ['*']}},
        'additionalResources': [{'store': {'values': ['*']}, 'keys': {'values': ['*']}}],
        'policyItems': [{'groups': ['public'], 'accesses': [{'type': 'read'}, {'type': 'key'}]}]}""";
-  private static final Request READ = new Request("s", "a", Access.READ);
+  private static final AccessRequest READ = new AccessRequest("s", "a", Access.READ);
   private static final String DENY_BOB =
       "'denyPolicyItems': [{'users': ['bob'], 'accesses': [{'type': '_ALL'}]}]";
 
@@ -162,10 +162,10 @@ class MistakesTest {
             .filter(
                 question -> {
                   String[] parts = question.split(":", -1);
-                  Request request =
+                  AccessRequest request =
                       parts[1].equals("keys")
-                          ? new Request("s", "read", Access.KEY)
-                          : new Request("s", parts[1], Access.READ);
+                          ? new AccessRequest("s", "read", Access.KEY)
+                          : new AccessRequest("s", parts[1], Access.READ);
                   return !rules.decide(parts[0], request).allowed();
                 })
             .toList());

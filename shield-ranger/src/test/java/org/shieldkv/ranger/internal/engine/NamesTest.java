@@ -10,11 +10,11 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.shieldkv.ranger.PolicyFile;
 import org.shieldkv.ranger.Samples;
-import org.shieldkv.ranger.internal.bundle.Document;
+import org.shieldkv.ranger.internal.bundle.SignedBundle;
 
 /** How the names of users, groups and roles are matched. */
 class NamesTest {
-  private static final Request READ = new Request("s", "a", Access.READ);
+  private static final AccessRequest READ = new AccessRequest("s", "a", Access.READ);
   private static final String USERS =
       """
       {'userAttrMapping': {'bob': {'Level': '1'}, 'Carol': {}, 'dan': {}, 'Dan': {}},
@@ -61,8 +61,8 @@ class NamesTest {
             file("'policyItems': [{'users': ['{USER}'], 'accesses': [{'type': 'read'}]}]")
                 .replace("[\"a\"]", "[\"{USER}\"]"));
 
-    assertThat(rules.decide("carol", new Request("s", "Carol", Access.READ)).allowed()).isTrue();
-    assertThat(rules.decide("carol", new Request("s", "carol", Access.READ)).allowed()).isFalse();
+    assertThat(rules.decide("carol", new AccessRequest("s", "Carol", Access.READ)).allowed()).isTrue();
+    assertThat(rules.decide("carol", new AccessRequest("s", "carol", Access.READ)).allowed()).isFalse();
     assertThat(rules.refusalOf("EVE"))
         .contains("The account of eve is disabled in Ranger, or has been deleted");
   }
@@ -72,7 +72,7 @@ class NamesTest {
     String file = file("'policyItems': [{'users': ['bob'], 'accesses': [{'type': 'read'}]}]");
     Rules renamed =
         Rules.compile(
-            Document.parse(file.replace("\"bob\": {", "\"Bob\": {").getBytes(UTF_8), "").bundle(),
+            SignedBundle.parse(file.replace("\"bob\": {", "\"Bob\": {").getBytes(UTF_8), "").bundle(),
             Samples.compile(file));
 
     assertThat(renamed.decide("bob", READ).allowed()).isTrue();

@@ -142,7 +142,7 @@ class ReferenceTest {
 
   private static boolean allows(Rules rules, Question question) {
     Access access = Access.valueOf(question.access().toUpperCase(Locale.ROOT));
-    return rules.decide(question.user(), new Request("s", question.label(), access)).allowed();
+    return rules.decide(question.user(), new AccessRequest("s", question.label(), access)).allowed();
   }
 
   private static boolean allowed(List<Policy> policies, Question question) {

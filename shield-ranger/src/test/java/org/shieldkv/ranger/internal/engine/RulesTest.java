@@ -16,7 +16,7 @@ import org.shieldkv.ShieldException;
 import org.shieldkv.ranger.Samples;
 
 class RulesTest {
-  private static final Request READ = new Request("s", "a", Access.READ);
+  private static final AccessRequest READ = new AccessRequest("s", "a", Access.READ);
   private static final String ALLOW =
       "'policyItems': [{'groups': ['public'], 'accesses': [{'type': 'read'}]}]";
 
@@ -109,7 +109,7 @@ class RulesTest {
 
     assertThat(rules.decide("alice", READ).allowed()).isFalse();
     assertThat(rules.decide("bob", READ))
-        .extracting(Verdict::allowed, Verdict::policy)
+        .extracting(AccessDecision::allowed, AccessDecision::policy)
         .containsExactly(false, 2L);
   }
 
@@ -125,7 +125,7 @@ class RulesTest {
     assertThat(rules.decide("alice", READ).allowed()).isTrue();
     assertThat(rules.decide("mallory", READ).allowed()).isFalse();
     assertThat(rules.decide("alic\u0435", READ).allowed()).isFalse();
-    assertThat(rules.decide("alice", new Request("s", "read", Access.KEY)).allowed()).isFalse();
+    assertThat(rules.decide("alice", new AccessRequest("s", "read", Access.KEY)).allowed()).isFalse();
   }
 
   @Test
@@ -177,6 +177,6 @@ class RulesTest {
             "  allow: is for this user; SL>=2 is false",
             "Denied: no policy allows it");
     assertThat(rules.explain("bob", READ)).endsWith("Allowed: by policy 1 (\"p\")");
-    assertThat(rules.explain("bob", new Request("s", "b", Access.READ))).hasSize(2);
+    assertThat(rules.explain("bob", new AccessRequest("s", "b", Access.READ))).hasSize(2);
   }
 }

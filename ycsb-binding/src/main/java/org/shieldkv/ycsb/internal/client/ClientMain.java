@@ -7,7 +7,7 @@ import org.rocksdb.RocksDBException;
 import org.shieldkv.ShieldException;
 import org.shieldkv.ycsb.internal.process.ChildJvm;
 import org.shieldkv.ycsb.internal.store.BindingSettings;
-import org.shieldkv.ycsb.internal.store.Failures;
+import org.shieldkv.ycsb.internal.store.FailureLine;
 import org.shieldkv.ycsb.internal.store.SharedDatabase;
 import site.ycsb.Client;
 
@@ -31,7 +31,7 @@ final class ClientMain {
               .flatMap(name -> Stream.of("-p", name + "=" + properties.getProperty(name)))
               .toArray(String[]::new));
     } catch (ShieldException | RocksDBException e) {
-      System.err.println(Failures.toLine(e));
+      System.err.println(FailureLine.toLine(e));
     } catch (RuntimeException e) {
       System.err.println(e);
     }
@@ -42,7 +42,7 @@ final class ClientMain {
     try {
       database.release();
     } catch (RocksDBException e) {
-      System.err.println(Failures.toLine(e));
+      System.err.println(FailureLine.toLine(e));
     }
   }
 }

@@ -7,7 +7,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 import org.shieldkv.ShieldException;
-import org.shieldkv.ycsb.internal.store.Failures;
+import org.shieldkv.ycsb.internal.store.FailureLine;
 
 /** Judges a run by what the stock client printed, since it exits with 0 after most failures. */
 final class ClientOutput {
@@ -31,7 +31,7 @@ final class ClientOutput {
 
   /** Takes the next line, and returns whether it is worth showing. */
   boolean accept(String line) {
-    Optional<ShieldException> failure = Failures.fromLine(line);
+    Optional<ShieldException> failure = FailureLine.fromLine(line);
     Matcher thrown = EXCEPTION.matcher(line);
     Matcher measurement = MEASUREMENT.matcher(line);
     if (failure.isPresent()) {

@@ -13,7 +13,7 @@ import org.shieldkv.client.internal.rpc.GetRequest;
 import org.shieldkv.client.internal.rpc.Mutation;
 import org.shieldkv.client.internal.rpc.Row;
 import org.shieldkv.client.internal.rpc.WriteRequest;
-import org.shieldkv.client.internal.store.Pages;
+import org.shieldkv.client.internal.store.ScanIterator;
 import org.shieldkv.client.internal.store.StoreCalls;
 
 /** A guarded store, as one user. An update is a get and a compare-and-set. */
@@ -28,7 +28,7 @@ public record GuardedValues(StoreCalls calls, Function<byte[], String> labelOf, 
   @Override
   public List<byte[]> scan(byte[] from, byte[] to, int count) {
     List<byte[]> values = new ArrayList<>();
-    new Pages(calls, lend(from), lend(to), count)
+    new ScanIterator(calls, lend(from), lend(to), count)
         .forEachRemaining(row -> values.add(row.getValue().toByteArray()));
     return values;
   }

@@ -42,7 +42,7 @@ public final class SharedDatabase {
     this.db = db;
     this.writeOptions = new WriteOptions().setSync(settings.sync());
     this.records =
-        new RecordStore(new RocksValues(db, writeOptions), Failures.firstToStandardError());
+        new RecordStore(new RocksValues(db, writeOptions), FailureLine.firstToStandardError());
   }
 
   /** Opens the database, or joins its users. Each call is paired with one {@link #release}. */

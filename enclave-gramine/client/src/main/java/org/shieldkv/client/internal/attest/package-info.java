@@ -1,5 +1,0 @@
-/** Binds a TLS key into an SGX quote, and checks that binding. Not API. */
-@NullMarked
-package org.shieldkv.client.internal.attest;
-
-import org.jspecify.annotations.NullMarked;

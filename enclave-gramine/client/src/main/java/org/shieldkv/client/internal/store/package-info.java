@@ -1,5 +1,0 @@
-/** Both ends' view of the guarded store's calls, and the client's connection. Not API. */
-@NullMarked
-package org.shieldkv.client.internal.store;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,5 +1,0 @@
-/** Mutual TLS from PEM files, for the client and the server. Not API. */
-@NullMarked
-package org.shieldkv.client.internal.tls;
-
-import org.jspecify.annotations.NullMarked;

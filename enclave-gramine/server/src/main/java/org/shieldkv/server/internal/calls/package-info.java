@@ -1,5 +1,0 @@
-/** What every call passes: identity, rate and revocation. Not API. */
-@NullMarked
-package org.shieldkv.server.internal.calls;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,5 +1,0 @@
-/** Where sealed state lies: a folder or ZooKeeper. Not API. */
-@NullMarked
-package org.shieldkv.server.internal.storage;
-
-import org.jspecify.annotations.NullMarked;

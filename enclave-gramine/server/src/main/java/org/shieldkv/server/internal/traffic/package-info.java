@@ -1,5 +1,0 @@
-/** Limits on the connections, memory and threads that clients can take up. Not API. */
-@NullMarked
-package org.shieldkv.server.internal.traffic;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,137 @@
+package org.shieldkv.bench.internal.report;
+
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.DoubleFunction;
+import org.shieldkv.bench.internal.run.Comparison;
+import org.shieldkv.bench.internal.run.Metric;
+import org.shieldkv.bench.internal.run.Spread;
+import org.shieldkv.bench.internal.run.Target;
+import org.shieldkv.bench.internal.trial.Contender;
+
+/** The report as tables, which read well on a terminal and are also Markdown. */
+public final class TextReport {
+  private static final String ABSENT = "-";
+  private static final List<Metric> COSTS =
+      List.of(
+          Metric.P99_NANOS,
+          Metric.CPU_NANOS_PER_OPERATION,
+          Metric.PEAK_BYTES,
+          Metric.DEVICE_BYTES_PER_OPERATION,
+          Metric.DISK_BYTES);
+
+  private TextReport() {}
+
+  public static String heading(BenchReport report) {
+    return String.join("\n", report.conditions()) + "\n";
+  }
+
+  /** Each contender's medians. */
+  public static String medians(Comparison comparison) {
+    List<List<String>> rows = new ArrayList<>();
+    rows.add(
+        List.of(
+            comparison.subject().toString(),
+            "ops/s",
+            "x stock (min to max)",
+            "p99",
+            "CPU/op",
+            "peak memory",
+            "device/op",
+            "disk",
+            "decrypted"));
+    for (Contender contender : comparison.contenders()) {
+      List<String> row = new ArrayList<>(List.of(contender.toString()));
+      row.add(median(comparison, contender, Metric.OPERATIONS_PER_SECOND));
+      boolean compared =
+          contender != Contender.STOCK && comparison.subject().workload().measuresSpeed();
+      row.add(
+          spread(
+              comparison
+                  .ratio(contender, Contender.STOCK, Metric.OPERATIONS_PER_SECOND)
+                  .filter(ratio -> compared),
+              Units::ratio));
+      COSTS.forEach(metric -> row.add(median(comparison, contender, metric)));
+      row.add(
+          contender.isShield() ? median(comparison, contender, Metric.BYTES_DECRYPTED) : ABSENT);
+      rows.add(row);
+    }
+    return table(rows);
+  }
+
+  /** Every target beside what SHIELD reached. */
+  public static String targets(BenchReport report) {
+    List<List<String>> rows = new ArrayList<>();
+    rows.add(List.of("workload", "figure", "against", "SHIELD (min to max)", "target", "verdict"));
+    int met = 0;
+    for (Comparison comparison : report.comparisons()) {
+      for (Target target : comparison.targets()) {
+        rows.add(targetRow(comparison, target));
+        met += target.verdict(comparison) == Target.Verdict.MET ? 1 : 0;
+      }
+    }
+    int targets = rows.size() - 1;
+    return (targets == 0 ? "" : table(rows) + "\n" + met + " of " + targets + " targets met.\n")
+        + (report.plan().isQuick() ? BenchReport.QUICK + "\n" : "");
+  }
+
+  private static List<String> targetRow(Comparison comparison, Target target) {
+    DoubleFunction<String> format =
+        target.kind() == Target.Kind.EXTRA_AT_MOST
+            ? bytes -> (bytes < 0 ? "" : "+") + Units.bytes(bytes)
+            : Units::ratio;
+    String relation =
+        switch (target.kind()) {
+          case RATIO_AT_LEAST -> ">= ";
+          case RATIO_ABOVE -> "> ";
+          case RATIO_AT_MOST, EXTRA_AT_MOST -> "<= ";
+        };
+    return List.of(
+        comparison.subject().toString(),
+        target.metric().label()
+            + (target.subject() == Contender.SHIELD ? "" : " of " + target.subject()),
+        target.against().toString(),
+        spread(target.measured(comparison), format),
+        relation + format.apply(target.bound()),
+        target.verdict(comparison) + (target.isWithinSpread(comparison) ? ", rounds differ" : ""));
+  }
+
+  private static String median(Comparison comparison, Contender contender, Metric metric) {
+    return comparison
+        .value(contender, metric)
+        .map(value -> Units.of(metric, value.median()))
+        .orElse(ABSENT);
+  }
+
+  private static String spread(Optional<Spread> spread, DoubleFunction<String> format) {
+    return spread
+        .map(
+            s ->
+                "%s (%s to %s)"
+                    .formatted(
+                        format.apply(s.median()), format.apply(s.min()), format.apply(s.max())))
+        .orElse(ABSENT);
+  }
+
+  private static String table(List<List<String>> rows) {
+    int[] widths = new int[rows.get(0).size()];
+    for (List<String> row : rows) {
+      for (int column = 0; column < widths.length; column++) {
+        widths[column] = Math.max(widths[column], row.get(column).length());
+      }
+    }
+    List<List<String>> ruled = new ArrayList<>(rows);
+    ruled.add(1, Arrays.stream(widths).mapToObj("-"::repeat).toList());
+    StringBuilder text = new StringBuilder();
+    for (List<String> row : ruled) {
+      for (int column = 0; column < widths.length; column++) {
+        String cell = row.get(column);
+        text.append("| ").append(cell).append(" ".repeat(widths[column] - cell.length() + 1));
+      }
+      text.append("|\n");
+    }
+    return text.toString();
+  }
+}

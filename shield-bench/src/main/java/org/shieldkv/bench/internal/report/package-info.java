@@ -1,0 +1,5 @@
+/** A benchmark's results as text, JSON and a chart. */
+@NullMarked
+package org.shieldkv.bench.internal.report;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,89 @@
+package org.shieldkv.bench.internal.run;
+
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.EnumMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.shieldkv.ycsb.internal.process.ScratchFolder;
+import org.shieldkv.bench.internal.trial.Contender;
+import org.shieldkv.bench.internal.trial.DataSet;
+import org.shieldkv.bench.internal.trial.Trial;
+
+/** Keeps one loaded data set in each contender's format, and gives each trial a copy of its own. */
+final class DataSets implements Stage {
+  private final ScratchFolder scratch;
+  private final Map<Contender, Path> loaded = new EnumMap<>(Contender.class);
+  private Shape shape = Shape.NONE;
+
+  DataSets(ScratchFolder scratch) {
+    this.scratch = scratch;
+  }
+
+  @Override
+  public void switchTo(Case subject) throws IOException {
+    Shape needed = Shape.of(subject);
+    if (!needed.equals(shape)) {
+      for (Path folder : List.copyOf(loaded.values())) {
+        scratch.remove(folder);
+      }
+      loaded.clear();
+      shape = needed;
+    }
+  }
+
+  @Override
+  public void loadIfMissing(Contender contender, Loader loader) throws IOException {
+    if (shape.dataSet() != DataSet.NONE && !loaded.containsKey(contender.format())) {
+      Path folder = Files.createDirectory(scratch.path().resolve("data-" + contender.format()));
+      loader.load(folder);
+      loaded.put(contender.format(), folder);
+    }
+  }
+
+  @Override
+  public Path folderFor(Contender contender) throws IOException {
+    Path folder = Files.createDirectory(scratch.path().resolve("trial-" + contender));
+    copyTo(folder, contender);
+    return folder;
+  }
+
+  /** This also drops its dirty pages, which the next trial would otherwise wait behind. */
+  @Override
+  public void clear(Trial trial) throws IOException {
+    scratch.remove(Path.of(trial.folder()));
+  }
+
+  @Override
+  public Map<String, String> settingsFor(Case subject) {
+    return Map.of();
+  }
+
+  @Override
+  public void close() {}
+
+  /** Links the files that never change, and brings them into the page cache; copies the rest. */
+  private void copyTo(Path trialFolder, Contender contender) throws IOException {
+    Path source = loaded.get(contender.format());
+    if (source == null) {
+      return;
+    }
+    try (Stream<Path> files = Files.walk(source.resolve(Trial.DATABASE))) {
+      for (Path file : files.toList()) {
+        Path target = trialFolder.resolve(source.relativize(file));
+        if (file.toString().endsWith(".sst") || file.toString().endsWith(".vlog")) {
+          Files.createLink(target, file);
+          try (InputStream table = Files.newInputStream(target)) {
+            table.transferTo(OutputStream.nullOutputStream());
+          }
+        } else {
+          Files.copy(file, target);
+        }
+      }
+    }
+  }
+}

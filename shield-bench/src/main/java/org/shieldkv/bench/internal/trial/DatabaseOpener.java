@@ -1,0 +1,183 @@
+package org.shieldkv.bench.internal.trial;
+
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Properties;
+import org.jspecify.annotations.Nullable;
+import org.rocksdb.AbstractNativeReference;
+import org.rocksdb.BlockBasedTableConfig;
+import org.rocksdb.BloomFilter;
+import org.rocksdb.CompactionOptionsFIFO;
+import org.rocksdb.CompressionType;
+import org.rocksdb.Env;
+import org.rocksdb.LRUCache;
+import org.rocksdb.Options;
+import org.rocksdb.RocksDB;
+import org.rocksdb.RocksDBException;
+import org.shieldkv.ShieldSettings;
+import org.shieldkv.rocksdb.ShieldEnv;
+import org.shieldkv.rocksdb.internal.offload.JobRunner;
+
+/** Opens a contender's databases. The options are set here, once, for all contenders. */
+final class DatabaseOpener implements AutoCloseable {
+  private static final int BLOOM_BITS_PER_KEY = 10;
+
+  private final Trial trial;
+  private final @Nullable ShieldEnv shield;
+  private final @Nullable TrialWorker worker;
+  private final @Nullable JobRunner unencrypted;
+  private final @Nullable Env baseline;
+  private final @Nullable GuardedEngine guarded;
+  private final Deque<AbstractNativeReference> owned = new ArrayDeque<>();
+  private final BlockBasedTableConfig tables;
+
+  DatabaseOpener(Trial trial) throws IOException {
+    this.trial = trial;
+    this.worker = trial.contender().offloads() ? new TrialWorker(trial) : null;
+    this.guarded = trial.contender().isGuarded() ? new GuardedEngine(trial) : null;
+    this.shield =
+        trial.contender().isShield() && guarded == null ? openShield(trial, worker) : null;
+    this.unencrypted =
+        shield == null && trial.variant().storage() != StorageKind.LOCAL
+            ? new JobRunner(settings(trial).build())
+            : null;
+    RocksDB.loadLibrary();
+    this.baseline =
+        trial.contender() == Contender.ENCRYPTED_ENV
+            ? CtrBaseline.env(Path.of(Objects.requireNonNull(trial.baseline())))
+            : null;
+    this.tables =
+        new BlockBasedTableConfig()
+            .setBlockCache(own(new LRUCache(trial.sizes().cacheBytes())))
+            .setFilterPolicy(own(new BloomFilter(BLOOM_BITS_PER_KEY)));
+  }
+
+  /** Options for one database, which last as long as this engine. */
+  Options options() {
+    long cacheBytes = trial.sizes().cacheBytes();
+    Variant variant = trial.variant();
+    Options options =
+        own(new Options())
+            .setCreateIfMissing(true)
+            // Compression would hide the cipher's cost behind its own.
+            .setCompressionType(CompressionType.NO_COMPRESSION)
+            .setTableFormatConfig(tables)
+            .setWriteBufferSize(cacheBytes)
+            .setTargetFileSizeBase(2 * cacheBytes)
+            .setMaxBytesForLevelBase(8 * cacheBytes)
+            .setCompactionStyle(variant.compactionStyle())
+            // FIFO must drop nothing, or the results could not be checked.
+            .setCompactionOptionsFIFO(
+                own(new CompactionOptionsFIFO()).setMaxTableFilesSize(Long.MAX_VALUE))
+            .setUseDirectReads(variant.directIo())
+            .setUseDirectIoForFlushAndCompaction(variant.directIo());
+    if (shield != null) {
+      return shield.applyTo(options);
+    }
+    if (unencrypted != null) {
+      if (worker != null) {
+        unencrypted.unencryptedEngine().offload(options, worker::runUnencrypted);
+      }
+      return options.setEnv(unencrypted.unencryptedEngine().env(Optional.empty()));
+    }
+    return baseline == null ? options : options.setEnv(baseline);
+  }
+
+  RocksDB open(Path folder) throws RocksDBException {
+    // The data set is a copy of one that was loaded without an anchor.
+    if (shield != null && isAnchored(trial) && trial.workload().dataSet() != DataSet.NONE) {
+      shield.anchorOf(folder.toString()).accept("A benchmark's data set");
+    }
+    return RocksDB.open(options(), folder.toString());
+  }
+
+  GuardedEngine guarded() {
+    return Objects.requireNonNull(guarded);
+  }
+
+  /** The bytes that SHIELD has encrypted in this process so far. */
+  long bytesEncrypted() {
+    return guarded != null
+        ? guarded.traffic().encrypted()
+        : shield == null ? 0 : shield.statistics().bytesEncrypted();
+  }
+
+  long bytesDecrypted() {
+    return guarded != null
+        ? guarded.traffic().decrypted()
+        : shield == null ? 0 : shield.statistics().bytesDecrypted();
+  }
+
+  /** A contender that quietly compacted by itself would be measured as something that it is not. */
+  void requireOffloading() throws WrongResultException {
+    long offloaded = 0;
+    long failed = 0;
+    if (shield != null) {
+      offloaded = shield.statistics().compactionsOffloaded();
+      failed = shield.statistics().offloadFailures();
+    } else if (unencrypted != null) {
+      offloaded = unencrypted.unencryptedEngine().offloading().offloaded();
+      failed = unencrypted.unencryptedEngine().offloading().failedAttempts();
+    }
+    if (worker != null && (failed > 0 || (offloaded == 0 && trial.workload().compacts()))) {
+      throw new WrongResultException(
+          offloaded + " compactions were offloaded, and " + failed + " attempts failed");
+    }
+  }
+
+  @Override
+  public void close() {
+    owned.forEach(AbstractNativeReference::close);
+    if (guarded != null) {
+      guarded.close();
+    }
+    if (shield != null) {
+      shield.close();
+    }
+    if (unencrypted != null) {
+      unencrypted.close();
+    }
+    if (worker != null) {
+      worker.close();
+    }
+  }
+
+  private <T extends AbstractNativeReference> T own(T reference) {
+    owned.push(reference);
+    return reference;
+  }
+
+  private static ShieldEnv openShield(Trial trial, @Nullable TrialWorker worker) {
+    ShieldSettings.Builder settings = settings(trial);
+    return ShieldEnv.open(
+        (worker == null ? settings : settings.compactionWorkers(worker.address())).build());
+  }
+
+  static ShieldSettings.Builder settings(Trial trial) {
+    Properties settings = new Properties();
+    settings.putAll(trial.keys());
+    settings.putAll(trial.variant().settings());
+    if (trial.contender() == Contender.SHIELD_WRITE) {
+      settings.setProperty("shield.wal.writer", "write");
+    }
+    if (isAnchored(trial)) {
+      settings.setProperty("shield.anchor", Path.of(trial.folder(), "anchor").toString());
+      settings.setProperty(
+          "shield.anchor.mode",
+          trial.contender() == Contender.SHIELD_STRICT ? "strict" : "periodic");
+    }
+    if (trial.contender() == Contender.SHIELD_TWIN) {
+      settings.setProperty("shield.trusted.dir", Path.of(trial.folder(), "trusted").toString());
+    }
+    return ShieldSettings.of(settings).toBuilder();
+  }
+
+  private static boolean isAnchored(Trial trial) {
+    return trial.contender() == Contender.SHIELD_STRICT
+        || trial.contender() == Contender.SHIELD_PERIODIC;
+  }
+}

@@ -1,0 +1,154 @@
+package org.shieldkv.bench.internal.trial;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.io.BufferedReader;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.io.Writer;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Properties;
+import org.jspecify.annotations.Nullable;
+import org.shieldkv.ShieldSettings;
+import org.shieldkv.client.internal.store.RemoteStore;
+import org.shieldkv.client.internal.store.StoreCalls;
+import org.shieldkv.internal.settings.SettingValues;
+import org.shieldkv.ranger.internal.audit.Caller;
+import org.shieldkv.ranger.internal.enforcement.Policies;
+import org.shieldkv.server.internal.store.backend.Backend;
+import org.shieldkv.server.internal.store.Backends;
+import org.shieldkv.enclave.internal.EnclaveMain;
+import org.shieldkv.enclave.internal.Image;
+import org.shieldkv.server.internal.store.Guard;
+import org.shieldkv.ycsb.internal.store.GuardedValues;
+import org.shieldkv.ycsb.internal.store.Values;
+
+/** A guarded store for one trial, here or in a child process. */
+final class GuardedEngine implements AutoCloseable {
+  private static final int MANY_LABELS = 65_536;
+  private static final int MANY_USERS = 1000;
+
+  private final Deque<Runnable> closers = new ArrayDeque<>();
+  private final Organisation organisation;
+  private final StoreCalls calls;
+  private @Nullable Backend backend;
+
+  GuardedEngine(Trial trial) throws IOException {
+    Path folder = Path.of(trial.folder());
+    double share = Math.min(1, trial.sizes().scale());
+    organisation =
+        trial.contender() == Contender.GUARDED_LABELS
+            ? new Organisation((int) (MANY_LABELS * share), MANY_USERS)
+            : new Organisation(1, 1);
+    Properties settings = organisation.settingsIn(folder);
+    settings.putAll(trial.keys());
+    Optional<String> index = trial.contender().index();
+    // With an index, this one setting covers the memtables too.
+    long cacheBytes = trial.sizes().cacheBytes() * (index.isPresent() ? 2 : 1);
+    settings.setProperty("shield.server.cache.bytes", Long.toString(Math.max(1 << 20, cacheBytes)));
+    index.ifPresent(kind -> settings.setProperty("shield.server.index", kind));
+    if (trial.contender() == Contender.SEPARATED_TWIN) {
+      settings.remove("shield.anchor");
+      settings.setProperty("shield.trusted.dir", trial.database().resolve("trusted").toString());
+    }
+    boolean loaded = Files.exists(trial.database());
+    if (loaded) {
+      Backends.accept(SettingValues.of(ShieldSettings.of(settings)), "A benchmark's data set");
+    }
+    calls =
+        trial.contender() == trial.contender().format()
+            ? openHere(settings)
+            : startChild(trial, settings);
+    if (!loaded) {
+      organisation.createLabels(calls);
+    }
+  }
+
+  Values values() {
+    return new GuardedValues(calls, organisation::labelOf, false);
+  }
+
+  void compact() {
+    Objects.requireNonNull(backend).compact();
+  }
+
+  Backend.Traffic traffic() {
+    return backend == null ? new Backend.Traffic(0, 0) : backend.traffic();
+  }
+
+  @Override
+  public void close() {
+    closers.forEach(Runnable::run);
+  }
+
+  private StoreCalls openHere(Properties settings) {
+    SettingValues values = SettingValues.of(ShieldSettings.of(settings));
+    backend = Backends.open(values);
+    Guard guard = new Guard(values, backend, Policies.Observer.NONE);
+    closers.push(guard::close);
+    return guard.callsOf(new Caller(Organisation.user(0), ""));
+  }
+
+  private StoreCalls startChild(Trial trial, Properties settings) throws IOException {
+    settings.setProperty("shield.server.roles", "store");
+    settings.setProperty("shield.server.listen", "0");
+    Path file = Path.of(trial.folder(), "server.properties");
+    try (Writer out = Files.newBufferedWriter(file)) {
+      settings.store(out, null);
+    }
+    ProcessBuilder launcher =
+        new ProcessBuilder(
+            Path.of(System.getProperty("java.home"), "bin", "java").toString(),
+            "-XX:+UseSerialGC",
+            "-cp",
+            System.getProperty("java.class.path"),
+            EnclaveMain.class.getName(),
+            file.toString());
+    if (trial.contender() == Contender.GUARDED_GRAMINE) {
+      Path imageFolder = Path.of(trial.folder() + "-image-" + ProcessHandle.current().pid());
+      Image image = new Image(imageFolder);
+      image.build(new Image.Recipe(file, Image.ownClassPath(), false, 4, null));
+      launcher = image.launcher(1);
+      closers.push(() -> remove(imageFolder));
+    }
+    Process server = launcher.redirectErrorStream(true).start();
+    Runnable stop =
+        () -> {
+          server.destroy();
+          server.onExit().join();
+        };
+    closers.push(stop);
+    Runtime.getRuntime().addShutdownHook(new Thread(stop));
+    settings.setProperty("shield.enclave", "127.0.0.1:" + portOf(server));
+    settings.setProperty("shield.enclave.unattested", "allow");
+    settings.setProperty("shield.enclave.seen", Path.of(trial.folder(), "seen").toString());
+    RemoteStore remote = new RemoteStore(ShieldSettings.of(settings));
+    closers.push(remote::close);
+    return remote;
+  }
+
+  private static void remove(Path folder) {
+    try {
+      com.google.common.io.MoreFiles.deleteRecursively(folder);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  private static String portOf(Process server) throws IOException {
+    BufferedReader lines = server.inputReader(UTF_8);
+    String last = "";
+    for (String line = lines.readLine(); line != null; line = lines.readLine()) {
+      if (line.startsWith(EnclaveMain.READY)) {
+        return line.substring(EnclaveMain.READY.length());
+      }
+      last = line;
+    }
+    throw new IOException("The guarded store did not start: " + last);
+  }
+}

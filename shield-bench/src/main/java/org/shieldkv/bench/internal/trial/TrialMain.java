@@ -1,0 +1,65 @@
+package org.shieldkv.bench.internal.trial;
+
+import com.google.gson.Gson;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.stream.Stream;
+import org.rocksdb.RocksDBException;
+import org.shieldkv.ShieldException;
+import org.shieldkv.ycsb.internal.process.ChildJvm;
+import org.shieldkv.ycsb.internal.store.FailureLine;
+
+/** The child's side of {@link Trial}. */
+final class TrialMain {
+  private static final int FAILED = 1;
+
+  private TrialMain() {}
+
+  public static void main(String[] args) throws IOException {
+    Trial trial = ChildJvm.request(Trial.class);
+    try (DatabaseOpener engine = new DatabaseOpener(trial)) {
+      if (Boolean.getBoolean(Trial.LOAD)) {
+        Loader.load(engine, trial);
+      } else {
+        Measurement result = measure(engine, trial);
+        engine.requireOffloading();
+        if (trial.variant().storage() == StorageKind.LOCAL) {
+          result = result.withDiskBytes(length(trial.database()));
+        }
+        System.out.println(Trial.RESULT + new Gson().toJson(result));
+      }
+    } catch (ShieldException | RocksDBException | IOException e) {
+      System.err.println(FailureLine.toLine(e));
+      System.exit(FAILED);
+    }
+  }
+
+  static Measurement measure(DatabaseOpener engine, Trial trial) throws RocksDBException, IOException {
+    return switch (trial.workload()) {
+      case FILLRANDOM, FILLRANDOM_1K -> new Fill(engine, trial).unsynced();
+      case FILLSYNC, FILLSYNC_8 -> new Fill(engine, trial).synced();
+      case FILLSLOW -> new Fill(engine, trial).slow();
+      case READRANDOM -> Mix.uniform(engine, trial, 0);
+      case READ90_WRITE10 -> Mix.uniform(engine, trial, 0.1);
+      case READ50_WRITE50 -> Mix.uniform(engine, trial, 0.5);
+      case READ10_WRITE90 -> Mix.uniform(engine, trial, 0.9);
+      case MIXGRAPH -> Mix.mixgraph(engine, trial);
+      case COMPACTION -> HousekeepingWorkloads.compact(engine, trial);
+      case YCSB_A -> Ycsb.run(engine, trial, "a");
+      case YCSB_B -> Ycsb.run(engine, trial, "b");
+      case YCSB_C -> Ycsb.run(engine, trial, "c");
+      case YCSB_D -> Ycsb.run(engine, trial, "d");
+      case YCSB_E -> Ycsb.run(engine, trial, "e");
+      case YCSB_F -> Ycsb.run(engine, trial, "f");
+      case OPEN_FILES -> HousekeepingWorkloads.openFiles(engine, trial);
+      case IDLE_DATABASES -> HousekeepingWorkloads.idle(engine, trial);
+    };
+  }
+
+  private static long length(Path folder) throws IOException {
+    try (Stream<Path> files = Files.walk(folder)) {
+      return files.filter(Files::isRegularFile).mapToLong(file -> file.toFile().length()).sum();
+    }
+  }
+}

@@ -1,0 +1,154 @@
+package org.shieldkv.bench.hbase;
+
+import java.io.BufferedInputStream;
+import java.io.File;
+import java.io.FileInputStream;
+import java.io.FileNotFoundException;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import java.util.concurrent.Callable;
+import java.util.concurrent.CopyOnWriteArrayList;
+import org.shieldkv.hbase.Child;
+
+/**
+ * One contender's HDFS and HBase, each in a process of its own, and the clients that load them. The
+ * two processes run, with their flushes and compactions, only while they are asked something.
+ */
+final class HBaseTrial implements AutoCloseable {
+  /** What some operations cost, in nanoseconds: of the clock, and of each process's CPU. */
+  record Cost(long elapsed, long hbase, long hdfs) {
+    long servers() {
+      return hbase + hdfs;
+    }
+  }
+
+  final HBaseContender contender;
+
+  /** Null for this tree's. */
+  final Path bundle;
+
+  private final List<Child> processes = new CopyOnWriteArrayList<>();
+  private Path home;
+  private Child hdfs;
+  private Child hbase;
+  private Clients clients;
+  private Cost atStartOfRound;
+  private long elapsed;
+
+  HBaseTrial(HBaseContender contender, Path bundle) {
+    this.contender = contender;
+    this.bundle = bundle;
+  }
+
+  void start(Path folder, long records) throws Exception {
+    home = Files.createTempDirectory(folder, contender.toString());
+    hdfs = launch("512m", List.of(), HdfsSide.class, contender, home);
+    String site = hdfs.await("site ");
+    List<String> classPath = bundle == null ? List.of() : List.of("-cp", classPathWith(bundle));
+    hbase = launch("1500m", classPath, HBaseSide.class, contender, home, site, records);
+    clients = new Clients(hbase.await("port "), records);
+    signal("STOP");
+  }
+
+  /** All contenders load at once, and {@link #finishLoad} waits. */
+  void startLoad() throws Exception {
+    signal("CONT");
+    hbase.send("load");
+  }
+
+  /** Returns the bytes that are stored. */
+  long finishLoad() throws Exception {
+    return awake(() -> Long.parseLong(hbase.await("loaded ")));
+  }
+
+  void warmUp(char workload, long operations) throws Exception {
+    clients.prepare(workload);
+    awake(() -> clients.run(operations));
+  }
+
+  void startRound() throws IOException {
+    bringIntoPageCache(home.toFile());
+    atStartOfRound = total();
+  }
+
+  void takeTurn(long operations) throws Exception {
+    elapsed += awake(() -> clients.run(operations));
+  }
+
+  /** The kernel counts a process's time in steps of 10 ms, so it is read only once a round. */
+  Cost finishRound() throws IOException {
+    Cost now = total();
+    return new Cost(
+        now.elapsed() - atStartOfRound.elapsed(),
+        now.hbase() - atStartOfRound.hbase(),
+        now.hdfs() - atStartOfRound.hdfs());
+  }
+
+  @Override
+  public void close() {
+    processes.forEach(Child::close);
+  }
+
+  @Override
+  public String toString() {
+    return bundle == null ? contender.toString() : contender + " (other)";
+  }
+
+  private Cost total() throws IOException {
+    return new Cost(elapsed, hbase.cpuNanosWithoutJit(), hdfs.cpuNanosWithoutJit());
+  }
+
+  private Child launch(String heap, List<String> more, Class<?> main, Object... arguments)
+      throws IOException {
+    List<String> options = new ArrayList<>(more);
+    options.addAll(List.of("-Xms" + heap, "-Xmx" + heap, "-Djava.io.tmpdir=" + home));
+    options.add("-XX:-UseDynamicNumberOfCompilerThreads");
+    Child child = new Child(options, main, arguments);
+    processes.add(child);
+    return child;
+  }
+
+  private long awake(Callable<Long> work) throws Exception {
+    signal("CONT");
+    long result = work.call();
+    signal("STOP");
+    return result;
+  }
+
+  private void signal(String name) throws IOException, InterruptedException {
+    for (Child process : processes) {
+      process.signal(name);
+    }
+  }
+
+  /** No class of this tree's bundle may fill a gap in the other. */
+  private static String classPathWith(Path bundle) {
+    List<String> entries =
+        new ArrayList<>(List.of(System.getProperty("java.class.path").split(":")));
+    if (!entries.removeIf(entry -> entry.endsWith("/shield-hbase-bundle.jar"))) {
+      throw new IllegalStateException("Start this with shield-hbase/run bench");
+    }
+    entries.add(0, bundle.toString());
+    return String.join(":", entries);
+  }
+
+  private static void bringIntoPageCache(File file) throws IOException {
+    for (File child : Objects.requireNonNullElse(file.listFiles(), new File[0])) {
+      bringIntoPageCache(child);
+    }
+    if (!file.getName().startsWith("blk_")) {
+      return;
+    }
+    try (InputStream in = new BufferedInputStream(new FileInputStream(file), 1 << 20)) {
+      in.transferTo(OutputStream.nullOutputStream());
+    } catch (FileNotFoundException deletedMeanwhile) {
+      // No turn will read it.
+    }
+  }
+}

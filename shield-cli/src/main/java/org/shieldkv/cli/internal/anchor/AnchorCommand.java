@@ -1,0 +1,218 @@
+package org.shieldkv.cli.internal.anchor;
+
+import org.shieldkv.cli.internal.command.Exit;
+import org.shieldkv.cli.internal.command.Failure;
+import org.shieldkv.cli.internal.command.Subcommand;
+import org.shieldkv.cli.internal.command.Table;
+import org.shieldkv.cli.internal.maintenance.MaintenanceSummary;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import org.shieldkv.ShieldSettings;
+import org.shieldkv.hadoop.internal.Mount;
+import org.shieldkv.hadoop.internal.maintenance.Outcome;
+import org.shieldkv.hadoop.internal.maintenance.RootFiles;
+import org.shieldkv.hadoop.internal.maintenance.RootCommands;
+import org.shieldkv.internal.anchor.AnchorConfig;
+import org.shieldkv.internal.settings.Setting;
+import org.shieldkv.internal.settings.SettingValues;
+import org.shieldkv.internal.text.Printable;
+import org.shieldkv.rocksdb.AnchorStatus;
+import org.shieldkv.rocksdb.DatabaseAnchor;
+import org.shieldkv.rocksdb.ShieldEnv;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+@Command(
+    name = "anchor",
+    description = "Checks a database's files against each other and its anchor, or accepts them.",
+    synopsisSubcommandLabel = "COMMAND",
+    subcommands = {
+      AnchorCommand.Status.class,
+      AnchorCommand.Accept.class,
+      AnchorCommand.Release.class
+    })
+final class AnchorCommand {
+  static final String NAME =
+      "The name of its anchor record. Default: shield.anchor.name, or else its path.";
+
+  static final String REASON = "Why, for the audit trail.";
+
+  private abstract static class OnDatabase extends Subcommand {
+    @SuppressWarnings("NullAway.Init") // Set by picocli.
+    @Parameters(
+        paramLabel = "DB",
+        description = "The database's path or URI, as its application spells it; or HBase's root.")
+    String database;
+
+    @Option(names = "--anchor-name", paramLabel = "NAME", description = NAME)
+    private @Nullable String name;
+
+    @Option(names = "--wal-dir", paramLabel = "DIR", description = "Its wal_dir, if it has one.")
+    private @Nullable String walFolder;
+
+    @Option(
+        names = "--folder",
+        paramLabel = "DIR",
+        description = "One of its db_paths or cf_paths. Repeatable.")
+    private List<String> tableFolders = new ArrayList<>();
+
+    private boolean knowsNewest;
+
+    abstract void run(DatabaseAnchor anchor);
+
+    abstract Exit run(RootCommands root) throws IOException;
+
+    @Override
+    final Exit run() throws IOException {
+      ShieldSettings settings = settings();
+      knowsNewest = AnchorConfig.of(settings).isOn();
+      if (Mount.isShield(database)) {
+        ShieldSettings named =
+            name == null
+                ? settings
+                : SettingValues.of(settings).with(Setting.ANCHOR_NAME, name).toSettings();
+        try (RootFiles root =
+            RootFiles.open(
+                Stream.concat(Stream.of(database), Stream.ofNullable(walFolder)).toList(), named)) {
+          return run(new RootCommands(root, (file, done, total) -> {}));
+        }
+      }
+      try (ShieldEnv shield = ShieldEnv.open(settings)) {
+        DatabaseAnchor anchor = shield.anchorOf(database);
+        anchor = name == null ? anchor : anchor.named(name);
+        anchor = walFolder == null ? anchor : anchor.withWalFolder(walFolder);
+        for (String folder : tableFolders) {
+          anchor = anchor.withFolder(folder);
+        }
+        run(anchor);
+      }
+      return Exit.OK;
+    }
+
+    final String verdict() {
+      return knowsNewest ? "The files are the newest." : "The files agree with each other.";
+    }
+
+    final void print(AnchorStatus status) {
+      if (status.epoch() > 0) {
+        console().println("Record:    " + Printable.of(status.name()));
+        console()
+            .println(
+                "Epoch:     "
+                    + status.epoch()
+                    + (status.isClosed() ? ", closed" : ", open or crashed"));
+        console()
+            .println(
+                "Logs:      %s, with %s anchored"
+                    .formatted(status.logs(), Table.count(status.logBytes(), "byte")));
+      }
+      console().println("Manifest:  " + status.manifest());
+      console().println("Pinned:    " + Table.count(status.pinnedFiles(), "file"));
+    }
+  }
+
+  @Command(
+      name = "status",
+      description =
+          "Checks that the files agree, and are the newest if there is an anchor. It changes nothing, and DB may be open.",
+      footer = "  shield anchor status db")
+  static final class Status extends OnDatabase {
+    @Override
+    Exit run(RootCommands root) throws IOException {
+      MaintenanceSummary summary = MaintenanceSummary.of(root.check(), List.of());
+      summary.print("Checked", console());
+      if (summary.problems().isEmpty()) {
+        console()
+            .println(
+                root.isPinned()
+                    ? verdict()
+                    : "It has no pins; run 'shield upgrade' on HBase's root.");
+      }
+      return summary.exit();
+    }
+
+    @Override
+    void run(DatabaseAnchor anchor) {
+      print(
+          anchor
+              .status()
+              .orElseThrow(
+                  () ->
+                      new Failure(
+                          Exit.NOT_FOUND,
+                          "There is no database in "
+                              + database
+                              + ", and no record of one; check the path")));
+      console().println(verdict());
+    }
+  }
+
+  @Command(
+      name = "accept",
+      description = {
+        "Makes the files of a closed database, as they are now, the ones that count.",
+        "It adopts a folder that is refused, with or without an anchor, and gives up whatever is missing."
+      },
+      footer = "  shield anchor accept db --reason 'Restored the backup of 3 May'")
+  static final class Accept extends OnDatabase {
+    @Option(names = "--reason", paramLabel = "TEXT", description = REASON)
+    private String reason = "";
+
+    @Option(
+        names = "--salvage",
+        description = "For HBase: cuts each damaged log where its damage begins, and keeps a copy.")
+    private boolean salvages;
+
+    @Override
+    void run(DatabaseAnchor anchor) {
+      if (salvages) {
+        throw new Failure(
+            Exit.USAGE, "--salvage is for HBase's root; open a RocksDB with shield.salvage=true");
+      }
+      print(anchor.accept(reason));
+      console().println("Accepted.");
+    }
+
+    @Override
+    Exit run(RootCommands root) throws IOException {
+      Outcome outcome = root.accept(reason, salvages);
+      outcome.warnings().forEach(warning -> console().println("warning: " + warning));
+      outcome.notes().forEach(note -> console().println(note + "."));
+      console().println("Accepted.");
+      return Exit.OK;
+    }
+  }
+
+  @Command(
+      name = "release",
+      description =
+          "Removes the record of a database that was deleted on purpose, which frees its name.",
+      footer = "  shield anchor release db --reason 'Moved to another cluster'")
+  static final class Release extends OnDatabase {
+    @Option(names = "--reason", paramLabel = "TEXT", description = REASON)
+    private String reason = "";
+
+    @Override
+    void run(DatabaseAnchor anchor) {
+      print(anchor.release(reason));
+    }
+
+    @Override
+    Exit run(RootCommands root) {
+      print(root.release(reason));
+      return Exit.OK;
+    }
+
+    private void print(boolean released) {
+      if (!released) {
+        throw new Failure(
+            Exit.NOT_FOUND, "The anchor has no such record; check the path and the name");
+      }
+      console().println("Released.");
+    }
+  }
+}

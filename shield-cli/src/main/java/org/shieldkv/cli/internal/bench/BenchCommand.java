@@ -1,0 +1,203 @@
+package org.shieldkv.cli.internal.bench;
+
+import org.shieldkv.bench.internal.trial.BaselineLibrary;
+import org.shieldkv.cli.internal.command.Exit;
+import org.shieldkv.cli.internal.command.Failure;
+import org.shieldkv.cli.internal.command.FolderOptions;
+import org.shieldkv.cli.internal.command.Subcommand;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import org.shieldkv.ShieldException;
+import org.shieldkv.bench.internal.run.Case;
+import org.shieldkv.bench.internal.run.Comparison;
+import org.shieldkv.bench.internal.run.Plan;
+import org.shieldkv.bench.internal.run.Runner;
+import org.shieldkv.bench.internal.run.Sweep;
+import org.shieldkv.bench.internal.report.Host;
+import org.shieldkv.bench.internal.report.JsonReport;
+import org.shieldkv.bench.internal.report.BenchReport;
+import org.shieldkv.bench.internal.report.SvgChart;
+import org.shieldkv.bench.internal.report.TextReport;
+import org.shieldkv.bench.internal.trial.Contender;
+import org.shieldkv.bench.internal.trial.Sizes;
+import org.shieldkv.bench.internal.trial.StorageKind;
+import org.shieldkv.bench.internal.trial.Workload;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+@Command(
+    name = "bench",
+    description = {
+      "Compares SHIELD with unencrypted RocksDB, in paired rounds.",
+      "It makes its own keys and data. A missed target is reported, and is not a failure."
+    },
+    footer = {
+      "  shield bench --quick readrandom ycsb-a",
+      "  shield bench --dir /mnt/ssd",
+      "  shield bench --storage hdfs",
+      "  shield bench fillrandom --sweep threads --contenders shield --rounds 5"
+    })
+final class BenchCommand extends Subcommand {
+  /** Of a mistyped constant in this place, picocli would only say that it is one too many. */
+  static final class WorkloadNames implements Iterable<String> {
+    @Override
+    public Iterator<String> iterator() {
+      return Stream.of(Workload.values()).map(Workload::toString).iterator();
+    }
+
+    static Workload parse(String name) {
+      for (Workload workload : Workload.values()) {
+        if (workload.toString().equalsIgnoreCase(name)) {
+          return workload;
+        }
+      }
+      throw new Failure(
+          Exit.USAGE, "Unknown workload; choose from " + String.join(", ", new WorkloadNames()));
+    }
+  }
+
+  @Parameters(
+      paramLabel = "WORKLOAD",
+      completionCandidates = WorkloadNames.class,
+      description = "Any of ${COMPLETION-CANDIDATES}. Default: all but the mixes.")
+  private List<String> workloads = new ArrayList<>();
+
+  @Option(names = "--all", description = "Runs every workload, the mixes too.")
+  private boolean all;
+
+  @Option(
+      names = "--sweep",
+      paramLabel = "NAME",
+      split = ",",
+      description = "Varies a parameter: ${COMPLETION-CANDIDATES}.")
+  private List<Sweep> sweeps = new ArrayList<>();
+
+  @Option(
+      names = "--contenders",
+      paramLabel = "NAME",
+      split = ",",
+      description =
+          "Any of ${COMPLETION-CANDIDATES}. Default: all that fit the storage, but shield-service. Stock always runs.")
+  private List<Contender> contenders = new ArrayList<>();
+
+  @Option(
+      names = "--storage",
+      paramLabel = "NAME",
+      description =
+          "local (default); hdfs, with local write-ahead logs; or hdfs-logs, with those on HDFS too.")
+  private StorageKind storage = StorageKind.LOCAL;
+
+  @Option(
+      names = "--cluster",
+      paramLabel = "URI",
+      description = "A folder on HDFS. Default: a cluster of one DataNode, started for this run.")
+  private @Nullable String cluster;
+
+  @Option(names = "--rounds", paramLabel = "N", description = "Default: 3.")
+  private int rounds = 3;
+
+  @Option(
+      names = "--turn",
+      paramLabel = "MILLIS",
+      description = "How long a contender runs before the next. Default: 50. With 0, to its end.")
+  private int turnMillis = 50;
+
+  @Option(names = "--quick", description = "Uses 64 MiB of data, too little to count, not 1 GiB.")
+  private boolean quick;
+
+  @Option(names = "--scale", paramLabel = "FACTOR", description = "Multiplies the data.")
+  private double scale = 1;
+
+  @Option(
+      names = "--seconds",
+      paramLabel = "N",
+      description = "The length of timed reads, mixes and syncs. Default: 4, or 1 if quick.")
+  private @Nullable Double seconds;
+
+  @Option(
+      names = "--dir",
+      paramLabel = "DIR",
+      description = "A folder on the device to measure. Default: the temporary folder.")
+  private Path folder = Path.of(System.getProperty("java.io.tmpdir"));
+
+  @Option(
+      names = "--out",
+      paramLabel = "DIR",
+      description = "Where bench.json and bench.svg go. Default: bench-results.")
+  private Path out = Path.of("bench-results");
+
+  @Override
+  Exit run() throws Exception {
+    Set<Contender> standard = storage == StorageKind.LOCAL ? Contender.standard() : Contender.onHdfs();
+    Plan plan = plan(contenders.isEmpty() ? standard : Set.copyOf(contenders));
+    Host host = Host.of(FolderOptions.requireNamed(folder));
+    if (!Files.isDirectory(FolderOptions.requireNamed(out))) {
+      Files.createDirectories(out);
+    }
+    List<String> notes = new ArrayList<>();
+    Optional<Path> baseline = Optional.empty();
+    if (plan.contenders().contains(Contender.ENCRYPTED_ENV)) {
+      baseline =
+          BaselineLibrary.build(why -> notes.add(Contender.ENCRYPTED_ENV + " is skipped: " + why));
+      plan = baseline.isPresent() ? plan : plan.without(Contender.ENCRYPTED_ENV);
+    }
+    measure(new BenchReport(plan, host, notes, List.of()), baseline.orElse(null));
+    return Exit.OK;
+  }
+
+  private Plan plan(Set<Contender> chosen) {
+    if (all && !(workloads.isEmpty() && sweeps.isEmpty())) {
+      throw new Failure(Exit.USAGE, "--all goes with neither workloads nor --sweep");
+    }
+    if (cluster != null
+        && (storage == StorageKind.LOCAL || !cluster.matches("(?i)[a-z][a-z0-9+.-]*://[^/]+(/.*)?"))) {
+      throw new Failure(
+          Exit.USAGE,
+          "--cluster takes a URI like hdfs://namenode:8020/tmp, and goes with --storage hdfs");
+    }
+    Sizes base = quick ? Sizes.QUICK : Sizes.FULL;
+    Sizes sizes = new Sizes(base.scale() * scale, seconds == null ? base.seconds() : seconds);
+    try {
+      List<Workload> named = workloads.stream().map(WorkloadNames::parse).toList();
+      if (storage != StorageKind.LOCAL && named.isEmpty() && sweeps.isEmpty()) {
+        named = Plan.workloadsOnHdfs();
+      }
+      List<Case> cases =
+          Plan.cases(all ? List.of(Workload.values()) : named, sweeps).stream()
+              .map(each -> each.on(storage))
+              .toList();
+      return new Plan(cases, chosen, rounds, sizes, turnMillis);
+    } catch (ShieldException e) {
+      throw new Failure(Exit.USAGE, String.valueOf(e.getMessage()));
+    }
+  }
+
+  private void measure(BenchReport empty, @Nullable Path baseline) throws IOException {
+    BenchReport report = empty;
+    Path json = out.resolve("bench.json");
+    Path chart = out.resolve("bench.svg");
+    try (Runner runner = new Runner(report.plan(), folder, baseline, cluster, console()::warn)) {
+      console().printNow(TextReport.heading(report));
+      for (int i = 0; i < report.plan().cases().size(); i++) {
+        Comparison comparison = runner.compare(i);
+        console().printNow(TextReport.medians(comparison));
+        // After every case, so that a run that is cut short keeps what it has measured.
+        report = report.with(comparison);
+        Files.writeString(json, JsonReport.of(report));
+        Files.writeString(chart, SvgChart.of(report));
+      }
+    }
+    console().print(TextReport.targets(report));
+    console().flush();
+    console().warn("wrote " + json + " and " + chart);
+  }
+}

@@ -1,0 +1,17 @@
+package org.shieldkv.cli.internal.command;
+
+/** Ends a command with one line that names the cause and the remedy. */
+final class Failure extends RuntimeException {
+  private static final long serialVersionUID = 1L;
+
+  private final Exit exit;
+
+  Failure(Exit exit, String message) {
+    super(message);
+    this.exit = exit;
+  }
+
+  Exit exit() {
+    return exit;
+  }
+}

@@ -1,0 +1,64 @@
+package org.shieldkv.cli.internal.command;
+
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import org.shieldkv.ShieldSettings;
+import org.shieldkv.hadoop.internal.maintenance.RootFiles;
+import org.shieldkv.rocksdb.Location;
+import picocli.CommandLine.Option;
+
+/** The folders that a database has beside its own. */
+final class FolderOptions {
+  static final String WAL_DIR = "The folder of the write-ahead logs, in place of the saved one.";
+
+  @Option(names = "--wal-dir", paramLabel = "DIR", description = WAL_DIR)
+  private @Nullable String walFolder;
+
+  @Option(
+      names = "--folder",
+      paramLabel = "DIR",
+      description = "One of the database's db_paths or cf_paths, or its db_log_dir. Repeatable.")
+  private List<Path> others = new ArrayList<>();
+
+  Location locate(String database) {
+    Location location = Location.of(local(database));
+    for (Path folder : others) {
+      location = location.withFolder(requireNamed(folder));
+    }
+    return walFolder == null ? location : location.withWalFolder(local(walFolder));
+  }
+
+  List<Location> locate(List<String> databases) {
+    if (databases.size() != 1 && (walFolder != null || !others.isEmpty())) {
+      throw new Failure(Exit.USAGE, "--wal-dir and --folder describe one database; name just one");
+    }
+    return databases.stream().map(this::locate).toList();
+  }
+
+  /** HBase's root, with its {@code hbase.wal.dir} if that is elsewhere. */
+  RootFiles openRoot(List<String> uris, ShieldSettings settings) throws IOException {
+    if (!others.isEmpty()) {
+      throw new Failure(Exit.USAGE, "--folder is for a database, not for a shield:// folder");
+    }
+    return RootFiles.open(Stream.concat(uris.stream(), Stream.ofNullable(walFolder)).toList(), settings);
+  }
+
+  static Path local(String path) {
+    if (path.matches("[A-Za-z][\\w+.-]*://.*")) {
+      throw new Failure(Exit.USAGE, "Name a local folder, or HBase's root as a shield:// URI");
+    }
+    return requireNamed(Path.of(path));
+  }
+
+  /** An unset shell variable must not stand for the working folder. */
+  static Path requireNamed(Path path) {
+    if (path.toString().isEmpty()) {
+      throw new Failure(Exit.USAGE, "A path is empty; write . for the working folder");
+    }
+    return path;
+  }
+}

@@ -1,0 +1,71 @@
+package org.shieldkv.cli.internal.keys;
+
+import org.shieldkv.cli.internal.command.Exit;
+import org.shieldkv.cli.internal.command.FolderOptions;
+import org.shieldkv.cli.internal.command.FolderSearch;
+import org.shieldkv.cli.internal.command.Subcommand;
+import org.shieldkv.cli.internal.command.Table;
+import java.io.IOException;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import org.shieldkv.ShieldSettings;
+import org.shieldkv.internal.cache.KeyCache;
+import org.shieldkv.internal.keyring.Argon2Cost;
+import org.shieldkv.internal.settings.Setting;
+import org.shieldkv.internal.settings.SettingValues;
+import org.shieldkv.rocksdb.Location;
+import org.shieldkv.rocksdb.internal.folder.HeaderScan;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Parameters;
+
+@Command(
+    name = "cache",
+    description = "Works on this host's key cache.",
+    synopsisSubcommandLabel = "COMMAND",
+    subcommands = CacheCommand.Prune.class)
+final class CacheCommand {
+  @Command(
+      name = "prune",
+      description = {
+        "Removes the store's cached keys that no file of a DB uses.",
+        "It is for files that another host deleted. Name every database, checkpoint and backup folder"
+            + " of the store: a one-time key that is removed takes a re-grant."
+      },
+      footer = "  shield cache prune db checkpoint")
+  static final class Prune extends Subcommand {
+    /** A key is cached just before its file appears. */
+    private static final Duration TOO_NEW = Duration.ofMinutes(1);
+
+    @Parameters(arity = "1..*", paramLabel = "DB", description = "Databases or backup folders.")
+    private List<String> databases = new ArrayList<>();
+
+    @Mixin private FolderOptions folderOptions = new FolderOptions();
+
+    @Override
+    Exit run() throws IOException {
+      ShieldSettings settings = settings();
+      SettingValues values = SettingValues.of(settings);
+      values.require(Setting.CACHE_DIR, "Pruning");
+      Instant limit = Instant.now().minus(TOO_NEW);
+      Set<String> needed = new HashSet<>();
+      for (Location database : folderOptions.locate(databases)) {
+        for (HeaderScan.Entry entry : new FolderSearch(config()).headersOf(database).entries()) {
+          entry.keyId().ifPresent(id -> needed.add(id.fingerprint()));
+        }
+      }
+      try (KeyCache cache = KeyCache.open(values, Argon2Cost.STANDARD).orElseThrow()) {
+        console()
+            .println(
+                "Removed "
+                    + Table.count(cache.of(settings.store()).prune(needed, limit), "key")
+                    + ".");
+      }
+      return Exit.OK;
+    }
+  }
+}

@@ -1,0 +1,326 @@
+package org.shieldkv.cli.internal.keys;
+
+import org.shieldkv.cli.internal.command.Console;
+import org.shieldkv.cli.internal.command.Exit;
+import org.shieldkv.cli.internal.command.Failure;
+import org.shieldkv.cli.internal.command.Subcommand;
+import org.shieldkv.cli.internal.command.Table;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.Instant;
+import java.util.List;
+import java.util.Locale;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.function.BiConsumer;
+import java.util.function.Supplier;
+import org.shieldkv.ShieldSettings;
+import org.shieldkv.internal.keys.Fingerprints;
+import org.shieldkv.internal.keys.KeyOrigin;
+import org.shieldkv.internal.keys.KeyUse;
+import org.shieldkv.internal.keys.MasterRules;
+import org.shieldkv.internal.settings.SettingValues;
+import org.shieldkv.internal.settings.StorageLocations;
+import org.shieldkv.internal.text.Printable;
+import org.shieldkv.keys.Keyring;
+import org.shieldkv.rocksdb.Location;
+import org.shieldkv.rocksdb.Maintenance;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+@Command(
+    name = "keys",
+    description = "Creates and changes the keyring.",
+    synopsisSubcommandLabel = "COMMAND",
+    subcommands = {
+      KeysCommand.Init.class,
+      KeysCommand.ListVersions.class,
+      KeysCommand.Rotate.class,
+      KeysCommand.Activate.class,
+      KeysCommand.Retire.class,
+      KeysCommand.Restore.class,
+      KeysCommand.Destroy.class,
+      KeysCommand.Revoke.class,
+      KeysCommand.Reinstate.class,
+      KeysCommand.Passwd.class
+    })
+@SuppressWarnings("NullAway.Init") // picocli sets the fields.
+final class KeysCommand {
+  static final String SKIP_WAITING_TIME = "Does not wait until it has been retired for 30 days.";
+
+  static String requireFingerprint(String text) {
+    if (!Fingerprints.isValid(text.strip())) {
+      throw new Failure(
+          Exit.USAGE, "A key fingerprint has 32 hexadecimal digits, as 'shield status' shows");
+    }
+    return text.strip();
+  }
+
+  static void print(List<Keyring.Version> versions, Console console) {
+    Table table = new Table(List.of("VERSION", "STATE", "CREATED", "ID", "RETIRED"), Set.of());
+    for (Keyring.Version version : versions) {
+      table.add(
+          version.number(),
+          version.state().name().toLowerCase(Locale.ROOT),
+          version.created(),
+          version.id().orElse("-"),
+          version.retired().map(Instant::toString).orElse("-"));
+    }
+    table.print(console);
+  }
+
+  static void warnOfUncheckedFiles(Console console, MasterRules rules, int version) {
+    console.warn(
+        "Backups and checkpoints that are still under it cannot be read now; %s undoes this"
+            .formatted(rules.commandToRestore(version)));
+  }
+
+  /** A command that takes keys out of use, unless a file needs them. */
+  abstract static class Withdrawing extends Subcommand {
+    /** Leaves the local databases to {@code change}, and checks all else. */
+    final void withdraw(
+        KeyUsers users, Supplier<KeyUse> sought, BiConsumer<Maintenance, List<Location>> change)
+        throws IOException {
+      List<Location> databases = users.databases();
+      users.requireOthersWithout(sought, settings());
+      SettingValues values = SettingValues.of(settings());
+      // Where a database's files lie matters only if there is one to check.
+      values = databases.isEmpty() ? StorageLocations.withoutPlacement(values) : values;
+      try (Maintenance maintenance = Maintenance.open(values.toSettings())) {
+        change.accept(maintenance, databases);
+      }
+    }
+
+    final void withdraw(KeyUsers.OfVersion users, BiConsumer<Maintenance, List<Location>> change)
+        throws IOException {
+      withdraw(users, () -> useOf(users.version), change);
+    }
+
+    private KeyUse useOf(int version) {
+      try (Keyring keyring = Keyring.open(settings())) {
+        return KeyUse.ofVersion(KeyOrigin.keyring(keyring.id(), version));
+      }
+    }
+  }
+
+  /** A command on the keyring that the settings name. */
+  abstract static class OnKeyring extends Subcommand {
+    abstract void use(Keyring keyring);
+
+    @Override
+    final Exit run() {
+      try (Keyring keyring = Keyring.open(settings())) {
+        use(keyring);
+      }
+      return Exit.OK;
+    }
+  }
+
+  @Command(
+      name = "init",
+      description = {"Creates the keyring that the settings name.", "It never overwrites one."},
+      footer = "  shield keys init --config shield.properties")
+  static final class Init extends Subcommand {
+    @Override
+    Exit run() {
+      ShieldSettings settings = settings();
+      try (Keyring keyring = Keyring.create(settings)) {
+        console()
+            .println(
+                "Created keyring %s in %s."
+                    .formatted(
+                        keyring.id(),
+                        Printable.of(SettingValues.of(settings).keyring().orElseThrow())));
+        console().println("Back it up, and its passphrase: without both, the data is lost.");
+      }
+      return Exit.OK;
+    }
+  }
+
+  @Command(
+      name = "list",
+      description = "Shows the master versions and the revoked keys.",
+      footer = "  shield keys list")
+  static final class ListVersions extends OnKeyring {
+    @Override
+    void use(Keyring keyring) {
+      console().println("Keyring " + keyring.id());
+      print(keyring.versions(), console());
+      new TreeSet<>(keyring.revoked()).forEach(key -> console().println("Revoked: " + key));
+    }
+  }
+
+  @Command(
+      name = "rotate",
+      description = {
+        "Adds a master version, and uses it for new files.",
+        "Running processes follow. 'shield rekey' moves the existing files to it."
+      },
+      footer = {"  shield keys rotate", "  shield keys rotate --standby"})
+  static final class Rotate extends OnKeyring {
+    @Option(
+        names = "--standby",
+        description = "Only adds it, so that the keyring can be copied before it is activated.")
+    private boolean standby;
+
+    @Override
+    void use(Keyring keyring) {
+      Keyring.Version version = standby ? keyring.addVersion() : keyring.rotate();
+      console()
+          .println(
+              "Master version %s is %s. Back up the keyring."
+                  .formatted(version.number(), standby ? "on standby" : "active"));
+    }
+  }
+
+  @Command(
+      name = "activate",
+      description = "Uses a standby master version for new files.",
+      footer = "  shield keys activate 2")
+  static final class Activate extends OnKeyring {
+    @Parameters(paramLabel = "VERSION", description = "The master version.")
+    private int version;
+
+    @Override
+    void use(Keyring keyring) {
+      keyring.activate(version);
+      console().println("Master version " + version + " is active.");
+    }
+  }
+
+  @Command(
+      name = "retire",
+      description = {
+        "Refuses the keys under a master version, until 'shield keys restore'.",
+        "It fails while a file of a DB needs it. Name every database, checkpoint and backup folder."
+      },
+      footer = "  shield keys retire 1 db backups")
+  static final class Retire extends Withdrawing {
+    @Mixin private KeyUsers.OfVersion users;
+
+    @Override
+    Exit run() throws IOException {
+      withdraw(users, (maintenance, databases) -> maintenance.retire(users.version, databases));
+      console().println("Master version " + users.version + " is retired.");
+      warnOfUncheckedFiles(console(), MasterRules.KEYRING, users.version);
+      return Exit.OK;
+    }
+  }
+
+  @Command(
+      name = "restore",
+      description = "Puts a retired master version back on standby.",
+      footer = "  shield keys restore 1")
+  static final class Restore extends OnKeyring {
+    @Parameters(paramLabel = "VERSION", description = "The master version.")
+    private int version;
+
+    @Override
+    void use(Keyring keyring) {
+      keyring.restore(version);
+      console().println("Files under master version " + version + " can be read.");
+    }
+  }
+
+  @Command(
+      name = "destroy",
+      description = {
+        "Erases the key of a master version that has been retired for 30 days.",
+        "It fails while a file of a DB needs it. Files under it elsewhere are lost for good."
+      },
+      footer = "  shield keys destroy 1 db backups")
+  static final class Destroy extends Withdrawing {
+    @Mixin private KeyUsers.OfVersion users;
+
+    @Option(names = "--skip-waiting-time", description = SKIP_WAITING_TIME)
+    private boolean skipsWaitingTime;
+
+    @Override
+    Exit run() throws IOException {
+      withdraw(
+          users,
+          (maintenance, databases) -> {
+            if (skipsWaitingTime) {
+              maintenance.destroyWithoutWaiting(users.version, databases);
+            } else {
+              maintenance.destroy(users.version, databases);
+            }
+          });
+      console()
+          .println(
+              "Master version %s is destroyed. Older copies of the keyring still hold it."
+                  .formatted(users.version));
+      return Exit.OK;
+    }
+  }
+
+  @Command(
+      name = "revoke",
+      description = {
+        "Refuses one data key, until 'shield keys reinstate'.",
+        "It fails while a file of a DB needs it; 'shield rekey --key-id' rewrites that file first."
+      },
+      footer = "  shield keys revoke 84e0b69e0b3bde0e84764f18031b5a0d db backups")
+  static final class Revoke extends Withdrawing {
+    @Mixin private KeyUsers.OfKey users;
+
+    @Override
+    Exit run() throws IOException {
+      String key = users.fingerprint();
+      withdraw(
+          users,
+          () -> KeyUse.ofKey(key),
+          (maintenance, databases) -> maintenance.revoke(key, databases));
+      console().println("Key " + key + " is revoked.");
+      return Exit.OK;
+    }
+  }
+
+  @Command(
+      name = "reinstate",
+      description = {
+        "Undoes the revocation of a data key.",
+        "If it has leaked, a file under it may be forged."
+      },
+      footer = "  shield keys reinstate 84e0b69e0b3bde0e84764f18031b5a0d")
+  static final class Reinstate extends OnKeyring {
+    @Parameters(paramLabel = "FINGERPRINT", description = "As 'shield keys list' shows it.")
+    private String fingerprint;
+
+    @Override
+    void use(Keyring keyring) {
+      if (!keyring.reinstate(requireFingerprint(fingerprint))) {
+        throw new Failure(
+            Exit.NOT_FOUND, "That key is not revoked; 'shield keys list' shows those that are");
+      }
+      console().println("Key " + fingerprint.strip() + " is reinstated.");
+    }
+  }
+
+  @Command(
+      name = "passwd",
+      description = {
+        "Changes the keyring's passphrase.",
+        "The master keys stay, so an old copy and the old passphrase still give them."
+      },
+      footer = "  shield keys passwd --new-passphrase-file new && mv new passphrase")
+  static final class Passwd extends OnKeyring {
+    @Option(
+        names = "--new-passphrase-file",
+        required = true,
+        paramLabel = "FILE",
+        description = "Holds the new passphrase. It may be a pipe, such as /dev/stdin.")
+    private Path passphraseFile;
+
+    @Override
+    void use(Keyring keyring) {
+      keyring.changePassphrase(passphraseFile);
+      console()
+          .println(
+              "The passphrase is changed. Put it where the settings look for it now: running"
+                  + " processes cannot create files until then.");
+    }
+  }
+}

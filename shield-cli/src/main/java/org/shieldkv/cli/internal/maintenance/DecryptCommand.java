@@ -1,0 +1,54 @@
+package org.shieldkv.cli.internal.maintenance;
+
+import org.shieldkv.cli.internal.anchor.AnchorName;
+import org.shieldkv.cli.internal.command.FolderOptions;
+import java.io.IOException;
+import java.util.List;
+import org.shieldkv.hadoop.internal.maintenance.RootCommands;
+import org.shieldkv.rocksdb.Maintenance;
+import org.shieldkv.rocksdb.Progress;
+import org.shieldkv.rocksdb.Report;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Parameters;
+
+@Command(
+    name = "decrypt",
+    description = {
+      "Writes a plaintext copy that stock RocksDB or HBase opens.",
+      "The database must be closed. The copy appears only when it is whole."
+    },
+    footer = "  shield decrypt db plain-db")
+@SuppressWarnings("NullAway.Init") // picocli sets the fields.
+final class DecryptCommand extends MaintenanceCommand {
+  @Parameters(
+      index = "0",
+      paramLabel = "SRC",
+      description = "The database, a checkpoint, or a stopped HBase's root as a shield:// URI.")
+  private String source;
+
+  @Parameters(index = "1", paramLabel = "DST", description = "A folder that does not exist yet.")
+  private String target;
+
+  @Mixin private AnchorName anchorName = new AnchorName();
+
+  DecryptCommand() {
+    super("Decrypted");
+  }
+
+  @Override
+  List<String> subjects() {
+    return List.of(source);
+  }
+
+  @Override
+  MaintenanceSummary perform(RootCommands root) throws IOException {
+    return MaintenanceSummary.of(root.decrypt(target), List.of());
+  }
+
+  @Override
+  Report perform(Maintenance maintenance, Progress progress) {
+    return maintenance.decrypt(
+        anchorName.addTo(folderOptions.locate(source)), FolderOptions.local(target), progress);
+  }
+}

@@ -1,0 +1,120 @@
+package org.shieldkv.cli.internal.maintenance;
+
+import org.shieldkv.cli.internal.command.Ages;
+import org.shieldkv.cli.internal.command.Exit;
+import org.shieldkv.cli.internal.command.Failure;
+import org.shieldkv.cli.internal.keys.KeysCommand;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import java.util.function.Function;
+import java.util.function.IntFunction;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import org.shieldkv.hadoop.internal.maintenance.Outcome;
+import org.shieldkv.hadoop.internal.maintenance.RootCommands;
+import org.shieldkv.internal.rewrite.KeyChoice;
+import org.shieldkv.rocksdb.Maintenance;
+import org.shieldkv.rocksdb.Progress;
+import org.shieldkv.rocksdb.Report;
+import org.shieldkv.rocksdb.Selection;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+@Command(
+    name = "rekey",
+    description = {
+      "Rewrites files under fresh keys.",
+      "By default it takes every file that is not under the active master version or key source."
+          + " It may be interrupted, and the databases may be open."
+    },
+    footer = {
+      "  shield keys rotate && shield rekey db backups",
+      "  shield rekey db --older-than 90d",
+      "  shield rekey db checkpoint --key-id 84e0b69e0b3bde0e84764f18031b5a0d"
+    })
+final class RekeyCommand extends MaintenanceCommand {
+  @Parameters(
+      arity = "1..*",
+      paramLabel = "DB",
+      description = "Databases or backup folders; or HBase's folders as shield:// URIs.")
+  private List<String> databases = new ArrayList<>();
+
+  @Option(
+      names = "--master-version",
+      paramLabel = "N",
+      description = "Only files under this master version.")
+  private @Nullable Integer masterVersion;
+
+  @Option(
+      names = "--older-than",
+      paramLabel = "AGE",
+      description = "Files last written longer ago than this: 90d, 12h, 30m or 45s.")
+  private @Nullable String age;
+
+  @Option(
+      names = "--key-id",
+      paramLabel = "FINGERPRINT",
+      description = "Files under this leaked key. It is revoked once no DB uses it.")
+  private @Nullable String fingerprint;
+
+  RekeyCommand() {
+    super("Rekeyed");
+  }
+
+  @Override
+  List<String> subjects() {
+    return databases;
+  }
+
+  @Override
+  MaintenanceSummary perform(RootCommands root) throws IOException {
+    Outcome outcome =
+        root.rekey(
+            choose(
+                KeyChoice::masterVersion,
+                KeyChoice::olderThan,
+                KeyChoice::key,
+                KeyChoice.OUTDATED));
+    return MaintenanceSummary.of(
+        outcome,
+        fingerprint != null && outcome.problems().isEmpty() && outcome.remaining().isEmpty()
+            ? List.of(
+                "That key is unused here; now revoke it with 'shield keys revoke' or 'shield service revoke-key'")
+            : List.of());
+  }
+
+  @Override
+  Report perform(Maintenance maintenance, Progress progress) {
+    return maintenance.rekey(
+        folderOptions.locate(databases),
+        choose(
+            Selection::masterVersion,
+            Selection::olderThan,
+            Selection::leakedKey,
+            Selection.outdated()),
+        progress);
+  }
+
+  private <T> T choose(
+      IntFunction<T> byVersion,
+      Function<Duration, T> byAge,
+      Function<String, T> byKey,
+      T outdated) {
+    if (Stream.of(masterVersion, age, fingerprint).filter(Objects::nonNull).count() > 1) {
+      throw new Failure(Exit.USAGE, "Give only one of --master-version, --older-than and --key-id");
+    }
+    if (masterVersion != null) {
+      return byVersion.apply(masterVersion);
+    }
+    if (age != null) {
+      return byAge.apply(Ages.parse("--older-than", age));
+    }
+    return fingerprint != null
+        ? byKey.apply(KeysCommand.requireFingerprint(fingerprint))
+        : outdated;
+  }
+}

@@ -1,0 +1,51 @@
+package org.shieldkv.cli.internal.maintenance;
+
+import org.shieldkv.cli.internal.command.Exit;
+import org.shieldkv.cli.internal.command.Failure;
+import org.shieldkv.cli.internal.command.Subcommand;
+import java.io.IOException;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import org.shieldkv.hadoop.internal.Mount;
+import org.shieldkv.hadoop.internal.maintenance.RootFiles;
+import org.shieldkv.hadoop.internal.maintenance.RootCommands;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+@Command(
+    name = "upgrade",
+    description = {
+      "Switches an HBase root to format 2, in which a missing, cut or foreign file is an error.",
+      "It pins the files as they are. HBase may run, once every server has this release's jar."
+    },
+    footer = "  shield upgrade shield://namenode:8020/hbase")
+@SuppressWarnings("NullAway.Init") // picocli sets the fields.
+final class UpgradeCommand extends Subcommand {
+  @Parameters(paramLabel = "ROOT", description = "HBase's root, or an export, as a shield:// URI.")
+  private String root;
+
+  @Option(
+      names = "--wal-dir",
+      paramLabel = "URI",
+      description = "Its hbase.wal.dir, if it has one.")
+  private @Nullable String walFolder;
+
+  @Override
+  Exit run() throws IOException {
+    if (!Mount.isShield(root)) {
+      throw new Failure(
+          Exit.USAGE,
+          "Name HBase's root as a shield:// URI; a RocksDB is upgraded when it is opened for writing");
+    }
+    try (RootFiles opened =
+        RootFiles.open(
+            Stream.concat(Stream.of(root), Stream.ofNullable(walFolder)).toList(), settings())) {
+      new RootCommands(opened, (name, done, total) -> {})
+          .upgrade()
+          .notes()
+          .forEach(note -> console().println(note + "."));
+    }
+    return Exit.OK;
+  }
+}

@@ -1,0 +1,5 @@
+/** The commands that inspect, verify, encrypt, rekey and decrypt files. */
+@NullMarked
+package org.shieldkv.cli.internal.maintenance;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,71 @@
+package org.shieldkv.cli.internal.records;
+
+import org.shieldkv.cli.internal.command.Exit;
+import org.shieldkv.cli.internal.command.Failure;
+import org.shieldkv.cli.internal.command.FolderOptions;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.function.Function;
+import org.rocksdb.Options;
+import org.shieldkv.ShieldSettings;
+import org.shieldkv.internal.settings.SettingValues;
+import org.shieldkv.internal.settings.StorageLocations;
+import org.shieldkv.rocksdb.ShieldEnv;
+import org.shieldkv.rocksdb.VerifiableReplica;
+import org.shieldkv.rocksdb.VerifiableStore;
+import org.shieldkv.rocksdb.internal.folder.Folders;
+
+/** Opens a verifiable store for the time of one command, with RocksDB's default tuning. */
+final class VerifiableStores {
+  static final String NAME = "The name that the store was made with.";
+
+  private final ShieldSettings settings;
+  private final Path path;
+  private final String name;
+
+  VerifiableStores(ShieldSettings settings, Path path, String name) {
+    StorageLocations.requireUnset(SettingValues.of(settings), "This command");
+    this.settings = settings;
+    this.path = FolderOptions.requireNamed(path).toAbsolutePath();
+    this.name = name;
+    FolderChecks.requireSpellable(this.path);
+  }
+
+  <T> T read(Function<VerifiableReplica, T> reading) {
+    requireDatabase();
+    try (ShieldEnv shield = ShieldEnv.open(settings);
+        Options options = new Options();
+        VerifiableReplica store =
+            VerifiableReplica.openReadOnly(shield, options, path.toString(), name)) {
+      return reading.apply(store);
+    }
+  }
+
+  /** What it writes is synced. */
+  <T> T write(boolean mayCreate, Function<VerifiableStore, T> writing) throws IOException {
+    boolean creates = mayCreate && !Folders.isDatabase(path);
+    if (creates) {
+      FolderChecks.requireEmpty(path);
+    } else {
+      requireDatabase();
+    }
+    try (ShieldEnv shield = ShieldEnv.open(settings);
+        Options options = new Options().setCreateIfMissing(creates)) {
+      if (!creates) {
+        FolderChecks.requireWritable(path);
+      }
+      try (VerifiableStore store = VerifiableStore.open(shield, options, path.toString(), name)) {
+        T result = writing.apply(store);
+        store.sync();
+        return result;
+      }
+    }
+  }
+
+  private void requireDatabase() {
+    if (!Folders.isDatabase(path)) {
+      throw new Failure(
+          Exit.NOT_FOUND, path + " is not a database; 'shield put --verifiable NAME' makes one");
+    }
+  }
+}

@@ -1,0 +1,5 @@
+/** The commands that read and write a database's records. */
+@NullMarked
+package org.shieldkv.cli.internal.records;
+
+import org.jspecify.annotations.NullMarked;

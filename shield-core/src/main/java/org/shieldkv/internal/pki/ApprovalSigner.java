@@ -1,0 +1,49 @@
+package org.shieldkv.internal.pki;
+
+import java.security.GeneralSecurityException;
+import java.security.PrivateKey;
+import java.security.PublicKey;
+import java.security.Signature;
+import java.security.cert.X509Certificate;
+import java.util.ArrayList;
+import java.util.Base64;
+import java.util.List;
+import org.shieldkv.ShieldException;
+import org.shieldkv.ShieldException.Reason;
+import org.shieldkv.internal.settings.Setting;
+import org.shieldkv.internal.settings.SettingValues;
+
+/** An administrator, who approves with the key of {@code shield.tls.key.file}. */
+public final class ApprovalSigner {
+  private final PublicKey publicKey;
+  private final PrivateKey privateKey;
+
+  public ApprovalSigner(SettingValues values) {
+    X509Certificate own =
+        Pem.certificates(values.require(Setting.TLS_CERTIFICATE, "Signing")).get(0);
+    values.require(Setting.TLS_KEY_FILE, "Signing");
+    publicKey = own.getPublicKey();
+    privateKey = Pem.privateKey(values.secretIn(Setting.TLS_KEY_FILE).orElseThrow());
+    if (!Certificates.isKeyOf(own, privateKey)) {
+      throw new ShieldException(
+          Reason.SETTINGS,
+          "The key in shield.tls.key.file does not belong to shield.tls.certificate");
+    }
+  }
+
+  /** Returns {@code others} with this administrator's approval, in place of any earlier one. */
+  public List<Approval> join(List<Approval> others, String purpose, byte[] digest) {
+    String id = Approval.idOf(publicKey);
+    List<Approval> all = new ArrayList<>(others);
+    all.removeIf(approval -> approval.key().equals(id));
+    try {
+      Signature signature = Signature.getInstance(Certificates.signatureFor(privateKey));
+      signature.initSign(privateKey);
+      signature.update(Approval.message(purpose, digest));
+      all.add(new Approval(id, Base64.getEncoder().encodeToString(signature.sign())));
+    } catch (GeneralSecurityException e) {
+      throw new ShieldException(Reason.UNSUPPORTED, "This JVM cannot sign with that key: " + e, e);
+    }
+    return List.copyOf(all);
+  }
+}

@@ -1,8 +1,0 @@
-package org.shieldkv.internal.settings;
-
-/** The values of {@code shield.server.roles}. */
-public enum Role {
-  KEYS,
-  COMPACTION,
-  STORE
-}

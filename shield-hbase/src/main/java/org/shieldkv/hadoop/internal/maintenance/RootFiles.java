@@ -1,0 +1,289 @@
+package org.shieldkv.hadoop.internal.maintenance;
+
+import java.io.Closeable;
+import java.io.FileNotFoundException;
+import java.io.IOException;
+import java.net.URI;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.Deque;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.function.Predicate;
+import java.util.regex.Pattern;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.fs.FileStatus;
+import org.apache.hadoop.fs.LeaseRecoverable;
+import org.apache.hadoop.fs.Path;
+import org.apache.hadoop.security.UserGroupInformation;
+import org.shieldkv.ShieldException;
+import org.shieldkv.ShieldException.Reason;
+import org.shieldkv.ShieldSettings;
+import org.shieldkv.hadoop.internal.ConfinedLocalFileSystem;
+import org.shieldkv.hadoop.internal.Mount;
+import org.shieldkv.hadoop.internal.pins.PinStorage;
+import org.shieldkv.internal.format.FileHeader;
+import org.shieldkv.internal.hadoop.HadoopLogin;
+import org.shieldkv.internal.settings.Setting;
+import org.shieldkv.internal.settings.SettingValues;
+import org.shieldkv.internal.text.Printable;
+import org.shieldkv.rocksdb.internal.hadoop.Configurations;
+
+/** All files below some folders of one {@code shield://} authority. For one thread. */
+public final class RootFiles implements Closeable {
+  /** Where rewritten files wait to replace their originals. */
+  static final String SCRATCH = PinStorage.TEMPORARY;
+
+  private static final String STOP = "Stop HBase; if it crashed, start it and stop it cleanly";
+  private static final Pattern UNREPLAYED =
+      Pattern.compile(".*(?<!/MasterData)/WALs/[^/]+/[^/]+|.*/recovered\\.edits/\\d+");
+
+  private final Mount mount;
+  private final List<Path> folders;
+
+  private RootFiles(Mount mount, List<Path> folders) throws IOException {
+    this.mount = mount;
+    this.folders = folders;
+    if (mount.storage() instanceof ConfinedLocalFileSystem local) {
+      folders.forEach(local::addRoot);
+    }
+    for (Path folder : folders) {
+      if (!isFile(folder) && !mount.names().upkeep().isBelowMark(folder)) {
+        mount.names().declare(folder);
+      }
+    }
+  }
+
+  /** With the Hadoop configuration and login that the settings give, or else the process's. */
+  public static RootFiles open(List<String> uris, ShieldSettings settings) throws IOException {
+    SettingValues values = SettingValues.of(settings);
+    Configuration configuration = Configurations.complete(Configurations.ofProcess(values), values);
+    List<Path> named = uris.stream().map(Path::new).toList();
+    URI first = named.get(0).toUri();
+    if (!named.stream()
+        .allMatch(
+            path ->
+                Mount.SCHEME.equalsIgnoreCase(path.toUri().getScheme())
+                    && Objects.equals(path.toUri().getAuthority(), first.getAuthority()))) {
+      throw new ShieldException(
+          Reason.SETTINGS, "Name only shield:// folders of one host in one command");
+    }
+    HadoopLogin login = HadoopLogin.of(values, configuration);
+    if (values.get(Setting.HADOOP_KEYTAB).isPresent()) {
+      UserGroupInformation.setLoginUser(login.user());
+    }
+    // It must see the active master version, and not that of a moment ago.
+    ShieldSettings fresh = values.with(Setting.SPARES, 0).toSettings();
+    Mount mount = new Mount(first, fresh, new Object(), configuration);
+    try {
+      return new RootFiles(mount, named.stream().map(mount::stored).distinct().toList());
+    } catch (IOException | RuntimeException e) {
+      try (mount) {
+        throw e;
+      }
+    }
+  }
+
+  /** While HBase runs, a file that it moves meanwhile may be missed. */
+  public List<Entry> survey() throws IOException {
+    return surveyWithPins().stream().filter(entry -> !PinStorage.isHidden(entry.path())).toList();
+  }
+
+  /** With the files that {@code shield://} hides, which have keys too. */
+  public List<Entry> surveyWithPins() throws IOException {
+    List<Entry> entries = new ArrayList<>();
+    for (Path folder : folders) {
+      int prefix =
+          folders.size() > 1 ? 0 : folder.toUri().getPath().replaceFirst("/$", "").length() + 1;
+      for (FileStatus file : below(folder, FileStatus::isFile)) {
+        String path = file.getPath().toUri().getPath();
+        try {
+          entries.add(
+              Entry.of(mount, prefix > path.length() ? path : path.substring(prefix), file));
+        } catch (FileNotFoundException moved) {
+          // HBase has moved or deleted it.
+        }
+      }
+    }
+    return entries;
+  }
+
+  /** Fails with {@link Reason#CONFLICT} if HBase seems to be running. */
+  public List<Entry> surveyAtRest() throws IOException {
+    requireWholeRoots();
+    List<Entry> entries = survey();
+    if (!(mount.storage() instanceof LeaseRecoverable)) {
+      requireReplayed(entries);
+    }
+    for (Entry entry : entries) {
+      if (mount.isBeingWritten(entry.path())) {
+        throw new ShieldException(
+            Reason.CONFLICT, Printable.of(entry.path()) + " is open for writing. " + STOP);
+      }
+    }
+    // A running master always has a log open, so its logs must be among these folders.
+    requireLogs();
+    Outcome lists = new Outcome();
+    checkLists(lists);
+    if (!lists.problems().isEmpty()) {
+      throw lists.problems().get(0);
+    }
+    List<Entry> needed = new ArrayList<>();
+    for (Entry entry : entries) {
+      if (!isScratch(entry.path())) {
+        needed.add(entry);
+      }
+    }
+    return needed;
+  }
+
+  /** Whether no process but its writer would read it, and only that one can check it. */
+  boolean isScratch(Path file) throws IOException {
+    return mount.names().admitsRooted(file) && mount.names().upkeep().isScratch(file);
+  }
+
+  /** What is wrong with its header, unless it has none yet and its pin may allow that. */
+  Optional<ShieldException> problemOf(Entry entry) throws IOException {
+    return entry.status().getLen() < FileHeader.BYTES && mount.names().isPinned(entry.path())
+        ? Optional.empty()
+        : entry.problem();
+  }
+
+  /** Every file of whole roots, with those of their logs. HBase may be running. */
+  public List<Entry> surveyWhole() throws IOException {
+    requireWholeRoots();
+    requireLogs();
+    return surveyWithPins();
+  }
+
+  /** Adds each folder that has more or less than its list names. */
+  void checkLists(Outcome outcome) throws IOException {
+    for (Path top : folders) {
+      mount.names().find(top, false);
+      for (FileStatus folder : below(top, FileStatus::isDirectory)) {
+        try {
+          mount.names().list(folder.getPath());
+        } catch (FileNotFoundException moved) {
+          // HBase has moved or deleted it.
+        } catch (ShieldException e) {
+          outcome.add(e);
+        }
+      }
+    }
+  }
+
+  /** Whether each of the folders is one that HBase keeps its data or its logs in. */
+  boolean isOfHBase() throws IOException {
+    for (Path folder : folders) {
+      if (!isOfHBase(folder)) {
+        return false;
+      }
+    }
+    return true;
+  }
+
+  private boolean isOfHBase(Path folder) throws IOException {
+    return mount.storage().exists(new Path(folder, "hbase.version"))
+        || mount.storage().exists(new Path(folder, "WALs"));
+  }
+
+  /** Fails for a folder that is no root and holds none of the encrypted {@code entries}. */
+  public void requireRootsOrEncrypted(List<Entry> entries) throws IOException {
+    for (Path folder : folders) {
+      if (!isOfHBase(folder)
+          && !mount.names().upkeep().hasMark(folder)
+          && entries.stream()
+              .noneMatch(
+                  entry -> entry.key().isPresent() && PinStorage.contains(folder, entry.path()))) {
+        throw new ShieldException(
+            Reason.CONFLICT,
+            Printable.of(mount.shown(folder))
+                + " is no root of HBase and has no encrypted file; check its name");
+      }
+    }
+  }
+
+  /** Fails if one of them is a region server's log, which a clean stop leaves none of. */
+  static void requireReplayed(List<Entry> entries) {
+    for (Entry entry : entries) {
+      String path = entry.path().toUri().getPath();
+      if (UNREPLAYED.matcher(path).matches()) {
+        throw new ShieldException(
+            Reason.CONFLICT,
+            Printable.of(entry.path()) + " may hold edits that are nowhere else. " + STOP);
+      }
+    }
+  }
+
+  Mount mount() {
+    return mount;
+  }
+
+  List<Path> folders() {
+    return folders;
+  }
+
+  @Override
+  public void close() throws IOException {
+    mount.close();
+  }
+
+  boolean isFile(Path path) throws IOException {
+    return mount.storage().exists(path) && mount.storage().getFileStatus(path).isFile();
+  }
+
+  private void requireLogs() throws IOException {
+    if (hasChild("hbase.version") && !hasChild("MasterData/WALs")) {
+      throw new ShieldException(
+          Reason.CONFLICT, "HBase's logs are not in this root; name hbase.wal.dir with --wal-dir");
+    }
+  }
+
+  /** A part of a root does not show whether HBase runs, and files move between its parts. */
+  void requireWholeRoots() throws IOException {
+    for (Path folder : folders) {
+      for (Path above = folder.getParent(); above != null; above = above.getParent()) {
+        if (!folders.contains(above)
+            && (mount.storage().exists(new Path(above, "hbase.version"))
+                || mount.names().upkeep().hasMark(above))) {
+          throw new ShieldException(
+              Reason.CONFLICT, "Name HBase's whole root, " + Printable.of(mount.shown(above)));
+        }
+      }
+    }
+  }
+
+  private boolean hasChild(String name) throws IOException {
+    for (Path folder : folders) {
+      if (mount.storage().exists(new Path(folder, name))) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  private List<FileStatus> below(Path top, Predicate<FileStatus> wanted) throws IOException {
+    List<FileStatus> files = new ArrayList<>();
+    Deque<FileStatus> pending = new ArrayDeque<>(List.of(mount.storage().getFileStatus(top)));
+    while (!pending.isEmpty()) {
+      FileStatus next = pending.pop();
+      if (next.getPath().getName().startsWith(PinStorage.TEMPORARY)) {
+        continue;
+      }
+      if (wanted.test(next)) {
+        files.add(next);
+      }
+      if (next.isDirectory()) {
+        try {
+          pending.addAll(List.of(mount.storage().listStatus(next.getPath())));
+        } catch (FileNotFoundException moved) {
+          // HBase has moved or deleted it.
+        }
+      }
+    }
+    files.sort(Comparator.comparing(FileStatus::getPath));
+    return files;
+  }
+}

@@ -1,0 +1,62 @@
+package org.shieldkv.hbase.internal;
+
+import java.io.IOException;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+import org.shieldkv.hadoop.internal.CheckedExceptions;
+import org.shieldkv.rocksdb.internal.NativeTables;
+
+/**
+ * The cursors of one open table. A get asks every file of its store, and making a cursor costs far
+ * more than asking the Bloom filter, so one cursor for gets is kept. Thread-safe.
+ */
+final class TableCursors implements AutoCloseable {
+  /** With {@code oneRow}, each seek finds only its own row, and asks the Bloom filter. */
+  record Manner(boolean cachesBlocks, boolean oneRow, int readaheadBytes) {
+    private static final Manner GET = new Manner(true, true, 0);
+  }
+
+  private final NativeTables.Reader table;
+  private NativeTables.@Nullable Cursor spare;
+  private boolean closed;
+
+  /** Takes over {@code table}. */
+  TableCursors(NativeTables.Reader table) {
+    this.table = table;
+  }
+
+  /** It may rest anywhere, so seek first. */
+  synchronized NativeTables.Cursor take(Manner manner) {
+    NativeTables.Cursor kept = spare;
+    if (kept != null && manner.equals(Manner.GET)) {
+      spare = null;
+      return kept;
+    }
+    return table.cursor(manner.cachesBlocks(), manner.oneRow(), manner.readaheadBytes());
+  }
+
+  byte[] read(Supplier<byte[]> batch) throws IOException {
+    return CheckedExceptions.call(batch::get);
+  }
+
+  /** Not for a cursor that has failed. */
+  void giveBack(NativeTables.Cursor cursor, Manner manner) {
+    synchronized (this) {
+      if (spare == null && !closed && manner.equals(Manner.GET)) {
+        spare = cursor;
+        return;
+      }
+    }
+    cursor.close();
+  }
+
+  @Override
+  public synchronized void close() {
+    closed = true;
+    if (spare != null) {
+      spare.close();
+      spare = null;
+    }
+    table.close();
+  }
+}

@@ -1,0 +1,44 @@
+package org.shieldkv.rocksdb.internal.offload;
+
+import org.shieldkv.rocksdb.internal.LazyStorage;
+import org.shieldkv.rocksdb.internal.NativeEngine;
+import org.shieldkv.rocksdb.internal.NativeJobs;
+import org.shieldkv.rocksdb.internal.NativeLibrary;
+import org.jspecify.annotations.Nullable;
+import org.shieldkv.ShieldSettings;
+import org.shieldkv.internal.settings.SettingValues;
+import org.shieldkv.keys.KeySource;
+
+/** A worker's storage, without any key source of its own. Thread-safe. */
+public final class JobRunner implements AutoCloseable {
+  private final LazyStorage storage;
+  private final NativeEngine engine;
+
+  public JobRunner(ShieldSettings settings) {
+    NativeLibrary.load(SettingValues.of(settings).nativeDir().orElse(null));
+    storage = LazyStorage.of(settings);
+    engine = new NativeEngine(settings, null, storage);
+  }
+
+  /** See {@link LazyStorage#qualify}. */
+  public String qualify(String location) {
+    return storage.qualify(location);
+  }
+
+  /** See {@link Job#run}. */
+  public byte[] run(Job job, @Nullable KeySource keys) {
+    try (NativeJobs jobs = engine.jobs()) {
+      return job.run(jobs, keys);
+    }
+  }
+
+  /** Its Envs do not encrypt. They are the baseline of benchmarks on remote storage. */
+  public NativeEngine unencryptedEngine() {
+    return engine;
+  }
+
+  @Override
+  public void close() {
+    engine.close(storage::close);
+  }
+}

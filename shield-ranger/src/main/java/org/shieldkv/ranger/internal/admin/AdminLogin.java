@@ -1,0 +1,134 @@
+package org.shieldkv.ranger.internal.admin;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.nio.CharBuffer;
+import java.security.PrivilegedActionException;
+import java.security.PrivilegedExceptionAction;
+import java.time.Duration;
+import java.util.Base64;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Objects;
+import javax.security.auth.Subject;
+import javax.security.auth.login.AppConfigurationEntry;
+import javax.security.auth.login.LoginContext;
+import javax.security.auth.login.LoginException;
+import org.ietf.jgss.GSSContext;
+import org.ietf.jgss.GSSException;
+import org.ietf.jgss.GSSManager;
+import org.ietf.jgss.GSSName;
+import org.ietf.jgss.Oid;
+import org.jspecify.annotations.Nullable;
+import org.shieldkv.ShieldException;
+import org.shieldkv.ShieldException.Reason;
+import org.shieldkv.internal.settings.Secret;
+import org.shieldkv.internal.settings.Setting;
+import org.shieldkv.internal.settings.SettingValues;
+import org.shieldkv.internal.text.Printable;
+import org.shieldkv.internal.text.Text;
+
+/** Makes the Authorization header: from a password, a keytab, or the user's Kerberos ticket. */
+final class AdminLogin {
+  /** Shorter than any ticket's life. */
+  private static final Duration TICKET_USE = Duration.ofMinutes(5);
+
+  private static final String SPNEGO = "1.3.6.1.5.5.2";
+
+  private final SettingValues values;
+  private final String host;
+  private @Nullable Subject subject;
+  private long loggedInAtNanos;
+
+  AdminLogin(SettingValues values, String host) {
+    this.values = values;
+    this.host = host;
+    if (values
+        .get(Setting.RANGER_PASSWORD_FILE)
+        .or(() -> values.get(Setting.RANGER_KEYTAB))
+        .isPresent()) {
+      values.require(Setting.RANGER_USER, "Logging in to Ranger");
+    }
+  }
+
+  /** Files are read anew, so a changed password needs no restart. */
+  synchronized String header() {
+    return values
+        .secretIn(Setting.RANGER_PASSWORD_FILE)
+        .map(this::basic)
+        .orElseGet(this::negotiate);
+  }
+
+  private String basic(Secret file) {
+    char[] text = Text.decode(file.read());
+    String password = text == null ? "" : Text.strip(CharBuffer.wrap(text)).toString();
+    if (password.isEmpty() || password.lines().count() > 1) {
+      throw new ShieldException(
+          Reason.SETTINGS, "There must be a password, as one line of text, in " + file);
+    }
+    String pair = values.get(Setting.RANGER_USER).orElseThrow() + ":" + password;
+    return "Basic " + Base64.getEncoder().encodeToString(pair.getBytes(UTF_8));
+  }
+
+  private String negotiate() {
+    try {
+      if (subject == null || System.nanoTime() - loggedInAtNanos > TICKET_USE.toNanos()) {
+        subject = logIn();
+        loggedInAtNanos = System.nanoTime();
+      }
+      PrivilegedExceptionAction<byte[]> token = this::token;
+      return "Negotiate " + Base64.getEncoder().encodeToString(Subject.doAs(subject, token));
+    } catch (LoginException | PrivilegedActionException e) {
+      subject = null;
+      throw new ShieldException(
+          Reason.DENIED,
+          "The Kerberos login to Ranger failed (%s); check shield.ranger.user and shield.ranger.keytab, run kinit, or set shield.ranger.password.file"
+              .formatted(
+                  Printable.of(
+                      String.valueOf(Objects.requireNonNullElse(e.getCause(), e).getMessage())
+                          .strip())),
+          e);
+    }
+  }
+
+  private Subject logIn() throws LoginException {
+    Map<String, String> options =
+        new HashMap<>(Map.of("doNotPrompt", "true", "refreshKrb5Config", "true"));
+    values.get(Setting.RANGER_USER).ifPresent(user -> options.put("principal", user));
+    values
+        .get(Setting.RANGER_KEYTAB)
+        .ifPresentOrElse(
+            keytab -> options.putAll(Map.of("useKeyTab", "true", "keyTab", keytab.toString())),
+            () -> options.put("useTicketCache", "true"));
+    AppConfigurationEntry entry =
+        new AppConfigurationEntry(
+            "com.sun.security.auth.module.Krb5LoginModule",
+            AppConfigurationEntry.LoginModuleControlFlag.REQUIRED,
+            options);
+    LoginContext context =
+        new LoginContext(
+            "shield",
+            null,
+            null,
+            new javax.security.auth.login.Configuration() {
+              @Override
+              public AppConfigurationEntry[] getAppConfigurationEntry(String name) {
+                return new AppConfigurationEntry[] {entry};
+              }
+            });
+    context.login();
+    return context.getSubject();
+  }
+
+  private byte[] token() throws GSSException {
+    GSSManager manager = GSSManager.getInstance();
+    GSSName service = manager.createName("HTTP@" + host, GSSName.NT_HOSTBASED_SERVICE);
+    GSSContext context =
+        manager.createContext(service, new Oid(SPNEGO), null, GSSContext.DEFAULT_LIFETIME);
+    try {
+      return context.initSecContext(new byte[0], 0, 0);
+    } finally {
+      context.dispose();
+    }
+  }
+}

@@ -1,0 +1,5 @@
+/** Signs certificates and revocation lists. */
+@NullMarked
+package org.shieldkv.server.internal.pki;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,196 @@
+package org.shieldkv.server.internal.store;
+
+import com.google.protobuf.ByteString;
+import java.time.InstantSource;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.UnaryOperator;
+import org.shieldkv.ShieldException;
+import org.shieldkv.ShieldException.Reason;
+import org.shieldkv.client.internal.rpc.ChangeLabelsReply;
+import org.shieldkv.client.internal.rpc.ChangeLabelsRequest;
+import org.shieldkv.client.internal.rpc.DigestReply;
+import org.shieldkv.client.internal.rpc.DigestRequest;
+import org.shieldkv.client.internal.rpc.GetReply;
+import org.shieldkv.client.internal.rpc.GetRequest;
+import org.shieldkv.client.internal.rpc.ListLabelsReply;
+import org.shieldkv.client.internal.rpc.ListLabelsRequest;
+import org.shieldkv.client.internal.rpc.ProveReply;
+import org.shieldkv.client.internal.rpc.ProveRequest;
+import org.shieldkv.client.internal.rpc.Row;
+import org.shieldkv.client.internal.rpc.ScanReply;
+import org.shieldkv.client.internal.rpc.ScanRequest;
+import org.shieldkv.client.internal.rpc.Stamp;
+import org.shieldkv.client.internal.rpc.WriteReply;
+import org.shieldkv.client.internal.rpc.WriteRequest;
+import org.shieldkv.client.internal.store.Stamps;
+import org.shieldkv.client.internal.store.StoreCalls;
+import org.shieldkv.client.internal.store.StoreLimits;
+import org.shieldkv.internal.settings.SettingValues;
+import org.shieldkv.ranger.internal.engine.Access;
+import org.shieldkv.ranger.internal.audit.Caller;
+import org.shieldkv.ranger.internal.enforcement.Policies;
+import org.shieldkv.server.internal.store.backend.Backend;
+
+/** Lets each caller at the records of a {@link Backend} as the policies allow. Thread-safe. */
+public final class Guard implements AutoCloseable {
+  private final Backend backend;
+  private final StoreState state;
+  private final Labels labels;
+  private final ScanCursors cursors;
+  private final Optional<DigestSigner> notary;
+  private final Policies policies;
+  private final KeyLocks locks = new KeyLocks();
+
+  /** Owns {@code backend} from here on, also if it fails. */
+  public Guard(SettingValues values, Backend backend, Policies.Observer observer) {
+    this.backend = backend;
+    try {
+      state = new StoreState(backend, values.toSettings().store());
+      labels = new Labels(backend, state);
+      cursors = new ScanCursors(state.cursorKey());
+      notary = DigestSigner.start(backend, labels);
+      policies = new Policies(values, state, observer, InstantSource.system());
+    } catch (RuntimeException e) {
+      backend.close();
+      throw e;
+    }
+  }
+
+  public StoreCalls callsOf(Caller caller) {
+    return new Session(caller);
+  }
+
+  /** Fails if another server has taken the store over, or it can no longer be written. */
+  void confirm() {
+    state.pulse();
+  }
+
+  Policies policies() {
+    return policies;
+  }
+
+  long version() {
+    return state.stamp().getVersion();
+  }
+
+  @Override
+  public void close() {
+    policies.close();
+    backend.close();
+  }
+
+  private final class Session implements StoreCalls {
+    private final Caller caller;
+
+    Session(Caller caller) {
+      this.caller = caller;
+    }
+
+    @Override
+    public GetReply get(GetRequest request) {
+      StoreLimits.check(request);
+      GetReply.Builder reply = GetReply.newBuilder();
+      Row row =
+          new RecordAccess(backend, labels, admit(request.getKnown()))
+              .get(request.getKey().toByteArray());
+      return (row == null ? reply : reply.setRow(row)).setStamp(state.stamp()).build();
+    }
+
+    @Override
+    public WriteReply write(WriteRequest request) {
+      StoreLimits.check(request);
+      List<ByteString> keys = new ArrayList<>();
+      request.getExpectationsList().forEach(expectation -> keys.add(expectation.getKey()));
+      request.getMutationsList().forEach(mutation -> keys.add(StoreLimits.keyOf(mutation)));
+      // It is judged after its wait for the locks, which a revocation may have overtaken.
+      boolean applied =
+          locks.holding(
+              keys, () -> new RecordAccess(backend, labels, admit(request.getKnown())).apply(request));
+      return WriteReply.newBuilder().setApplied(applied).setStamp(state.stamp()).build();
+    }
+
+    @Override
+    public ScanReply scan(ScanRequest request) {
+      StoreLimits.check(request);
+      ScanPage page =
+          new ScanPage(
+              labels,
+              admit(request.getKnown()),
+              request.getLimit(),
+              next -> cursors.seal(caller, next));
+      byte[] from = request.getFrom().toByteArray();
+      byte[] to = request.getTo().toByteArray();
+      if (!request.getCursor().isEmpty()) {
+        from = cursors.open(caller, request.getCursor());
+      }
+      if (to.length == 0 || Arrays.compareUnsigned(from, to) < 0) {
+        backend.scan(Backend.Space.RECORDS, from, to, page);
+      }
+      return page.reply().setStamp(state.stamp()).build();
+    }
+
+    @Override
+    public ChangeLabelsReply changeLabels(ChangeLabelsRequest request) {
+      StoreLimits.check(request);
+      CallerPermissions rights = admit(request.getKnown());
+      UnaryOperator<String> own =
+          label -> {
+            rights.require(Access.ADMIN, Labels.requireCanonical(label));
+            return label;
+          };
+      switch (request.getChangeCase()) {
+        case CREATE ->
+            labels.create(request.getCreate().getLabelsList().stream().map(own).toList());
+        case MOVE ->
+            labels.move(
+                own.apply(request.getMove().getFrom()), own.apply(request.getMove().getTo()));
+        case MERGE ->
+            labels.merge(
+                own.apply(request.getMerge().getFrom()), own.apply(request.getMerge().getTo()));
+        case CHANGE_NOT_SET ->
+            throw new ShieldException(
+                Reason.SETTINGS, "The change is of an unknown kind; upgrade the server");
+      }
+      return ChangeLabelsReply.newBuilder().setStamp(state.stamp()).build();
+    }
+
+    @Override
+    public ListLabelsReply listLabels(ListLabelsRequest request) {
+      CallerPermissions rights = admit(request.getKnown());
+      return ListLabelsReply.newBuilder()
+          .addAllLabels(labels.names().stream().filter(rights::touch).sorted().toList())
+          .setStamp(state.stamp())
+          .build();
+    }
+
+    @Override
+    public DigestReply digest(DigestRequest request) {
+      CallerPermissions rights = admit(request.getKnown());
+      return notary().digest(rights, request).setStamp(state.stamp()).build();
+    }
+
+    @Override
+    public ProveReply prove(ProveRequest request) {
+      CallerPermissions rights = admit(request.getKnown());
+      return notary().prove(rights, request).setStamp(state.stamp()).build();
+    }
+
+    private DigestSigner notary() {
+      return notary.orElseThrow(
+          () ->
+              new ShieldException(
+                  Reason.SETTINGS, "This store was made without shield.server.proofs=true"));
+    }
+
+    private CallerPermissions admit(Stamp known) {
+      Stamp own = state.stamp();
+      if (!known.getStore().isEmpty()) {
+        Stamps.requireNotBehind(own, known);
+      }
+      return new CallerPermissions(policies.judge(), caller, own.getStore());
+    }
+  }
+}

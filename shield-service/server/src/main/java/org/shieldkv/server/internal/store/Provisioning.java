@@ -1,0 +1,170 @@
+package org.shieldkv.server.internal.store;
+
+import com.google.protobuf.Message;
+import io.grpc.MethodDescriptor;
+import io.grpc.ServerMethodDefinition;
+import io.grpc.ServerServiceDefinition;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import org.shieldkv.ShieldException;
+import org.shieldkv.ShieldException.Reason;
+import org.shieldkv.client.internal.rpc.EnclaveDescription;
+import org.shieldkv.client.internal.rpc.EnclaveGrpc;
+import org.shieldkv.client.internal.rpc.Transfer;
+import org.shieldkv.client.internal.store.StoreErrors;
+import org.shieldkv.client.internal.store.Transfers;
+import org.shieldkv.internal.pki.ApprovalQuorum;
+import org.shieldkv.internal.settings.Setting;
+import org.shieldkv.internal.settings.SettingValues;
+import org.shieldkv.internal.text.Printable;
+import org.shieldkv.server.internal.calls.Gate;
+import org.shieldkv.server.internal.audit.AuditLog;
+import org.shieldkv.server.internal.audit.AuditLine.Outcome;
+
+/** The service of {@code enclave.proto}. A request is in the audit log before it is obeyed. */
+public final class Provisioning {
+  private final SealedFolder folder;
+  private final String store;
+  private final Set<String> admins;
+  private final ApprovalQuorum signers;
+  private final AuditLog audit;
+  private final Runnable opener;
+  private final Supplier<String> problem;
+
+  /**
+   * @param opener tries to open the store, if it is closed
+   * @param problem says why it is closed
+   */
+  public Provisioning(
+      SealedFolder folder,
+      SettingValues values,
+      AuditLog audit,
+      Runnable opener,
+      Supplier<String> problem) {
+    this.folder = folder;
+    this.store = values.toSettings().store();
+    this.admins = values.require(Setting.ADMINS, "shield.server.sealed");
+    // Without them, the root key could never leave this build.
+    this.signers = new ApprovalQuorum(values, "shield.server.sealed");
+    this.audit = audit;
+    this.opener = opener;
+    this.problem = problem;
+  }
+
+  public ServerServiceDefinition behind(Gate gate) {
+    return ServerServiceDefinition.builder(EnclaveGrpc.SERVICE_NAME)
+        .addMethod(route(gate, EnclaveGrpc.getDescribeMethod(), "describe", request -> describe()))
+        .addMethod(
+            route(
+                gate,
+                EnclaveGrpc.getInitializeMethod(),
+                "initialize",
+                request -> after(folder::initialize)))
+        .addMethod(
+            route(
+                gate,
+                EnclaveGrpc.getSetSecretMethod(),
+                "set-secret",
+                request ->
+                    after(() -> folder.setSecret(request.getSetting(), request.getContent()))))
+        .addMethod(route(gate, EnclaveGrpc.getExportMethod(), "export", this::export))
+        .addMethod(
+            route(
+                gate, EnclaveGrpc.getConfirmExportMethod(), "confirm-export", this::confirmExport))
+        .addMethod(
+            route(
+                gate,
+                EnclaveGrpc.getImportMethod(),
+                "import",
+                transfer -> after(() -> adopt(transfer))))
+        .build();
+  }
+
+  private <Q extends Message, A extends Message> ServerMethodDefinition<byte[], A> route(
+      Gate gate, MethodDescriptor<Q, A> method, String action, Function<Q, A> handler) {
+    return gate.route(
+        method,
+        action,
+        (call, request) -> {
+          if (!admins.contains(call.host())) {
+            throw call.denial(
+                "is not an administrator; it would have to be in shield.server.admins");
+          }
+          audit.recordDurably(call.subject().ended(Outcome.ALLOWED));
+          return StoreErrors.asStatus(() -> handler.apply(request));
+        });
+  }
+
+  private EnclaveDescription after(Runnable change) {
+    change.run();
+    opener.run();
+    return describe();
+  }
+
+  private EnclaveDescription describe() {
+    EnclaveDescription.Builder description =
+        EnclaveDescription.newBuilder().setStore(store).setProblem(problem.get());
+    folder
+        .keyId()
+        .ifPresentOrElse(
+            id -> description.setKeyId(id).setNeedsRecoveryExport(!folder.hasRecoveryExport()),
+            () -> description.setRecipient(Transfers.recipientOf(folder.recipient())));
+    return description.build();
+  }
+
+  private Transfer export(Transfer transfer) {
+    approvedForOwnKey(transfer);
+    // A build that has been superseded cannot open the store, and its signers must not count.
+    opener.run();
+    if (!problem.get().isEmpty()) {
+      throw new ShieldException(
+          Reason.CONFLICT, "Only a server that has its store open exports. " + problem.get());
+    }
+    return Transfers.seal(transfer, folder.content());
+  }
+
+  /** A reply can be lost, and its file may not be written, so an export alone does not count. */
+  private EnclaveDescription confirmExport(Transfer transfer) {
+    Transfer.Terms terms = approvedForOwnKey(transfer);
+    if (!terms.getRecovery() || transfer.getSealed().isEmpty()) {
+      throw new ShieldException(Reason.CONFLICT, "That is no export to a recovery key");
+    }
+    folder.noteRecoveryExport(terms.getKeyId());
+    return describe();
+  }
+
+  private Transfer.Terms approvedForOwnKey(Transfer transfer) {
+    Transfer.Terms terms = approved(transfer);
+    if (!folder.keyId().equals(Optional.of(terms.getKeyId()))) {
+      throw new ShieldException(
+          Reason.CONFLICT,
+          "The transfer is for a root key that this server does not have; check shield.enclave");
+    }
+    return terms;
+  }
+
+  /** It needs approvals too, or one administrator could plant a key that they know. */
+  private void adopt(Transfer transfer) {
+    approved(transfer);
+    folder.adopt(Transfers.open(transfer, folder.recipient()));
+  }
+
+  private Transfer.Terms approved(Transfer transfer) {
+    Transfer.Terms terms = Transfers.termsOf(transfer);
+    signers.require(
+        "The transfer",
+        Transfers.PURPOSE,
+        Transfers.digestOf(transfer),
+        Transfers.approvalsOf(transfer));
+    if (!terms.getStore().equals(store)) {
+      throw new ShieldException(
+          Reason.CONFLICT,
+          "The transfer is for the store \""
+              + Printable.of(terms.getStore())
+              + "\"; check shield.store");
+    }
+    return terms;
+  }
+}

@@ -1,0 +1,231 @@
+package org.shieldkv.server.internal.store;
+
+import com.google.protobuf.ByteString;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.Optional;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import org.bouncycastle.crypto.AsymmetricCipherKeyPair;
+import org.shieldkv.ShieldException;
+import org.shieldkv.ShieldException.Reason;
+import org.shieldkv.ShieldSettings;
+import org.shieldkv.client.internal.rpc.Transfer;
+import org.shieldkv.client.internal.store.Transfers;
+import org.shieldkv.internal.crypto.Aead;
+import org.shieldkv.internal.crypto.Entropy;
+import org.shieldkv.internal.files.PrivateFiles;
+import org.shieldkv.internal.settings.Setting;
+import org.shieldkv.internal.settings.SettingValues;
+import org.shieldkv.internal.text.IoErrors;
+import org.shieldkv.internal.text.SmallFiles;
+
+/**
+ * The secrets in {@code shield.server.sealed}. On SGX, Gramine encrypts the folder under a key that
+ * only this measurement on this processor gets. Anywhere else it is an ordinary folder.
+ * Thread-safe.
+ */
+public final class SealedFolder {
+  private static final String RECIPIENT_FILE = "recipient.seed";
+
+  private final Path folder;
+  private final Path rootKey;
+  private final SettingValues values;
+
+  /** The files in this folder that settings name, by the names of those settings. */
+  private final SortedMap<String, Path> secrets = new TreeMap<>();
+
+  private volatile boolean exported;
+
+  public SealedFolder(Path folder, SettingValues values) {
+    if (values.sources().stream().anyMatch(kind -> kind != ShieldSettings.Issuer.SERVICE)
+        || values.get(Setting.PREVIOUS).or(() -> values.get(Setting.CACHE_DIR)).isPresent()) {
+      throw new ShieldException(
+          Reason.SETTINGS,
+          "With shield.server.sealed the server makes its own root key; remove the other key sources and any key cache");
+    }
+    values.require(Setting.ADMINS, "shield.server.sealed");
+    this.folder = folder;
+    this.rootKey = folder.resolve(Transfers.ROOT_KEY_FILE);
+    this.values = values;
+    for (Setting<Path> setting : Transfers.SECRETS) {
+      values
+          .get(setting)
+          .filter(file -> holds(folder, file))
+          .ifPresent(file -> secrets.put(setting.name(), file.normalize()));
+    }
+    for (String own : List.of(Transfers.ROOT_KEY_FILE, Transfers.EXPORTED_FILE, RECIPIENT_FILE)) {
+      if (secrets.containsValue(folder.resolve(own).normalize())) {
+        throw new ShieldException(
+            Reason.SETTINGS,
+            "The file "
+                + own
+                + " in shield.server.sealed is the server's own; choose another name");
+      }
+    }
+  }
+
+  static boolean holds(Path folder, Path file) {
+    return folder.normalize().equals(file.normalize().getParent());
+  }
+
+  /** The settings with the root key as their only key source. Fails while a secret is missing. */
+  public SettingValues keyedSettings() {
+    // A file that Gramine cannot decrypt does not "exist", and must not pass for a missing one.
+    if (read(rootKey).isEmpty()) {
+      throw waiting(
+          "a root key: 'shield enclave init' makes one for a new store, and 'shield enclave import' brings one");
+    }
+    secrets.forEach(
+        (setting, file) -> {
+          if (read(file).isEmpty()) {
+            throw waiting("'shield enclave secret " + setting + "'");
+          }
+        });
+    return values
+        .without(Setting.SERVICE, Setting.ISSUER)
+        .with(Setting.KEY_FILE, rootKey)
+        .with(Setting.ANCHORED_AS, values);
+  }
+
+  /** Fails while the loss of this folder would be the loss of the store. */
+  public void requireRecoveryExport() {
+    if (!hasRecoveryExport()) {
+      throw new ShieldException(
+          Reason.CONFLICT,
+          "The store takes no write until a recovery export exists, since a microcode or BIOS update"
+              + " changes SGX's sealing key and would lose it; run 'shield enclave approve --recovery'"
+              + " and 'shield enclave export'");
+    }
+  }
+
+  public boolean hasRecoveryExport() {
+    if (!exported && keyId().isPresent()) {
+      Optional<ByteString> noted = read(folder.resolve(Transfers.EXPORTED_FILE));
+      if (noted.map(ByteString::toStringUtf8).equals(keyId())) {
+        exported = true;
+      }
+    }
+    return exported;
+  }
+
+  synchronized void noteRecoveryExport(String keyId) {
+    write(folder.resolve(Transfers.EXPORTED_FILE), ByteString.copyFromUtf8(keyId));
+  }
+
+  synchronized Optional<String> keyId() {
+    return read(rootKey).map(Transfers::keyIdOf);
+  }
+
+  /** The keys to which a root key can be sent. They last until one has arrived. */
+  synchronized AsymmetricCipherKeyPair recipient() {
+    requireNoRootKey();
+    Path file = folder.resolve(RECIPIENT_FILE);
+    if (read(file).isEmpty()) {
+      write(file, ByteString.copyFrom(Entropy.bytes(Aead.KEY_BYTES)));
+    }
+    return Transfers.keysFrom(read(file).orElseThrow().toByteArray());
+  }
+
+  synchronized void initialize() {
+    requireNoRootKey();
+    if (Backends.exists(values)) {
+      throw new ShieldException(
+          Reason.CONFLICT,
+          "shield.server.dir holds a store, which a new key would not open; bring its key with 'shield enclave import'");
+    }
+    setRootKey(
+        ByteString.copyFromUtf8(HexFormat.of().formatHex(Entropy.bytes(Aead.KEY_BYTES)) + "\n"));
+  }
+
+  synchronized void setSecret(String setting, ByteString content) {
+    Path file = secrets.get(setting);
+    if (file == null) {
+      throw new ShieldException(
+          Reason.SETTINGS,
+          "The settings that name a file in this server's sealed folder are " + secrets.keySet());
+    }
+    if (content.isEmpty() || content.size() > Transfers.MAX_SECRET_BYTES) {
+      throw new ShieldException(Reason.SETTINGS, "A secret has 1 to 16,384 bytes");
+    }
+    write(file, content);
+  }
+
+  synchronized Transfer.Content content() {
+    Transfer.Content.Builder content =
+        Transfer.Content.newBuilder().setRootKey(read(rootKey).orElseThrow());
+    content.setHasRecoveryExport(hasRecoveryExport());
+    secrets.forEach(
+        (setting, file) -> read(file).ifPresent(secret -> content.putSecrets(setting, secret)));
+    return content.build();
+  }
+
+  /** The root key comes last, so that an import which is cut short can be repeated. */
+  synchronized void adopt(Transfer.Content content) {
+    requireNoRootKey();
+    secrets.forEach(
+        (setting, file) -> {
+          if (content.containsSecrets(setting) && !Files.exists(file)) {
+            write(file, content.getSecretsOrThrow(setting));
+          }
+        });
+    if (content.getHasRecoveryExport()) {
+      noteRecoveryExport(Transfers.keyIdOf(content.getRootKey()));
+    }
+    setRootKey(content.getRootKey());
+  }
+
+  private void setRootKey(ByteString key) {
+    write(rootKey, key);
+    try {
+      Files.deleteIfExists(folder.resolve(RECIPIENT_FILE));
+    } catch (IOException e) {
+      throw failure(e);
+    }
+  }
+
+  private void requireNoRootKey() {
+    if (keyId().isPresent()) {
+      throw new ShieldException(
+          Reason.CONFLICT, "This server has a root key, and replacing it would lose the store");
+    }
+  }
+
+  private static Optional<ByteString> read(Path file) {
+    try {
+      return Optional.of(ByteString.copyFrom(SmallFiles.read(file, Transfers.MAX_SECRET_BYTES)));
+    } catch (NoSuchFileException e) {
+      return Optional.empty();
+    } catch (IOException e) {
+      throw new ShieldException(
+          Reason.DAMAGED,
+          ("The sealed folder cannot be read (%s). On SGX, a microcode or BIOS update changes the sealing key, and so"
+                  + " does another build or machine; move the folder away, and run 'shield enclave import --recovery'")
+              .formatted(IoErrors.describe(e)),
+          e);
+    }
+  }
+
+  private static void write(Path file, ByteString content) {
+    try {
+      PrivateFiles.replace(file, content.toByteArray(), true);
+      // Gramine writes the new name into an encrypted file, and does not sync that.
+      PrivateFiles.sync(file);
+    } catch (IOException e) {
+      throw failure(e);
+    }
+  }
+
+  private static ShieldException waiting(String what) {
+    return new ShieldException(Reason.UNAVAILABLE, "The server waits for " + what);
+  }
+
+  private static ShieldException failure(IOException e) {
+    return new ShieldException(
+        Reason.IO, "The sealed folder cannot be written: " + IoErrors.describe(e), e);
+  }
+}

@@ -1,0 +1,194 @@
+package org.shieldkv.server.internal.store.valuelog;
+
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+import org.shieldkv.ShieldException;
+import org.shieldkv.ShieldException.Reason;
+import org.shieldkv.internal.anchor.AuditEvent;
+import org.shieldkv.internal.text.IoErrors;
+import org.shieldkv.rocksdb.internal.Edit;
+import org.shieldkv.server.internal.store.backend.Backend;
+import org.shieldkv.server.internal.store.valuelog.index.Index;
+import org.shieldkv.server.internal.store.valuelog.files.LogAppender;
+import org.shieldkv.server.internal.store.valuelog.files.LogFolder;
+import org.shieldkv.server.internal.store.valuelog.files.ValuePointer;
+import org.shieldkv.server.internal.store.valuelog.files.ValueLogs;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Values in logs and an index of where they are, both on storage that is not trusted. A visitor
+ * must not write.
+ */
+public final class ValueLogBackend implements Backend {
+  private static final int MAX_KEY_BYTES = 32 << 10;
+
+  private final BackendParts parts;
+  private final ValueLogs logs;
+  private final ReadBarrier readers = new ReadBarrier();
+  private final WritePath journal;
+  private final CheckpointScheduler upkeep;
+  private boolean closed;
+
+  /** It owns {@code parts}, also if it fails. Only {@link #start} sets the upkeep going. */
+  ValueLogBackend(BackendParts parts, Optional<AuditEvent> accepted) {
+    this.parts = parts;
+    logs = new ValueLogs(parts.folder());
+    WritePath opened = null;
+    try {
+      Recovery recovery =
+          accepted.isPresent()
+              ? Recovery.accepting(parts, logs, accepted.get())
+              : new Recovery(parts, logs);
+      opened = recovery.takeOver();
+      journal = opened;
+      Checkpointer checkpointer =
+          new Checkpointer(parts, logs, journal, recovery.keeper(), readers);
+      recovery.finish(journal, checkpointer);
+      upkeep =
+          new CheckpointScheduler(journal, checkpointer, new GarbageCollector(parts, logs, journal), parts.index());
+    } catch (IOException e) {
+      release(opened);
+      throw LogFolder.failure(e);
+    } catch (RuntimeException | Error e) {
+      release(opened);
+      throw e;
+    }
+  }
+
+  /** Creates the store if neither the folder nor the anchor knows of one. It owns the parts. */
+  public static ValueLogBackend start(BackendParts parts) {
+    ValueLogBackend backend = new ValueLogBackend(parts, Optional.empty());
+    backend.upkeep.start();
+    return backend;
+  }
+
+  /** Makes the files, as they are, the ones that count. It closes the parts. */
+  public static void accept(BackendParts parts, AuditEvent event) {
+    new ValueLogBackend(parts, Optional.of(event)).close();
+  }
+
+  @Override
+  public byte @Nullable [] get(Space space, byte[] key) {
+    return this.<byte @Nullable []>reading(
+        () -> {
+          ValuePointer pointer = journal.view().get(within(space, key), parts.index());
+          return pointer == null ? null : logs.read(pointer);
+        });
+  }
+
+  @Override
+  public void scan(Space space, byte[] from, byte[] to, Visitor visitor) {
+    byte[] end = to.length == 0 ? new byte[] {(byte) (prefixOf(space) + 1)} : within(space, to);
+    Index.Visitor values =
+        (key, pointer) ->
+            Arrays.compareUnsigned(key, end) < 0
+                && visitor.visit(Arrays.copyOfRange(key, 1, key.length), logs.read(pointer));
+    reading(
+        () -> {
+          journal.view().scan(within(space, from), parts.index(), values);
+          return true;
+        });
+  }
+
+  @Override
+  public void write(Space space, List<Edit> edits, boolean synced) {
+    List<Edit> prefixed = new ArrayList<>(edits.size());
+    edits.forEach(edit -> prefixed.add(new Edit(within(space, edit.key()), edit.value())));
+    long bytes = LogAppender.sizeOf(prefixed);
+    if (bytes > LogAppender.MAX_BATCH_BYTES) {
+      throw new ShieldException(Reason.SETTINGS, "A batch has at most 256 MiB; split it");
+    }
+    uninterrupted(
+        () -> {
+          // Reads depend on the server's pulse, and revocations on its state.
+          if (space == Space.RECORDS) {
+            journal.awaitRoom();
+          }
+          journal.write(prefixed, synced);
+        });
+    upkeep.noteWritten(bytes);
+  }
+
+  @Override
+  public void compact() {
+    uninterrupted(upkeep::collectAll);
+  }
+
+  @Override
+  public Traffic traffic() {
+    return new Traffic(logs.bytesWritten(), logs.bytesRead());
+  }
+
+  @Override
+  public synchronized void close() {
+    if (!closed) {
+      closed = true;
+      uninterrupted(
+          () -> {
+            try {
+              upkeep.stop();
+            } finally {
+              release(journal);
+            }
+          });
+    }
+  }
+
+  void checkpoint() {
+    upkeep.checkpoint();
+  }
+
+  /** An interrupt would close a file's channel for all threads. */
+  private static <T extends @Nullable Object> T shielded(Supplier<T> call) {
+    boolean interrupted = Thread.interrupted();
+    try {
+      return call.get();
+    } finally {
+      if (interrupted) {
+        Thread.currentThread().interrupt();
+      }
+    }
+  }
+
+  private static void uninterrupted(Runnable call) {
+    shielded(
+        () -> {
+          call.run();
+          return true;
+        });
+  }
+
+  private <T extends @Nullable Object> T reading(Supplier<T> read) {
+    return shielded(() -> readers.during(read));
+  }
+
+  private void release(@Nullable WritePath opened) {
+    try (parts;
+        logs) {
+      readers.drain();
+      if (opened != null) {
+        opened.close();
+      }
+    } catch (IOException e) {
+      LoggerFactory.getLogger(ValueLogBackend.class)
+          .warn("The store did not close: {}", IoErrors.describe(e));
+    }
+  }
+
+  private static byte[] within(Space space, byte[] key) {
+    if (key.length > MAX_KEY_BYTES) {
+      throw new ShieldException(Reason.SETTINGS, "A key has at most 32 KiB");
+    }
+    return ByteBuffer.allocate(1 + key.length).put(prefixOf(space)).put(key).array();
+  }
+
+  private static byte prefixOf(Space space) {
+    return (byte) (space == Space.STATE ? 0 : 1);
+  }
+}

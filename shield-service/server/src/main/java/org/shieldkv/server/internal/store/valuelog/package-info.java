@@ -1,0 +1,5 @@
+/** The back end of {@code docs/untrusted-store.md}, with values in logs and an index beside them. */
+@NullMarked
+package org.shieldkv.server.internal.store.valuelog;
+
+import org.jspecify.annotations.NullMarked;

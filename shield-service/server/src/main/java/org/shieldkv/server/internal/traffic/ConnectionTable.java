@@ -1,0 +1,55 @@
+package org.shieldkv.server.internal.traffic;
+
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+
+/**
+ * Holds a limited number of connections. When it is full, the owner with the most loses its oldest,
+ * so nobody can keep others out by filling it. Thread-safe.
+ */
+public final class ConnectionTable {
+  private final int limit;
+  private final Map<Object, Set<AcceptedSocket>> byOwner = new LinkedHashMap<>();
+  private final Map<AcceptedSocket, Object> owners = new HashMap<>();
+
+  public ConnectionTable(int limit) {
+    this.limit = limit;
+  }
+
+  /** The connection leaves the table when it closes. */
+  public void add(Object owner, AcceptedSocket wire) {
+    makeRoomFor(owner, wire).ifPresent(AcceptedSocket::close);
+    wire.whenClosed(() -> remove(wire));
+  }
+
+  public synchronized void remove(AcceptedSocket wire) {
+    byOwner.computeIfPresent(
+        owners.remove(wire),
+        (owner, wires) -> {
+          wires.remove(wire);
+          return wires.isEmpty() ? null : wires;
+        });
+  }
+
+  public synchronized int size() {
+    return owners.size();
+  }
+
+  private synchronized Optional<AcceptedSocket> makeRoomFor(Object owner, AcceptedSocket wire) {
+    owners.put(wire, owner);
+    byOwner.computeIfAbsent(owner, first -> new LinkedHashSet<>()).add(wire);
+    if (owners.size() <= limit) {
+      return Optional.empty();
+    }
+    AcceptedSocket oldest =
+        Collections.max(byOwner.values(), Comparator.comparingInt(Set::size)).iterator().next();
+    remove(oldest);
+    return Optional.of(oldest);
+  }
+}

@@ -1,0 +1,40 @@
+package org.shieldkv.server.internal.keys;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.nio.file.Path;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.concurrent.atomic.AtomicReference;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.shieldkv.internal.settings.SettingValues;
+import org.shieldkv.server.internal.keys.state.StateChanges;
+import org.shieldkv.server.internal.keys.state.StateSnapshot;
+import org.shieldkv.server.internal.state.stored.TicketTerms;
+import org.shieldkv.server.internal.keys.storage.StateStorage;
+
+class TicketsTest {
+  @Test
+  void anEndedJobIsRememberedUntilWellAfterItWouldHaveExpired(@TempDir Path folder) {
+    AtomicReference<Instant> now = new AtomicReference<>(Instant.now());
+    StateSnapshot state = new StateSnapshot(StateChanges.first(now.get()));
+    try (StateStorage storage =
+            StateStorage.open(SettingValues.NONE.withText("shield.server.dir", folder.toString()));
+        Tickets tickets = new Tickets(storage, now::get)) {
+      TicketTerms terms =
+          tickets.read(state, tickets.issue(state, TicketTerms.newBuilder(), -1)).orElseThrow();
+      assertThat(tickets.isOver(terms)).isFalse();
+      tickets.end(terms);
+
+      now.set(now.get().plus(Duration.ofHours(26)));
+      tickets.dropExpired();
+      assertThat(storage.sections()).hasSize(1);
+      now.set(now.get().plus(Duration.ofHours(1)));
+      tickets.dropExpired();
+
+      assertThat(storage.sections()).isEmpty();
+      assertThat(tickets.isOver(terms)).isTrue();
+    }
+  }
+}
