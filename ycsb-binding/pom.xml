@@ -15,12 +15,6 @@
 
   <dependencies>
     <dependency>
-      <!-- First, so that its Jackson wins over older ones. -->
-      <groupId>org.shieldkv</groupId>
-      <artifactId>shield-ranger</artifactId>
-      <scope>test</scope>
-    </dependency>
-    <dependency>
       <!-- For the drop-in folder, to check an SGX server's quote. -->
       <groupId>net.java.dev.jna</groupId>
       <artifactId>jna</artifactId>
@@ -87,11 +81,6 @@
           <artifactId>*</artifactId>
         </exclusion>
       </exclusions>
-    </dependency>
-    <dependency>
-      <groupId>org.shieldkv</groupId>
-      <artifactId>shield-server</artifactId>
-      <scope>test</scope>
     </dependency>
     <dependency>
       <groupId>org.shieldkv</groupId>

@@ -35,6 +35,10 @@
       <artifactId>slf4j-nop</artifactId>
       <scope>test</scope>
     </dependency>
+    <dependency>
+      <groupId>org.shieldkv</groupId>
+      <artifactId>shield-testing</artifactId>
+    </dependency>
   </dependencies>
 
   <build>

@@ -69,3 +69,5 @@ add_executable(metadata_fuzzer EXCLUDE_FROM_ALL src/fuzz/cpp/metadata_fuzzer.cc 
   ${main}/integrity/notes.cc ${main}/integrity/record_splitter.cc ${main}/standalone/key_text.cc)
 target_include_directories(metadata_fuzzer SYSTEM PRIVATE "${ROCKSDB_INCLUDE_DIR}" "${OPENSSL_INCLUDE_DIR}")
 target_link_libraries(metadata_fuzzer PRIVATE shield_format -fsanitize=fuzzer)
+# The writers in those files refer to the rest, and are never called.
+target_link_options(metadata_fuzzer PRIVATE -no-pie LINKER:--unresolved-symbols=ignore-all)

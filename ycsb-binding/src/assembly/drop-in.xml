@@ -11,9 +11,8 @@
       <outputDirectory>lib</outputDirectory>
       <useTransitiveFiltering>true</useTransitiveFiltering>
       <excludes>
-        <!-- YCSB has its own jars, and only the benchmark starts a server. -->
+        <!-- YCSB has its own jars. -->
         <exclude>site.ycsb:core</exclude>
-        <exclude>org.shieldkv:shield-server</exclude>
       </excludes>
     </dependencySet>
   </dependencySets>

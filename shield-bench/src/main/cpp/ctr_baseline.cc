@@ -118,7 +118,8 @@ extern "C" JNIEXPORT jint JNI_OnLoad(JavaVM* vm, void* /*reserved*/) {
   }
   auto* const env = static_cast<JNIEnv*>(attached);
   const std::array methods{shield::Method("newEnv", "()Lorg/rocksdb/Env;", shield::NewEnv)};
-  const bool ready = shield::InitPrivateOpenSsl().ok() &&
-                     shield::Register(env, "org/shieldkv/bench/internal/trial/CtrBaseline", methods);
+  const bool ready =
+      shield::InitPrivateOpenSsl().ok() &&
+      shield::Register(env, "org/shieldkv/bench/internal/trial/CtrBaseline", methods);
   return ready ? JNI_VERSION_10 : JNI_ERR;
 }

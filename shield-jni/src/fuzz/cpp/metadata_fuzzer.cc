@@ -1,4 +1,5 @@
-// Takes any bytes as an anchor record, as pins, as a manifest, as a backup's meta file and as a key.
+// Takes any bytes as an anchor record, as pins, as a manifest, as a backup's meta file and as a
+// key.
 
 #include <algorithm>
 
@@ -27,14 +28,25 @@ void TryAnchorRecord(std::string bytes) {
   Require(again.logs == record.logs && Record::Authenticate(bytes, "context", 0, Key()).ok());
 }
 
+// A record must have an exact size, which the fuzzer does not find by itself.
+std::string RecordChangedBy(std::string_view changes) {
+  const Record record{.manifests = {{}, {}}, .logs = {{1, {.number = 1}}, {2, {.number = 2}}}};
+  std::string bytes;
+  Require(record.Encode("another context", &bytes).ok());
+  bytes.resize(bytes.size() - 4);
+  for (size_t i = 0; i < std::min(bytes.size(), changes.size()); ++i) {
+    bytes[i] = static_cast<char>(AsBytes(bytes)[i] ^ AsBytes(changes)[i]);
+  }
+  return bytes;
+}
+
 void TryPins(std::string_view body) {
   Pins pins;
   const Status status = ReadPins(body, &pins);
   Require(status.ok() || status.code() == Status::Code::kDamaged);
   // A stored pin must never stand for more than one file.
-  Require(std::ranges::all_of(pins, [](const auto& entry) {
-    return entry.second.match <= Pin::Match::kTokenOrPlaintext;
-  }));
+  Require(std::ranges::all_of(
+      pins, [](const auto& entry) { return entry.second.match <= Pin::Match::kTokenOrPlaintext; }));
 }
 
 // How it is cut into pieces must make no difference.
@@ -73,6 +85,7 @@ void TryKey(Bytes content) {
 extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   const std::string text(shield::AsText({data, size}));
   shield::TryAnchorRecord(text);
+  shield::TryAnchorRecord(shield::RecordChangedBy(text));
   shield::TryPins(text);
   shield::TryManifest({data, size});
   // The head of a record that holds the whole input.

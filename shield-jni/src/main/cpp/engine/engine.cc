@@ -1,16 +1,44 @@
 #include "engine/engine.h"
 
 #include "fs/folders.h"
+#include "fs/local_file_system.h"
 #include "integrity/copying_file_system.h"
 #include "integrity/integrity_file_system.h"
 #include "placement/caching_file_system.h"
 #include "placement/plain_logs.h"
 
 namespace shield {
+namespace {
+
+// The local folders below which SHIELD makes all others itself; see fs/local_file_system.h.
+std::vector<std::string> UntrustedLocalRoots(const Placement& placement) {
+  constexpr std::string_view kLocal = "file:";
+  std::vector<std::string> roots;
+  const auto add = [&](const std::string& location) {
+    if (location.starts_with(kLocal) &&
+        location.find_first_not_of('/', kLocal.size()) != std::string::npos) {
+      roots.push_back(location.substr(kLocal.size()));
+    }
+  };
+  add(placement.root);
+  for (size_t kind = placement.trusted ? kPlacedTables : 0; kind < placement.kinds.size(); ++kind) {
+    add(placement.kinds.at(kind));
+  }
+  return roots;
+}
+
+}  // namespace
 
 Engine::Engine(EngineSettings settings) : settings_(std::move(settings)) {
   settings_.placement.salvage = settings_.encryption.salvage;
   const Placement& placement = settings_.placement;
+  if (settings_.local == nullptr) {
+    // Only frames show where a mapped log ends.
+    const bool has_frames =
+        settings_.encryption.key_source != nullptr && !settings_.writes_plain_logs;
+    settings_.local =
+        LocalFileSystem(settings_.maps_wals && has_frames, UntrustedLocalRoots(placement));
+  }
   placed_ = std::make_shared<PlacingFileSystem>(
       settings_.local,
       settings_.cache == nullptr
@@ -77,22 +105,6 @@ Site Engine::SiteOf(const std::optional<std::string>& name, const std::string& f
 std::shared_ptr<View> Engine::ViewOf(const std::string& path) const {
   const std::shared_ptr<Database> database = databases_->Of(path);
   return database == nullptr ? nullptr : database->view();
-}
-
-std::vector<std::string> UntrustedLocalRoots(const Placement& placement) {
-  constexpr std::string_view kLocal = "file:";
-  std::vector<std::string> roots;
-  const auto add = [&](const std::string& location) {
-    if (location.starts_with(kLocal) &&
-        location.find_first_not_of('/', kLocal.size()) != std::string::npos) {
-      roots.push_back(location.substr(kLocal.size()));
-    }
-  };
-  add(placement.root);
-  for (size_t kind = placement.trusted ? kPlacedTables : 0; kind < placement.kinds.size(); ++kind) {
-    add(placement.kinds.at(kind));
-  }
-  return roots;
 }
 
 }  // namespace shield

@@ -16,8 +16,11 @@ struct EngineSettings {
   // Without a key source, nothing is encrypted or checked. That is for a worker, whose jobs bring
   // their own keys, and for the baseline of benchmarks.
   EncryptionSettings encryption;
+  // Null for the local disk.
   std::shared_ptr<rocksdb::FileSystem> local;
-  // The rest of these may be null.
+  // Whether busy logs on the local disk may be written through a mapping.
+  bool maps_wals = true;
+  // The next three may be null.
   std::shared_ptr<rocksdb::FileSystem> remote;
   std::shared_ptr<PageCache> cache;
   std::shared_ptr<Watcher> watcher;
@@ -72,8 +75,5 @@ class Engine {
   std::shared_ptr<Databases> databases_;
   std::shared_ptr<BackupFileSystem::Known> backups_;
 };
-
-// The local folders below which SHIELD makes all others itself; see fs/local_file_system.h.
-std::vector<std::string> UntrustedLocalRoots(const Placement& placement);
 
 }  // namespace shield

@@ -2,10 +2,10 @@
 
 #include <algorithm>
 
-#include "integrity/backup_meta.h"
 #include "fs/file_names.h"
 #include "fs/folders.h"
 #include "fs/readable_files.h"
+#include "integrity/backup_meta.h"
 #include "integrity/notes.h"
 #include "integrity/pinned_reader.h"
 

@@ -14,8 +14,6 @@ namespace shield {
 
 // An engine, and the Java objects behind it. Java guards the handle against use after Free.
 struct JavaEngine {
-  // Java fills these in, and then starts the engine.
-  EngineSettings settings;
   std::shared_ptr<const Engine> engine;
   std::shared_ptr<EnvGroup> envs;
 

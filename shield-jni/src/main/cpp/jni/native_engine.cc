@@ -2,11 +2,11 @@
 #include <memory>
 
 #include "fs/io_status.h"
-#include "fs/local_file_system.h"
 #include "fs/option_checks.h"
 #include "fs/read_failure.h"
 #include "jni/java_call.h"
 #include "jni/java_engine.h"
+#include "jni/java_fields.h"
 #include "jni/natives.h"
 #include "jni/rocks_env.h"
 #include "jni/wrappers.h"
@@ -18,65 +18,63 @@ jlong DefaultEnv(JNIEnv* /*env*/, jclass /*type*/) {
   return reinterpret_cast<jlong>(rocksdb::Env::Default());
 }
 
-// Encrypt and KeepFresh may add to it, and Start completes it.
-jlong Open(JNIEnv* env, jclass /*type*/, jobject lazy_storage, jobject open_databases) {
-  return reinterpret_cast<jlong>(
-      new JavaEngine{.remote = std::make_shared<RemoteFileSystem>(env, lazy_storage),
-                     .watcher = std::make_shared<JavaWatcher>(env, open_databases)});
+EncryptionSettings EncryptionIn(const JavaFields& fields) {
+  return {.store = fields.Text("store"),
+          .cipher = fields.Flag("chacha") ? Cipher::kChaCha20Poly1305 : Cipher::kAes256Gcm,
+          .read_plaintext = fields.Flag("readsPlaintext"),
+          .salvage = fields.Flag("salvage"),
+          .max_key_age = std::chrono::seconds(fields.Number("maxKeyAgeSeconds")),
+          .wal_buffering = {.bytes = static_cast<size_t>(fields.Number("walBufferBytes")),
+                            .time = std::chrono::milliseconds(fields.Number("walBufferMillis"))},
+          .batching = {.bytes = static_cast<size_t>(fields.Number("batchBytes")),
+                       .helpers = std::make_shared<TaskPool>(fields.Number("threads") - 1)}};
 }
 
-void Encrypt(JNIEnv* env, jclass /*type*/, jlong handle, jobject key_bridge, jboolean tracks_files,
-             jbyteArray store, jboolean chacha, jboolean read_plaintext, jboolean salvage,
-             jlong max_key_age_seconds, jint wal_buffer_bytes, jlong wal_buffer_millis,
-             jint threads, jint batch_bytes) {
-  JavaEngine& engine = *FromHandle<JavaEngine>(handle);
-  engine.key_source = std::make_shared<JavaKeySource>(env, key_bridge, tracks_files == JNI_TRUE);
-  engine.settings.encryption = {
-      .key_source = engine.key_source,
-      .store = FromJava(env, store),
-      .cipher = chacha == JNI_TRUE ? Cipher::kChaCha20Poly1305 : Cipher::kAes256Gcm,
-      .read_plaintext = read_plaintext == JNI_TRUE,
-      .salvage = salvage == JNI_TRUE,
-      .max_key_age = std::chrono::seconds(max_key_age_seconds),
-      .wal_buffering = {.bytes = static_cast<size_t>(wal_buffer_bytes),
-                        .time = std::chrono::milliseconds(wal_buffer_millis)},
-      .batching = {.bytes = static_cast<size_t>(batch_bytes),
-                   .helpers = std::make_shared<TaskPool>(threads - 1)}};
-}
-
-void KeepFresh(JNIEnv* env, jclass /*type*/, jlong handle, jobject bridge, jlong window_millis) {
-  JavaEngine& engine = *FromHandle<JavaEngine>(handle);
-  engine.anchor = std::make_shared<JavaAnchor>(env, bridge);
-  engine.settings.anchoring = {.anchor = engine.anchor,
-                               .window = std::chrono::milliseconds(window_millis)};
-}
-
-// `locations` are the root, and those of kPlacedKinds.
-void Start(JNIEnv* env, jclass /*type*/, jlong handle, jobjectArray locations, jboolean trusted,
-           jboolean plain_logs, jboolean logs_required, jboolean map_wals, jbyteArray cache_folder,
-           jlong cache_bytes) {
-  JavaEngine& engine = *FromHandle<JavaEngine>(handle);
-  EngineSettings settings = engine.settings;
-  if (cache_folder != nullptr &&
-      Throws(env, ToIoStatus("The table cache", PageCache::Open(FromJava(env, cache_folder),
-                                                                cache_bytes, &settings.cache)))) {
-    return;
-  }
-  settings.placement = {.root = FromJava(env, locations, 0),
-                        .logs_required = logs_required == JNI_TRUE,
-                        .trusted = trusted == JNI_TRUE};
+Status ReadPlacement(const JavaFields& fields, EngineSettings* settings) {
+  settings->placement = {.root = fields.Text("locations", 0),
+                         .logs_required = fields.Flag("logsRequired"),
+                         .trusted = fields.Flag("trusted")};
   for (jsize kind = 0; std::cmp_less(kind, kPlacedKinds.size()); ++kind) {
-    settings.placement.kinds.at(kind) = FromJava(env, locations, kind + 1);
+    settings->placement.kinds.at(kind) = fields.Text("locations", kind + 1);
   }
-  settings.writes_plain_logs = plain_logs == JNI_TRUE;
-  settings.local = LocalFileSystem(map_wals == JNI_TRUE, UntrustedLocalRoots(settings.placement));
-  settings.remote = engine.remote;
-  settings.watcher = engine.watcher;
-  engine.envs = std::make_shared<EnvGroup>(
-      engine.key_source == nullptr
-          ? std::nullopt
-          : std::optional(KnownEnv{.salvage = settings.encryption.salvage}));
-  engine.engine = std::make_shared<Engine>(std::move(settings));
+  settings->writes_plain_logs = fields.Flag("plainLogs");
+  settings->maps_wals = fields.Flag("mapsWals");
+  const std::string cache = fields.Text("cacheFolder");
+  return cache.empty() ? Status()
+                       : PageCache::Open(cache, fields.Number("cacheBytes"), &settings->cache);
+}
+
+// Takes an EngineConfig.
+jlong Open(JNIEnv* env, jclass /*type*/, jobject java_config) {
+  const JavaFields config(env, java_config);
+  const JavaFields placement(env, config.Object("placement", "engine/EngineConfig$Placement"));
+  EngineSettings settings;
+  if (Throws(env, ToIoStatus("The table cache", ReadPlacement(placement, &settings)))) {
+    return 0;
+  }
+  jobject storage = config.Object("storage", "LazyStorage");
+  jobject databases = config.Object("databases", "offload/OpenDatabases");
+  jobject anchor = config.Object("anchor", "AnchorBridge");
+  settings.anchoring.window = std::chrono::milliseconds(config.Number("anchorWindowMillis"));
+
+  auto engine = std::make_unique<JavaEngine>();
+  std::optional<KnownEnv> known;
+  if (jobject encryption = config.Object("encryption", "engine/EngineConfig$Encryption")) {
+    const JavaFields fields(env, encryption);
+    settings.encryption = EncryptionIn(fields);
+    known = {.salvage = settings.encryption.salvage};
+    // No field is read from here on, since taking hold of an object can leave an exception pending.
+    settings.encryption.key_source = engine->key_source = std::make_shared<JavaKeySource>(
+        env, fields.Object("keys", "KeyBridge"), fields.Flag("tracksFiles"));
+  }
+  if (anchor != nullptr) {
+    settings.anchoring.anchor = engine->anchor = std::make_shared<JavaAnchor>(env, anchor);
+  }
+  settings.remote = engine->remote = std::make_shared<RemoteFileSystem>(env, storage);
+  settings.watcher = engine->watcher = std::make_shared<JavaWatcher>(env, databases);
+  engine->envs = std::make_shared<EnvGroup>(known);
+  engine->engine = std::make_shared<Engine>(std::move(settings));
+  return env->ExceptionCheck() == JNI_TRUE ? 0 : reinterpret_cast<jlong>(engine.release());
 }
 
 jobject AddEnv(JNIEnv* env, jlong handle, EnvGroup::NewFiles new_files) {
@@ -164,26 +162,14 @@ void Close(JNIEnv* env, jclass /*type*/, jlong handle, jobject on_end) {
     engine.remote->Close();
     java->Call(kRun, nullptr).PermitUncheckedError();
   };
-  // It has not started.
-  if (engine.envs == nullptr) {
-    end();
-  } else {
-    engine.envs->Close(end);
-  }
+  engine.envs->Close(end);
 }
 
 }  // namespace
 
 bool RegisterNativeEngine(JNIEnv* env) {
   const std::array methods{
-      Method("defaultEnv", "()J", DefaultEnv),
-      Method("open",
-             "(Lorg/shieldkv/rocksdb/internal/LazyStorage;"
-             "Lorg/shieldkv/rocksdb/internal/offload/OpenDatabases;)J",
-             Open),
-      Method("encrypt", "(JLorg/shieldkv/rocksdb/internal/KeyBridge;Z[BZZZJIJII)V", Encrypt),
-      Method("start", "(J[[BZZZZ[BJ)V", Start),
-      Method("keepFresh", "(JLorg/shieldkv/rocksdb/internal/AnchorBridge;J)V", KeepFresh),
+      Method("open", "(Lorg/shieldkv/rocksdb/internal/engine/EngineConfig;)J", Open),
       Method("newEnv", "(J[B)Lorg/rocksdb/Env;", NewEnv),
       Method("newBackupEnv", "(J)Lorg/rocksdb/Env;", NewBackupEnv),
       Method("setEnv", "(JZJ)V", SetEnv),
@@ -191,10 +177,12 @@ bool RegisterNativeEngine(JNIEnv* env) {
       Method("offload", "(JJZLorg/shieldkv/rocksdb/internal/offload/Offloader;)V", Offload),
       Method("counters", "(J)[J", Counters),
       Method("share", "(J)J", Share),
-      Method("free", "(J)V", Free),
       Method("close", "(JLjava/lang/Runnable;)V", Close),
   };
-  return Register(env, "org/shieldkv/rocksdb/internal/NativeEngine", methods);
+  const std::array of_handles{Method("defaultEnv", "()J", DefaultEnv),
+                              Method("free", "(J)V", Free)};
+  return Register(env, "org/shieldkv/rocksdb/internal/engine/NativeEngine", methods) &&
+         Register(env, "org/shieldkv/rocksdb/internal/EngineHandles", of_handles);
 }
 
 }  // namespace shield

@@ -12,8 +12,9 @@
 
 namespace shield {
 
-// HDFS and the other Hadoop file systems, through org.shieldkv.rocksdb.internal.storage.RemoteStorage,
-// which has the contracts. Paths are URIs. Thread-safe.
+// HDFS and the other Hadoop file systems, through
+// org.shieldkv.rocksdb.internal.storage.RemoteStorage, which has the contracts. Paths are URIs.
+// Thread-safe.
 //
 // There are no links, and nothing is written in place: those keep their default, "not supported".
 class RemoteFileSystem final : public rocksdb::FileSystem {

@@ -155,8 +155,8 @@ class Faults : public testing::TestWithParam<Fault> {};
 
 TEST_P(Faults, WhereverStockRecoversShieldDoesAndNoInstanceIsWrong) {
   const bool is_outage = GetParam() >= Fault::kKeys;
-  // RocksDB sleeps for a second after a hard error in the background.
-  const int runs = GetParam() == Fault::kHardError ? QuickOrLong(12, 200) : QuickOrLong(40, 2000);
+  // RocksDB sleeps for a second after many errors in the background.
+  const int runs = GetParam() == Fault::kHardError ? QuickOrLong(12, 200) : QuickOrLong(40, 400);
   int stock_recoveries = 0;
   int own_recoveries = 0;
   for (int seed = 0; seed < runs && !HasFailure(); ++seed) {

@@ -36,7 +36,9 @@ public class ShieldException extends RuntimeException {
     /** The files are genuine, but not the newest; see {@link RollbackException}. */
     ROLLBACK,
     /** The policies do not allow it, or too few administrators have approved it. */
-    DENIED
+    DENIED,
+    /** An argument of a call, such as a key or a name, is malformed or past a limit. */
+    ARGUMENT
   }
 
   private final Reason reason;

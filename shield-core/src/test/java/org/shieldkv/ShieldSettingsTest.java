@@ -24,6 +24,7 @@ import org.shieldkv.ShieldException.Reason;
 import org.shieldkv.ShieldSettings.Issuer;
 import org.shieldkv.internal.settings.Setting;
 import org.shieldkv.internal.settings.SettingValues;
+import org.shieldkv.testing.ChildJvm;
 
 class ShieldSettingsTest {
   private static final String SECRET = "hunter2Zq";
@@ -51,11 +52,11 @@ class ShieldSettingsTest {
     assertThat(settings.store()).isEqualTo("default");
     assertThat(settings.cipher()).isEqualTo(Cipher.AES_256_GCM);
     assertThat(settings.readsPlaintext()).isFalse();
-    assertThat(SettingValues.of(settings).salvage()).isFalse();
-    assertThat(SettingValues.of(settings).mapsWal()).isTrue();
-    assertThat(SettingValues.of(settings).keyring()).isEmpty();
-    assertThat(SettingValues.of(settings).maxKeyAge()).isEmpty();
-    assertThat(SettingValues.of(settings).nativeDir()).isEmpty();
+    assertThat(SettingValues.of(settings).get(Setting.SALVAGE).orElse(false)).isFalse();
+    assertThat(SettingValues.of(settings).get(Setting.MAPS_WAL).orElse(true)).isTrue();
+    assertThat(SettingValues.of(settings).get(Setting.KEYRING)).isEmpty();
+    assertThat(SettingValues.of(settings).get(Setting.MAX_KEY_AGE)).isEmpty();
+    assertThat(SettingValues.of(settings).get(Setting.NATIVE_DIR)).isEmpty();
     assertRefused(Reason.SETTINGS, settings::openKeySource).hasMessageContaining("No key source");
   }
 
@@ -109,12 +110,12 @@ class ShieldSettingsTest {
     assertThat(
             List.of(
                 loaded.readsPlaintext(),
-                SettingValues.of(loaded).mapsWal(),
-                SettingValues.of(loaded).salvage()))
+                SettingValues.of(loaded).get(Setting.MAPS_WAL).orElse(true),
+                SettingValues.of(loaded).get(Setting.SALVAGE).orElse(false)))
         .containsExactly(true, false, true);
-    assertThat(SettingValues.of(loaded).nativeDir()).contains(Path.of("/opt/lib"));
-    assertThat(SettingValues.of(loaded.toBuilder().store("other").build()).keyring())
-        .isEqualTo(SettingValues.of(loaded).keyring());
+    assertThat(SettingValues.of(loaded).get(Setting.NATIVE_DIR)).contains(Path.of("/opt/lib"));
+    assertThat(SettingValues.of(loaded.toBuilder().store("other").build()).get(Setting.KEYRING))
+        .isEqualTo(SettingValues.of(loaded).get(Setting.KEYRING));
     assertThat(loaded.store()).isEqualTo("Orders");
   }
 
@@ -242,8 +243,9 @@ class ShieldSettingsTest {
     properties.putAll(Map.of("keyring", "another program's", 7, 8));
 
     assertThat(ShieldSettings.of(properties).store()).isEqualTo("inherited");
-    assertThat(SettingValues.of(ShieldSettings.of(properties)).salvage()).isFalse();
-    assertThat(SettingValues.of(ShieldSettings.of(properties)).keyring()).isEmpty();
+    assertThat(SettingValues.of(ShieldSettings.of(properties)).get(Setting.SALVAGE).orElse(false))
+        .isFalse();
+    assertThat(SettingValues.of(ShieldSettings.of(properties)).get(Setting.KEYRING)).isEmpty();
   }
 
   @Test
@@ -261,7 +263,8 @@ class ShieldSettingsTest {
   @ParameterizedTest
   @CsvSource({"90d,PT2160H", "12H,PT12H", "30 m,PT30M", "45s,PT45S"})
   void agesHaveAUnit(String text, Duration age) {
-    assertThat(SettingValues.of(of("shield.key.max.age", text)).maxKeyAge()).contains(age);
+    assertThat(SettingValues.of(of("shield.key.max.age", text)).get(Setting.MAX_KEY_AGE))
+        .contains(age);
   }
 
   @Test
@@ -287,7 +290,7 @@ class ShieldSettingsTest {
     Files.writeString(real, "shield.keyring=keys/ring");
     Path link = Files.createSymbolicLink(folder.resolve("conf"), real);
 
-    assertThat(SettingValues.of(ShieldSettings.load(link)).keyring())
+    assertThat(SettingValues.of(ShieldSettings.load(link)).get(Setting.KEYRING))
         .contains(folder.resolve("keys/ring"));
   }
 
@@ -295,7 +298,10 @@ class ShieldSettingsTest {
   void aTildeIsTheHomeFolder() throws Exception {
     Path file = Files.writeString(folder.resolve("conf"), "shield.keyring=~/ring");
 
-    assertThat(ChildJvm.run("HOME=/home/me exec \"$@\"", PrintKeyring.class, file))
+    assertThat(
+            new ChildJvm()
+                .fromShell("HOME=/home/me exec \"$@\"")
+                .outputOf(PrintKeyring.class, file))
         .isEqualTo("/home/me/ring");
   }
 
@@ -303,7 +309,8 @@ class ShieldSettingsTest {
   void aPathThatTheLocaleCannotEncodeNamesTheLocale() throws Exception {
     Path file = Files.writeString(folder.resolve("conf"), "shield.keyring=clé");
 
-    assertThat(ChildJvm.run("LC_ALL=POSIX exec \"$@\"", PrintKeyring.class, file))
+    assertThat(
+            new ChildJvm().fromShell("LC_ALL=POSIX exec \"$@\"").outputOf(PrintKeyring.class, file))
         .contains("ShieldException", "line 1", "LC_ALL=C.UTF-8");
   }
 
@@ -320,7 +327,9 @@ class ShieldSettingsTest {
 
     public static void main(String[] arguments) {
       System.out.println(
-          SettingValues.of(ShieldSettings.load(Path.of(arguments[0]))).keyring().orElseThrow());
+          SettingValues.of(ShieldSettings.load(Path.of(arguments[0])))
+              .get(Setting.KEYRING)
+              .orElseThrow());
     }
   }
 }

@@ -1,6 +1,7 @@
 package org.shieldkv.server;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.shieldkv.testing.Waiting.eventually;
 
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -21,8 +22,10 @@ import org.shieldkv.client.EnclaveAdmin;
 import org.shieldkv.client.EnclaveStatus;
 import org.shieldkv.client.GuardedStore;
 import org.shieldkv.client.internal.attest.Evidence;
+import org.shieldkv.enclave.internal.EnclaveMain;
 import org.shieldkv.enclave.internal.Image;
 import org.shieldkv.enclave.internal.SgxPlatform;
+import org.shieldkv.server.internal.Server;
 
 /**
  * What the server and the client do on SGX, with a mock for the processor and one for the verifier.
@@ -100,10 +103,9 @@ class AttestationTest extends StoreTestCase {
     assertFails(Reason.UNAVAILABLE, "not trusted", () -> get(store.as("alice"), "k"));
 
     keyService.server.close();
-    Deployment.eventually(
-        () -> assertFails(Reason.UNAVAILABLE, "key service", () -> get(owner, "k")));
+    eventually(() -> assertFails(Reason.UNAVAILABLE, "key service", () -> get(owner, "k")));
     keyService.restart();
-    Deployment.eventually(() -> assertThat(get(owner, "k")).isEqualTo("v"));
+    eventually(() -> assertThat(get(owner, "k")).isEqualTo("v"));
   }
 
   @Test
@@ -118,7 +120,7 @@ class AttestationTest extends StoreTestCase {
             "of another enclave", quote -> quote[quote.length - 1] ^= 1);
     faults.forEach(
         (words, fault) -> {
-          ShieldServer server = startWith(fault);
+          Server server = startWith(fault);
           assertDenied(store.closing(EnclaveAdmin.connect(client(MEASUREMENT)))::initialize)
               .hasMessageContaining(words);
           server.close();
@@ -179,7 +181,7 @@ class AttestationTest extends StoreTestCase {
     assertFails(Reason.SETTINGS, "the anchor's window", () -> startWith(quote -> {}));
   }
 
-  private ShieldServer startWith(Consumer<byte[]> fault) {
+  private Server startWith(Consumer<byte[]> fault) {
     SgxPlatform mock =
         reportData -> {
           byte[] measurement = HexFormat.of().parseHex(MEASUREMENT);
@@ -190,7 +192,7 @@ class AttestationTest extends StoreTestCase {
           return quote.array();
         };
     return store.closing(
-        ShieldServer.start(StoreDeployment.parse(store.settings), Optional.of(mock)));
+        EnclaveMain.start(StoreDeployment.parse(store.settings), Optional.of(mock)));
   }
 
   private ShieldSettings client(String measurements) {

@@ -23,15 +23,14 @@ import org.openjdk.jmh.annotations.State;
 import org.openjdk.jmh.annotations.TearDown;
 import org.openjdk.jmh.annotations.Warmup;
 import org.shieldkv.ShieldSettings;
+import org.shieldkv.bench.internal.trial.Organisation;
 import org.shieldkv.internal.crypto.Entropy;
-import org.shieldkv.internal.settings.SettingValues;
 import org.shieldkv.ranger.internal.audit.Caller;
 import org.shieldkv.ranger.internal.enforcement.Policies;
 import org.shieldkv.server.internal.store.Backends;
 import org.shieldkv.server.internal.store.Guard;
 import org.shieldkv.ycsb.internal.store.GuardedValues;
 import org.shieldkv.ycsb.internal.store.Values;
-import org.shieldkv.bench.internal.trial.Organisation;
 
 /**
  * What many labels and users cost the guard itself. All records are in memory, so no read from
@@ -57,11 +56,10 @@ public class GuardBenchmark {
   public void load() throws Exception {
     folder = Files.createTempDirectory("shield-jmh");
     Organisation organisation = new Organisation(labels, USERS);
-    SettingValues values =
-        SettingValues.of(
-            ShieldSettings.of(organisation.settingsIn(folder)).toBuilder()
-                .key(Entropy.bytes(32))
-                .build());
+    ShieldSettings values =
+        ShieldSettings.of(organisation.settingsIn(folder)).toBuilder()
+            .key(Entropy.bytes(32))
+            .build();
     guard = new Guard(values, Backends.open(values), Policies.Observer.NONE);
     organisation.createLabels(guard.callsOf(new Caller(Organisation.user(0), "")));
     users =

@@ -1,10 +1,10 @@
 package org.shieldkv.cli;
 
-import org.shieldkv.cli.internal.command.Exit;
-import org.shieldkv.cli.internal.command.Subcommand;
 import java.nio.file.Path;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.shieldkv.cli.internal.command.Exit;
+import org.shieldkv.cli.internal.command.Subcommand;
 import picocli.CommandLine.Command;
 
 @Command(
@@ -13,7 +13,7 @@ import picocli.CommandLine.Command;
     footer = "  java -cp \"$(shield classpath)\" Example.java")
 final class ClasspathCommand extends Subcommand {
   @Override
-  Exit run() {
+  protected Exit run() {
     console()
         .println(
             Stream.of(System.getProperty("java.class.path", "").split(":", -1))

@@ -11,7 +11,7 @@ import picocli.CommandLine.Command;
     footer = "  source <(shield completion)")
 final class CompletionCommand extends Subcommand {
   @Override
-  Exit run() {
+  protected Exit run() {
     console().print(AutoComplete.bash("shield", commandLine()));
     return Exit.OK;
   }

@@ -1,17 +1,22 @@
 package org.shieldkv.cli;
 
-import org.shieldkv.cli.internal.anchor.AnchorCommand;
+import java.io.PrintWriter;
+import java.io.StringWriter;
+import java.util.Objects;
+import java.util.stream.Stream;
 import org.shieldkv.cli.internal.bench.BenchCommand;
 import org.shieldkv.cli.internal.bench.YcsbCommand;
 import org.shieldkv.cli.internal.command.Console;
 import org.shieldkv.cli.internal.command.ErrorMessages;
 import org.shieldkv.cli.internal.command.Exit;
 import org.shieldkv.cli.internal.command.Failure;
+import org.shieldkv.cli.internal.command.Invocation;
 import org.shieldkv.cli.internal.command.Subcommand;
 import org.shieldkv.cli.internal.demo.DemoCommand;
 import org.shieldkv.cli.internal.keys.AgentCommand;
 import org.shieldkv.cli.internal.keys.CacheCommand;
 import org.shieldkv.cli.internal.keys.KeysCommand;
+import org.shieldkv.cli.internal.maintenance.AnchorCommand;
 import org.shieldkv.cli.internal.maintenance.CatCommand;
 import org.shieldkv.cli.internal.maintenance.DecryptCommand;
 import org.shieldkv.cli.internal.maintenance.EncryptCommand;
@@ -36,15 +41,9 @@ import org.shieldkv.cli.internal.store.BackendCommand;
 import org.shieldkv.cli.internal.store.EnclaveCommand;
 import org.shieldkv.cli.internal.store.LabelCommand;
 import org.shieldkv.cli.internal.store.StoreCommand;
-import java.io.PrintWriter;
-import java.io.StringWriter;
-import java.nio.file.Path;
-import java.util.Objects;
-import java.util.Optional;
-import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.ScopeType;
 
@@ -99,12 +98,8 @@ import picocli.CommandLine.ScopeType;
     },
     exitCodeListHeading = "%nExit codes:%n")
 public final class Shield {
-  @Option(
-      names = "--config",
-      paramLabel = "FILE",
-      scope = ScopeType.INHERIT,
-      description = "The settings file. Default: $SHIELD_CONFIG.")
-  private @Nullable Path config;
+  @Mixin(name = Invocation.MIXIN)
+  final Invocation invocation;
 
   @Option(
       names = {"-h", "--help"},
@@ -119,10 +114,8 @@ public final class Shield {
       description = "Shows the version.")
   boolean version;
 
-  private final Console console;
-
   private Shield(Console console) {
-    this.console = console;
+    invocation = new Invocation(console);
   }
 
   public static void main(String[] arguments) {
@@ -163,13 +156,5 @@ public final class Shield {
       throw new Failure(
           Exit.USAGE, "An argument is not UTF-8; give binary keys and values with --hex");
     }
-  }
-
-  Console console() {
-    return console;
-  }
-
-  Optional<Path> config() {
-    return Optional.ofNullable(config).or(console::defaultConfig);
   }
 }

@@ -1,6 +1,5 @@
 package org.shieldkv.cli;
 
-import org.shieldkv.cli.internal.command.Exit;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.io.IOException;
@@ -11,6 +10,7 @@ import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
+import org.shieldkv.cli.internal.command.Exit;
 
 class AnchorCommandsTest extends CommandTestCase {
   private void anchor() throws IOException {

@@ -1,11 +1,14 @@
 package org.shieldkv.cli;
 
+import static com.tngtech.archunit.base.DescribedPredicate.alwaysTrue;
 import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideInAPackage;
 import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideInAnyPackage;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
 import static com.tngtech.archunit.library.Architectures.layeredArchitecture;
+import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.slices;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.tngtech.archunit.base.DescribedPredicate;
 import com.tngtech.archunit.core.domain.JavaClass;
 import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.domain.JavaMember;
@@ -19,6 +22,7 @@ import java.util.List;
 import java.util.Set;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
+import org.shieldkv.internal.settings.SettingValues;
 
 /** This module is the one that has all others on its class path. */
 class ArchitectureTest {
@@ -29,6 +33,7 @@ class ArchitectureTest {
   private static final JavaClasses CLASSES =
       new ClassFileImporter()
           .withImportOption(ImportOption.Predefined.DO_NOT_INCLUDE_TESTS)
+          .withImportOption(location -> !location.contains("/org/shieldkv/testing/"))
           .importPackages("org.shieldkv");
 
   @Test
@@ -49,6 +54,10 @@ class ArchitectureTest {
         .definedBy("org.shieldkv.hadoop..", "org.shieldkv.hbase..")
         .layer("ycsb")
         .definedBy("org.shieldkv.ycsb..")
+        .layer("enclave")
+        .definedBy("org.shieldkv.enclave..")
+        .layer("bench")
+        .definedBy("org.shieldkv.bench..")
         .layer("cli")
         .definedBy("org.shieldkv.cli..")
         .whereLayer("core")
@@ -63,10 +72,96 @@ class ArchitectureTest {
         .mayOnlyAccessLayers("core", "jni")
         .whereLayer("server")
         .mayOnlyAccessLayers("core", "jni", "ranger", "client")
+        .whereLayer("enclave")
+        .mayOnlyBeAccessedByLayers("bench", "cli")
+        .whereLayer("ycsb")
+        .mayOnlyAccessLayers("core", "jni", "client")
+        .whereLayer("bench")
+        .mayOnlyBeAccessedByLayers("cli")
         .whereLayer("cli")
         .mayNotBeAccessedByAnyLayer()
         .ensureAllClassesAreContainedInArchitecture()
         .check(CLASSES);
+  }
+
+  /**
+   * Uses of documented classes are left out, since those keep their packages: ShieldSettings, which
+   * opens key sources, lies beside ShieldException, which they throw.
+   */
+  @Test
+  void packagesFormNoCycles() {
+    slices()
+        .matching("org.shieldkv.(**)")
+        .should()
+        .beFreeOfCycles()
+        .ignoreDependency(
+            alwaysTrue(), DescribedPredicate.describe("documented", ArchitectureTest::isApi))
+        .check(CLASSES);
+  }
+
+  @Test
+  void noRoleOfTheServerKnowsAnotherAndNothingThatTheyShareKnowsOne() {
+    String server = "org.shieldkv.server.internal";
+    for (String role : List.of(".keys..", ".compaction..", ".store..")) {
+      noClasses()
+          .that()
+          .resideInAPackage(server + ".*..")
+          .and()
+          .resideOutsideOfPackage(server + role)
+          .should()
+          .dependOnClassesThat()
+          .resideInAPackage(server + role)
+          .check(CLASSES);
+    }
+  }
+
+  /** A module's other internal packages are its own. */
+  @Test
+  void modulesUseOnlyTheInternalPackagesThatAreOffered() throws IOException {
+    assertThat(
+            CLASSES.stream()
+                .flatMap(type -> type.getDirectDependenciesFromSelf().stream())
+                .filter(use -> isInternal(use.getTargetClass()))
+                .filter(
+                    use -> !moduleOf(use.getOriginClass()).equals(moduleOf(use.getTargetClass())))
+                .map(use -> use.getTargetClass().getPackageName())
+                .distinct())
+        .containsExactlyInAnyOrderElementsOf(
+            Files.readAllLines(Path.of("src/test/offered-packages.txt")));
+  }
+
+  /** The enclave's classes judge a server's settings as a whole. */
+  @Test
+  void eachFeatureReadsItsSettingsInItsConfig() {
+    noClasses()
+        .that()
+        .resideOutsideOfPackages("org.shieldkv.internal.settings", "org.shieldkv.enclave..")
+        .and()
+        .haveNameNotMatching(".*(Config|\\.ShieldSettings|\\.Ages)(\\$.*)?")
+        .should()
+        .dependOnClassesThat()
+        .belongToAnyOf(SettingValues.class)
+        .check(CLASSES);
+  }
+
+  @Test
+  void noTwoClassesShareAName() {
+    assertThat(
+            CLASSES.stream()
+                .filter(JavaClass::isTopLevelClass)
+                .filter(type -> !type.getPackageName().matches(".*\\.(rpc|stored)"))
+                .map(JavaClass::getSimpleName)
+                .filter(name -> !name.equals("package-info")))
+        .doesNotHaveDuplicates();
+  }
+
+  /** Its jar, or its folder of classes. */
+  private static String moduleOf(JavaClass type) {
+    return type.getSource()
+        .orElseThrow()
+        .getUri()
+        .toString()
+        .replaceFirst("/org/shieldkv/[^!]*$", "");
   }
 
   @Test

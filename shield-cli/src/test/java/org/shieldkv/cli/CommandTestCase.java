@@ -1,7 +1,5 @@
 package org.shieldkv.cli;
 
-import org.shieldkv.cli.internal.command.Console;
-import org.shieldkv.cli.internal.command.Exit;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -20,6 +18,8 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.io.TempDir;
 import org.shieldkv.ShieldSettings;
+import org.shieldkv.cli.internal.command.Console;
+import org.shieldkv.cli.internal.command.Exit;
 import org.shieldkv.internal.keyring.Argon2Cost;
 import org.shieldkv.internal.keyring.KeyringFile;
 

@@ -1,9 +1,5 @@
 package org.shieldkv.cli;
 
-import org.shieldkv.cli.internal.command.Console;
-import org.shieldkv.cli.internal.command.Exit;
-import org.shieldkv.cli.internal.demo.DemoDatabase;
-import org.shieldkv.cli.internal.maintenance.ProgressLines;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -23,6 +19,10 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.rocksdb.RocksDB;
 import org.rocksdb.RocksDBException;
+import org.shieldkv.cli.internal.command.Console;
+import org.shieldkv.cli.internal.command.Exit;
+import org.shieldkv.cli.internal.demo.DemoDatabase;
+import org.shieldkv.cli.internal.maintenance.ProgressLines;
 
 /** status, cat, verify, encrypt and decrypt. */
 class FileCommandsTest extends CommandTestCase {

@@ -1,6 +1,5 @@
 package org.shieldkv.cli;
 
-import org.shieldkv.cli.internal.command.Exit;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.io.IOException;
@@ -16,6 +15,7 @@ import org.junit.jupiter.api.Test;
 import org.rocksdb.Options;
 import org.rocksdb.RocksDB;
 import org.shieldkv.ShieldSettings;
+import org.shieldkv.cli.internal.command.Exit;
 import org.shieldkv.rocksdb.ShieldEnv;
 
 /** keys and rekey. */

@@ -1,11 +1,11 @@
 package org.shieldkv.cli;
 
-import org.shieldkv.cli.internal.command.Exit;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.io.IOException;
 import java.nio.file.Files;
 import org.junit.jupiter.api.Test;
+import org.shieldkv.cli.internal.command.Exit;
 import org.shieldkv.internal.pki.Pem;
 import org.shieldkv.server.internal.pki.AuthorityKey;
 

@@ -1,6 +1,5 @@
 package org.shieldkv.cli;
 
-import org.shieldkv.cli.internal.command.Exit;
 import static java.nio.file.StandardOpenOption.CREATE;
 import static java.nio.file.StandardOpenOption.WRITE;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -17,6 +16,7 @@ import java.util.concurrent.TimeUnit;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
+import org.shieldkv.cli.internal.command.Exit;
 
 @Timeout(120)
 class ProofCommandsTest extends CommandTestCase {

@@ -1,7 +1,5 @@
 package org.shieldkv.cli;
 
-import org.shieldkv.cli.internal.command.Exit;
-import org.shieldkv.cli.internal.records.PutCommand;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -25,6 +23,8 @@ import org.rocksdb.RocksDBException;
 import org.rocksdb.StringAppendOperator;
 import org.rocksdb.TtlDB;
 import org.shieldkv.ShieldSettings;
+import org.shieldkv.cli.internal.command.Exit;
+import org.shieldkv.cli.internal.records.PutCommand;
 import org.shieldkv.rocksdb.ShieldEnv;
 
 /** put, get, delete and scan. */

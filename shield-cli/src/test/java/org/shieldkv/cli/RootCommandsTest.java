@@ -1,6 +1,5 @@
 package org.shieldkv.cli;
 
-import org.shieldkv.cli.internal.command.Exit;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -15,6 +14,7 @@ import java.util.List;
 import org.apache.commons.io.FileUtils;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import org.shieldkv.cli.internal.command.Exit;
 
 /** The commands on a {@code shield://} folder. The local disk is under it here. */
 class RootCommandsTest extends CommandTestCase {
@@ -118,8 +118,8 @@ class RootCommandsTest extends CommandTestCase {
   void mistakesAreRefused() throws IOException {
     refused(Exit.NOT_FOUND, "status shield://~/missing", "does not exist");
     refused(Exit.USAGE, "encrypt hdfs://localhost/hbase", "shield:// URI");
-    refused(Exit.SETTINGS, "rekey shield://~/root ~/db", "only shield:// folders");
-    refused(Exit.SETTINGS, "decrypt shield://~/root ~/plain", "URI");
+    refused(Exit.USAGE, "rekey shield://~/root ~/db", "only shield:// folders");
+    refused(Exit.USAGE, "decrypt shield://~/root ~/plain", "URI");
     refused(
         Exit.CONFLICT, "decrypt shield://~/root file://~/root/data/plain", "lies in the source");
     Files.writeString(stored("hbase.version"), "8");

@@ -1,7 +1,7 @@
 package org.shieldkv.cli;
 
-import org.shieldkv.cli.internal.command.Exit;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.shieldkv.testing.Waiting.eventually;
 
 import java.io.IOException;
 import java.net.URI;
@@ -24,6 +24,7 @@ import org.rocksdb.Checkpoint;
 import org.rocksdb.Options;
 import org.rocksdb.RocksDB;
 import org.shieldkv.ShieldSettings;
+import org.shieldkv.cli.internal.command.Exit;
 import org.shieldkv.keys.KeyId;
 import org.shieldkv.rocksdb.Location;
 import org.shieldkv.rocksdb.ShieldEnv;
@@ -75,11 +76,15 @@ class ServiceCommandsTest extends ServiceTestCase {
     refused(Exit.USAGE, "service one-time default maybe", "on or off");
     refused(Exit.USAGE, "service retire 1", "--unchecked");
     refused(Exit.USAGE, "pki renew ~/pki a --valid 365", "--valid");
-    refused(Exit.SETTINGS, "pki issue ~/pki keys --server keys:9747", "without a port");
+    refused(Exit.USAGE, "pki issue ~/pki keys --server keys:9747", "without a port");
     refused(Exit.SETTINGS, "pki issue ~/elsewhere c", "pki init");
     refused(Exit.CONFLICT, "service init --config ~/server", "in use");
     refused(Exit.SETTINGS, "service status --config ~/server", "shield.service");
-    refused(Exit.SETTINGS, "serve", "shield.server.admins");
+    refused(Exit.SETTINGS, "serve", "shield.server.dir");
+    write(
+        "without-admins",
+        "shield.server.dir=state\nshield.tls.certificate=pki/server.pem\nshield.tls.key.file=pki/server.key\nshield.tls.ca=pki/ca.pem");
+    refused(Exit.SETTINGS, "serve --config ~/without-admins", "shield.server.admins");
     refused(Exit.SETTINGS, "cache prune ~/db", "shield.cache.dir");
     shield(Exit.KEY, "service status --config ~/a");
     ok("service revoke-host typo");

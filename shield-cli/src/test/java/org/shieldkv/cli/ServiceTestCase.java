@@ -1,12 +1,10 @@
 package org.shieldkv.cli;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
-import static org.assertj.core.api.Assertions.catchThrowable;
 
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.time.Instant;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.stream.IntStream;
@@ -15,14 +13,9 @@ import org.shieldkv.ShieldSettings;
 import org.shieldkv.internal.cache.KeyCache;
 import org.shieldkv.internal.crypto.Entropy;
 import org.shieldkv.internal.keyring.Argon2Cost;
-import org.shieldkv.internal.settings.SettingValues;
 
 /** Sets a key service up with the commands that an operator would type. */
 abstract class ServiceTestCase extends CommandTestCase {
-  /** What a test waits for. */
-  interface Check {
-    void run() throws Exception;
-  }
 
   @BeforeEach
   final void makeCertificates() throws IOException {
@@ -66,19 +59,8 @@ abstract class ServiceTestCase extends CommandTestCase {
             "a",
             "shield.cache.dir=cache\nshield.cache.passphrase.file=cache.passphrase",
             String.join("\n", lines));
-    KeyCache.open(SettingValues.of(settings), Argon2Cost.FOR_TESTS).orElseThrow().close();
+    KeyCache.open(settings, Argon2Cost.FOR_TESTS).orElseThrow().close();
     return settings;
-  }
-
-  static void eventually(Check check) throws Exception {
-    Instant deadline = Instant.now().plusSeconds(90);
-    while (Instant.now().isBefore(deadline)) {
-      if (catchThrowable(check::run) == null) {
-        return;
-      }
-      Thread.sleep(100);
-    }
-    check.run();
   }
 
   static byte[] bytes(Object text) {

@@ -1,7 +1,5 @@
 package org.shieldkv.cli;
 
-import org.shieldkv.cli.internal.command.Console;
-import org.shieldkv.cli.internal.command.Exit;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -14,6 +12,8 @@ import java.nio.file.Path;
 import java.util.Map;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
+import org.shieldkv.cli.internal.command.Console;
+import org.shieldkv.cli.internal.command.Exit;
 import picocli.CommandLine.Command;
 
 /** What all commands have in common. */

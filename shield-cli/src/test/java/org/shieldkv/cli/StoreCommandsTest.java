@@ -1,7 +1,7 @@
 package org.shieldkv.cli;
 
-import org.shieldkv.cli.internal.command.Exit;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.shieldkv.testing.Waiting.eventually;
 
 import java.io.IOException;
 import java.nio.file.Files;
@@ -12,6 +12,7 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.shieldkv.ShieldSettings;
+import org.shieldkv.cli.internal.command.Exit;
 import org.shieldkv.server.ShieldServer;
 
 @Timeout(180)
@@ -204,13 +205,13 @@ class StoreCommandsTest extends ServiceTestCase {
     shield(Exit.CONFLICT, "enclave approve ~/safe --root-key " + id);
     assertThat(ok("enclave approve ~/safe --recovery ~/pki/b.pem --root-key " + id))
         .contains("1 approval");
-    shield(Exit.SETTINGS, "enclave export ~/policies.json");
+    shield(Exit.USAGE, "enclave export ~/policies.json");
     ok("enclave export ~/safe");
     ok("enclave recover ~/safe ~/pki/b.key ~/recovered");
 
     assertThat(temp.resolve("recovered/root.key"))
         .hasSameBinaryContentAs(temp.resolve("sealed/root.key"));
-    shield(Exit.SETTINGS, "enclave run ~/recovered");
+    shield(Exit.USAGE, "enclave run ~/recovered");
     assertThat(errors).contains("holds no image");
 
     server.close();

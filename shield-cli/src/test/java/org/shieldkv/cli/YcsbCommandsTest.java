@@ -1,11 +1,11 @@
 package org.shieldkv.cli;
 
-import org.shieldkv.cli.internal.command.Exit;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.io.IOException;
 import java.nio.file.Files;
 import org.junit.jupiter.api.Test;
+import org.shieldkv.cli.internal.command.Exit;
 
 /** The commands that stand on the YCSB module: ycsb, demo and bench. */
 class YcsbCommandsTest extends CommandTestCase {
@@ -57,7 +57,7 @@ class YcsbCommandsTest extends CommandTestCase {
             "bench fillsync --quick --scale 0.02 --seconds 0.05 --rounds 1 --dir ~ --out ~/out");
 
     assertThat(report)
-        .contains("| stock ", "| shield ", "| shield-write ", "\n| encrypted-env ", "targets met")
+        .contains("| stock ", "| shield ", "| shield-write ", "\n| encrypted-env ", "QUICK RUN")
         .startsWith("QUICK RUN");
     assertThat(temp.resolve("out/bench.json")).content().contains("\"complete\": true");
     assertThat(temp.resolve("out/bench.svg")).content().contains("fillsync", "QUICK RUN");

@@ -9,14 +9,13 @@ import org.shieldkv.ShieldException;
 import org.shieldkv.ShieldException.Reason;
 import org.shieldkv.ShieldSettings;
 import org.shieldkv.internal.keyring.Argon2Cost;
+import org.shieldkv.internal.keyring.KeyringConfig;
 import org.shieldkv.internal.keyring.KeyringContents;
 import org.shieldkv.internal.keyring.KeyringFile;
 import org.shieldkv.internal.keys.Fingerprints;
 import org.shieldkv.internal.keys.KeyOrigin;
 import org.shieldkv.internal.settings.Passphrases;
 import org.shieldkv.internal.settings.Secret;
-import org.shieldkv.internal.settings.Setting;
-import org.shieldkv.internal.settings.SettingValues;
 
 /**
  * Versioned master keys in one file, under a passphrase. Losing either loses the data.
@@ -63,7 +62,7 @@ public final class Keyring implements KeySource {
   private Keyring(KeyringFile file, ShieldSettings settings) {
     this.file = file;
     this.id = file.read(KeyringContents::id);
-    this.revokedInSettings = SettingValues.of(settings).revoked();
+    this.revokedInSettings = KeyringConfig.of(settings).revoked();
   }
 
   /**
@@ -187,7 +186,7 @@ public final class Keyring implements KeySource {
         && origin.isFrom(KeyOrigin.KEYRING, id)) {
       catchUpWith(version, keyId);
     }
-    Fingerprints.refuseRevoked(keyId, revokedInSettings, Setting.REVOKED);
+    Fingerprints.refuseRevoked(keyId, revokedInSettings, "shield.key.revoked");
     return file.read(contents -> contents.resolve(store, keyId));
   }
 

@@ -3,10 +3,10 @@ package org.shieldkv.proofs;
 import java.time.Instant;
 import org.shieldkv.ShieldException;
 import org.shieldkv.ShieldException.Reason;
+import org.shieldkv.internal.proofs.DigestStatement;
 import org.shieldkv.internal.proofs.ProofChecker;
 import org.shieldkv.internal.proofs.ProofFormat;
 import org.shieldkv.internal.proofs.SignedDigest;
-import org.shieldkv.internal.proofs.DigestStatement;
 
 /**
  * One state of a store, whose signature a {@link Verifier} has checked. It stays good for the
@@ -38,7 +38,7 @@ public final class Digest {
    * Returns the one true answer to {@code query}.
    *
    * @throws ShieldException with {@link Reason#DAMAGED} if {@code proof} does not show it, and with
-   *     {@link Reason#SETTINGS} if this digest does not cover the query's time
+   *     {@link Reason#ARGUMENT} if this digest does not cover the query's time
    */
   public Answer check(Query query, byte[] proof) {
     long time = statement().timeOf(query.time());

@@ -102,7 +102,7 @@ public final class Query {
 
   private static void require(boolean condition, String message) {
     if (!condition) {
-      throw new ShieldException(Reason.SETTINGS, message);
+      throw new ShieldException(Reason.ARGUMENT, message);
     }
   }
 }

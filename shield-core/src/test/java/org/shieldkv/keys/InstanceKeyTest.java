@@ -23,10 +23,10 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.MethodSource;
-import org.shieldkv.ChildJvm;
 import org.shieldkv.ShieldException.Reason;
 import org.shieldkv.ShieldSettings;
 import org.shieldkv.internal.keys.KeyOrigin;
+import org.shieldkv.testing.ChildJvm;
 
 class InstanceKeyTest {
   private static final byte[] MARK = "\ufeff".getBytes(UTF_8);
@@ -126,7 +126,8 @@ class InstanceKeyTest {
   void aKeyComesFromAVariable() throws Exception {
     String script = "KEY=" + HexFormat.of().formatHex(Keys.random(4)) + " exec \"$@\"";
 
-    assertThat(ChildJvm.run(script, PrintInstance.class)).isEqualTo(instanceOf(Keys.random(4)));
+    assertThat(new ChildJvm().fromShell(script).outputOf(PrintInstance.class))
+        .isEqualTo(instanceOf(Keys.random(4)));
   }
 
   static final class PrintInstance {

@@ -20,10 +20,10 @@ import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
-import org.shieldkv.ChildJvm;
 import org.shieldkv.ShieldException.Reason;
 import org.shieldkv.internal.crypto.Sha256;
-import org.shieldkv.internal.settings.SettingValues;
+import org.shieldkv.internal.keyring.KeyringConfig;
+import org.shieldkv.testing.ChildJvm;
 
 class KeyringOnDiskTest {
   @TempDir Path folder;
@@ -45,9 +45,7 @@ class KeyringOnDiskTest {
   }
 
   private Path create(String name) {
-    return SettingValues.of(Keys.create(Keys.settings(folder.resolve(name))))
-        .keyring()
-        .orElseThrow();
+    return KeyringConfig.of(Keys.create(Keys.settings(folder.resolve(name)))).file();
   }
 
   private static byte[] unarmoured(Path file) throws IOException {
@@ -80,7 +78,10 @@ class KeyringOnDiskTest {
     assertThat(mode(file)).isEqualTo("rw-------");
     assertThat(mode(file.getParent())).isEqualTo("rwx------");
     assertThat(Keys.names(file.getParent())).containsExactly("ring");
-    assertThat(ChildJvm.run("JDK_JAVA_OPTIONS=-Xmx32m exec \"$@\"", Open.class, file))
+    assertThat(
+            new ChildJvm()
+                .fromShell("JDK_JAVA_OPTIONS=-Xmx32m exec \"$@\"")
+                .outputOf(Open.class, file))
         .contains("ShieldException", "64 MiB", "-Xmx");
   }
 

@@ -16,15 +16,15 @@ import java.util.concurrent.Future;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
-import org.shieldkv.ChildJvm;
 import org.shieldkv.ShieldException;
 import org.shieldkv.ShieldSettings;
 import org.shieldkv.internal.keyring.Argon2Cost;
 import org.shieldkv.internal.keyring.KeyringFile;
+import org.shieldkv.testing.ChildJvm;
+import org.shieldkv.testing.ChildProcess;
 
 @Timeout(120)
 class KeyringRaceTest {
-  private static final String PLAIN = "exec \"$@\"";
 
   @TempDir Path folder;
 
@@ -74,7 +74,7 @@ class KeyringRaceTest {
     Path file = folder.resolve("ring");
     ShieldSettings settings = Keys.create(Keys.settings(file));
 
-    List<String> outputs = race(3, () -> ChildJvm.run(PLAIN, Rotate.class, file, 10));
+    List<String> outputs = race(3, () -> new ChildJvm().outputOf(Rotate.class, file, 10));
 
     List<String> ids = outputs.stream().flatMap(String::lines).toList();
     assertThat(ids).hasSize(60);
@@ -94,7 +94,7 @@ class KeyringRaceTest {
     try (Keyring running = Keyring.open(settings)) {
       for (int round = 0; round < 3; round++) {
         KeyId id;
-        try (ChildJvm child = new ChildJvm(PLAIN, Rotate.class, file, 500)) {
+        try (ChildProcess child = new ChildJvm().start(Rotate.class, file, 500)) {
           child.awaitOutput();
           Thread.sleep(random.nextInt(50));
           id = Keys.issue(running);

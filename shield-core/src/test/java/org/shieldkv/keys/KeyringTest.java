@@ -203,7 +203,7 @@ class KeyringTest {
     assertRefused(Reason.CONFLICT, () -> admin.retire(2)).hasMessageContaining("active");
     assertRefused(Reason.KEY, () -> admin.retire(3));
     assertRefused(Reason.KEY, () -> admin.activate(0));
-    assertRefused(Reason.SETTINGS, () -> admin.revoke("abc"));
+    assertRefused(Reason.ARGUMENT, () -> admin.revoke("abc"));
     assertRefused(Reason.SETTINGS, () -> admin.changePassphrase(folder.resolve("missing")));
 
     assertThat(file).hasBinaryContent(before);

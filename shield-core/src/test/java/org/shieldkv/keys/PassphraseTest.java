@@ -18,9 +18,9 @@ import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
-import org.shieldkv.ChildJvm;
 import org.shieldkv.ShieldException.Reason;
 import org.shieldkv.ShieldSettings;
+import org.shieldkv.testing.ChildJvm;
 
 @Timeout(60)
 class PassphraseTest {
@@ -88,7 +88,8 @@ class PassphraseTest {
     String id = createWith("café");
     String script = "LC_ALL=" + locale + " PASS=$(printf 'caf\\303\\251') exec \"$@\"";
 
-    assertThat(ChildJvm.run(script, PrintId.class, folder.resolve("ring"))).isEqualTo(id);
+    assertThat(new ChildJvm().fromShell(script).outputOf(PrintId.class, folder.resolve("ring")))
+        .isEqualTo(id);
   }
 
   @Test

@@ -1,24 +1,26 @@
 package org.shieldkv.proofs;
 
-import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.io.TempDir;
-import org.shieldkv.testing.Fuzzer;
-import java.nio.file.Path;
-import java.nio.file.Files;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.nio.file.Files;
+import java.nio.file.Path;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 import org.shieldkv.ShieldException;
 import org.shieldkv.ShieldException.Reason;
 import org.shieldkv.internal.proofs.SignedDigest;
+import org.shieldkv.testing.Fuzzer;
 
 /** Takes any bytes as a digest and as a proof. One that passes must tell the truth. */
 class ProofFuzzTest {
   private static final ProofVectors FILE = new ProofVectors();
 
-@Test void fuzz(@TempDir Path scratch) throws Exception {
- Path seeds = Files.createDirectory(scratch.resolve("seeds"));
- FILE.writeTo(seeds);
- new Fuzzer(ProofFuzzTest.class, scratch).seedsIn(seeds).run(500_000);}
+  @Test
+  void fuzz(@TempDir Path scratch) throws Exception {
+    Path seeds = Files.createDirectory(scratch.resolve("seeds"));
+    FILE.writeTo(seeds);
+    new Fuzzer(ProofFuzzTest.class, scratch).seedsIn(seeds).run(500_000);
+  }
 
   public static void fuzzerTestOneInput(byte[] input) {
     acceptedOrRefused(() -> assertThat(SignedDigest.parse(input).toBytes()).isEqualTo(input));

@@ -108,7 +108,7 @@ class VerifierTest {
     assertRefused(
         Reason.DAMAGED,
         () -> new Verifier(pair("Ed25519").getPublic(), ReferenceStore.NAME).accept(first));
-    assertRefused(Reason.SETTINGS, () -> new Verifier(pair("Ed448").getPublic(), "a/b"));
+    assertRefused(Reason.ARGUMENT, () -> new Verifier(pair("Ed448").getPublic(), "a/b"));
     assertRefused(Reason.KEY, () -> new Verifier(keys.getPublic(), "default/other").accept(first))
         .hasMessageContaining("default/log");
   }
@@ -121,14 +121,14 @@ class VerifierTest {
 
     assertThat(digest.check(all, proof).records()).isEmpty();
     for (Instant time : List.of(Instant.MIN, Instant.ofEpochSecond(0, 11), Instant.MAX)) {
-      assertRefused(Reason.SETTINGS, () -> digest.check(all.at(time), proof));
+      assertRefused(Reason.ARGUMENT, () -> digest.check(all.at(time), proof));
     }
     assertRefused(Reason.DAMAGED, () -> digest.check(all, new byte[(16 << 20) + 1]))
         .hasMessageContaining("16 MiB");
-    assertRefused(Reason.SETTINGS, () -> Query.key(NONE));
-    assertRefused(Reason.SETTINGS, () -> Query.key(new byte[4097]));
-    assertRefused(Reason.SETTINGS, () -> Query.range(new byte[] {2}, new byte[] {2}));
-    assertRefused(Reason.SETTINGS, () -> all.limit(0));
+    assertRefused(Reason.ARGUMENT, () -> Query.key(NONE));
+    assertRefused(Reason.ARGUMENT, () -> Query.key(new byte[4097]));
+    assertRefused(Reason.ARGUMENT, () -> Query.range(new byte[] {2}, new byte[] {2}));
+    assertRefused(Reason.ARGUMENT, () -> all.limit(0));
     assertThat(Query.prefix(new byte[] {1, -1}).to().orElseThrow()).containsExactly(2);
     assertThat(Query.prefix(new byte[] {-1}).to()).isEmpty();
   }

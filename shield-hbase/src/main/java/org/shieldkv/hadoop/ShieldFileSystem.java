@@ -32,12 +32,12 @@ import org.jspecify.annotations.Nullable;
 import org.shieldkv.ShieldException;
 import org.shieldkv.hadoop.internal.BlockLocations;
 import org.shieldkv.hadoop.internal.CheckedExceptions;
+import org.shieldkv.hadoop.internal.ContentLengths;
 import org.shieldkv.hadoop.internal.ContentStream;
 import org.shieldkv.hadoop.internal.DeadServerFolders;
 import org.shieldkv.hadoop.internal.EncryptingStream;
 import org.shieldkv.hadoop.internal.Fencing;
 import org.shieldkv.hadoop.internal.FileNames;
-import org.shieldkv.hadoop.internal.ContentLengths;
 import org.shieldkv.hadoop.internal.LazyFileStatus;
 import org.shieldkv.hadoop.internal.Renames;
 import org.shieldkv.hadoop.internal.Rewriter;
@@ -200,7 +200,8 @@ public final class ShieldFileSystem extends MountedFileSystem {
     }
     try {
       CheckedFile found =
-          CheckedExceptions.call(() -> mount().names().find(stored(path), FileNames.isWriteOnce(path)));
+          CheckedExceptions.call(
+              () -> mount().names().find(stored(path), FileNames.isWriteOnce(path)));
       return shown(found.status(), lengths.of(mount(), found));
     } catch (FileNotFoundException e) {
       throw e;

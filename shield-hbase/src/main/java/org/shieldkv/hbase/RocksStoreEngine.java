@@ -22,7 +22,8 @@ public final class RocksStoreEngine extends HFileStoreEngine {
   protected void createComponents(
       Configuration configuration, HStore store, CellComparator comparator) throws IOException {
     super.createComponents(configuration, store, comparator);
-    SupportedFeatures.require(store.getTableName(), store.getColumnFamilyDescriptor(), configuration);
+    SupportedFeatures.require(
+        store.getTableName(), store.getColumnFamilyDescriptor(), configuration);
     // What keeps it from writing tables must show now, and not at the first flush.
     Tables.of(store.getFileSystem());
   }

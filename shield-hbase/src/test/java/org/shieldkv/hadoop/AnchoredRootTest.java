@@ -2,6 +2,7 @@ package org.shieldkv.hadoop;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIOException;
+import static org.shieldkv.testing.Waiting.await;
 
 import java.io.File;
 import java.io.IOException;
@@ -20,7 +21,6 @@ import org.junit.jupiter.params.provider.ValueSource;
 import org.shieldkv.RollbackException;
 import org.shieldkv.hadoop.internal.maintenance.Outcome;
 import org.shieldkv.hadoop.internal.maintenance.RootCommands;
-import org.shieldkv.hbase.Cluster;
 
 /** A root with an anchor in ZooKeeper. */
 class AnchoredRootTest extends RootCase {
@@ -125,7 +125,7 @@ class AnchoredRootTest extends RootCase {
     assertVerifies();
     cut(at(LOGS + "/1"), -1);
     if (mode.equals("periodic")) {
-      Cluster.await(() -> !run(RootCommands::check).problems().isEmpty());
+      await(() -> !run(RootCommands::check).problems().isEmpty());
     }
     assertRefused("has been cut");
     copyStored(empty, at(LOGS));

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowable;
+import static org.shieldkv.testing.Waiting.await;
 
 import java.io.File;
 import java.io.IOException;
@@ -37,9 +38,8 @@ import org.junit.jupiter.params.provider.ValueSource;
 import org.shieldkv.ShieldSettings;
 import org.shieldkv.hadoop.internal.maintenance.Entry;
 import org.shieldkv.hadoop.internal.maintenance.Outcome;
-import org.shieldkv.hadoop.internal.maintenance.RootFiles;
 import org.shieldkv.hadoop.internal.maintenance.RootCommands;
-import org.shieldkv.hbase.Cluster;
+import org.shieldkv.hadoop.internal.maintenance.RootFiles;
 
 /** Crashes, rivals and commands that run meanwhile raise no alarm. */
 class BusyRootTest extends RootCase {
@@ -225,7 +225,7 @@ class BusyRootTest extends RootCase {
     try (FSDataInputStream reader = fs.open(file)) {
       File block = hdfs.cluster.getBlockFile(0, DFSTestUtil.getFirstBlock(hdfs.raw, file));
       assertThat(run(commands -> commands.rekey((key, age, active) -> true)).problems()).isEmpty();
-      Cluster.await(() -> !block.exists());
+      await(() -> !block.exists());
       assertThat(new String(reader.readAllBytes(), UTF_8)).isEqualTo(content);
     }
     assertThat(Collections.disjoint(keys, keys())).isTrue();

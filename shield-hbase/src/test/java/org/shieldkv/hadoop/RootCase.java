@@ -32,13 +32,14 @@ import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
 import org.shieldkv.ShieldSettings;
 import org.shieldkv.hadoop.internal.maintenance.Outcome;
-import org.shieldkv.hadoop.internal.maintenance.RootFiles;
 import org.shieldkv.hadoop.internal.maintenance.RootCommands;
+import org.shieldkv.hadoop.internal.maintenance.RootFiles;
+import org.shieldkv.testing.TestMode;
 
 /** A root of its own for each test, which it changes as HBase would, and as the storage can. */
 @Timeout(value = 10, unit = TimeUnit.MINUTES)
 abstract class RootCase {
-  static final boolean LONG = System.getProperty("shield.test.mode", "").equals("long");
+  static final boolean LONG = TestMode.LONG;
   static final String REGION = "data/default/t/" + hex(0);
   static final String STORE = REGION + "/f";
   static final String LOGS = "WALs/host,1,1";

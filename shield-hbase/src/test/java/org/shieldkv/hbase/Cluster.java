@@ -1,7 +1,5 @@
 package org.shieldkv.hbase;
 
-import static org.assertj.core.api.Assertions.assertThat;
-
 import java.io.File;
 import java.io.FileOutputStream;
 import java.io.IOException;
@@ -13,8 +11,6 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.concurrent.Callable;
-import java.util.concurrent.TimeUnit;
 import java.util.function.UnaryOperator;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.FileSystem;
@@ -116,14 +112,6 @@ public final class Cluster implements AutoCloseable {
         .setCompactionEnabled(false)
         .setColumnFamily(options.apply(family(STOCK)).build())
         .setColumnFamily(options.apply(family(ROCKS)).build());
-  }
-
-  public static void await(Callable<Boolean> condition) throws Exception {
-    long deadline = System.nanoTime() + TimeUnit.SECONDS.toNanos(90);
-    while (!condition.call()) {
-      assertThat(System.nanoTime()).as("the time that was waited").isLessThan(deadline);
-      Thread.sleep(20);
-    }
   }
 
   TableName create(TableDescriptorBuilder table) throws IOException {

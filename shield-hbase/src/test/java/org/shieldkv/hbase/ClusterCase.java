@@ -1,6 +1,7 @@
 package org.shieldkv.hbase;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.shieldkv.testing.Waiting.await;
 
 import java.io.File;
 import java.io.IOException;
@@ -16,11 +17,12 @@ import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
 import org.shieldkv.hadoop.Hdfs;
+import org.shieldkv.testing.TestMode;
 
 /** One HBase on {@code shield://}, whose tables have a stock family and one in the region store. */
 @Timeout(value = 20, unit = TimeUnit.MINUTES)
 abstract class ClusterCase {
-  static final boolean LONG = System.getProperty("shield.test.mode", "").equals("long");
+  static final boolean LONG = TestMode.LONG;
   static final int CACHE_BYTES = 4 << 20;
 
   @TempDir static File temp;
@@ -69,7 +71,7 @@ abstract class ClusterCase {
 
   /** A region with references to its parent neither splits nor merges. */
   static void dropReferences(TableName name) throws Exception {
-    Cluster.await(
+    await(
         () -> {
           cluster.compact(name, true);
           return cluster.regions(name).stream().noneMatch(HRegion::hasReferences);

@@ -2,6 +2,7 @@ package org.shieldkv.hbase;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIOException;
+import static org.shieldkv.testing.Waiting.await;
 
 import java.io.IOException;
 import java.io.OutputStream;
@@ -29,6 +30,8 @@ import org.apache.logging.log4j.core.Logger;
 import org.apache.logging.log4j.core.appender.WriterAppender;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
+import org.shieldkv.testing.ChildJvm;
+import org.shieldkv.testing.ChildProcess;
 
 /** What an operator sees of a failure, in JMX and in the server's log. */
 class DamageReportTest extends ClusterCase {
@@ -38,13 +41,13 @@ class DamageReportTest extends ClusterCase {
   /** A region server with a process to itself, which fails once and prints what JMX shows. */
   public static final class LoneServer {
     public static void main(String[] arguments) throws Exception {
-      Child.haltOnFailure();
+      ChildJvm.haltOnFailure();
       HRegionServer server = new HRegionServer(Cluster.readSite(arguments[0]));
       ObjectName bean = new ObjectName("Hadoop:service=HBase,name=Shield");
       assertThatIOException().isThrownBy(() -> server.getFileSystem().open(PLAIN));
       MBeanServer jmx = ManagementFactory.getPlatformMBeanServer();
       // It keeps what it has read for ten seconds.
-      Cluster.await(() -> !jmx.getAttribute(bean, "PlaintextFailures").equals(0L));
+      await(() -> !jmx.getAttribute(bean, "PlaintextFailures").equals(0L));
       for (String counter : List.of("PlaintextFailures", "RollbackFailures")) {
         System.out.println(counter + " " + jmx.getAttribute(bean, counter));
       }
@@ -70,7 +73,8 @@ class DamageReportTest extends ClusterCase {
 
   @Test
   void aRegionServerShowsItsCountersInJmx() throws IOException {
-    try (Child server = new Child(List.of(), LoneServer.class, cluster.writeSite())) {
+    try (ChildProcess server =
+        ChildJvm.likeThisOne().start(LoneServer.class, cluster.writeSite())) {
       assertThat(server.await("PlaintextFailures ")).isEqualTo("1");
       assertThat(server.await("RollbackFailures ")).isEqualTo("0");
     }

@@ -32,8 +32,8 @@ import org.shieldkv.ShieldException;
 import org.shieldkv.ShieldSettings;
 import org.shieldkv.hadoop.Hdfs;
 import org.shieldkv.hadoop.internal.maintenance.Outcome;
-import org.shieldkv.hadoop.internal.maintenance.RootFiles;
 import org.shieldkv.hadoop.internal.maintenance.RootCommands;
+import org.shieldkv.hadoop.internal.maintenance.RootFiles;
 
 /** What {@code shield decrypt} makes of the region store. */
 @Timeout(value = 10, unit = TimeUnit.MINUTES)

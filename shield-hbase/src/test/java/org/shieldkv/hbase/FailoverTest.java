@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.apache.hadoop.hbase.master.region.MasterRegionFactory.PROC_FAMILY;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.shieldkv.testing.Waiting.await;
 
 import java.io.BufferedReader;
 import java.io.EOFException;
@@ -41,6 +42,8 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 import org.shieldkv.hadoop.Hdfs;
+import org.shieldkv.testing.ChildJvm;
+import org.shieldkv.testing.ChildProcess;
 
 /** A server in a process of its own is killed, or is paused until another has taken its place. */
 @Timeout(value = 5, unit = TimeUnit.MINUTES)
@@ -52,7 +55,7 @@ class FailoverTest {
   /** Puts the row of each number that it is sent straight into its one region of a table. */
   public static final class Server {
     public static void main(String[] arguments) throws Exception {
-      Child.haltOnFailure();
+      ChildJvm.haltOnFailure();
       Configuration site = Cluster.readSite(arguments[0]);
       site.set("hbase.wal.provider", arguments[2]);
       AtomicBoolean reports = new AtomicBoolean(true);
@@ -88,10 +91,10 @@ class FailoverTest {
   /** Becomes the active master, and puts each row that it is sent into the master's own region. */
   public static final class Master {
     public static void main(String[] arguments) throws Exception {
-      Child.haltOnFailure();
+      ChildJvm.haltOnFailure();
       HMaster master = new HMaster(Cluster.readSite(arguments[0]));
       master.start();
-      Cluster.await(master::isInitialized);
+      await(master::isInitialized);
       System.out.println("active");
       BufferedReader commands = new BufferedReader(new InputStreamReader(System.in, UTF_8));
       for (String line = commands.readLine(); line != null; line = commands.readLine()) {
@@ -110,7 +113,7 @@ class FailoverTest {
   /** Only constructs a region server, as HBase does first when it starts one. */
   public static final class Start {
     public static void main(String[] arguments) throws Exception {
-      Child.haltOnFailure();
+      ChildJvm.haltOnFailure();
       try {
         System.out.println(
             "outcome " + new HRegionServer(Cluster.readSite(arguments[0])).getServerName());
@@ -143,7 +146,7 @@ class FailoverTest {
     TableName table = cluster.create("killed" + provider);
     ServerName name;
     int acknowledged = 400;
-    try (Child server = startServer(provider, table)) {
+    try (ChildProcess server = startServer(provider, table)) {
       name = takeRegion(server, table);
       Rows.put(cluster.connection, table, 0, 200);
       cluster.admin.flush(table);
@@ -167,7 +170,7 @@ class FailoverTest {
   @ValueSource(strings = {"asyncfs", "filesystem"})
   void aPausedServerThatWakesIsFenced(String provider) throws Exception {
     TableName table = cluster.create("paused" + provider);
-    try (Child server = startServer(provider, table)) {
+    try (ChildProcess server = startServer(provider, table)) {
       ServerName name = takeRegion(server, table);
       server.send("0");
       server.await("acknowledged ");
@@ -185,7 +188,7 @@ class FailoverTest {
   @Test
   void aPausedMasterThatWakesIsFenced() throws Exception {
     JVMClusterUtil.MasterThread first = cluster.servers.getMasters().get(0);
-    try (Child paused = new Child(List.of(), Master.class, cluster.writeSite())) {
+    try (ChildProcess paused = ChildJvm.likeThisOne().start(Master.class, cluster.writeSite())) {
       first.getMaster().stop("Another master takes over");
       first.join();
       paused.await("active");
@@ -197,7 +200,7 @@ class FailoverTest {
       ZKWatcher zooKeeper = successor.getZooKeeper();
       ZKUtil.deleteNode(zooKeeper, zooKeeper.getZNodePaths().masterAddressZNode);
       next.start();
-      Cluster.await(successor::isInitialized);
+      await(successor::isInitialized);
       paused.send("1");
       paused.signal("CONT");
 
@@ -246,9 +249,10 @@ class FailoverTest {
     try (OutputStream out = Files.newOutputStream(classes.resolve("hbase-site.xml"))) {
       lenient.writeXml(out);
     }
-    List<String> options = List.of("-cp", classes + ":" + System.getProperty("java.class.path"));
+    List<String> classPath = List.of(classes.toString(), System.getProperty("java.class.path"));
 
-    try (Child server = new Child(options, Start.class, cluster.writeSite())) {
+    try (ChildProcess server =
+        ChildJvm.likeThisOne().classPath(classPath).start(Start.class, cluster.writeSite())) {
       assertThat(server.await("outcome ")).contains("fence the logs of HBase 2.4.18", "2.5 or 2.6");
     }
   }
@@ -264,13 +268,13 @@ class FailoverTest {
         .hasMessageMatching("The client of webhdfs://.* cannot recover leases.*");
   }
 
-  private static Child startServer(String provider, TableName table) throws IOException {
-    return new Child(List.of(), Server.class, cluster.writeSite(), table, provider);
+  private static ChildProcess startServer(String provider, TableName table) throws IOException {
+    return ChildJvm.likeThisOne().start(Server.class, cluster.writeSite(), table, provider);
   }
 
-  private static ServerName takeRegion(Child server, TableName table) throws Exception {
+  private static ServerName takeRegion(ChildProcess server, TableName table) throws Exception {
     ServerName name = ServerName.valueOf(server.await("online "));
-    Cluster.await(
+    await(
         () ->
             cluster
                 .servers
@@ -287,6 +291,6 @@ class FailoverTest {
   private static void expire(ServerName name, TableName table) throws Exception {
     ZKWatcher zooKeeper = cluster.servers.getActiveMaster().getZooKeeper();
     ZKUtil.deleteNode(zooKeeper, zooKeeper.getZNodePaths().getRsPath(name));
-    Cluster.await(() -> !cluster.regions(table).isEmpty());
+    await(() -> !cluster.regions(table).isEmpty());
   }
 }

@@ -2,16 +2,16 @@ package org.shieldkv.hbase;
 
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.Optional;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.io.TempDir;
 import org.shieldkv.ShieldSettings;
-import org.shieldkv.internal.settings.SettingValues;
+import org.shieldkv.server.internal.store.valuelog.UntrustedStoreSuite;
 import org.shieldkv.server.internal.store.valuelog.files.HadoopFolder;
 import org.shieldkv.server.internal.store.valuelog.files.LogFolder;
 import org.shieldkv.server.internal.store.valuelog.untrusted.HBaseStore;
 import org.shieldkv.server.internal.store.valuelog.untrusted.UntrustedStore;
-import org.shieldkv.server.internal.store.valuelog.UntrustedStoreSuite;
 
 /** The guarded store with its index in an HBase table and its value logs on HDFS. */
 class GuardedIndexTest extends UntrustedStoreSuite {
@@ -26,7 +26,6 @@ class GuardedIndexTest extends UntrustedStoreSuite {
         ShieldSettings.builder()
             .set("shield.hadoop.conf", shared.resolve("conf").toString())
             // The suite makes hundreds of stores.
-            .set("shield.server.index.table", "suite")
             .build();
   }
 
@@ -37,7 +36,7 @@ class GuardedIndexTest extends UntrustedStoreSuite {
 
   @Override
   protected UntrustedStore openOutside() {
-    return HBaseStore.open(SettingValues.of(settings), shared.resolve("table"));
+    return HBaseStore.open(settings, Optional.of("suite"), shared.resolve("table"));
   }
 
   @Override

@@ -8,6 +8,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Optional;
 import java.util.stream.Stream;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.hbase.HBaseConfiguration;
@@ -24,14 +25,12 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.shieldkv.ShieldException;
 import org.shieldkv.ShieldSettings;
-import org.shieldkv.internal.settings.Setting;
-import org.shieldkv.internal.settings.SettingValues;
 import org.shieldkv.keys.DataKey;
 import org.shieldkv.keys.KeyId;
 import org.shieldkv.keys.KeySource;
 import org.shieldkv.rocksdb.internal.Edit;
-import org.shieldkv.server.internal.store.backend.Backend;
 import org.shieldkv.server.internal.store.Backends;
+import org.shieldkv.server.internal.store.backend.Backend;
 import org.shieldkv.server.internal.store.valuelog.untrusted.HBaseStore;
 import org.shieldkv.server.internal.store.valuelog.untrusted.UntrustedStore;
 
@@ -113,7 +112,7 @@ class IndexTablesTest {
         };
 
     assertThatThrownBy(
-            () -> Backends.open(settings("store", "").with(Setting.KEY_SOURCE, refusing)))
+            () -> Backends.open(settings("store", "").toBuilder().keySource(refusing).build()))
         .hasMessageContaining("no grant");
 
     assertThat(admin.listTableNames()).containsExactlyElementsOf(before);
@@ -124,11 +123,10 @@ class IndexTablesTest {
   void aStoreFromFormat1StaysInTheSharedTable() throws IOException {
     Path fixture = Path.of("../shield-service/server/src/test/fixtures/separated-1/mvstore");
     copy(fixture, temp.resolve("old"));
-    SettingValues settings = settings("old", "");
+    ShieldSettings settings = settings("old", "");
     try (MVStore pages = MVStore.open(temp.resolve("old/data/db/index/pages.mv.db").toString());
         UntrustedStore table =
-            HBaseStore.open(
-                settings.with(Setting.INDEX_TABLE, "shield_index"), temp.resolve("note"))) {
+            HBaseStore.open(settings, Optional.of("shield_index"), temp.resolve("note"))) {
       table.chooseTable(null);
       table.createTable();
       pages
@@ -149,7 +147,7 @@ class IndexTablesTest {
     assertThat(tableOf("old").getNameAsString()).isEqualTo("shield_index");
   }
 
-  private SettingValues settings(String name, String more) throws IOException {
+  private ShieldSettings settings(String name, String more) throws IOException {
     Path folder = Files.createDirectories(temp.resolve(name));
     Files.writeString(folder.resolve("key"), "5a".repeat(16) + "c3".repeat(16));
     String text =
@@ -162,21 +160,20 @@ class IndexTablesTest {
         %s
         """
             .formatted(shared.resolve("conf"), more);
-    return SettingValues.of(
-        ShieldSettings.load(Files.writeString(folder.resolve("settings"), text)));
+    return ShieldSettings.load(Files.writeString(folder.resolve("settings"), text));
   }
 
   private TableName tableOf(String name) throws IOException {
     return TableName.valueOf(Files.readString(temp.resolve(name + "/data/db/index/table")).strip());
   }
 
-  private static void put(SettingValues settings, String value) {
+  private static void put(ShieldSettings settings, String value) {
     try (Backend store = Backends.open(settings)) {
       store.write(Backend.Space.RECORDS, List.of(new Edit(KEY, value.getBytes(UTF_8))), true);
     }
   }
 
-  private static String get(SettingValues settings) {
+  private static String get(ShieldSettings settings) {
     try (Backend store = Backends.open(settings)) {
       return new String(store.get(Backend.Space.RECORDS, KEY), UTF_8);
     }

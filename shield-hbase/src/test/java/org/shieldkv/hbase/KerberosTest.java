@@ -32,6 +32,8 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
 import org.shieldkv.hadoop.Hdfs;
+import org.shieldkv.testing.ChildJvm;
+import org.shieldkv.testing.ChildProcess;
 
 /** Hadoop keeps its login for the whole process, so each party has its own. */
 @Timeout(value = 5, unit = TimeUnit.MINUTES)
@@ -45,7 +47,7 @@ class KerberosTest {
   /** A KDC, a KMS, HDFS and HBase. It bulk-loads as a user who has no right at the KMS. */
   public static final class Servers {
     public static void main(String[] arguments) throws Exception {
-      Child.haltOnFailure();
+      ChildJvm.haltOnFailure();
       File folder = new File(arguments[0]);
       File keytab = new File(folder, "keytab");
       Properties properties = MiniKdc.createConf();
@@ -154,7 +156,7 @@ class KerberosTest {
   /** Like a job's task, it has no ticket. It reads an HFile with the tokens of the given kinds. */
   public static final class Task {
     public static void main(String[] arguments) throws Exception {
-      Child.haltOnFailure();
+      ChildJvm.haltOnFailure();
       Configuration site = new Configuration(false);
       site.addResource(new Path(arguments[0] + "site.xml"));
       UserGroupInformation.setConfiguration(site);
@@ -180,11 +182,14 @@ class KerberosTest {
 
   @Test
   void aSecureBulkLoadIsEncryptedAndATaskReadsWithItsTokens() throws Exception {
-    try (Child servers = new Child(List.of(), Servers.class, temp)) {
+    try (ChildProcess servers = ChildJvm.likeThisOne().start(Servers.class, temp)) {
       String file = servers.await("ready ");
       List<String> realm =
           List.of("-Djava.security.krb5.realm=EXAMPLE.COM", "-Djava.security.krb5.kdc=127.0.0.1");
-      try (Child task = new Child(realm, Task.class, temp.toURI(), file)) {
+      try (ChildProcess task =
+          ChildJvm.likeThisOne()
+              .flag(realm.toArray(String[]::new))
+              .start(Task.class, temp.toURI(), file)) {
         assertThat(task.await("with none: ")).contains("cannot authenticate");
         assertThat(task.await("with HDFS_DELEGATION_TOKEN: ")).contains("The KMS");
         assertThat(task.await("with kms-dt: ")).isEqualTo("200 cells");

@@ -2,6 +2,7 @@ package org.shieldkv.hbase;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.shieldkv.testing.Waiting.await;
 
 import java.io.BufferedReader;
 import java.io.File;
@@ -20,6 +21,7 @@ import org.apache.hadoop.hbase.client.Scan;
 import org.apache.hadoop.hbase.master.HMaster;
 import org.apache.hadoop.hbase.regionserver.HRegionServer;
 import org.shieldkv.hadoop.Hdfs;
+import org.shieldkv.testing.ChildJvm;
 
 /**
  * The HBase of the bundle's {@code KeyOutageIT}, which stops and starts the key service between the
@@ -42,7 +44,7 @@ public final class KeyOutageLoad {
 
   /** Takes a folder, and then settings as {@code NAME=VALUE}. */
   public static void main(String[] arguments) throws Exception {
-    Child.haltOnFailure();
+    ChildJvm.haltOnFailure();
     Hdfs hdfs = new Hdfs(new File(arguments[0]), 1);
     Configuration site = Cluster.site(hdfs);
     site.unset("shield.key.file");
@@ -70,7 +72,7 @@ public final class KeyOutageLoad {
     System.out.println("serving");
 
     assertThat(commands.readLine()).isEqualTo("stopped");
-    Cluster.await(() -> isDown() || ShieldMetrics.read("WaitingForKeys") > 0);
+    await(() -> isDown() || ShieldMetrics.read("WaitingForKeys") > 0);
     List<Future<?>> chores =
         List.of(
             start(() -> server.getWAL(null).rollWriter(true)),
@@ -100,7 +102,7 @@ public final class KeyOutageLoad {
     Rows.assertAll(cluster.connection, busy, rows);
     assertThat(Rows.numbers(cluster.connection, TableName.valueOf("new"), new Scan())).isEmpty();
     assertThat(cluster.storeFiles(quiet, Cluster.ROCKS)).hasSize(1);
-    Cluster.await(() -> ShieldMetrics.read("WaitingForKeys") == 0);
+    await(() -> ShieldMetrics.read("WaitingForKeys") == 0);
     assertThat(ShieldMetrics.read("UnavailableFailures")).isPositive();
     assertThat(ShieldMetrics.read("DamagedFailures")).isZero();
     assertThat(isDown()).as("a server has aborted").isFalse();

@@ -2,6 +2,7 @@ package org.shieldkv.hbase;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.shieldkv.testing.Waiting.await;
 
 import java.io.File;
 import java.io.IOException;
@@ -27,8 +28,8 @@ import org.shieldkv.hadoop.Hdfs;
 import org.shieldkv.hadoop.internal.maintenance.Entry;
 import org.shieldkv.hadoop.internal.maintenance.Entry.State;
 import org.shieldkv.hadoop.internal.maintenance.Outcome;
-import org.shieldkv.hadoop.internal.maintenance.RootFiles;
 import org.shieldkv.hadoop.internal.maintenance.RootCommands;
+import org.shieldkv.hadoop.internal.maintenance.RootFiles;
 import org.shieldkv.internal.keyring.Argon2Cost;
 import org.shieldkv.internal.keyring.KeyringFile;
 import org.shieldkv.internal.rewrite.KeyChoice;
@@ -140,7 +141,7 @@ class MigrationTest {
       assertThat(commands.isPinned()).isTrue();
       assertThat(commands.verify().problems()).isEmpty();
     }
-    Cluster.await(() -> !hdfs.shows(Rows.VALUE_PREFIX) && !hdfs.shows(Rows.KEY_PREFIX));
+    await(() -> !hdfs.shows(Rows.VALUE_PREFIX) && !hdfs.shows(Rows.KEY_PREFIX));
     return this;
   }
 
@@ -152,7 +153,7 @@ class MigrationTest {
         cluster.admin.rollWALWriter(server);
       }
       // The master rolls its own log by the clock.
-      Cluster.await(() -> rekey().remaining().isEmpty());
+      await(() -> rekey().remaining().isEmpty());
       keyring.retire(1);
     }
     return this;

@@ -50,8 +50,8 @@ import org.junit.jupiter.api.io.TempDir;
 import org.shieldkv.ShieldException;
 import org.shieldkv.ShieldSettings;
 import org.shieldkv.hadoop.Hdfs;
-import org.shieldkv.hadoop.internal.maintenance.RootFiles;
 import org.shieldkv.hadoop.internal.maintenance.RootCommands;
+import org.shieldkv.hadoop.internal.maintenance.RootFiles;
 
 /**
  * A real cluster's root is saved at several times, and its files are then mixed, dropped, cut and

@@ -1,6 +1,7 @@
 package org.shieldkv.hbase;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.shieldkv.testing.Waiting.await;
 
 import java.io.File;
 import java.io.IOException;
@@ -105,7 +106,7 @@ class NameNodeFailoverTest {
 
   private void awaitProgress(Future<?> writer) throws Exception {
     int goal = acknowledged.get() + ROWS_BETWEEN_FAILOVERS;
-    Cluster.await(() -> acknowledged.get() >= goal || writer.isDone());
+    await(() -> acknowledged.get() >= goal || writer.isDone());
   }
 
   private Void write(TableName table) throws IOException, InterruptedException {

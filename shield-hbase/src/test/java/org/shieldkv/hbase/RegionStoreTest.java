@@ -3,6 +3,7 @@ package org.shieldkv.hbase;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIOException;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.shieldkv.testing.Waiting.await;
 
 import java.io.FileNotFoundException;
 import java.io.IOException;
@@ -149,11 +150,10 @@ class RegionStoreTest extends ClusterCase {
     cluster.flush(name);
     admin.modifyColumnFamily(name, Cluster.family(Cluster.ROCKS).setTimeToLive(1).build());
 
-    Cluster.await(
-        () -> Rows.numbers(connection, name, new Scan().addFamily(Cluster.ROCKS)).isEmpty());
+    await(() -> Rows.numbers(connection, name, new Scan().addFamily(Cluster.ROCKS)).isEmpty());
     Rows.put(connection, name, 10, 11);
     cluster.flush(name);
-    Cluster.await(
+    await(
         () -> {
           cluster.compact(name, true);
           return Rows.numbers(connection, name, new Scan().addFamily(Cluster.ROCKS).setRaw(true))
@@ -288,7 +288,7 @@ class RegionStoreTest extends ClusterCase {
     move(cluster.regions(clone).get(0).getRegionInfo());
     Rows.assertAll(connection, clone, 200);
     cluster.compact(clone, true);
-    Cluster.await(
+    await(
         () -> {
           admin.runCleanerChore();
           return !isStored(file);

@@ -1,6 +1,7 @@
 package org.shieldkv.hbase;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.shieldkv.testing.Waiting.await;
 
 import java.io.File;
 import java.io.IOException;
@@ -27,8 +28,8 @@ import org.junit.jupiter.params.provider.ValueSource;
 import org.shieldkv.ShieldSettings;
 import org.shieldkv.hadoop.Hdfs;
 import org.shieldkv.hadoop.internal.maintenance.Outcome;
-import org.shieldkv.hadoop.internal.maintenance.RootFiles;
 import org.shieldkv.hadoop.internal.maintenance.RootCommands;
+import org.shieldkv.hadoop.internal.maintenance.RootFiles;
 
 /** The procedures for a bad log of a dead server, and for a bad store file. */
 @Timeout(value = 10, unit = TimeUnit.MINUTES)
@@ -56,7 +57,7 @@ class SalvageTest {
           }
         }
         Path stored = Path.getPathWithoutSchemeAndAuthority(rolled);
-        Cluster.await(() -> hdfs.raw.isFileClosed(stored));
+        await(() -> hdfs.raw.isFileClosed(stored));
         int half = hdfs.stored(rolled).length / 2;
         switch (change) {
           case "flipped" -> hdfs.flip(rolled, half);
@@ -74,13 +75,13 @@ class SalvageTest {
             .filter(server -> !server.getRegions(table).isEmpty())
             .forEach(server -> server.abort("The test kills it"));
 
-        Cluster.await(() -> ShieldMetrics.read("DamagedFailures") > reported + 2);
+        await(() -> ShieldMetrics.read("DamagedFailures") > reported + 2);
         assertThat(cluster.regions(table)).isEmpty();
         assertThat(run(hdfs, site.get("shield.anchor"), false).problems())
             .anyMatch(problem -> problem.getMessage().contains(rolled.getParent().getName()));
         run(hdfs, site.get("shield.anchor"), true);
 
-        Cluster.await(() -> !cluster.regions(table).isEmpty());
+        await(() -> !cluster.regions(table).isEmpty());
         List<Integer> rows = Rows.numbers(cluster.connection, table, new Scan());
         int later = change.equals("all deleted") ? 0 : 20;
         int kept = rows.size() - later;
@@ -119,7 +120,7 @@ class SalvageTest {
       long reported = ShieldMetrics.read("DamagedFailures");
 
       Future<Void> enabling = cluster.admin.enableTableAsync(table);
-      Cluster.await(() -> ShieldMetrics.read("DamagedFailures") > reported);
+      await(() -> ShieldMetrics.read("DamagedFailures") > reported);
       assertThat(cluster.regions(table)).isEmpty();
       FsShell shell = new FsShell(hdfs.raw.getConf());
       assertThat(

@@ -8,6 +8,7 @@ import java.util.stream.Stream;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.permission.FsPermission;
 import org.shieldkv.hadoop.Hdfs;
+import org.shieldkv.testing.ChildJvm;
 
 /** A plain HBase on HDFS, for examples. It lasts until its input ends. */
 public final class Standalone implements AutoCloseable {
@@ -36,7 +37,7 @@ public final class Standalone implements AutoCloseable {
   }
 
   public static void main(String[] arguments) throws Exception {
-    Child.haltOnFailure();
+    ChildJvm.haltOnFailure();
     new Standalone(Path.of(arguments[0]));
     System.out.println("ready");
     System.in.transferTo(OutputStream.nullOutputStream());

@@ -35,6 +35,8 @@ import org.apache.hadoop.hbase.snapshot.SnapshotReferenceUtil;
 import org.apache.hadoop.hbase.util.CommonFSUtils;
 import org.apache.hadoop.hbase.zookeeper.MiniZooKeeperCluster;
 import org.shieldkv.hadoop.Hdfs;
+import org.shieldkv.testing.ChildJvm;
+import org.shieldkv.testing.ChildProcess;
 
 /** An HBase in a JVM that has none of SHIELD's classes, which says what its root holds. */
 final class StockHBase {
@@ -43,7 +45,7 @@ final class StockHBase {
   private StockHBase() {}
 
   public static void main(String[] arguments) throws Exception {
-    Child.haltOnFailure();
+    ChildJvm.haltOnFailure();
     assertThat(StockHBase.class.getResource("RocksStoreEngine.class")).isNull();
     Configuration site = HBaseConfiguration.create();
     site.addResource(new Path(arguments[0], "site.xml"));
@@ -71,7 +73,8 @@ final class StockHBase {
         Stream.of(System.getProperty("java.class.path").split(File.pathSeparator))
             .filter(entry -> !entry.matches(".*/(target/classes|shield-[^/]*\\.jar)"))
             .collect(Collectors.joining(File.pathSeparator));
-    try (Child child = new Child(List.of("-cp", classPath), StockHBase.class, hdfs.folder)) {
+    try (ChildProcess child =
+        ChildJvm.likeThisOne().classPath(List.of(classPath)).start(StockHBase.class, hdfs.folder)) {
       return List.of(child.await(ANSWER).split(";"));
     }
   }

@@ -3,6 +3,7 @@ package org.shieldkv.hbase;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIOException;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.shieldkv.testing.Waiting.await;
 
 import java.io.File;
 import java.io.IOException;
@@ -280,7 +281,7 @@ class StoredDataTest extends ClusterCase {
       for (int round = 1; round <= 4; round++) {
         int count = 200 * round;
         Rows.put(connection, name, count - 200, count);
-        Cluster.await(() -> Rows.numbers(peer.connection, name, new Scan()).size() == count);
+        await(() -> Rows.numbers(peer.connection, name, new Scan()).size() == count);
         if (round == 2) {
           for (ServerName server : admin.getRegionServers()) {
             admin.rollWALWriter(server);

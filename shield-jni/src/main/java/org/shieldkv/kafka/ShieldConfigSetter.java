@@ -11,11 +11,10 @@ import org.shieldkv.ShieldException;
 import org.shieldkv.ShieldException.Reason;
 import org.shieldkv.ShieldSettings;
 import org.shieldkv.internal.anchor.AnchorConfig;
-import org.shieldkv.internal.settings.Setting;
 import org.shieldkv.internal.settings.SettingNames;
-import org.shieldkv.internal.settings.SettingValues;
 import org.shieldkv.internal.settings.StorageLocations;
 import org.shieldkv.rocksdb.ShieldEnv;
+import org.shieldkv.rocksdb.internal.DatabaseConfig;
 
 /**
  * Encrypts every RocksDB state store of a Kafka Streams application, under the {@code shield.*}
@@ -57,17 +56,17 @@ public class ShieldConfigSetter implements RocksDBConfigSetter {
     Properties properties = new Properties();
     properties.putAll(named);
     ShieldSettings settings = ShieldSettings.of(properties);
-    SettingValues values = SettingValues.of(settings);
+
     // Streams makes, lists and deletes the folders of its stores by itself.
-    StorageLocations.requireUnset(values, "Kafka Streams");
+    StorageLocations.requireUnset(settings, "Kafka Streams");
     if (AnchorConfig.of(settings).isOn()) {
       throw new ShieldException(
           Reason.SETTINGS,
           "Kafka Streams deletes its stores by itself, which would count as a rollback; remove shield.anchor and shield.trusted.dir");
     }
     return ShieldEnv.open(
-        values.get(Setting.JMX).isPresent()
+        DatabaseConfig.of(settings).jmx().isPresent()
             ? settings
-            : settings.toBuilder().set(Setting.JMX.name(), "true").build());
+            : settings.toBuilder().set("shield.jmx", "true").build());
   }
 }

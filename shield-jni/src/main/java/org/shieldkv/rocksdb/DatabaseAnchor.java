@@ -8,13 +8,13 @@ import org.shieldkv.RollbackException;
 import org.shieldkv.ShieldException;
 import org.shieldkv.ShieldException.Reason;
 import org.shieldkv.internal.anchor.Anchor;
+import org.shieldkv.internal.anchor.AnchorConfig;
 import org.shieldkv.internal.anchor.AuditEvent;
 import org.shieldkv.internal.anchor.AuditEvent.Action;
-import org.shieldkv.internal.anchor.AnchorConfig;
 import org.shieldkv.internal.anchor.Slot;
 import org.shieldkv.internal.text.Printable;
-import org.shieldkv.rocksdb.internal.NativeEngine;
 import org.shieldkv.rocksdb.internal.NativeFolder;
+import org.shieldkv.rocksdb.internal.engine.NativeEngine;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -32,7 +32,7 @@ public final class DatabaseAnchor {
 
   /** What all databases of a {@link ShieldEnv} share. */
   record Protection(
-      NativeEngine engine, AnchorConfig freshness, Optional<Anchor> anchor, String store) {}
+      NativeEngine engine, AnchorConfig anchorConfig, Optional<Anchor> anchor, String store) {}
 
   private final Protection protection;
   private final Optional<String> name;
@@ -138,7 +138,7 @@ public final class DatabaseAnchor {
     return protection
         .engine()
         .folderOf(
-            protection.freshness().nameOf(name),
+            protection.anchorConfig().nameOf(name),
             folders.stream().map(NativeEngine::pathBytes).toList());
   }
 
@@ -159,7 +159,7 @@ public final class DatabaseAnchor {
   }
 
   private void audit(NativeFolder database, Slot slot, AuditEvent event) {
-    Optional<Path> trusted = protection.freshness().trustedFolder();
+    Optional<Path> trusted = protection.anchorConfig().trustedFolder();
     if (protection.anchor().isPresent()) {
       protection.anchor().get().audit(slot, event);
     } else if (trusted.isPresent()) {
@@ -173,7 +173,7 @@ public final class DatabaseAnchor {
 
   private static String requireNamed(String folder) {
     if (folder.isEmpty()) {
-      throw new ShieldException(Reason.SETTINGS, "A path is empty; write . for the working folder");
+      throw new ShieldException(Reason.ARGUMENT, "A path is empty; write . for the working folder");
     }
     return folder;
   }

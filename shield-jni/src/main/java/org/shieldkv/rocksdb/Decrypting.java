@@ -32,10 +32,10 @@ import org.shieldkv.internal.rewrite.TemporaryNames;
 import org.shieldkv.internal.text.Printable;
 import org.shieldkv.rocksdb.internal.DatabaseLock;
 import org.shieldkv.rocksdb.internal.FolderInspection;
+import org.shieldkv.rocksdb.internal.folder.DatabaseFile;
+import org.shieldkv.rocksdb.internal.folder.FileInventory;
 import org.shieldkv.rocksdb.internal.folder.FileKind;
 import org.shieldkv.rocksdb.internal.folder.Folders;
-import org.shieldkv.rocksdb.internal.folder.FileInventory;
-import org.shieldkv.rocksdb.internal.folder.DatabaseFile;
 import org.shieldkv.rocksdb.internal.folder.OnePathManifest;
 import org.shieldkv.rocksdb.internal.folder.SavedOptions;
 
@@ -46,16 +46,16 @@ import org.shieldkv.rocksdb.internal.folder.SavedOptions;
 final class Decrypting {
   private static final int BUFFER_BYTES = 1 << 20;
 
-  private final MaintenanceContext bench;
+  private final MaintenanceContext context;
   private final ContentOpener contents;
   private final Path target;
   private final Path parent;
   private final String stagingPrefix;
   private final Report report = new Report();
 
-  Decrypting(MaintenanceContext bench, Path target) {
-    this.bench = bench;
-    this.contents = bench.contents(bench.settings().readsPlaintext());
+  Decrypting(MaintenanceContext context, Path target) {
+    this.context = context;
+    this.contents = context.contents(context.settings().readsPlaintext());
     this.target = target;
     this.parent = Objects.requireNonNullElse(target.toAbsolutePath().getParent(), target);
     this.stagingPrefix = "." + target.getFileName();
@@ -71,13 +71,13 @@ final class Decrypting {
       throw new ShieldException(
           Reason.UNSUPPORTED, source + " holds backups; restore one, and decrypt that");
     }
-    try (DatabaseLock lock = bench.tryLock(folders.root()).orElse(null)) {
+    try (DatabaseLock lock = context.tryLock(folders.root()).orElse(null)) {
       if (lock == null) {
         throw new ShieldException(
             Reason.CONFLICT, source + " is open for writing; close it, or decrypt a checkpoint");
       }
       FileInventory inventory = FileInventory.take(folders, contents).requireWhole();
-      publish(inventory, bench.inspect(source, folders).requireWhole(), progress);
+      publish(inventory, context.inspect(source, folders).requireWhole(), progress);
       report.noteForeign(inventory.listing());
     }
     return report;
@@ -135,7 +135,8 @@ final class Decrypting {
     return !kind.isInfoLog() && kind != FileKind.AUDIT && kind != FileKind.SCRAP;
   }
 
-  private void copy(DatabaseFile member, Path staging, FolderInspection inspection, ProgressMeter meter)
+  private void copy(
+      DatabaseFile member, Path staging, FolderInspection inspection, ProgressMeter meter)
       throws IOException {
     Path folder = member.kind() == FileKind.ARCHIVED_WAL ? staging.resolve("archive") : staging;
     if (!folder.equals(staging) && Files.notExists(folder)) {

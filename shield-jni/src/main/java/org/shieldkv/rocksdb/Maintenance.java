@@ -7,16 +7,15 @@ import org.shieldkv.ShieldException;
 import org.shieldkv.ShieldException.Reason;
 import org.shieldkv.ShieldSettings;
 import org.shieldkv.internal.format.Classification;
-import org.shieldkv.internal.keysource.ConfiguredKeySource;
 import org.shieldkv.internal.keys.KeyOrigin;
 import org.shieldkv.internal.keys.KeyUse;
 import org.shieldkv.internal.keys.MasterRules;
-import org.shieldkv.internal.settings.SettingValues;
+import org.shieldkv.internal.keysource.ConfiguredKeySource;
 import org.shieldkv.internal.settings.StorageLocations;
 import org.shieldkv.internal.text.IoErrors;
 import org.shieldkv.keys.Keyring;
-import org.shieldkv.rocksdb.internal.folder.Folders;
 import org.shieldkv.rocksdb.internal.folder.FileInventory;
+import org.shieldkv.rocksdb.internal.folder.Folders;
 import org.shieldkv.rocksdb.internal.folder.HeaderScan;
 
 /**
@@ -39,16 +38,16 @@ import org.shieldkv.rocksdb.internal.folder.HeaderScan;
  */
 public final class Maintenance implements AutoCloseable {
   private final ConfiguredKeySource keys;
-  private final MaintenanceContext bench;
+  private final MaintenanceContext context;
 
   private interface Operation<T> {
     T run() throws IOException;
   }
 
   private Maintenance(ShieldSettings settings) {
-    StorageLocations.requireUnset(SettingValues.of(settings), "Maintenance");
+    StorageLocations.requireUnset(settings, "Maintenance");
     keys = ConfiguredKeySource.openWithoutSpares(settings);
-    bench = new MaintenanceContext(settings, keys);
+    context = new MaintenanceContext(settings, keys);
   }
 
   /** Opens the key sources that the settings name. */
@@ -66,7 +65,7 @@ public final class Maintenance implements AutoCloseable {
    * Report#remaining}.
    */
   public Report encrypt(Location database, Progress progress) {
-    return run(() -> rewrite(Rewriting.toEncrypt(bench, progress), List.of(database)));
+    return run(() -> rewrite(Rewriting.toEncrypt(context, progress), List.of(database)));
   }
 
   /**
@@ -79,7 +78,7 @@ public final class Maintenance implements AutoCloseable {
     }
     return run(
         () -> {
-          Rewriting rewriting = Rewriting.toRekey(bench, selection, progress);
+          Rewriting rewriting = Rewriting.toRekey(context, selection, progress);
           Report report = rewrite(rewriting, databases);
           selection.keyToRevoke().ifPresent(key -> revokeReplaced(key, rewriting));
           return report;
@@ -92,7 +91,7 @@ public final class Maintenance implements AutoCloseable {
    * bad file, and changes nothing.
    */
   public Report verify(Location location, Progress progress) {
-    return run(() -> new Verifying(bench, progress).run(location));
+    return run(() -> new Verifying(context, progress).run(location));
   }
 
   /**
@@ -100,7 +99,7 @@ public final class Maintenance implements AutoCloseable {
    * not exist. The target appears only when the copy is whole and durable.
    */
   public Report decrypt(Location database, Path target, Progress progress) {
-    return run(() -> new Decrypting(bench, target).run(database, progress));
+    return run(() -> new Decrypting(context, target).run(database, progress));
   }
 
   /**
@@ -198,8 +197,8 @@ public final class Maintenance implements AutoCloseable {
   }
 
   private HeaderScan surveyWhole(Location database) throws IOException {
-    Folders folders = Folders.find(database, bench.contents(true));
-    FileInventory inventory = FileInventory.take(folders, bench.contents(true)).requireWhole();
+    Folders folders = Folders.find(database, context.contents(true));
+    FileInventory inventory = FileInventory.take(folders, context.contents(true)).requireWhole();
     HeaderScan survey = HeaderScan.of(folders);
     survey.syncFolders();
     for (HeaderScan.Entry entry : survey.entries()) {

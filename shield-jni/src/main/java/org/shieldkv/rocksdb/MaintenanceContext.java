@@ -13,16 +13,15 @@ import java.util.stream.Stream;
 import org.shieldkv.ShieldSettings;
 import org.shieldkv.internal.anchor.Anchor;
 import org.shieldkv.internal.anchor.AnchorConfig;
-import org.shieldkv.internal.keysource.ConfiguredKeySource;
 import org.shieldkv.internal.keys.KeyOrigin;
+import org.shieldkv.internal.keysource.ConfiguredKeySource;
 import org.shieldkv.internal.rewrite.ContentOpener;
-import org.shieldkv.internal.settings.SettingValues;
 import org.shieldkv.rocksdb.internal.DatabaseLock;
 import org.shieldkv.rocksdb.internal.FolderInspection;
 import org.shieldkv.rocksdb.internal.LazyStorage;
-import org.shieldkv.rocksdb.internal.NativeEngine;
 import org.shieldkv.rocksdb.internal.NativeFolder;
 import org.shieldkv.rocksdb.internal.NativeLibrary;
+import org.shieldkv.rocksdb.internal.engine.NativeEngine;
 import org.shieldkv.rocksdb.internal.folder.Folders;
 
 /** What every maintenance operation works with. */
@@ -41,9 +40,9 @@ record MaintenanceContext(ShieldSettings settings, ConfiguredKeySource keys) {
     if (folders.areBackups()) {
       return withoutAnchor(folders, NativeFolder::inspectBackups);
     }
-    AnchorConfig freshness = AnchorConfig.of(settings);
-    String name = freshness.nameOf(location.anchorName());
-    try (Anchor anchor = freshness.openAnchor().orElse(null)) {
+    AnchorConfig anchorConfig = AnchorConfig.of(settings);
+    String name = anchorConfig.nameOf(location.anchorName());
+    try (Anchor anchor = anchorConfig.openAnchor().orElse(null)) {
       return reach(folders, Optional.ofNullable(anchor), name, NativeFolder::inspect);
     }
   }
@@ -54,7 +53,7 @@ record MaintenanceContext(ShieldSettings settings, ConfiguredKeySource keys) {
 
   private <T> T reach(
       Folders folders, Optional<Anchor> anchor, String name, Function<NativeFolder, T> use) {
-    NativeLibrary.load(SettingValues.of(settings).nativeDir().orElse(null));
+    NativeLibrary.loadFor(settings);
     List<byte[]> paths =
         Stream.concat(Stream.of(folders.root(), folders.wals()), folders.data().stream())
             .map(folder -> folder.toString().getBytes(UTF_8))
@@ -69,7 +68,7 @@ record MaintenanceContext(ShieldSettings settings, ConfiguredKeySource keys) {
 
   /** Empty if the database is open for writing. */
   Optional<DatabaseLock> tryLock(Path database) throws IOException {
-    NativeLibrary.load(SettingValues.of(settings).nativeDir().orElse(null));
+    NativeLibrary.loadFor(settings);
     Path file = database.resolve("LOCK");
     boolean created = Files.notExists(file, NOFOLLOW_LINKS);
     Optional<DatabaseLock> lock = DatabaseLock.tryAcquire(database);

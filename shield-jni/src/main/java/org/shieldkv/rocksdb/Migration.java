@@ -13,14 +13,14 @@ import java.util.Optional;
 import org.shieldkv.ShieldException;
 import org.shieldkv.ShieldException.Reason;
 import org.shieldkv.internal.format.Token;
-import org.shieldkv.internal.rewrite.FileRewriter;
 import org.shieldkv.internal.rewrite.FilePin;
+import org.shieldkv.internal.rewrite.FileRewriter;
 import org.shieldkv.rocksdb.internal.FolderInspection;
 import org.shieldkv.rocksdb.internal.NativeFolder;
+import org.shieldkv.rocksdb.internal.folder.DatabaseFile;
 import org.shieldkv.rocksdb.internal.folder.FileKind;
 import org.shieldkv.rocksdb.internal.folder.Folders;
 import org.shieldkv.rocksdb.internal.folder.Listing;
-import org.shieldkv.rocksdb.internal.folder.DatabaseFile;
 
 /**
  * Says which plaintext files of a database may be encrypted. The manifest is encrypted first, and
@@ -30,8 +30,8 @@ final class Migration {
   private final FolderInspection inspection;
   private final boolean isUnderWay;
 
-  Migration(MaintenanceContext bench, Folders folders) {
-    inspection = bench.withoutAnchor(folders, NativeFolder::inspect);
+  Migration(MaintenanceContext context, Folders folders) {
+    inspection = context.withoutAnchor(folders, NativeFolder::inspect);
     isUnderWay = inspection.pins().values().stream().anyMatch(FilePin::allowsPlaintext);
   }
 
@@ -39,7 +39,7 @@ final class Migration {
    * Pins the files of a plaintext database, and later ends each pin's allowance for plaintext. The
    * caller holds the lock.
    */
-  static void pin(MaintenanceContext bench, Folders folders) throws IOException {
+  static void pin(MaintenanceContext context, Folders folders) throws IOException {
     Map<Path, PosixFileAttributes> before = new HashMap<>();
     for (DatabaseFile member : Listing.of(folders.root()).members()) {
       if (member.kind() == FileKind.CURRENT || member.kind() == FileKind.MANIFEST) {
@@ -48,7 +48,7 @@ final class Migration {
             Files.readAttributes(member.path(), PosixFileAttributes.class, NOFOLLOW_LINKS));
       }
     }
-    bench.withoutAnchor(
+    context.withoutAnchor(
         folders,
         folder -> {
           folder.pinPlaintext();

@@ -29,16 +29,16 @@ import org.shieldkv.internal.keys.KeyOrigin;
 import org.shieldkv.internal.rewrite.FileRewriter;
 import org.shieldkv.internal.text.Printable;
 import org.shieldkv.rocksdb.internal.DatabaseLock;
+import org.shieldkv.rocksdb.internal.folder.DatabaseFile;
+import org.shieldkv.rocksdb.internal.folder.FileInventory;
 import org.shieldkv.rocksdb.internal.folder.FileKind;
 import org.shieldkv.rocksdb.internal.folder.Folders;
-import org.shieldkv.rocksdb.internal.folder.FileInventory;
-import org.shieldkv.rocksdb.internal.folder.Listing;
-import org.shieldkv.rocksdb.internal.folder.DatabaseFile;
 import org.shieldkv.rocksdb.internal.folder.HeaderScan;
+import org.shieldkv.rocksdb.internal.folder.Listing;
 
 /** Encrypts or rekeys the chosen files of a database, one by one. */
 final class Rewriting {
-  private final MaintenanceContext bench;
+  private final MaintenanceContext context;
   private final Predicate<HeaderScan.Entry> chosen;
   private final boolean encrypts;
   private final boolean renewsTimes;
@@ -48,12 +48,12 @@ final class Rewriting {
   private final Set<KeyOrigin> formerOrigins = new HashSet<>();
 
   private Rewriting(
-      MaintenanceContext bench,
+      MaintenanceContext context,
       Predicate<HeaderScan.Entry> chosen,
       boolean encrypts,
       boolean renewsTimes,
       Progress progress) {
-    this.bench = bench;
+    this.context = context;
     this.chosen = chosen;
     this.encrypts = encrypts;
     this.renewsTimes = renewsTimes;
@@ -61,14 +61,15 @@ final class Rewriting {
     this.report = new Report();
   }
 
-  static Rewriting toEncrypt(MaintenanceContext bench, Progress progress) {
-    return new Rewriting(bench, entry -> entry.is(Kind.PLAINTEXT), true, false, progress);
+  static Rewriting toEncrypt(MaintenanceContext context, Progress progress) {
+    return new Rewriting(context, entry -> entry.is(Kind.PLAINTEXT), true, false, progress);
   }
 
-  static Rewriting toRekey(MaintenanceContext bench, Selection selection, Progress progress) {
+  static Rewriting toRekey(MaintenanceContext context, Selection selection, Progress progress) {
     Predicate<HeaderScan.Entry> chosen =
-        selection.resolve(bench.keys().underActiveMaster(bench.settings().store()), Instant.now());
-    return new Rewriting(bench, chosen, false, selection.isByAge(), progress);
+        selection.resolve(
+            context.keys().underActiveMaster(context.settings().store()), Instant.now());
+    return new Rewriting(context, chosen, false, selection.isByAge(), progress);
   }
 
   /** Of all runs so far. */
@@ -82,7 +83,7 @@ final class Rewriting {
   }
 
   void run(Location location) throws IOException {
-    Folders folders = Folders.find(location, bench.contents(true));
+    Folders folders = Folders.find(location, context.contents(true));
     if (folders.areBackups()) {
       if (encrypts) {
         throw new ShieldException(
@@ -92,13 +93,13 @@ final class Rewriting {
       run(folders, false);
       return;
     }
-    try (DatabaseLock lock = bench.tryLock(folders.root()).orElse(null)) {
+    try (DatabaseLock lock = context.tryLock(folders.root()).orElse(null)) {
       run(folders, lock == null);
     }
   }
 
   private void run(Folders folders, boolean online) throws IOException {
-    FileInventory inventory = FileInventory.take(folders, bench.contents(true)).requireWhole();
+    FileInventory inventory = FileInventory.take(folders, context.contents(true)).requireWhole();
     HeaderScan survey = HeaderScan.of(folders);
     if (online) {
       requireWriterCanFollow(folders, survey);
@@ -132,14 +133,15 @@ final class Rewriting {
       requireRoomForAll(work);
       report.note("The open database holds on to the space of the old files until it is reopened");
     }
-    ProgressMeter meter = new ProgressMeter(work.stream().map(HeaderScan.Entry::member).toList(), progress);
+    ProgressMeter meter =
+        new ProgressMeter(work.stream().map(HeaderScan.Entry::member).toList(), progress);
     for (HeaderScan.Entry entry : work) {
       rewrite(entry, survey.listing(), inventory, migration, meter);
       meter.finish(entry.member());
     }
     account(HeaderScan.of(folders), inventory, online);
     if (encrypts && !online && report.isComplete()) {
-      Migration.pin(bench, folders);
+      Migration.pin(context, folders);
     }
   }
 
@@ -155,14 +157,14 @@ final class Rewriting {
                         || entry.member().kind() == FileKind.MANIFEST)
             .toList();
     if (first.stream().anyMatch(entry -> entry.member().kind() == FileKind.MANIFEST)) {
-      Migration.pin(bench, folders);
+      Migration.pin(context, folders);
       for (HeaderScan.Entry entry : first) {
         rewritten.add(entry.member().path());
         report.count(entry.bytes());
       }
       noteOldBytes(false);
     }
-    return new Migration(bench, folders);
+    return new Migration(context, folders);
   }
 
   /** They look like plaintext, and under a second encryption nothing would read them. */
@@ -212,7 +214,7 @@ final class Rewriting {
 
   /** The newest log is the running process's own work, and shows which keys it can resolve. */
   private void requireWriterCanFollow(Folders folders, HeaderScan survey) {
-    KeyOrigin ours = bench.activeOrigin();
+    KeyOrigin ours = context.activeOrigin();
     boolean follows =
         survey.entries().stream()
             .filter(entry -> entry.member().kind() == FileKind.WAL && !entry.is(Kind.UNFINISHED))
@@ -220,7 +222,7 @@ final class Rewriting {
             .flatMap(HeaderScan.Entry::keyId)
             .filter(key -> KeyOrigin.of(key).isFrom(ours.type(), ours.instance()))
             // A copy of the source that was rotated separately has the same id.
-            .filter(key -> bench.keys().issuerResolves(bench.settings().store(), key))
+            .filter(key -> context.keys().issuerResolves(context.settings().store(), key))
             .isPresent();
     if (!follows || !survey.entries().get(0).is(Kind.ENCRYPTED)) {
       throw new ShieldException(
@@ -246,7 +248,7 @@ final class Rewriting {
     // RocksDB expires archived logs by their modification time.
     boolean keepsTime = !renewsTimes || kind == FileKind.ARCHIVED_WAL;
     FileRewriter rewriter =
-        new FileRewriter(bench.contents(encrypts), bench.settings().cipher(), keepsTime);
+        new FileRewriter(context.contents(encrypts), context.settings().cipher(), keepsTime);
     Layout layout =
         entry
             .header()
@@ -269,7 +271,7 @@ final class Rewriting {
         rewritten.add(member.path());
         entry.origin().ifPresent(formerOrigins::add);
         if (!linked) {
-          entry.keyId().ifPresent(id -> bench.keys().release(bench.settings().store(), id));
+          entry.keyId().ifPresent(id -> context.keys().release(context.settings().store(), id));
         }
         report.count(entry.bytes());
         noteOldBytes(linked);

@@ -24,14 +24,14 @@ import org.shieldkv.internal.anchor.Anchor;
 import org.shieldkv.internal.anchor.AnchorConfig;
 import org.shieldkv.internal.keysource.ConfiguredKeySource;
 import org.shieldkv.internal.offload.Workers;
-import org.shieldkv.internal.settings.Setting;
-import org.shieldkv.internal.settings.SettingValues;
+import org.shieldkv.internal.offload.WorkersConfig;
 import org.shieldkv.internal.text.Printable;
+import org.shieldkv.rocksdb.internal.DatabaseConfig;
 import org.shieldkv.rocksdb.internal.LazyStorage;
-import org.shieldkv.rocksdb.internal.NativeEngine;
 import org.shieldkv.rocksdb.internal.NativeErrors;
 import org.shieldkv.rocksdb.internal.NativeJobs;
 import org.shieldkv.rocksdb.internal.NativeLibrary;
+import org.shieldkv.rocksdb.internal.engine.NativeEngine;
 import org.shieldkv.rocksdb.internal.offload.Offloader;
 
 /**
@@ -60,7 +60,7 @@ public final class ShieldEnv implements AutoCloseable {
   private final ConfiguredKeySource keys;
   private final LazyStorage storage;
   private final @Nullable Workers workers;
-  private final AnchorConfig freshness;
+  private final AnchorConfig anchorConfig;
   private final Optional<Anchor> anchor;
   private final NativeEngine engine;
   private final Optional<JmxMetrics> metrics;
@@ -70,18 +70,18 @@ public final class ShieldEnv implements AutoCloseable {
       ConfiguredKeySource keys,
       LazyStorage storage,
       @Nullable Workers workers,
-      AnchorConfig freshness,
+      AnchorConfig anchorConfig,
       Optional<Anchor> anchor) {
     this.settings = settings;
-    this.freshness = freshness;
+    this.anchorConfig = anchorConfig;
     this.anchor = anchor;
     this.keys = keys;
     this.storage = storage;
     this.workers = workers;
     this.engine = new NativeEngine(settings, keys, storage, anchor, false);
     this.metrics =
-        SettingValues.of(settings)
-            .get(Setting.JMX)
+        DatabaseConfig.of(settings)
+            .jmx()
             .filter(wanted -> wanted)
             .map(wanted -> new JmxMetrics(settings.store(), this::statistics, keys));
   }
@@ -102,18 +102,18 @@ public final class ShieldEnv implements AutoCloseable {
   }
 
   static ShieldEnv open(ShieldSettings settings, LazyStorage storage) {
-    AnchorConfig freshness = AnchorConfig.of(settings);
-    NativeLibrary.load(SettingValues.of(settings).nativeDir().orElse(null));
+    AnchorConfig anchorConfig = AnchorConfig.of(settings);
+    NativeLibrary.loadFor(settings);
     ConfiguredKeySource keys = ConfiguredKeySource.open(settings);
     Workers workers = null;
     Optional<Anchor> anchor = Optional.empty();
     try {
-      if (SettingValues.of(settings).get(Setting.WORKERS).isPresent()) {
+      if (!WorkersConfig.of(settings).workers().isEmpty()) {
         NativeLibrary.requireNewest("Offloading");
         workers = Workers.connect(settings);
       }
-      anchor = freshness.openAnchor();
-      return new ShieldEnv(settings, keys, storage, workers, freshness, anchor);
+      anchor = anchorConfig.openAnchor();
+      return new ShieldEnv(settings, keys, storage, workers, anchorConfig, anchor);
     } catch (RuntimeException e) {
       closeAll(keys, storage, workers, anchor);
       throw e;
@@ -130,7 +130,7 @@ public final class ShieldEnv implements AutoCloseable {
 
   /** Like {@link #isSupported()}, unpacking where {@code shield.native.dir} says. */
   public static boolean isSupported(ShieldSettings settings) {
-    return loads(SettingValues.of(settings).nativeDir().orElse(null));
+    return loads(DatabaseConfig.of(settings).nativeDir().orElse(null));
   }
 
   private static boolean loads(@Nullable Path folder) {
@@ -161,7 +161,7 @@ public final class ShieldEnv implements AutoCloseable {
    * @return {@code options}
    */
   public Options applyTo(Options options) {
-    return apply(options, freshness.nameOf(Optional.empty()));
+    return apply(options, anchorConfig.nameOf(Optional.empty()));
   }
 
   /**
@@ -172,17 +172,17 @@ public final class ShieldEnv implements AutoCloseable {
    *     anchor, each name keeps a few hundred bytes for the life of the process
    */
   public Options applyTo(Options options, String anchorName) {
-    return apply(options, freshness.nameOf(Optional.of(anchorName)));
+    return apply(options, anchorConfig.nameOf(Optional.of(anchorName)));
   }
 
   /** Like {@link #applyTo(Options)}, for a database that is opened with column families. */
   public DBOptions applyTo(DBOptions options) {
-    return apply(options, freshness.nameOf(Optional.empty()));
+    return apply(options, anchorConfig.nameOf(Optional.empty()));
   }
 
   /** Like {@link #applyTo(Options, String)}. */
   public DBOptions applyTo(DBOptions options, String anchorName) {
-    return apply(options, freshness.nameOf(Optional.of(anchorName)));
+    return apply(options, anchorConfig.nameOf(Optional.of(anchorName)));
   }
 
   /**
@@ -224,7 +224,7 @@ public final class ShieldEnv implements AutoCloseable {
   public DatabaseAnchor anchorOf(String path) {
     engine.requireOpen();
     return new DatabaseAnchor(
-        new DatabaseAnchor.Protection(engine, freshness, anchor, settings.store()), path);
+        new DatabaseAnchor.Protection(engine, anchorConfig, anchor, settings.store()), path);
   }
 
   /**
@@ -277,7 +277,7 @@ public final class ShieldEnv implements AutoCloseable {
 
   // RocksDB says "never" with 0, and "not set" with a number that is negative in Java.
   private void limitKeyAge(long period, LongConsumer setPeriod) {
-    SettingValues.of(settings)
+    DatabaseConfig.of(settings)
         .maxKeyAge()
         .map(Duration::toSeconds)
         .filter(age -> period <= 0 || period > age)
@@ -314,7 +314,7 @@ public final class ShieldEnv implements AutoCloseable {
    * Closing it does nothing.
    */
   public Env env() {
-    return engine.env(freshness.defaultName());
+    return engine.env(anchorConfig.defaultName());
   }
 
   ShieldSettings settings() {

@@ -3,8 +3,8 @@ package org.shieldkv.rocksdb;
 import org.apache.hadoop.conf.Configuration;
 import org.shieldkv.ShieldSettings;
 import org.shieldkv.rocksdb.internal.LazyStorage;
-import org.shieldkv.rocksdb.internal.storage.RemoteStorage;
 import org.shieldkv.rocksdb.internal.hadoop.HadoopStorage;
+import org.shieldkv.rocksdb.internal.storage.RemoteStorage;
 
 /**
  * For an application that builds its Hadoop configuration in code. {@link ShieldEnv} itself loads

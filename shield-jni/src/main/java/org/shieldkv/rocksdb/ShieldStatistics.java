@@ -1,7 +1,7 @@
 package org.shieldkv.rocksdb;
 
 import org.shieldkv.internal.keysource.ConfiguredKeySource;
-import org.shieldkv.rocksdb.internal.NativeEngine;
+import org.shieldkv.rocksdb.internal.engine.NativeEngine;
 
 /** What one {@link ShieldEnv} has done since it was opened. Later releases may add figures. */
 public final class ShieldStatistics {

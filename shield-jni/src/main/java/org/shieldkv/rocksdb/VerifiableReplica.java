@@ -14,8 +14,8 @@ import org.shieldkv.internal.proofs.SignedDigest;
 import org.shieldkv.proofs.Digest;
 import org.shieldkv.proofs.Query;
 import org.shieldkv.proofs.Verifier;
-import org.shieldkv.rocksdb.internal.proofs.VerifiableWriter;
 import org.shieldkv.rocksdb.internal.proofs.Prover;
+import org.shieldkv.rocksdb.internal.proofs.VerifiableWriter;
 import org.shieldkv.rocksdb.internal.proofs.VersionedDatabase;
 
 /**

@@ -8,11 +8,10 @@ import java.util.Objects;
 import org.rocksdb.Options;
 import org.rocksdb.RocksDB;
 import org.shieldkv.internal.proofs.ProofFormat;
-import org.shieldkv.internal.settings.SettingValues;
 import org.shieldkv.proofs.Verifier;
 import org.shieldkv.rocksdb.internal.Edit;
+import org.shieldkv.rocksdb.internal.proofs.ProofsConfig;
 import org.shieldkv.rocksdb.internal.proofs.VerifiableWriter;
-import org.shieldkv.rocksdb.internal.proofs.WriterTuning;
 import org.shieldkv.rocksdb.internal.proofs.VersionedDatabase;
 
 /**
@@ -47,11 +46,11 @@ public final class VerifiableStore extends VerifiableReplica {
     }
   }
 
-  private final VerifiableWriter ledger;
+  private final VerifiableWriter writer;
 
-  private VerifiableStore(VersionedDatabase database, String name, WriterTuning tuning) {
+  private VerifiableStore(VersionedDatabase database, String name, ProofsConfig tuning) {
     super(database, name, false);
-    ledger = new VerifiableWriter(database, name, (key, value) -> value, tuning);
+    writer = new VerifiableWriter(database, name, (key, value) -> value, tuning);
   }
 
   /**
@@ -64,11 +63,11 @@ public final class VerifiableStore extends VerifiableReplica {
    *     slash, and never changes
    */
   public static VerifiableStore open(ShieldEnv shield, Options options, String path, String name) {
-    return open(shield, options, path, name, WriterTuning.of(SettingValues.of(shield.settings())));
+    return open(shield, options, path, name, ProofsConfig.of(shield.settings()));
   }
 
   static VerifiableStore open(
-      ShieldEnv shield, Options options, String path, String name, WriterTuning tuning) {
+      ShieldEnv shield, Options options, String path, String name, ProofsConfig tuning) {
     String fullName = nameOf(shield, name);
     VerifiableWriter.requireAnchored(shield.settings());
     return opening(
@@ -91,12 +90,12 @@ public final class VerifiableStore extends VerifiableReplica {
   }
 
   private Instant write(List<Edit> edits) {
-    return ProofFormat.instantOf(ledger.write(edits, false));
+    return ProofFormat.instantOf(writer.write(edits, false));
   }
 
   /** Makes all writes so far durable, and anchors them. */
   public void sync() {
-    ledger.sync();
+    writer.sync();
   }
 
   /**
@@ -106,7 +105,7 @@ public final class VerifiableStore extends VerifiableReplica {
    * @param key an Ed25519 key
    */
   public byte[] publish(PrivateKey key) {
-    return ledger.publish(key).toBytes();
+    return writer.publish(key).toBytes();
   }
 
   /**
@@ -114,7 +113,7 @@ public final class VerifiableStore extends VerifiableReplica {
    * up to 64 bytes. It publishes one only if the last is out of date.
    */
   public byte[] digest(PrivateKey key, byte[] nonce) {
-    return ledger.current(key, nonce).toBytes();
+    return writer.current(key, nonce).toBytes();
   }
 
   /** Makes a copy for a replica in a new folder, by hard links where it can. */
@@ -124,18 +123,18 @@ public final class VerifiableStore extends VerifiableReplica {
 
   /** Waits for the merges that are due. Proofs against the next digest are then shortest. */
   public void awaitMerges() {
-    ledger.awaitMerges();
+    writer.awaitMerges();
   }
 
   /** Merges all runs, and drops what is past the retention and in no kept digest. */
   public void compact() {
-    ledger.compact();
+    writer.compact();
   }
 
   @Override
   public void close() {
     database.requireClosable();
-    ledger.close();
+    writer.close();
     super.close();
   }
 }

@@ -25,11 +25,11 @@ import org.shieldkv.internal.rewrite.ContentOpener;
 import org.shieldkv.internal.rewrite.ObservedInput;
 import org.shieldkv.internal.text.IoErrors;
 import org.shieldkv.internal.text.Printable;
+import org.shieldkv.rocksdb.internal.folder.DatabaseFile;
+import org.shieldkv.rocksdb.internal.folder.FileInventory;
 import org.shieldkv.rocksdb.internal.folder.FileKind;
 import org.shieldkv.rocksdb.internal.folder.Folders;
-import org.shieldkv.rocksdb.internal.folder.FileInventory;
 import org.shieldkv.rocksdb.internal.folder.Manifest;
-import org.shieldkv.rocksdb.internal.folder.DatabaseFile;
 
 /**
  * Authenticates every byte of a database, a backup folder or one file, makes the checks of an open,
@@ -38,7 +38,7 @@ import org.shieldkv.rocksdb.internal.folder.DatabaseFile;
 final class Verifying {
   private static final Pattern TABLE_NAME = Pattern.compile("\\d{6,}\\.sst");
 
-  private final MaintenanceContext bench;
+  private final MaintenanceContext context;
   private final Progress progress;
   private final Report report = new Report();
 
@@ -46,8 +46,8 @@ final class Verifying {
     T take() throws IOException;
   }
 
-  Verifying(MaintenanceContext bench, Progress progress) {
-    this.bench = bench;
+  Verifying(MaintenanceContext context, Progress progress) {
+    this.context = context;
     this.progress = progress;
   }
 
@@ -59,9 +59,10 @@ final class Verifying {
     }
     Folders named = Folders.named(location);
     // Plaintext options and manifests are reported below; until then they can still guide.
-    ContentOpener contents = bench.contents(true);
+    ContentOpener contents = context.contents(true);
     Folders folders = attempt(path, () -> Folders.find(location, contents)).orElse(named);
-    FileInventory inventory = attempt(path, () -> FileInventory.take(folders, contents)).orElse(null);
+    FileInventory inventory =
+        attempt(path, () -> FileInventory.take(folders, contents)).orElse(null);
     verifyAll(folders, inventory != null ? inventory : FileInventory.withoutManifest(folders));
     checkPins(location, folders);
     return report;
@@ -112,8 +113,8 @@ final class Verifying {
                 return ShieldFile.verify(
                     new ObservedInput(file, observer),
                     member.path().toString(),
-                    bench.settings().store(),
-                    bench.keys());
+                    context.settings().store(),
+                    context.keys());
               }
             });
     meter.finish(member);
@@ -166,7 +167,7 @@ final class Verifying {
   private void checkPins(Location location, Folders folders) {
     Map<String, ShieldException> problems;
     try {
-      problems = bench.inspect(location, folders).problems();
+      problems = context.inspect(location, folders).problems();
     } catch (ShieldException e) {
       // The message starts with the file.
       String subject = String.valueOf(e.getMessage()).split(": ", 2)[0];

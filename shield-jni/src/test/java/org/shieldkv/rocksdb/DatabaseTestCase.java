@@ -18,7 +18,6 @@ import java.util.Optional;
 import java.util.Properties;
 import java.util.Set;
 import java.util.TreeMap;
-import java.util.concurrent.Callable;
 import java.util.stream.Stream;
 import org.assertj.core.api.AbstractThrowableAssert;
 import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
@@ -56,10 +55,6 @@ abstract class DatabaseTestCase {
   private final Deque<AutoCloseable> owned = new ArrayDeque<>();
   final ShieldEnv shield = own(ShieldEnv.open(SETTINGS));
 
-  static int quickOrLong(int quick, int full) {
-    return "long".equals(System.getProperty("shield.test.mode")) ? full : quick;
-  }
-
   /** False under the profile older-rocksjava. */
   static boolean isNewestRocksJava() {
     return RocksDB.rocksdbVersion().getMajor() >= 11;
@@ -76,13 +71,6 @@ abstract class DatabaseTestCase {
                             : Optional.of(((ShieldException) e).reason()))
                     .as("%s", e)
                     .contains(reason));
-  }
-
-  static void await(Callable<Boolean> condition) throws Exception {
-    for (int poll = 0; !condition.call(); poll++) {
-      assertThat(poll).as("polls").isLessThan(3000);
-      Thread.sleep(20);
-    }
   }
 
   final <T extends AutoCloseable> T own(T resource) {

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.shieldkv.rocksdb.Records.bytes;
 import static org.shieldkv.rocksdb.Records.key;
 import static org.shieldkv.rocksdb.Records.value;
+import static org.shieldkv.testing.Waiting.await;
 
 import java.nio.ByteBuffer;
 import java.nio.file.Path;
@@ -205,9 +206,7 @@ class FeaturesTest extends DatabaseTestCase {
     Records.put(db, 0, 3000);
     Records.put(db, 0, 3000);
     db.compactRange();
-    for (int tries = 0; manager.getTotalSize() > liveBytes(db) && tries < 1000; tries++) {
-      Thread.sleep(20);
-    }
+    await(() -> manager.getTotalSize() <= liveBytes(db));
 
     assertThat(manager.getTotalSize()).isEqualTo(liveBytes(db)).isPositive();
     assertThat(manager.getTrackedFiles().keySet()).noneMatch(name -> name.endsWith(".trash"));

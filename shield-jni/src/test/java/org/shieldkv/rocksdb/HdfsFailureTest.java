@@ -3,6 +3,8 @@ package org.shieldkv.rocksdb;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowable;
+import static org.shieldkv.testing.TestMode.quickOrLong;
+import static org.shieldkv.testing.Waiting.await;
 
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -29,6 +31,7 @@ import org.rocksdb.RocksDB;
 import org.rocksdb.RocksDBException;
 import org.rocksdb.WriteOptions;
 import org.shieldkv.ShieldSettings;
+import org.shieldkv.testing.ChildJvm;
 
 /** Real processes that are killed or paused. */
 @Timeout(value = 15, unit = TimeUnit.MINUTES, threadMode = Timeout.ThreadMode.SEPARATE_THREAD)
@@ -83,7 +86,8 @@ class HdfsFailureTest extends DatabaseTestCase {
 
   private Process start(Class<?> main, Object... arguments) throws IOException {
     Process child =
-        new ChildJvm(Files.createTempDirectory(folder, "child"))
+        new ChildJvm()
+            .in(Files.createTempDirectory(folder, "child"))
             .command(main.getName(), arguments)
             .start();
     own(() -> child.destroyForcibly().waitFor());

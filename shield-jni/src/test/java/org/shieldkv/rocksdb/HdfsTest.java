@@ -2,6 +2,7 @@ package org.shieldkv.rocksdb;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.shieldkv.testing.Waiting.await;
 
 import java.io.IOException;
 import java.io.OutputStream;

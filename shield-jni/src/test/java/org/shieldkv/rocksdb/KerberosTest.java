@@ -21,6 +21,7 @@ import org.rocksdb.Options;
 import org.rocksdb.RocksDB;
 import org.rocksdb.RocksDBException;
 import org.shieldkv.ShieldSettings;
+import org.shieldkv.testing.ChildJvm;
 
 /** In processes of their own, since Hadoop keeps its login for a whole JVM. */
 class KerberosTest extends DatabaseTestCase {
@@ -30,7 +31,7 @@ class KerberosTest extends DatabaseTestCase {
   public static final class Cluster {
     public static void main(String[] arguments) throws Exception {
       // Hadoop's threads would keep a failed start alive.
-      Thread.currentThread().setUncaughtExceptionHandler(ChildJvm::exitWith);
+      Thread.currentThread().setUncaughtExceptionHandler(ChildJvm::haltWith);
       Path folder = Path.of(arguments[0]);
       Properties properties = MiniKdc.createConf();
       properties.setProperty(MiniKdc.KDC_BIND_ADDRESS, "127.0.0.1");
@@ -97,7 +98,7 @@ class KerberosTest extends DatabaseTestCase {
   @Test
   @Timeout(value = 120, threadMode = Timeout.ThreadMode.SEPARATE_THREAD)
   void aKeytabLogsEveryThreadIn() throws Exception {
-    Process cluster = new ChildJvm(folder).command(Cluster.class.getName(), folder).start();
+    Process cluster = new ChildJvm().in(folder).command(Cluster.class.getName(), folder).start();
     own(() -> cluster.destroyForcibly().waitFor());
     List<String> output = new ArrayList<>();
     while (!output.contains("ready")) {
@@ -106,7 +107,8 @@ class KerberosTest extends DatabaseTestCase {
     }
 
     assertThat(
-            new ChildJvm(folder)
+            new ChildJvm()
+                .in(folder)
                 .flag("-Djava.security.krb5.conf=" + path("krb5.conf"))
                 .run(0, Application.class.getName(), folder))
         .containsPattern("anonymous: .*cannot authenticate")

@@ -2,6 +2,7 @@ package org.shieldkv.rocksdb;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.shieldkv.testing.TestMode.quickOrLong;
 
 import java.io.BufferedReader;
 import java.nio.file.Path;
@@ -14,6 +15,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 import org.rocksdb.Options;
 import org.rocksdb.RocksDB;
 import org.shieldkv.ShieldSettings;
+import org.shieldkv.testing.ChildJvm;
 
 /** A real process is killed at random points of {@code encrypt} and {@code rekey}. */
 class KilledMaintenanceTest extends DatabaseTestCase {
@@ -77,7 +79,7 @@ class KilledMaintenanceTest extends DatabaseTestCase {
 
   /** Returns whether the run was still going on. */
   private boolean killAfter(int steps, long nanos, String command, Path db) throws Exception {
-    Process child = new ChildJvm(folder).command(Command.class.getName(), command, db).start();
+    Process child = new ChildJvm().in(folder).command(Command.class.getName(), command, db).start();
     try (BufferedReader output = child.inputReader(UTF_8)) {
       for (int step = 0; step < steps; step++) {
         assertThat(output.readLine()).isEqualTo("step");

@@ -1,6 +1,8 @@
 package org.shieldkv.rocksdb;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.shieldkv.testing.TestMode.quickOrLong;
+import static org.shieldkv.testing.Waiting.await;
 
 import java.io.IOException;
 import java.io.OutputStream;
@@ -109,9 +111,7 @@ class NameNodeFailoverOnHdfsTest extends DatabaseTestCase {
 
   private void awaitProgress(Future<?> writer) throws Exception {
     int goal = acknowledged.get() + RECORDS_BETWEEN_FAILOVERS;
-    while (acknowledged.get() < goal && !writer.isDone()) {
-      Thread.sleep(20);
-    }
+    await(() -> acknowledged.get() >= goal || writer.isDone());
   }
 
   private Void write(RocksDB db) throws RocksDBException {

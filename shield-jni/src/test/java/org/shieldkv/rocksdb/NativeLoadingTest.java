@@ -27,6 +27,7 @@ import org.rocksdb.Options;
 import org.rocksdb.RocksDB;
 import org.shieldkv.ShieldException;
 import org.shieldkv.ShieldSettings;
+import org.shieldkv.testing.ChildJvm;
 
 /** Where and how the native library loads, each time in a new JVM. */
 class NativeLoadingTest {
@@ -97,7 +98,7 @@ class NativeLoadingTest {
 
   @BeforeEach
   void prepare() {
-    jvm = new ChildJvm(folder);
+    jvm = new ChildJvm().in(folder);
   }
 
   private String run(Class<?> main, Object... nativeDirs) throws Exception {

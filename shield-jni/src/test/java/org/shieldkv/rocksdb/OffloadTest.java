@@ -3,6 +3,8 @@ package org.shieldkv.rocksdb;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowable;
+import static org.shieldkv.testing.TestMode.quickOrLong;
+import static org.shieldkv.testing.Waiting.await;
 
 import java.nio.ByteBuffer;
 import java.nio.file.Files;

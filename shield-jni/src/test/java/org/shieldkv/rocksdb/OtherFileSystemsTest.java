@@ -20,6 +20,7 @@ import org.rocksdb.RocksDBException;
 import org.rocksdb.WriteOptions;
 import org.shieldkv.ShieldException.Reason;
 import org.shieldkv.ShieldSettings;
+import org.shieldkv.testing.ChildJvm;
 
 /** Hadoop file systems that are not HDFS. */
 @Timeout(120)
@@ -104,7 +105,7 @@ class OtherFileSystemsTest extends DatabaseTestCase {
     List<String> jars =
         ChildJvm.testClassPath().stream().filter(jar -> !jar.contains("hadoop")).toList();
 
-    assertThat(new ChildJvm(folder).classPath(jars).run(0, WithoutHadoop.class.getName()))
+    assertThat(new ChildJvm().in(folder).classPath(jars).run(0, WithoutHadoop.class.getName()))
         .contains("needs hadoop-common");
   }
 }

@@ -3,6 +3,7 @@ package org.shieldkv.rocksdb;
 import static java.nio.file.StandardCopyOption.REPLACE_EXISTING;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.shieldkv.testing.Waiting.await;
 
 import java.io.IOException;
 import java.io.InputStream;

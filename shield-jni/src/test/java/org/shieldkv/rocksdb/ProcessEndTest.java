@@ -1,6 +1,7 @@
 package org.shieldkv.rocksdb;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.shieldkv.testing.TestMode.quickOrLong;
 
 import java.io.IOException;
 import java.nio.MappedByteBuffer;
@@ -22,6 +23,7 @@ import org.shieldkv.ShieldSettings;
 import org.shieldkv.keys.DataKey;
 import org.shieldkv.keys.KeyId;
 import org.shieldkv.keys.KeySource;
+import org.shieldkv.testing.ChildJvm;
 
 /** Real JVMs that are killed, exit in the middle of things, or run out of disk. */
 class ProcessEndTest extends DatabaseTestCase {
@@ -73,7 +75,8 @@ class ProcessEndTest extends DatabaseTestCase {
       int goal = acknowledged.getInt(0) + 1 + random.nextInt(50_000);
       Path libraries = Files.createDirectory(scratch.resolve("run"));
       Process writer =
-          new ChildJvm(libraries)
+          new ChildJvm()
+              .in(libraries)
               .command(
                   Writer.class.getName(), path("db"), scratch.resolve("count"), random.nextLong())
               .redirectOutput(scratch.resolve("output").toFile())
@@ -138,7 +141,7 @@ class ProcessEndTest extends DatabaseTestCase {
   @Test
   void exitingWithADatabaseOpenNeitherHangsNorLosesWrites(@TempDir Path scratch) throws Exception {
     for (String moment : new String[] {"inside", "after"}) {
-      assertThat(new ChildJvm(scratch).run(7, Quitter.class.getName(), path(moment), moment))
+      assertThat(new ChildJvm().in(scratch).run(7, Quitter.class.getName(), path(moment), moment))
           .isEmpty();
       assertThat(Records.count(open(options(), moment))).isEqualTo(100);
     }
@@ -177,7 +180,10 @@ class ProcessEndTest extends DatabaseTestCase {
     Path disk = folder.resolve("disk");
 
     assertThat(
-            new ChildJvm(scratch).withTmpfs(disk, "size=26m").run(0, Filler.class.getName(), disk))
+            new ChildJvm()
+                .in(scratch)
+                .withTmpfs(disk, "size=26m")
+                .run(0, Filler.class.getName(), disk))
         .isEqualTo("IOError(NoSpace), mapped=true\nlost 0\n");
   }
 }

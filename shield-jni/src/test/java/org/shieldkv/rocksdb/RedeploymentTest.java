@@ -1,6 +1,7 @@
 package org.shieldkv.rocksdb;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.shieldkv.testing.TestMode.quickOrLong;
 
 import java.lang.ref.WeakReference;
 import java.net.URL;
@@ -21,6 +22,7 @@ import org.rocksdb.FlushOptions;
 import org.rocksdb.Options;
 import org.rocksdb.RocksDB;
 import org.shieldkv.ShieldSettings;
+import org.shieldkv.testing.ChildJvm;
 
 /** What is left of an application that a container has loaded and dropped, again and again. */
 class RedeploymentTest {
@@ -116,10 +118,11 @@ class RedeploymentTest {
 
   @Test
   void overOneRocksJavaAllShareOneCopyOfTheLibraryAndLeaveNoFile() throws Exception {
-    int deployments = DatabaseTestCase.quickOrLong(4, 300);
+    int deployments = quickOrLong(4, 300);
 
     assertThat(
-            new ChildJvm(folder)
+            new ChildJvm()
+                .in(folder)
                 .flag("-Xcheck:jni")
                 .run(0, Container.class.getName(), true, deployments))
         .isEqualTo("1 copies, 0 loaders\n");
@@ -130,7 +133,7 @@ class RedeploymentTest {
 
   @Test
   void aClassLoaderWithItsOwnRocksJavaIsCollectedToo() throws Exception {
-    assertThat(new ChildJvm(folder).run(0, Container.class.getName(), false, 2))
+    assertThat(new ChildJvm().in(folder).run(0, Container.class.getName(), false, 2))
         .endsWith(" 0 loaders\n");
   }
 }

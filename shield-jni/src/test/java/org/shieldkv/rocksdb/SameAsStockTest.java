@@ -2,6 +2,7 @@ package org.shieldkv.rocksdb;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.shieldkv.rocksdb.Records.bytes;
+import static org.shieldkv.testing.TestMode.quickOrLong;
 
 import java.nio.file.Files;
 import java.util.ArrayList;

@@ -1,6 +1,7 @@
 package org.shieldkv.rocksdb;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.shieldkv.testing.TestMode.quickOrLong;
 
 import java.io.File;
 import java.io.IOException;
@@ -20,6 +21,7 @@ import org.rocksdb.Options;
 import org.rocksdb.RocksDB;
 import org.shieldkv.ShieldSettings;
 import org.shieldkv.keys.Keyring;
+import org.shieldkv.testing.ChildJvm;
 
 /** A process that opens, closes, checkpoints and rotates for a long time does not grow. */
 @Tag("slow")
@@ -71,6 +73,12 @@ class SoakTest {
         assertThat(Records.count(secondary)).isEqualTo(RECORDS);
         RocksDB.destroyDB(copy.toString(), ofCopy);
       }
+      // Stock RocksDB never deletes a secondary's old info logs, whatever keep_log_file_num says.
+      for (File log : Objects.requireNonNull(folder.resolve("secondary").toFile().listFiles())) {
+        if (log.getName().startsWith("LOG.old.")) {
+          Files.delete(log.toPath());
+        }
+      }
     }
 
     private static void rotate(ShieldSettings settings, Path folder) {
@@ -116,14 +124,10 @@ class SoakTest {
   @Test
   void memoryThreadsDescriptorsAndDiskStayFlat(@TempDir Path scratch) throws Exception {
     ChildJvm jvm =
-        new ChildJvm(scratch).flag("-Xms64m").flag("-Xmx64m").flag("-XX:+AlwaysPreTouch");
+        new ChildJvm().in(scratch).flag("-Xms64m").flag("-Xmx64m").flag("-XX:+AlwaysPreTouch");
 
     String printed =
-        jvm.run(
-            0,
-            Application.class.getName(),
-            scratch.resolve("data"),
-            DatabaseTestCase.quickOrLong(45, 1800));
+        jvm.run(0, Application.class.getName(), scratch.resolve("data"), quickOrLong(45, 1800));
 
     assertThat(printed).hasLineCount(3);
     System.out.print(printed);

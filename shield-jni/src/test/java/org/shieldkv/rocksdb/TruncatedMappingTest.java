@@ -3,6 +3,7 @@ package org.shieldkv.rocksdb;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowable;
+import static org.shieldkv.testing.Waiting.await;
 
 import java.nio.MappedByteBuffer;
 import java.nio.channels.FileChannel;
@@ -16,6 +17,7 @@ import org.rocksdb.FlushOptions;
 import org.rocksdb.Options;
 import org.rocksdb.RocksDB;
 import org.shieldkv.ShieldException.Reason;
+import org.shieldkv.testing.ChildJvm;
 
 /**
  * Files that are truncated while they are mapped, in a JVM that checks JNI and its own handlers.
@@ -74,8 +76,7 @@ class TruncatedMappingTest {
         int records;
         try (RocksDB db = RocksDB.open(options, folder.toString())) {
           records = writeUntilTheLogIsLost(db, folder);
-          DatabaseTestCase.await(
-              () -> catchThrowable(() -> Records.put(db, records, records + 1)) == null);
+          await(() -> catchThrowable(() -> Records.put(db, records, records + 1)) == null);
           db.flush(wait);
         }
         try (RocksDB db = RocksDB.open(options, folder.toString())) {
@@ -97,7 +98,7 @@ class TruncatedMappingTest {
   void itIsAnErrorThatCostsNoWriteAndTheJvmKeepsItsOwnSignals(@TempDir Path scratch)
       throws Exception {
     Path memory = scratch.resolve("memory");
-    ChildJvm jvm = new ChildJvm(scratch).withTmpfs(memory, "size=500m").flag("-Xcheck:jni");
+    ChildJvm jvm = new ChildJvm().in(scratch).withTmpfs(memory, "size=500m").flag("-Xcheck:jni");
 
     assertThat(jvm.run(0, Application.class.getName(), memory))
         .contains("survived")

@@ -12,14 +12,16 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.shieldkv.proofs.Digest;
 import org.shieldkv.proofs.Query;
-import org.shieldkv.rocksdb.internal.proofs.WriterTuning;
+import org.shieldkv.rocksdb.internal.proofs.ProofsConfig;
 
 /** The fixture and the vectors are never written again. */
 class VerifiableFormat1Test extends VerifiableTestCase {
   @Test
   void theProverWritesTheTestVectors() throws Exception {
     VerifiableStore store =
-        store(new WriterTuning(Duration.ofDays(1), 4, 1 << 20, 0, () -> Instant.ofEpochSecond(0, 1000)));
+        store(
+            new ProofsConfig(
+                Duration.ofDays(1), 4, 1 << 20, 0, () -> Instant.ofEpochSecond(0, 1000)));
     Stream.of("a", "b", "c", "d", "f").forEach(key -> store.put(bytes(key), bytes("1")));
     publish(store);
     store.put(bytes("b"), bytes("2"));

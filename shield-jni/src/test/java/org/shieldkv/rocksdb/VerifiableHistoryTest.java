@@ -2,6 +2,7 @@ package org.shieldkv.rocksdb;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.shieldkv.testing.TestMode.quickOrLong;
 
 import java.io.BufferedReader;
 import java.nio.file.Files;
@@ -29,7 +30,8 @@ import org.rocksdb.Options;
 import org.shieldkv.proofs.Answer;
 import org.shieldkv.proofs.Digest;
 import org.shieldkv.proofs.Query;
-import org.shieldkv.rocksdb.internal.proofs.WriterTuning;
+import org.shieldkv.rocksdb.internal.proofs.ProofsConfig;
+import org.shieldkv.testing.ChildJvm;
 
 /** Random histories, whose every proved answer must be what a plain map held at that time. */
 @Timeout(1800)
@@ -49,8 +51,8 @@ class VerifiableHistoryTest extends VerifiableTestCase {
     Random random = new Random(seed);
     int keys = seed % 2 == 0 ? 40 : 1500;
     AtomicLong clock = new AtomicLong(1_000_000);
-    WriterTuning tuning =
-        new WriterTuning(
+    ProofsConfig tuning =
+        new ProofsConfig(
             Duration.ofMillis(seed % 4 < 2 ? 500 : 100_000),
             4,
             8 << 10,
@@ -86,7 +88,7 @@ class VerifiableHistoryTest extends VerifiableTestCase {
     Random random = new Random(1);
     Path scratch = Files.createDirectory(folder.resolve("scratch"));
     for (int round = 0; round < quickOrLong(3, 60); round++) {
-      Process child = new ChildJvm(scratch).command(Writer.class.getName(), folder).start();
+      Process child = new ChildJvm().in(scratch).command(Writer.class.getName(), folder).start();
       Digest seen = null;
       try (BufferedReader lines = child.inputReader(UTF_8)) {
         for (int left = 2 + random.nextInt(5); left > 0; ) {
@@ -112,8 +114,8 @@ class VerifiableHistoryTest extends VerifiableTestCase {
 
   /** Goes on from the store's count until it is killed. */
   static final class Writer {
-    static final WriterTuning TUNING =
-        new WriterTuning(Duration.ofMillis(50), 1000, 8 << 10, 200, InstantSource.system());
+    static final ProofsConfig TUNING =
+        new ProofsConfig(Duration.ofMillis(50), 1000, 8 << 10, 200, InstantSource.system());
 
     public static void main(String[] args) {
       Path folder = Path.of(args[0]);

@@ -2,6 +2,7 @@ package org.shieldkv.rocksdb;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.shieldkv.testing.Waiting.await;
 
 import java.time.Duration;
 import java.time.Instant;
@@ -26,8 +27,8 @@ import org.shieldkv.proofs.Digest;
 import org.shieldkv.proofs.ProvedRecord;
 import org.shieldkv.proofs.Query;
 import org.shieldkv.rocksdb.internal.Edit;
+import org.shieldkv.rocksdb.internal.proofs.ProofsConfig;
 import org.shieldkv.rocksdb.internal.proofs.VerifiableWriter;
-import org.shieldkv.rocksdb.internal.proofs.WriterTuning;
 import org.shieldkv.rocksdb.internal.proofs.VersionedDatabase;
 
 @Timeout(120)
@@ -39,7 +40,7 @@ class VerifiableStoreTest extends VerifiableTestCase {
     AtomicLong seconds = new AtomicLong(1_000_000);
     VerifiableStore store =
         store(
-            new WriterTuning(
+            new ProofsConfig(
                 Duration.ofHours(1), 1, 1 << 20, 200, () -> Instant.ofEpochSecond(seconds.get())));
     Instant written = store.put(K, bytes("v"));
     Instant deleted = store.delete(K);
@@ -59,8 +60,8 @@ class VerifiableStoreTest extends VerifiableTestCase {
 
     assertThat(second.check(Query.key(K), store.prove(2, Query.key(K))).deleted(K)).isEmpty();
     assertFails(Reason.CONFLICT, () -> store.prove(1, all()));
-    assertFails(Reason.SETTINGS, () -> store.prove(2, all().at(written)));
-    assertFails(Reason.SETTINGS, () -> store.get(K, written)).hasMessageContaining("retention");
+    assertFails(Reason.ARGUMENT, () -> store.prove(2, all().at(written)));
+    assertFails(Reason.ARGUMENT, () -> store.get(K, written)).hasMessageContaining("retention");
   }
 
   @Test
@@ -68,7 +69,7 @@ class VerifiableStoreTest extends VerifiableTestCase {
     AtomicLong seconds = new AtomicLong(1_000_000);
     VerifiableStore store =
         store(
-            new WriterTuning(
+            new ProofsConfig(
                 Duration.ofHours(1), 4, 1 << 20, 200, () -> Instant.ofEpochSecond(seconds.get())));
     Instant written = store.put(K, bytes("v"));
     publish(store);
@@ -78,7 +79,7 @@ class VerifiableStoreTest extends VerifiableTestCase {
     store.compact();
 
     assertFails(Reason.CONFLICT, () -> store.prove(1, all()));
-    assertFails(Reason.SETTINGS, () -> store.get(K, written));
+    assertFails(Reason.ARGUMENT, () -> store.get(K, written));
     assertThat(verifier.refresh(nonce -> store.digest(KEY, nonce)).sequence()).isEqualTo(2);
   }
 
@@ -86,7 +87,8 @@ class VerifiableStoreTest extends VerifiableTestCase {
   void aWriteWhoseSyncFailsIsNeverSettled() throws Exception {
     VersionedDatabase raw =
         own(new VersionedDatabase(anchored, plainOptions(), path("db"), NAME, RocksDB::open));
-    VerifiableWriter ledger = own(new VerifiableWriter(raw, "default/" + NAME, (key, value) -> value, SMALL));
+    VerifiableWriter ledger =
+        own(new VerifiableWriter(raw, "default/" + NAME, (key, value) -> value, SMALL));
     ledger.write(List.of(new Edit(K, bytes("durable"))), true);
     deleteTree(folder.resolve("anchor"));
 
@@ -100,7 +102,8 @@ class VerifiableStoreTest extends VerifiableTestCase {
   void notesReachNoTableWithoutTheRecordsThatTheyVouchFor() throws Exception {
     VersionedDatabase raw =
         own(new VersionedDatabase(anchored, plainOptions(), path("db"), NAME, RocksDB::open));
-    VerifiableWriter ledger = own(new VerifiableWriter(raw, "default/" + NAME, (key, value) -> value, SMALL));
+    VerifiableWriter ledger =
+        own(new VerifiableWriter(raw, "default/" + NAME, (key, value) -> value, SMALL));
     ledger.write(List.of(new Edit(K, K)), false);
 
     // Only the notes' memtable fills.
@@ -112,7 +115,8 @@ class VerifiableStoreTest extends VerifiableTestCase {
 
   @Test
   void writersThatCloseBeforeAnyLargeMergeEndsDoNotPileRunsUp() {
-    WriterTuning noSmallMerges = new WriterTuning(Duration.ofDays(1), 1, 1 << 20, 0, InstantSource.system());
+    ProofsConfig noSmallMerges =
+        new ProofsConfig(Duration.ofDays(1), 1, 1 << 20, 0, InstantSource.system());
     try (VersionedDatabase raw =
         new VersionedDatabase(anchored, plainOptions(), path("db"), NAME, RocksDB::open)) {
       for (int i = 0; i < 40; i++) {
@@ -141,13 +145,13 @@ class VerifiableStoreTest extends VerifiableTestCase {
   @Test
   void aKeyWithTooManyVersionsRefusesTheOldestAndProvesTheRest() {
     VerifiableStore store =
-        store(new WriterTuning(Duration.ofDays(1), 1, 8 << 20, 1 << 20, InstantSource.system()));
+        store(new ProofsConfig(Duration.ofDays(1), 1, 8 << 20, 1 << 20, InstantSource.system()));
     List<Instant> times = IntStream.range(0, 10_050).mapToObj(i -> store.put(K, bytes(i))).toList();
     Digest digest = publish(store);
 
     assertThat(proved(store, digest, all().at(times.get(51)))).isEqualTo(Map.of("k", "51"));
     assertThat(proved(store, digest, all().at(times.get(0).minusNanos(1)))).isEmpty();
-    assertFails(Reason.SETTINGS, () -> store.prove(1, all().at(times.get(50))))
+    assertFails(Reason.ARGUMENT, () -> store.prove(1, all().at(times.get(50))))
         .hasMessageContaining("10,000");
   }
 
@@ -187,7 +191,7 @@ class VerifiableStoreTest extends VerifiableTestCase {
   @Test
   void proofsHoldWhileOtherThreadsWritePublishAndMerge() {
     VerifiableStore store =
-        store(new WriterTuning(Duration.ofMillis(1), 1000, 8 << 10, 200, InstantSource.system()));
+        store(new ProofsConfig(Duration.ofMillis(1), 1000, 8 << 10, 200, InstantSource.system()));
     List<CompletableFuture<Void>> writers = new ArrayList<>();
     for (String name : List.of("a", "b")) {
       writers.add(
@@ -301,16 +305,16 @@ class VerifiableStoreTest extends VerifiableTestCase {
     store.put(longest, new byte[8 << 20]);
     store.put(K, new byte[8 << 20]);
 
-    assertFails(Reason.SETTINGS, () -> store.put(new byte[0], K));
-    assertFails(Reason.SETTINGS, () -> store.delete(new byte[4097]));
+    assertFails(Reason.ARGUMENT, () -> store.put(new byte[0], K));
+    assertFails(Reason.ARGUMENT, () -> store.delete(new byte[4097]));
     assertFails(
-        Reason.SETTINGS,
+        Reason.ARGUMENT,
         () ->
             store.write(
                 new VerifiableStore.Batch().delete(K).put(bytes("z"), new byte[(8 << 20) + 1])));
-    assertFails(Reason.SETTINGS, () -> store.digest(KEY, new byte[65]));
+    assertFails(Reason.ARGUMENT, () -> store.digest(KEY, new byte[65]));
     Digest digest = publish(store);
-    assertFails(Reason.SETTINGS, () -> store.prove(1, all())).hasMessageContaining("16 MiB");
+    assertFails(Reason.ARGUMENT, () -> store.prove(1, all())).hasMessageContaining("16 MiB");
     assertThat(proved(store, digest, all().limit(1))).containsOnlyKeys(text(longest));
     assertThat(proved(store, digest, Query.key(K))).hasSize(1);
   }

@@ -20,7 +20,7 @@ import org.shieldkv.proofs.Answer;
 import org.shieldkv.proofs.Digest;
 import org.shieldkv.proofs.Query;
 import org.shieldkv.proofs.Verifier;
-import org.shieldkv.rocksdb.internal.proofs.WriterTuning;
+import org.shieldkv.rocksdb.internal.proofs.ProofsConfig;
 
 /** An anchored ShieldEnv, a signing key, and stores whose runs are small. */
 abstract class VerifiableTestCase extends DatabaseTestCase {
@@ -37,8 +37,8 @@ abstract class VerifiableTestCase extends DatabaseTestCase {
                   "302a300506032b6570032100"
                       + "d75a980182b10ab7d54bfed3c964073a0ee172f3daa62325af021a68f707511a"));
 
-  static final WriterTuning SMALL =
-      new WriterTuning(Duration.ofDays(1), 4, 8 << 10, 200, InstantSource.system());
+  static final ProofsConfig SMALL =
+      new ProofsConfig(Duration.ofDays(1), 4, 8 << 10, 200, InstantSource.system());
 
   final Verifier verifier = new Verifier(PUBLIC_KEY, "default/" + NAME);
   ShieldEnv anchored;
@@ -57,7 +57,7 @@ abstract class VerifiableTestCase extends DatabaseTestCase {
     return store(SMALL);
   }
 
-  final VerifiableStore store(WriterTuning tuning) {
+  final VerifiableStore store(ProofsConfig tuning) {
     return own(VerifiableStore.open(anchored, plainOptions(), path("db"), NAME, tuning));
   }
 

@@ -22,6 +22,7 @@ import org.rocksdb.RocksDB;
 import org.rocksdb.RocksDBException;
 import org.rocksdb.RocksIterator;
 import org.shieldkv.ShieldSettings;
+import org.shieldkv.testing.ChildJvm;
 
 /** The wrappers over RocksJava's natives, under the JVM's checks and across class loaders. */
 class WrappersInChildJvmTest {
@@ -127,14 +128,14 @@ class WrappersInChildJvmTest {
   @Test
   void theyPassTheJvmsOwnChecksOfJni() throws Exception {
     String printed =
-        new ChildJvm(folder).flag("-Xcheck:jni").run(0, Application.class.getName(), folder);
+        new ChildJvm().in(folder).flag("-Xcheck:jni").run(0, Application.class.getName(), folder);
 
     assertThat(printed).isEqualTo(REFUSALS);
   }
 
   @Test
   void failuresArriveFromEachCopyOfShieldOverOneRocksJava() throws Exception {
-    assertThat(new ChildJvm(folder).run(0, Container.class.getName(), folder))
+    assertThat(new ChildJvm().in(folder).run(0, Container.class.getName(), folder))
         .isEqualTo(REFUSALS.repeat(3));
   }
 }

@@ -16,16 +16,15 @@ import org.shieldkv.ShieldException.Reason;
 import org.shieldkv.ShieldSettings;
 import org.shieldkv.internal.files.PrivateFiles;
 import org.shieldkv.internal.pki.ApprovalSigner;
-import org.shieldkv.internal.settings.SettingValues;
 import org.shieldkv.internal.text.IoErrors;
 import org.shieldkv.internal.text.Text;
 import org.shieldkv.ranger.internal.admin.AttributeEdit;
-import org.shieldkv.ranger.internal.bundle.SignedBundle;
-import org.shieldkv.ranger.internal.bundle.Json;
 import org.shieldkv.ranger.internal.bundle.BundlePart;
+import org.shieldkv.ranger.internal.bundle.Json;
+import org.shieldkv.ranger.internal.bundle.SignedBundle;
 import org.shieldkv.ranger.internal.bundle.UserFields;
-import org.shieldkv.ranger.internal.engine.Rules;
 import org.shieldkv.ranger.internal.engine.NameMatcher;
+import org.shieldkv.ranger.internal.engine.Rules;
 
 /**
  * Policies, users and roles in one JSON file that administrators sign, for {@code
@@ -64,7 +63,8 @@ public final class PolicyFile {
     ObjectNode own = Json.child(all, name, what);
     AttributeEdit.apply(own, attributes);
     users.set(UserFields.USERS, all.set(name, own));
-    return new PolicyFile(new SignedBundle(document.bundle().with(BundlePart.USERS, users), List.of()));
+    return new PolicyFile(
+        new SignedBundle(document.bundle().with(BundlePart.USERS, users), List.of()));
   }
 
   /** A copy without signatures, so that the next one dates it anew. */
@@ -77,9 +77,9 @@ public final class PolicyFile {
    * policies that have a mistake.
    */
   public PolicyFile signedBy(ShieldSettings administrator) {
-    ApprovalSigner signatory = new ApprovalSigner(SettingValues.of(administrator));
+    ApprovalSigner approvalSigner = new ApprovalSigner(administrator);
     Rules.compile(document.bundle(), null).requireNoMistakes();
-    return new PolicyFile(document.signedBy(signatory, Instant.now()));
+    return new PolicyFile(document.signedBy(approvalSigner, Instant.now()));
   }
 
   /**

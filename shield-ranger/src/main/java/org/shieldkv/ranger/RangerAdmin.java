@@ -15,17 +15,17 @@ import org.shieldkv.ShieldException;
 import org.shieldkv.ShieldException.Reason;
 import org.shieldkv.ShieldSettings;
 import org.shieldkv.internal.settings.CanonicalNames;
-import org.shieldkv.internal.settings.SettingValues;
 import org.shieldkv.internal.text.Printable;
 import org.shieldkv.ranger.internal.admin.Accounts;
 import org.shieldkv.ranger.internal.admin.AdminClient;
+import org.shieldkv.ranger.internal.admin.AdminConfig;
 import org.shieldkv.ranger.internal.admin.AttributeEdit;
 import org.shieldkv.ranger.internal.admin.Downloads;
 import org.shieldkv.ranger.internal.bundle.Bundle;
-import org.shieldkv.ranger.internal.bundle.SignedBundle;
 import org.shieldkv.ranger.internal.bundle.Json;
-import org.shieldkv.ranger.internal.engine.ServiceDefinition;
+import org.shieldkv.ranger.internal.bundle.SignedBundle;
 import org.shieldkv.ranger.internal.engine.NameMatcher;
+import org.shieldkv.ranger.internal.engine.ServiceDefinition;
 
 /**
  * The Ranger Admin of the {@code shield.ranger} settings. Thread-safe; failures are a {@link
@@ -39,14 +39,14 @@ public final class RangerAdmin {
   private final AdminClient client;
   private final String service;
 
-  private RangerAdmin(SettingValues values) {
-    client = new AdminClient(values);
-    service = values.rangerService();
+  private RangerAdmin(ShieldSettings settings) {
+    client = new AdminClient(AdminConfig.of(settings));
+    service = AdminConfig.serviceIn(settings);
   }
 
   /** Connects on first use. */
   public static RangerAdmin of(ShieldSettings settings) {
-    return new RangerAdmin(SettingValues.of(settings));
+    return new RangerAdmin(settings);
   }
 
   /**
@@ -154,7 +154,7 @@ public final class RangerAdmin {
                     .flatMap(this::accountSpelt))
         .orElseThrow(
             () ->
-                new ShieldException(Reason.SETTINGS, "Ranger knows no user " + Printable.of(user)));
+                new ShieldException(Reason.ARGUMENT, "Ranger knows no user " + Printable.of(user)));
   }
 
   private Optional<ObjectNode> accountSpelt(String user) {

@@ -1,19 +1,19 @@
 package org.shieldkv.testing;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
-import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import com.code_intelligence.jazzer.Jazzer;
 import java.io.IOException;
-import java.lang.management.ManagementFactory;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.Stream;
 
 /**
- * Runs Jazzer, seeded and in another JVM, on the static method {@code fuzzerTestOneInput(byte[])} of
- * a test class. An input that fails is saved in the module's {@code target}.
+ * Runs Jazzer, seeded and in another JVM, on the static method {@code fuzzerTestOneInput(byte[])}
+ * of a test class. An input that fails is saved in the module's {@code target}.
  */
 public final class Fuzzer {
   private final Class<?> target;
@@ -22,7 +22,7 @@ public final class Fuzzer {
   private final Path corpus;
   private int seeds;
 
-  /** The target finds {@code scratch} again with {@link #scratch()}. */
+  /** The target finds {@code scratch} again with {@link #scratch(String)}. */
   public Fuzzer(Class<?> target, Path scratch) throws IOException {
     this.target = target;
     this.scratch = scratch;
@@ -57,16 +57,9 @@ public final class Fuzzer {
 
   /** Tries 2,000 inputs, or {@code longRuns} in the long mode. */
   public void run(int longRuns) throws IOException, InterruptedException {
-    int runs = "long".equals(System.getProperty("shield.test.mode")) ? longRuns : 2000;
-    List<String> command = new ArrayList<>();
-    command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
-    command.addAll(ManagementFactory.getRuntimeMXBean().getInputArguments());
-    command.addAll(
-        List.of(
-            "-Djava.io.tmpdir=" + scratch,
-            "-cp",
-            System.getProperty("java.class.path"),
-            Jazzer.class.getName(),
+    int runs = TestMode.quickOrLong(2000, longRuns);
+    Stream<String> usual =
+        Stream.of(
             "--target_class=" + target.getName(),
             "--instrumentation_includes=org.shieldkv.**",
             "--custom_hook_includes=org.shieldkv.**",
@@ -74,15 +67,15 @@ public final class Fuzzer {
             "-artifact_prefix=target/",
             "-timeout=60",
             "-seed=1",
-            "-runs=" + runs));
-    command.addAll(arguments);
-    Process child = new ProcessBuilder(command).redirectErrorStream(true).start();
-    String output = new String(child.getInputStream().readAllBytes(), UTF_8);
+            "-runs=" + runs);
+    String output =
+        ChildJvm.likeThisOne()
+            .flag("-Djava.io.tmpdir=" + scratch)
+            .run(0, Jazzer.class.getName(), Stream.concat(usual, arguments.stream()).toArray());
 
-    assertThat(child.waitFor()).as(output).isZero();
     // libFuzzer runs an input again if it suspects a leak, and counts that too.
-    assertThat(Integer.parseInt(output.replaceFirst("(?s).*Done (\\d+) runs.*", "$1")))
-        .isGreaterThanOrEqualTo(runs);
+    assertTrue(
+        Integer.parseInt(output.replaceFirst("(?s).*Done (\\d+) runs.*", "$1")) >= runs, output);
     output
         .lines()
         .filter(line -> line.contains("DONE"))

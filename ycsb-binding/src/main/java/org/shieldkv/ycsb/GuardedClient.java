@@ -55,7 +55,8 @@ public final class GuardedClient extends Binding {
                   : ShieldSettings.load(Path.of(file.strip())));
       records =
           new RecordStore(
-              new GuardedValues(connection, key -> label, synced), FailureLine.firstToStandardError());
+              new GuardedValues(connection, key -> label, synced),
+              FailureLine.firstToStandardError());
     } catch (ShieldException e) {
       throw new DBException(e.getMessage(), e);
     }

@@ -1,9 +1,7 @@
 package org.shieldkv.ycsb;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import java.io.File;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -12,6 +10,7 @@ import org.HdrHistogram.Histogram;
 import org.apache.htrace.core.Tracer;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.shieldkv.testing.ChildJvm;
 import site.ycsb.Client;
 
 /** The folder that {@code mvn package} builds, on the class path that YCSB's launcher gives it. */
@@ -48,9 +47,7 @@ class DropInFolderIT {
     String binding = Files.readAllLines(FOLDER.resolve("bindings.properties")).get(0);
     assertThat(binding).startsWith("shield:");
     List<String> command = new ArrayList<>();
-    command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
-    command.addAll(List.of("-cp", String.join(File.pathSeparator, classPath)));
-    command.addAll(List.of(Client.class.getName(), phase, "-threads", "16"));
+    command.addAll(List.of(phase, "-threads", "16"));
     command.addAll(List.of("-db", binding.substring("shield:".length())));
     command.addAll(List.of("-P", FOLDER.resolve("workloads/workloadf").toString()));
     for (String property :
@@ -62,9 +59,6 @@ class DropInFolderIT {
             "dataintegrity=true")) {
       command.addAll(List.of("-p", property));
     }
-    Process client = new ProcessBuilder(command).redirectErrorStream(true).start();
-    String output = new String(client.getInputStream().readAllBytes(), UTF_8);
-    assertThat(client.waitFor()).as(output).isZero();
-    return output;
+    return new ChildJvm().classPath(classPath).run(0, Client.class.getName(), command.toArray());
   }
 }

@@ -1,10 +1,11 @@
 package org.shieldkv.enclave.internal;
 
 import java.nio.file.Path;
+import java.util.Optional;
 import java.util.concurrent.CountDownLatch;
 import org.shieldkv.ShieldException;
 import org.shieldkv.ShieldSettings;
-import org.shieldkv.server.ShieldServer;
+import org.shieldkv.server.internal.Server;
 
 /** What Gramine starts: the server, with the settings file that is its one argument. */
 public final class EnclaveMain {
@@ -13,8 +14,14 @@ public final class EnclaveMain {
 
   private EnclaveMain() {}
 
+  /** On SGX it refuses settings that trust the host, and serves under a key that a quote binds. */
+  public static Server start(ShieldSettings settings, Optional<SgxPlatform> sgx) {
+    sgx.ifPresent(platform -> SgxRules.check(settings));
+    return Server.start(settings, sgx.map(SgxPlatform::newIdentity).orElse(null));
+  }
+
   public static void main(String[] arguments) throws InterruptedException {
-    try (ShieldServer server = ShieldServer.start(ShieldSettings.load(Path.of(arguments[0])))) {
+    try (Server server = start(ShieldSettings.load(Path.of(arguments[0])), SgxPlatform.detect())) {
       Runtime.getRuntime().addShutdownHook(new Thread(server::close));
       server
           .metricsPort()

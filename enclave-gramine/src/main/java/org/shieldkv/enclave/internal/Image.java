@@ -64,7 +64,7 @@ public final class Image {
   /** Fills a new folder. One that fails is removed. */
   public void build(Recipe recipe) throws IOException {
     if (recipe.gibibytes() < 2 || Integer.bitCount(recipe.gibibytes()) != 1) {
-      throw new ShieldException(Reason.SETTINGS, "An enclave's size is a power of two, from 2 GiB");
+      throw new ShieldException(Reason.ARGUMENT, "An enclave's size is a power of two, from 2 GiB");
     }
     ImageSettings settings = new ImageSettings(recipe.settings(), recipe.sgx());
     if (!PrivateFiles.list(folder).isEmpty()) {
@@ -106,7 +106,7 @@ public final class Image {
   public ProcessBuilder launcher(int busyCode) throws IOException {
     if (!Files.exists(folder.resolve(NAME + ".manifest"))) {
       throw new ShieldException(
-          Reason.SETTINGS,
+          Reason.ARGUMENT,
           Printable.of(folder) + " holds no image; 'shield enclave build' makes one");
     }
     SettingValues values = SettingValues.of(ShieldSettings.load(folder.resolve(SETTINGS)));

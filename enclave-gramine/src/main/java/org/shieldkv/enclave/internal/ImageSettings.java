@@ -1,6 +1,5 @@
 package org.shieldkv.enclave.internal;
 
-import org.shieldkv.server.internal.store.SealedFolder;
 import static java.util.stream.Collectors.joining;
 
 import java.io.IOException;
@@ -19,7 +18,6 @@ import java.util.stream.Stream;
 import org.shieldkv.ShieldException;
 import org.shieldkv.ShieldException.Reason;
 import org.shieldkv.ShieldSettings;
-import org.shieldkv.client.internal.store.Transfers;
 import org.shieldkv.client.internal.tls.Credentials;
 import org.shieldkv.internal.settings.AnchorLocation;
 import org.shieldkv.internal.settings.RoleName;
@@ -28,6 +26,7 @@ import org.shieldkv.internal.settings.SettingValues;
 import org.shieldkv.internal.settings.SettingsParser;
 import org.shieldkv.internal.settings.StorageLocations;
 import org.shieldkv.internal.text.Printable;
+import org.shieldkv.server.internal.store.SealedConfig;
 
 /**
  * A server's settings as they are inside an image, and what of the host they need. Trust roots are
@@ -61,16 +60,18 @@ final class ImageSettings {
   private final Properties inside = new Properties();
 
   ImageSettings(Path file, boolean sgx) {
-    values = SettingValues.of(ShieldSettings.load(file));
+    ShieldSettings settings = ShieldSettings.load(file);
+    values = SettingValues.of(settings);
     if (!values.roles().equals(Set.of(RoleName.STORE))) {
       throw new ShieldException(
           Reason.SETTINGS, "An enclave runs the store role; set shield.server.roles=store");
     }
     if (sgx) {
-      SgxRules.check(values);
+      SgxRules.check(settings);
     }
     values.require(Setting.SERVER_DIR, "The store role");
-    values.get(Setting.SEALED).ifPresent(folder -> new SealedFolder(folder, values));
+    // It refuses what the server would.
+    SealedConfig.of(settings);
     SettingsParser.texts(file)
         .forEach((setting, text) -> inside.setProperty(setting.name(), translate(setting, text)));
     // Gramine has no shared writable mappings.
@@ -156,7 +157,7 @@ final class ImageSettings {
         || (setting.equals(Setting.TRUSTED_DIR) && values.get(Setting.INDEX).isPresent())) {
       return add(folders, path);
     }
-    if (Transfers.SECRETS.contains(setting)
+    if (Setting.SEALED_SECRETS.contains(setting)
         || Set.of(
                 Setting.KEY_FILE,
                 Setting.POLICY_FILE,

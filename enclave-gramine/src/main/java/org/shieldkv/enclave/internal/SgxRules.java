@@ -1,19 +1,19 @@
 package org.shieldkv.enclave.internal;
 
-import org.shieldkv.server.internal.store.SealedFolder;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import org.shieldkv.ShieldException;
 import org.shieldkv.ShieldException.Reason;
-import org.shieldkv.client.internal.store.Transfers;
+import org.shieldkv.ShieldSettings;
 import org.shieldkv.internal.settings.AnchorLocation;
 import org.shieldkv.internal.settings.IndexKind;
 import org.shieldkv.internal.settings.RoleName;
 import org.shieldkv.internal.settings.Setting;
 import org.shieldkv.internal.settings.SettingValues;
 import org.shieldkv.internal.settings.StorageLocations;
+import org.shieldkv.server.internal.store.SealedConfig;
 
 /**
  * What the settings must be where the host is not trusted. The build checks, and the server too.
@@ -21,7 +21,8 @@ import org.shieldkv.internal.settings.StorageLocations;
 public final class SgxRules {
   private SgxRules() {}
 
-  public static void check(SettingValues values) {
+  public static void check(ShieldSettings settings) {
+    SettingValues values = SettingValues.of(settings);
     require(
         values.roles().equals(Set.of(RoleName.STORE)),
         "only the store role runs; set shield.server.roles=store");
@@ -38,15 +39,16 @@ public final class SgxRules {
     require(
         values.get(Setting.INDEX).filter(IndexKind.ROCKSDB::equals).isEmpty(),
         "plain RocksDB would parse the host's bytes with C++ inside the enclave; set shield.server.index to hbase or mvstore");
-    for (Setting<Path> secret : Transfers.SECRETS) {
+    for (Setting<Path> secret : Setting.SEALED_SECRETS) {
       require(
-          values.get(secret).stream().allMatch(file -> SealedFolder.holds(sealed, file)),
+          values.get(secret).stream().allMatch(file -> SealedConfig.holds(sealed, file)),
           "the host could read "
               + secret
               + "; name a file in shield.server.sealed, and send it with 'shield enclave secret'");
     }
     requireApart(sealed, Setting.SERVER_DIR, values.get(Setting.SERVER_DIR));
-    requireApart(sealed, Setting.VALUES, values.get(Setting.VALUES).flatMap(StorageLocations::localPathOf));
+    requireApart(
+        sealed, Setting.VALUES, values.get(Setting.VALUES).flatMap(StorageLocations::localPathOf));
     for (Setting<Path> file :
         List.of(
             Setting.AUDIT_FILE,

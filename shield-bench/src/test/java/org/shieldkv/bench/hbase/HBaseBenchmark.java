@@ -14,12 +14,14 @@ import java.util.Map;
 import java.util.NoSuchElementException;
 import java.util.Set;
 import java.util.function.ToDoubleFunction;
-import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.shieldkv.bench.hbase.HBaseTrial.Cost;
+import org.shieldkv.bench.internal.report.Host;
+import org.shieldkv.bench.internal.report.TextReport;
+import org.shieldkv.bench.internal.report.Units;
+import org.shieldkv.bench.internal.run.Metric;
 import org.shieldkv.bench.internal.run.Spread;
 import org.shieldkv.ycsb.internal.process.ScratchFolder;
-import org.shieldkv.bench.internal.report.Host;
 
 /**
  * Runs YCSB on each contender's own HBase, in short turns. {@code docs/benchmarks.md} has the
@@ -119,10 +121,7 @@ public final class HBaseBenchmark {
     for (HBaseTrial trial : trials) {
       System.out.printf("%s stores %,d bytes%n", trial, trial.finishLoad());
     }
-    System.out.printf(
-        "%n| workload | contender | ops/s | x plain (min to max) | HBase CPU/op | HDFS CPU/op"
-            + " | both, x plain | both, x other |%n"
-            + "| --- | --- | ---: | --- | ---: | ---: | --- | --- |%n");
+    System.out.println();
     for (int i = 0; i < workloads.length(); i++) {
       compare(workloads.charAt(i));
     }
@@ -150,46 +149,45 @@ public final class HBaseBenchmark {
         costs.get(trial).add(trial.finishRound());
       }
     }
-    for (HBaseTrial trial : trials) {
-      print(letter, trial, costs, operations * TURNS_PER_ROUND);
-    }
+    List<List<String>> rows = new ArrayList<>();
+    rows.add(
+        List.of(
+            "ycsb-" + letter,
+            "ops/s",
+            "x plain (min to max)",
+            "HBase CPU/op",
+            "HDFS CPU/op",
+            "both, x plain",
+            "both, x other"));
+    trials.forEach(trial -> rows.add(row(trial, costs, operations * TURNS_PER_ROUND)));
+    System.out.println(TextReport.table(rows));
   }
 
-  private void print(char letter, HBaseTrial trial, Map<HBaseTrial, List<Cost>> costs, long perRound) {
+  private List<String> row(HBaseTrial trial, Map<HBaseTrial, List<Cost>> costs, long perRound) {
     List<Cost> own = costs.get(trial);
     List<Cost> plain = costs.get(trials.get(0));
-    System.out.printf(
-        Locale.ROOT,
-        "| %S | %s | %,.0f | %s | %,.1f us | %,.1f us | %s | %s |%n",
-        letter,
-        trial,
-        1e9 * perRound / median(own, Cost::elapsed),
-        ratio(plain, own, Cost::elapsed),
-        median(own, Cost::hbase) / 1000 / perRound,
-        median(own, Cost::hdfs) / 1000 / perRound,
-        ratio(own, plain, Cost::servers),
+    List<Cost> other =
         trials.stream()
-            .filter(twin -> twin.contender == trial.contender)
-            .filter(twin -> twin.bundle != null && trial.bundle == null)
-            .map(twin -> ratio(own, costs.get(twin), Cost::servers))
+            .filter(
+                twin ->
+                    twin.contender == trial.contender
+                        && twin.bundle != null
+                        && trial.bundle == null)
             .findAny()
-            .orElse(""));
+            .map(costs::get)
+            .orElse(List.of());
+    return List.of(
+        trial.toString(),
+        Units.of(Metric.OPERATIONS_PER_SECOND, 1e9 * perRound / median(own, Cost::elapsed)),
+        TextReport.ratio(Spread.ofRatios(plain, own, Cost::elapsed)),
+        Units.of(Metric.CPU_NANOS_PER_OPERATION, median(own, Cost::hbase) / perRound),
+        Units.of(Metric.CPU_NANOS_PER_OPERATION, median(own, Cost::hdfs) / perRound),
+        TextReport.ratio(Spread.ofRatios(own, plain, Cost::servers)),
+        TextReport.ratio(Spread.ofRatios(own, other, Cost::servers)));
   }
 
   private static double median(List<Cost> costs, ToDoubleFunction<Cost> figure) {
-    return Spread.of(costs.stream().mapToDouble(figure).toArray()).orElseThrow().median();
-  }
-
-  /** Each round is divided by the same round of the other, which met the same machine. */
-  private String ratio(List<Cost> above, List<Cost> below, ToDoubleFunction<Cost> figure) {
-    double[] ratios =
-        IntStream.range(0, rounds)
-            .mapToDouble(
-                i -> figure.applyAsDouble(above.get(i)) / figure.applyAsDouble(below.get(i)))
-            .toArray();
-    Spread spread = Spread.of(ratios).orElseThrow();
-    return String.format(
-        Locale.ROOT, "%.3f (%.3f to %.3f)", spread.median(), spread.min(), spread.max());
+    return Spread.of(costs, figure).orElseThrow().median();
   }
 
   private void endChildren() {

@@ -15,9 +15,9 @@ import org.apache.hadoop.hbase.client.TableDescriptorBuilder;
 import org.apache.hadoop.hbase.regionserver.HRegion;
 import org.apache.hadoop.hbase.regionserver.StoreEngine;
 import org.apache.hadoop.hbase.regionserver.throttle.NoLimitThroughputController;
-import org.shieldkv.hbase.Child;
 import org.shieldkv.hbase.Cluster;
 import org.shieldkv.hbase.RocksStoreEngine;
+import org.shieldkv.testing.ChildJvm;
 import site.ycsb.workloads.CoreWorkload;
 
 /** The process of a contender's region server, with a master and a ZooKeeper that have no work. */
@@ -32,7 +32,7 @@ final class HBaseSide {
 
   /** Prints ZooKeeper's port, loads the table when it is sent a line, and ends with its input. */
   public static void main(String[] arguments) throws Exception {
-    Child.haltOnFailure();
+    ChildJvm.haltOnFailure();
     Configuration site = Cluster.readSite(arguments[2]);
     ColumnFamilyDescriptorBuilder family = ColumnFamilyDescriptorBuilder.newBuilder(FAMILY);
     configure(HBaseContender.named(arguments[0]), site, family);

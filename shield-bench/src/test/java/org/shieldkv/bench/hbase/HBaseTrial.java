@@ -14,7 +14,8 @@ import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CopyOnWriteArrayList;
-import org.shieldkv.hbase.Child;
+import org.shieldkv.testing.ChildJvm;
+import org.shieldkv.testing.ChildProcess;
 
 /**
  * One contender's HDFS and HBase, each in a process of its own, and the clients that load them. The
@@ -33,10 +34,10 @@ final class HBaseTrial implements AutoCloseable {
   /** Null for this tree's. */
   final Path bundle;
 
-  private final List<Child> processes = new CopyOnWriteArrayList<>();
+  private final List<ChildProcess> processes = new CopyOnWriteArrayList<>();
   private Path home;
-  private Child hdfs;
-  private Child hbase;
+  private ChildProcess hdfs;
+  private ChildProcess hbase;
   private Clients clients;
   private Cost atStartOfRound;
   private long elapsed;
@@ -48,9 +49,9 @@ final class HBaseTrial implements AutoCloseable {
 
   void start(Path folder, long records) throws Exception {
     home = Files.createTempDirectory(folder, contender.toString());
-    hdfs = launch("512m", List.of(), HdfsSide.class, contender, home);
+    hdfs = launch("512m", ChildJvm.testClassPath(), HdfsSide.class, contender, home);
     String site = hdfs.await("site ");
-    List<String> classPath = bundle == null ? List.of() : List.of("-cp", classPathWith(bundle));
+    List<String> classPath = bundle == null ? ChildJvm.testClassPath() : classPathWith(bundle);
     hbase = launch("1500m", classPath, HBaseSide.class, contender, home, site, records);
     clients = new Clients(hbase.await("port "), records);
     signal("STOP");
@@ -92,7 +93,7 @@ final class HBaseTrial implements AutoCloseable {
 
   @Override
   public void close() {
-    processes.forEach(Child::close);
+    processes.forEach(ChildProcess::close);
   }
 
   @Override
@@ -104,12 +105,14 @@ final class HBaseTrial implements AutoCloseable {
     return new Cost(elapsed, hbase.cpuNanosWithoutJit(), hdfs.cpuNanosWithoutJit());
   }
 
-  private Child launch(String heap, List<String> more, Class<?> main, Object... arguments)
-      throws IOException {
-    List<String> options = new ArrayList<>(more);
-    options.addAll(List.of("-Xms" + heap, "-Xmx" + heap, "-Djava.io.tmpdir=" + home));
-    options.add("-XX:-UseDynamicNumberOfCompilerThreads");
-    Child child = new Child(options, main, arguments);
+  private ChildProcess launch(
+      String heap, List<String> classPath, Class<?> main, Object... arguments) throws IOException {
+    ChildProcess child =
+        ChildJvm.likeThisOne()
+            .classPath(classPath)
+            .flag("-Xms" + heap, "-Xmx" + heap, "-Djava.io.tmpdir=" + home)
+            .flag("-XX:-UseDynamicNumberOfCompilerThreads")
+            .start(main, arguments);
     processes.add(child);
     return child;
   }
@@ -122,20 +125,19 @@ final class HBaseTrial implements AutoCloseable {
   }
 
   private void signal(String name) throws IOException, InterruptedException {
-    for (Child process : processes) {
+    for (ChildProcess process : processes) {
       process.signal(name);
     }
   }
 
   /** No class of this tree's bundle may fill a gap in the other. */
-  private static String classPathWith(Path bundle) {
-    List<String> entries =
-        new ArrayList<>(List.of(System.getProperty("java.class.path").split(":")));
+  private static List<String> classPathWith(Path bundle) {
+    List<String> entries = new ArrayList<>(ChildJvm.testClassPath());
     if (!entries.removeIf(entry -> entry.endsWith("/shield-hbase-bundle.jar"))) {
       throw new IllegalStateException("Start this with shield-hbase/run bench");
     }
     entries.add(0, bundle.toString());
-    return String.join(":", entries);
+    return entries;
   }
 
   private static void bringIntoPageCache(File file) throws IOException {

@@ -7,8 +7,8 @@ import org.apache.hadoop.crypto.key.KeyProvider;
 import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.hbase.HConstants;
 import org.shieldkv.hadoop.Hdfs;
-import org.shieldkv.hbase.Child;
 import org.shieldkv.hbase.Cluster;
+import org.shieldkv.testing.ChildJvm;
 
 /** The process of a contender's NameNode and DataNode. It lasts until its input ends. */
 final class HdfsSide {
@@ -19,7 +19,7 @@ final class HdfsSide {
 
   /** Prints where it has put the configuration for {@link HBaseSide}. */
   public static void main(String[] arguments) throws Exception {
-    Child.haltOnFailure();
+    ChildJvm.haltOnFailure();
     HBaseContender contender = HBaseContender.named(arguments[0]);
     File folder = new File(arguments[1]);
     Configuration storage = new Configuration();

@@ -67,7 +67,7 @@ public final class KeyAgent implements AutoCloseable {
   /** Takes the place of an agent that was killed, and of none that runs. */
   public static KeyAgent listen(Path path) throws IOException {
     if (path.toString().getBytes(UTF_8).length > MAX_PATH_BYTES) {
-      throw new ShieldException(Reason.SETTINGS, "A socket's path has at most 106 bytes");
+      throw new ShieldException(Reason.ARGUMENT, "A socket's path has at most 106 bytes");
     }
     PrivateFiles.createFolders(PrivateFiles.folderOf(path));
     FileChannel lock =

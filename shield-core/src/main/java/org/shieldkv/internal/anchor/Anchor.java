@@ -3,7 +3,7 @@ package org.shieldkv.internal.anchor;
 import java.util.ServiceLoader;
 import org.shieldkv.ShieldException;
 import org.shieldkv.ShieldException.Reason;
-import org.shieldkv.internal.settings.SettingValues;
+import org.shieldkv.ShieldSettings;
 
 /**
  * Keeps one small record in each slot, where whoever controls the storage cannot put an older one
@@ -17,7 +17,7 @@ public interface Anchor extends AutoCloseable {
 
   /** The key service's, found by {@link ServiceLoader}. */
   interface Provider {
-    Anchor connect(SettingValues values);
+    Anchor connect(ShieldSettings settings);
   }
 
   byte[] read(Slot slot);

@@ -12,6 +12,7 @@ import org.shieldkv.internal.settings.AnchorLocation;
 import org.shieldkv.internal.settings.CanonicalNames;
 import org.shieldkv.internal.settings.Setting;
 import org.shieldkv.internal.settings.SettingValues;
+import org.shieldkv.internal.zookeeper.ZooKeeperConfig;
 
 /** The settings of rollback protection, checked against each other and the rest. */
 public final class AnchorConfig {
@@ -23,9 +24,14 @@ public final class AnchorConfig {
 
   /** A setting that would have no effect is refused, since it was meant to protect something. */
   public static AnchorConfig of(ShieldSettings settings) {
-    AnchorConfig freshness = new AnchorConfig(SettingValues.of(settings).ofAnchor());
-    freshness.check();
-    return freshness;
+    AnchorConfig anchorConfig = new AnchorConfig(SettingValues.of(settings).ofAnchor());
+    anchorConfig.check();
+    return anchorConfig;
+  }
+
+  /** Without the checks of {@link #of}. */
+  public static Optional<AnchorLocation> locationIn(ShieldSettings settings) {
+    return SettingValues.of(settings).get(Setting.ANCHOR);
   }
 
   /** Whether there is an anchor or a trusted volume. */
@@ -89,11 +95,12 @@ public final class AnchorConfig {
       return FolderAnchor.open(in.folder(), values.serviceTimeout());
     }
     if (location instanceof AnchorLocation.UnderTpm under) {
-      return TpmAnchor.open(under.folder(), values);
+      return TpmAnchor.open(under.folder(), TpmConfig.of(values));
     }
     if (location instanceof AnchorLocation.InZooKeeper in) {
       try {
-        return ZooKeeperAnchor.connect(in.path(), values);
+        return ZooKeeperAnchor.connect(
+            ZooKeeperConfig.of(in.path(), values, Setting.ANCHOR_PASSWORD_FILE));
       } catch (NoClassDefFoundError e) {
         throw lacks(location, "org.apache.curator:curator-framework");
       }
@@ -101,7 +108,7 @@ public final class AnchorConfig {
     return ServiceLoader.load(Anchor.Provider.class, Anchor.class.getClassLoader())
         .findFirst()
         .orElseThrow(() -> lacks(location, "org.shieldkv:shield-client"))
-        .connect(values);
+        .connect(values.toSettings());
   }
 
   private static ShieldException lacks(AnchorLocation location, String artifact) {

@@ -49,7 +49,7 @@ public record AuditEvent(Action action, String user, String reason, String findi
   public static AuditEvent here(Action action, String reason, String finding) {
     if (reason.length() > MAX_CHARS) {
       throw new ShieldException(
-          Reason.SETTINGS, "A reason has at most " + MAX_CHARS + " characters");
+          Reason.ARGUMENT, "A reason has at most " + MAX_CHARS + " characters");
     }
     return new AuditEvent(
         action,

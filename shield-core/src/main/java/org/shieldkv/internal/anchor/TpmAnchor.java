@@ -17,8 +17,6 @@ import org.shieldkv.ShieldException.Reason;
 import org.shieldkv.internal.crypto.Entropy;
 import org.shieldkv.internal.files.PrivateFiles;
 import org.shieldkv.internal.settings.Passphrases;
-import org.shieldkv.internal.settings.Setting;
-import org.shieldkv.internal.settings.SettingValues;
 import org.shieldkv.internal.text.IoErrors;
 import org.shieldkv.internal.text.Printable;
 import org.shieldkv.internal.text.SmallFiles;
@@ -33,7 +31,7 @@ import org.shieldkv.internal.text.SmallFiles;
  * Ariadne: no other file can exist for the count after it.
  */
 final class TpmAnchor implements Anchor {
-  private static final int DEFAULT_INDEX = 0x01348400;
+
   private static final int MAX_PASSWORD_BYTES = 32;
   private static final int KEY_BYTES = 32;
 
@@ -48,24 +46,23 @@ final class TpmAnchor implements Anchor {
   private final byte[] password;
   private final Duration patience;
 
-  private TpmAnchor(Path folder, SettingValues values, byte[] password) {
+  private TpmAnchor(Path folder, TpmConfig config, byte[] password) {
     this.folder = folder;
     this.file = folder.resolve("records");
-    this.device = values.get(Setting.TPM_DEVICE).orElse(Path.of("/dev/tpmrm0"));
-    this.index = values.get(Setting.TPM_INDEX).orElse(DEFAULT_INDEX);
+    this.device = config.device();
+    this.index = config.index();
     this.password = password;
-    this.patience = values.serviceTimeout();
+    this.patience = config.timeout();
   }
 
-  static Anchor open(Path folder, SettingValues values) {
-    byte[] password =
-        values.secretIn(Setting.ANCHOR_PASSWORD_FILE).map(Passphrases::read).orElse(new byte[0]);
+  static Anchor open(Path folder, TpmConfig config) {
+    byte[] password = config.password().map(Passphrases::read).orElse(new byte[0]);
     if (password.length > MAX_PASSWORD_BYTES) {
       throw new ShieldException(
           Reason.SETTINGS,
           "A TPM takes at most " + MAX_PASSWORD_BYTES + " bytes in shield.anchor.password.file");
     }
-    return new TpmAnchor(FolderAnchor.createFolder(folder), values, password);
+    return new TpmAnchor(FolderAnchor.createFolder(folder), config, password);
   }
 
   @Override

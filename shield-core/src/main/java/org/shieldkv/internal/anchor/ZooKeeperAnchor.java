@@ -9,10 +9,8 @@ import java.util.concurrent.ConcurrentHashMap;
 import org.apache.zookeeper.CreateMode;
 import org.apache.zookeeper.KeeperException;
 import org.apache.zookeeper.data.Stat;
-import org.shieldkv.internal.settings.Setting;
-import org.shieldkv.internal.settings.SettingValues;
-import org.shieldkv.internal.settings.ZooKeeperPath;
 import org.shieldkv.internal.zookeeper.ZooKeeperClient;
+import org.shieldkv.internal.zookeeper.ZooKeeperConfig;
 
 /**
  * A node for each record, whose children are its audit trail. A released record stays as an empty
@@ -33,9 +31,8 @@ public final class ZooKeeperAnchor implements Anchor {
     this.ensemble = ensemble;
   }
 
-  static Anchor connect(ZooKeeperPath where, SettingValues values) {
-    return new ZooKeeperAnchor(
-        new ZooKeeperClient(where, values, Setting.ANCHOR_PASSWORD_FILE, values.serviceTimeout()));
+  static Anchor connect(ZooKeeperConfig config) {
+    return new ZooKeeperAnchor(new ZooKeeperClient(config, config.timeout()));
   }
 
   @Override

@@ -12,13 +12,12 @@ import java.util.HexFormat;
 import java.util.Optional;
 import org.shieldkv.ShieldException;
 import org.shieldkv.ShieldException.Reason;
+import org.shieldkv.ShieldSettings;
 import org.shieldkv.internal.crypto.Sha256;
 import org.shieldkv.internal.files.PrivateFiles;
 import org.shieldkv.internal.keyring.Argon2Cost;
 import org.shieldkv.internal.settings.Passphrases;
 import org.shieldkv.internal.settings.Secret;
-import org.shieldkv.internal.settings.Setting;
-import org.shieldkv.internal.settings.SettingValues;
 import org.shieldkv.internal.text.IoErrors;
 import org.shieldkv.internal.text.Printable;
 import org.slf4j.Logger;
@@ -30,19 +29,23 @@ import org.slf4j.LoggerFactory;
  */
 public final class KeyCache implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(KeyCache.class);
-  private static final int DEFAULT_KEYS = 100_000;
+
   private static final String MARKER = "shield-cache";
 
   private final Path folder;
-  private final CacheCipher sealer;
+  private final CacheCipher cipher;
   private final int maxKeys;
   private final Optional<Duration> expiry;
 
-  private KeyCache(Path folder, CacheCipher sealer, SettingValues values) {
-    this.folder = folder;
-    this.sealer = sealer;
-    this.maxKeys = values.get(Setting.CACHE_KEYS).orElse(DEFAULT_KEYS);
-    this.expiry = values.get(Setting.CACHE_EXPIRY);
+  private KeyCache(CacheConfig config, CacheCipher cipher) {
+    this.folder = config.folder();
+    this.cipher = cipher;
+    this.maxKeys = config.maxKeys();
+    this.expiry = config.expiry();
+  }
+
+  public static boolean isSetIn(ShieldSettings settings) {
+    return CacheConfig.of(settings).isPresent();
   }
 
   /**
@@ -50,21 +53,14 @@ public final class KeyCache implements AutoCloseable {
    *
    * @param cost that of a new cache
    */
-  public static Optional<KeyCache> open(SettingValues values, Argon2Cost cost) {
-    Path folder = values.get(Setting.CACHE_DIR).orElse(null);
-    if (folder == null) {
+  public static Optional<KeyCache> open(ShieldSettings settings, Argon2Cost cost) {
+    CacheConfig config = CacheConfig.of(settings).orElse(null);
+    if (config == null) {
       return Optional.empty();
     }
-    Secret passphrase =
-        values
-            .cachePassphrase()
-            .orElseThrow(
-                () ->
-                    new ShieldException(
-                        Reason.SETTINGS,
-                        "The key cache needs a passphrase; set shield.cache.passphrase.file or"
-                            + " shield.cache.passphrase.env"));
-    KeyCache cache = new KeyCache(folder, new CacheCipher(Passphrases.read(passphrase), cost), values);
+
+    Secret passphrase = config.passphrase();
+    KeyCache cache = new KeyCache(config, new CacheCipher(Passphrases.read(passphrase), cost));
     try {
       cache.joinOrStart(passphrase);
       return Optional.of(cache);
@@ -81,12 +77,12 @@ public final class KeyCache implements AutoCloseable {
   }
 
   public StoreCache of(String store) {
-    return new StoreCache(folder.resolve(digest(store)), store, sealer, maxKeys, expiry);
+    return new StoreCache(folder.resolve(digest(store)), store, cipher, maxKeys, expiry);
   }
 
   @Override
   public void close() {
-    sealer.close();
+    cipher.close();
   }
 
   @Override
@@ -113,23 +109,23 @@ public final class KeyCache implements AutoCloseable {
   private void joinOrStart(Secret passphrase) throws IOException {
     Path file = folder.resolve(MARKER);
     if (Files.notExists(file)) {
-      PrivateFiles.create(file, sealer.seal(MARKER, new byte[0]));
+      PrivateFiles.create(file, cipher.seal(MARKER, new byte[0]));
     }
     byte[] marker = read(file);
     if (!CacheCipher.isIntact(marker)) {
       LOG.warn("{} is damaged, and is rebuilt", this);
-      PrivateFiles.replace(file, sealer.seal(MARKER, new byte[0]), true);
+      PrivateFiles.replace(file, cipher.seal(MARKER, new byte[0]), true);
     } else if (!CacheCipher.isOfThisVersion(marker)) {
       throw new ShieldException(
           Reason.UNSUPPORTED,
           this + " was made by a newer SHIELD; upgrade, or name another folder");
-    } else if (sealer.open(MARKER, marker) == null) {
+    } else if (cipher.open(MARKER, marker) == null) {
       throw new ShieldException(
           Reason.KEY,
           "%s does not open: wrong passphrase in %s. To start anew, name another folder"
               .formatted(this, passphrase));
     } else {
-      sealer.follow(marker);
+      cipher.follow(marker);
     }
   }
 }

@@ -38,13 +38,13 @@ final class KeyFolder {
 
   private final Path folder;
   private final String purpose;
-  private final CacheCipher sealer;
+  private final CacheCipher cipher;
 
-  /** Files open only on a shelf with the same {@code purpose}. */
-  KeyFolder(Path folder, String purpose, CacheCipher sealer) {
+  /** Files open only in a folder with the same {@code purpose}. */
+  KeyFolder(Path folder, String purpose, CacheCipher cipher) {
     this.folder = folder;
     this.purpose = purpose;
-    this.sealer = sealer;
+    this.cipher = cipher;
   }
 
   Path folder() {
@@ -70,7 +70,7 @@ final class KeyFolder {
       ByteBuffer out = ByteBuffer.wrap(body).order(LITTLE_ENDIAN).position(DataKey.BYTES);
       out.put((byte) (key.once() ? 1 : 0)).putLong(key.revision());
       out.putLong(key.received().toEpochMilli()).put(id);
-      PrivateFiles.replace(fileOf(key.id()), sealer.seal(purpose, body), durable);
+      PrivateFiles.replace(fileOf(key.id()), cipher.seal(purpose, body), durable);
     } finally {
       Arrays.fill(body, (byte) 0);
     }
@@ -78,7 +78,7 @@ final class KeyFolder {
 
   /** Empty if the file is missing, damaged, or another's under this name. */
   Optional<ReceivedKey> read(Path file) throws IOException {
-    byte[] body = sealer.open(purpose, KeyCache.read(file));
+    byte[] body = cipher.open(purpose, KeyCache.read(file));
     if (body == null) {
       return Optional.empty();
     }

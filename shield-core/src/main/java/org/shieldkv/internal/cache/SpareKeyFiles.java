@@ -10,39 +10,39 @@ import org.shieldkv.internal.keys.ReceivedKey;
 
 /** Spare keys on disk, for an outage: even opening a database for writing creates files. */
 public final class SpareKeyFiles {
-  private final KeyFolder shelf;
-  private final CacheErrors mishaps;
+  private final KeyFolder keyFolder;
+  private final CacheErrors cacheErrors;
 
-  SpareKeyFiles(KeyFolder shelf, CacheErrors mishaps) {
-    this.shelf = shelf;
-    this.mishaps = mishaps;
+  SpareKeyFiles(KeyFolder keyFolder, CacheErrors cacheErrors) {
+    this.keyFolder = keyFolder;
+    this.cacheErrors = cacheErrors;
   }
 
   /** The keys stay the caller's to close, and must be given to no file. */
   public void addAll(List<ReceivedKey> keys) {
     try {
       for (ReceivedKey key : keys) {
-        shelf.write(key, false);
+        keyFolder.write(key, false);
       }
     } catch (IOException e) {
-      mishaps.note(e);
+      cacheErrors.note(e);
     }
   }
 
   /** Returns a key that no other process gets. */
   public Optional<ReceivedKey> take(Predicate<ReceivedKey> usable) {
     try {
-      for (KeyFolder.Entry entry : shelf.list()) {
-        try (ReceivedKey key = shelf.read(entry.file()).orElse(null)) {
+      for (KeyFolder.Entry entry : keyFolder.list()) {
+        try (ReceivedKey key = keyFolder.read(entry.file()).orElse(null)) {
           // Of racing processes, one succeeds in deleting.
           if (key != null && usable.test(key) && Files.deleteIfExists(entry.file())) {
-            PrivateFiles.sync(shelf.folder());
+            PrivateFiles.sync(keyFolder.folder());
             return Optional.of(key.copy());
           }
         }
       }
     } catch (IOException e) {
-      mishaps.note(e);
+      cacheErrors.note(e);
     }
     return Optional.empty();
   }
@@ -59,8 +59,8 @@ public final class SpareKeyFiles {
   private int sort(Predicate<ReceivedKey> wanted, boolean removesOthers) {
     int count = 0;
     try {
-      for (KeyFolder.Entry entry : shelf.list()) {
-        try (ReceivedKey key = shelf.read(entry.file()).orElse(null)) {
+      for (KeyFolder.Entry entry : keyFolder.list()) {
+        try (ReceivedKey key = keyFolder.read(entry.file()).orElse(null)) {
           if (key != null && wanted.test(key)) {
             count++;
           } else if (removesOthers) {
@@ -69,7 +69,7 @@ public final class SpareKeyFiles {
         }
       }
     } catch (IOException e) {
-      mishaps.note(e);
+      cacheErrors.note(e);
     }
     return count;
   }

@@ -16,8 +16,8 @@ import java.util.function.Predicate;
 import org.shieldkv.ShieldException;
 import org.shieldkv.ShieldException.Reason;
 import org.shieldkv.internal.keys.KeyOrigin;
-import org.shieldkv.internal.keys.ReceivedKey;
 import org.shieldkv.internal.keys.KeyPermissions;
+import org.shieldkv.internal.keys.ReceivedKey;
 import org.shieldkv.internal.text.IoErrors;
 import org.shieldkv.keys.KeyId;
 
@@ -37,12 +37,12 @@ public final class StoreCache {
 
   private final Path folder;
   private final String store;
-  private final CacheCipher sealer;
+  private final CacheCipher cipher;
   private final KeyFolder ordinary;
   private final KeyFolder oneTime;
   private final int maxKeys;
   private final Optional<Duration> expiry;
-  private final CacheErrors mishaps = new CacheErrors();
+  private final CacheErrors cacheErrors = new CacheErrors();
   private final AtomicInteger addsBeforeSweep = new AtomicInteger();
 
   /** An estimate between sweeps. Negative before the first. */
@@ -50,20 +50,22 @@ public final class StoreCache {
 
   private volatile long sweptAtNanos = System.nanoTime() - SWEEP_INTERVAL.toNanos();
 
-  StoreCache(Path folder, String store, CacheCipher sealer, int maxKeys, Optional<Duration> expiry) {
+  StoreCache(
+      Path folder, String store, CacheCipher cipher, int maxKeys, Optional<Duration> expiry) {
     this.folder = folder;
     this.store = store;
-    this.sealer = sealer;
-    this.ordinary = new KeyFolder(folder.resolve("keys"), "key " + store, sealer);
-    this.oneTime = new KeyFolder(folder.resolve("once"), "key " + store, sealer);
+    this.cipher = cipher;
+    this.ordinary = new KeyFolder(folder.resolve("keys"), "key " + store, cipher);
+    this.oneTime = new KeyFolder(folder.resolve("once"), "key " + store, cipher);
     this.maxKeys = maxKeys;
     this.expiry = expiry;
   }
 
   /** The spares that came from {@code address}. */
-  public SpareKeyFiles reserve(String address) {
+  public SpareKeyFiles spareFiles(String address) {
     String name = "spare-" + KeyCache.digest(address);
-    return new SpareKeyFiles(new KeyFolder(folder.resolve(name), name + " " + store, sealer), mishaps);
+    return new SpareKeyFiles(
+        new KeyFolder(folder.resolve(name), name + " " + store, cipher), cacheErrors);
   }
 
   public Optional<ReceivedKey> find(KeyId id) {
@@ -79,7 +81,7 @@ public final class StoreCache {
         }
       }
     } catch (IOException e) {
-      mishaps.note(e);
+      cacheErrors.note(e);
     }
     return key;
   }
@@ -102,7 +104,7 @@ public final class StoreCache {
                 .formatted(key.id(), IoErrors.describe(e)),
             e);
       }
-      mishaps.note(e);
+      cacheErrors.note(e);
     }
   }
 
@@ -113,7 +115,7 @@ public final class StoreCache {
         oneTimeKeys.decrementAndGet();
       }
     } catch (IOException e) {
-      mishaps.note(e);
+      cacheErrors.note(e);
     }
   }
 
@@ -121,25 +123,25 @@ public final class StoreCache {
    * A refusal may be a mistake that is then undone. So a one-time key, which could not be fetched
    * again, stays unused until its master version is destroyed.
    */
-  public void removeRefused(KeyPermissions standing) {
+  public void removeRefused(KeyPermissions permissions) {
     try {
-      if (standing.isCutOff()) {
+      if (permissions.isCutOff()) {
         removeIf(ordinary, entry -> entry.origin().type() == KeyOrigin.SERVICE);
-      } else if (!standing.revoked().isEmpty() || !standing.retired().isEmpty()) {
-        removeIf(ordinary, entry -> standing.revoked().contains(entry.fingerprint()));
-        ordinary.removeUnder(standing.retired());
-        oneTime.removeUnder(standing.destroyed());
+      } else if (!permissions.revoked().isEmpty() || !permissions.retired().isEmpty()) {
+        removeIf(ordinary, entry -> permissions.revoked().contains(entry.fingerprint()));
+        ordinary.removeUnder(permissions.retired());
+        oneTime.removeUnder(permissions.destroyed());
       }
     } catch (IOException e) {
-      mishaps.note(e);
+      cacheErrors.note(e);
     }
   }
 
   /** Removes the keys from before {@code time} that are not {@code needed}, and counts them. */
   public int prune(Set<String> needed, Instant time) throws IOException {
     int removed = 0;
-    for (KeyFolder shelf : List.of(ordinary, oneTime)) {
-      for (KeyFolder.Entry entry : shelf.list()) {
+    for (KeyFolder keyFolder : List.of(ordinary, oneTime)) {
+      for (KeyFolder.Entry entry : keyFolder.list()) {
         if (!needed.contains(entry.fingerprint())
             && KeyFolder.modified(entry.file()).isBefore(time)
             && Files.deleteIfExists(entry.file())) {
@@ -158,7 +160,7 @@ public final class StoreCache {
     try {
       oneTimeKeys.set(oneTime.list().size());
     } catch (IOException e) {
-      mishaps.note(e);
+      cacheErrors.note(e);
       return false;
     }
     return oneTimeKeys.get() < maxKeys;
@@ -166,7 +168,7 @@ public final class StoreCache {
 
   /** Shows the key service that a second request for a key comes from the same cache. */
   public byte[] receipt(KeyId id) {
-    return sealer.receipt(id.toBytes());
+    return cipher.receipt(id.toBytes());
   }
 
   /** Removes expired keys, at most once in a while. */
@@ -176,7 +178,7 @@ public final class StoreCache {
         sweep();
       }
     } catch (IOException e) {
-      mishaps.note(e);
+      cacheErrors.note(e);
     }
   }
 
@@ -203,8 +205,9 @@ public final class StoreCache {
     }
   }
 
-  private static void removeIf(KeyFolder shelf, Predicate<KeyFolder.Entry> unwanted) throws IOException {
-    for (KeyFolder.Entry entry : shelf.list()) {
+  private static void removeIf(KeyFolder keyFolder, Predicate<KeyFolder.Entry> unwanted)
+      throws IOException {
+    for (KeyFolder.Entry entry : keyFolder.list()) {
       if (unwanted.test(entry)) {
         Files.deleteIfExists(entry.file());
       }

@@ -2,38 +2,33 @@ package org.shieldkv.internal.hadoop;
 
 import java.io.IOException;
 import java.io.InterruptedIOException;
-import java.nio.file.Path;
 import java.security.PrivilegedExceptionAction;
 import java.util.Objects;
-import java.util.Optional;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.security.SecurityUtil;
 import org.apache.hadoop.security.UserGroupInformation;
 import org.apache.hadoop.security.UserGroupInformation.AuthenticationMethod;
 import org.shieldkv.ShieldException;
 import org.shieldkv.ShieldException.Reason;
-import org.shieldkv.internal.settings.Setting;
-import org.shieldkv.internal.settings.SettingValues;
 import org.shieldkv.internal.text.IoErrors;
 import org.slf4j.LoggerFactory;
 
 /** The Hadoop user for all calls, also those from RocksDB's threads. */
 public record HadoopLogin(UserGroupInformation user) {
   /** The owner of {@code shield.hadoop.keytab}, or else the caller. */
-  public static HadoopLogin of(SettingValues values, Configuration configuration) {
+  public static HadoopLogin of(HadoopConfig hadoop, Configuration configuration) {
     boolean kerberos =
         SecurityUtil.getAuthenticationMethod(configuration) == AuthenticationMethod.KERBEROS;
     // Hadoop keeps this for the whole process, and reads it from the class path alone.
     if (kerberos && !UserGroupInformation.isSecurityEnabled()) {
       UserGroupInformation.setConfiguration(configuration);
     }
-    Optional<Path> keytab = values.get(Setting.HADOOP_KEYTAB);
+    HadoopConfig.Keytab keytab = hadoop.keytab().orElse(null);
     try {
-      if (keytab.isEmpty() && values.get(Setting.HADOOP_PRINCIPAL).isEmpty()) {
+      if (keytab == null) {
         return new HadoopLogin(UserGroupInformation.getCurrentUser());
       }
-      String principal = values.require(Setting.HADOOP_PRINCIPAL, Setting.HADOOP_KEYTAB.name());
-      Path file = values.require(Setting.HADOOP_KEYTAB, Setting.HADOOP_PRINCIPAL.name());
+
       if (!UserGroupInformation.isSecurityEnabled()) {
         throw new ShieldException(
             Reason.SETTINGS,
@@ -41,7 +36,8 @@ public record HadoopLogin(UserGroupInformation user) {
       }
       return new HadoopLogin(
           UserGroupInformation.loginUserFromKeytabAndReturnUGI(
-              SecurityUtil.getServerPrincipal(principal, (String) null), file.toString()));
+              SecurityUtil.getServerPrincipal(keytab.principal(), (String) null),
+              keytab.file().toString()));
     } catch (IOException e) {
       throw new ShieldException(
           Reason.SETTINGS,

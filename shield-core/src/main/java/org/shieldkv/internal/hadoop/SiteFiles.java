@@ -6,8 +6,6 @@ import java.util.stream.Stream;
 import org.apache.hadoop.conf.Configuration;
 import org.shieldkv.ShieldException;
 import org.shieldkv.ShieldException.Reason;
-import org.shieldkv.internal.settings.Setting;
-import org.shieldkv.internal.settings.SettingValues;
 import org.shieldkv.internal.text.IoErrors;
 import org.shieldkv.internal.text.Printable;
 
@@ -25,21 +23,19 @@ public enum SiteFiles {
   }
 
   /** Adds those of {@code HADOOP_CONF_DIR}, unless the settings or the class path have any. */
-  public void addFromEnvironment(Configuration configuration, SettingValues values) {
+  public void addFromEnvironment(Configuration configuration, HadoopConfig hadoop) {
     String folder = System.getenv("HADOOP_CONF_DIR");
     if (folder != null
         && !folder.isBlank()
-        && values.get(Setting.HADOOP_CONF).isEmpty()
+        && hadoop.folder().isEmpty()
         && configuration.getResource(CORE) == null) {
       add(configuration, Path.of(folder), "HADOOP_CONF_DIR");
     }
   }
 
   /** Adds those of {@code shield.hadoop.conf}, if that is set. */
-  public void addFromSettings(Configuration configuration, SettingValues values) {
-    values
-        .get(Setting.HADOOP_CONF)
-        .ifPresent(folder -> add(configuration, folder, Setting.HADOOP_CONF.name()));
+  public void addFromSettings(Configuration configuration, HadoopConfig hadoop) {
+    hadoop.folder().ifPresent(folder -> add(configuration, folder, "shield.hadoop.conf"));
   }
 
   private void add(Configuration configuration, Path folder, String origin) {

@@ -19,7 +19,6 @@ import org.shieldkv.internal.crypto.Sha256;
 import org.shieldkv.internal.keyring.KeyringStorage.Stamp;
 import org.shieldkv.internal.settings.Passphrases;
 import org.shieldkv.internal.settings.Secret;
-import org.shieldkv.internal.settings.SettingValues;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -60,22 +59,9 @@ public final class KeyringFile implements AutoCloseable {
   private boolean failing;
 
   private KeyringFile(ShieldSettings settings) {
-    Path file =
-        SettingValues.of(settings)
-            .keyring()
-            .orElseThrow(
-                () ->
-                    new ShieldException(Reason.SETTINGS, "No keyring is set; set shield.keyring"));
-    this.storage = new KeyringStorage(file);
-    this.passphrase =
-        SettingValues.of(settings)
-            .passphrase()
-            .orElseThrow(
-                () ->
-                    new ShieldException(
-                        Reason.SETTINGS,
-                        "The keyring needs a passphrase; set shield.passphrase.file or"
-                            + " shield.passphrase.env"));
+    KeyringConfig config = KeyringConfig.of(settings);
+    this.storage = new KeyringStorage(config.file());
+    this.passphrase = config.passphrase();
   }
 
   /** Creates a keyring, which keeps {@code cost} for life. */

@@ -47,7 +47,8 @@ final class MasterKey implements AutoCloseable {
   }
 
   static MasterKey decode(ByteBuffer in, int format) {
-    MasterKey master = new MasterKey(in.getLong(), in.get(), KeyringContents.take(in, Aead.KEY_BYTES));
+    MasterKey master =
+        new MasterKey(in.getLong(), in.get(), KeyringContents.take(in, Aead.KEY_BYTES));
     if (format > 1) {
       master.id = HexFormat.of().formatHex(KeyringContents.take(in, KeyOrigin.MASTER_ID_BYTES));
       master.retiredEpochSecond = in.getLong();

@@ -24,7 +24,7 @@ public final class Fingerprints {
     String digits = text.strip().toLowerCase(Locale.ROOT);
     if (!isValid(digits)) {
       throw new ShieldException(
-          Reason.SETTINGS, "A key fingerprint has 32 hexadecimal digits, as `shield status` shows");
+          Reason.ARGUMENT, "A key fingerprint has 32 hexadecimal digits, as `shield status` shows");
     }
     return digits;
   }

@@ -18,7 +18,8 @@ public record KeyPermissions(
     Set<KeyOrigin> retired,
     Set<KeyOrigin> destroyed) {
   /** Until the service has answered, and for good with one that cannot be asked. */
-  public static final KeyPermissions UNKNOWN = new KeyPermissions(0, true, true, Set.of(), Set.of(), Set.of());
+  public static final KeyPermissions UNKNOWN =
+      new KeyPermissions(0, true, true, Set.of(), Set.of(), Set.of());
 
   public boolean isCutOff() {
     return !mayCreate && !mayRead;
@@ -29,7 +30,7 @@ public record KeyPermissions(
   }
 
   /** Whether nothing is known to have changed since {@code spare} was issued. */
-  boolean allows(ReceivedKey spare) {
+  public boolean allows(ReceivedKey spare) {
     return mayCreate && (revision == UNKNOWN.revision || revision == spare.revision());
   }
 }

@@ -1,4 +1,6 @@
-/** What all key sources share: the layout of key ids, key wrapping, and the rules for master keys. */
+/**
+ * What all key sources share: the layout of key ids, key wrapping, and the rules for master keys.
+ */
 @NullMarked
 package org.shieldkv.internal.keys;
 

@@ -1,7 +1,5 @@
 package org.shieldkv.internal.keysource;
 
-import org.shieldkv.internal.keys.Fingerprints;
-import org.shieldkv.internal.keys.KeyOrigin;
 import java.time.Instant;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -22,10 +20,9 @@ import org.shieldkv.ShieldSettings;
 import org.shieldkv.ShieldSettings.Issuer;
 import org.shieldkv.internal.cache.KeyCache;
 import org.shieldkv.internal.keyring.Argon2Cost;
+import org.shieldkv.internal.keys.Fingerprints;
+import org.shieldkv.internal.keys.KeyOrigin;
 import org.shieldkv.internal.remote.RemoteKeySource;
-import org.shieldkv.internal.settings.Secret;
-import org.shieldkv.internal.settings.Setting;
-import org.shieldkv.internal.settings.SettingValues;
 import org.shieldkv.keys.DataKey;
 import org.shieldkv.keys.KeyId;
 import org.shieldkv.keys.KeySource;
@@ -62,12 +59,12 @@ public final class ConfiguredKeySource implements KeySource {
 
   private ConfiguredKeySource(ShieldSettings settings, Caller caller) {
     this.caller = caller;
-    SettingValues values = SettingValues.of(settings);
-    application = values.get(Setting.KEY_SOURCE).orElse(null);
+    KeySourcesConfig config = KeySourcesConfig.of(settings);
+    application = config.application().orElse(null);
     try {
       openAll(settings);
-      issuer = chooseIssuer(values.get(Setting.ISSUER).orElse(null), application, parts);
-      values.get(Setting.PREVIOUS).map(ShieldSettings::load).ifPresent(this::openPrevious);
+      issuer = chooseIssuer(config.issuer().orElse(null), application, parts);
+      config.previous().map(ShieldSettings::load).ifPresent(this::openPrevious);
     } catch (RuntimeException e) {
       closers.forEach(Runnable::run);
       throw e;
@@ -82,9 +79,9 @@ public final class ConfiguredKeySource implements KeySource {
     return new ConfiguredKeySource(settings, caller);
   }
 
-  /** For work that must see the active master version, and not that of a moment ago. */
+  /** See {@link KeySourcesConfig#withoutSpares}. */
   public static ConfiguredKeySource openWithoutSpares(ShieldSettings settings) {
-    return open(settings.toBuilder().set(Setting.SPARES.name(), "0").build());
+    return open(KeySourcesConfig.withoutSpares(settings));
   }
 
   /** The first keyring among these sources. It is closed with them. */
@@ -140,7 +137,7 @@ public final class ConfiguredKeySource implements KeySource {
 
   private DataKey find(String store, KeyId id) {
     requireOpen();
-    Fingerprints.refuseRevoked(id, revoked, Setting.REVOKED);
+    Fingerprints.refuseRevoked(id, revoked, "shield.key.revoked");
     KeyOrigin origin = KeyOrigin.of(id);
     ShieldException failure = null;
     for (Part part : parts) {
@@ -226,24 +223,23 @@ public final class ConfiguredKeySource implements KeySource {
   }
 
   private void openAll(ShieldSettings settings) {
-    SettingValues values = SettingValues.of(settings);
-    revoked.addAll(values.revoked());
-    values
-        .get(Setting.KEY)
-        .map(Secret::read)
-        .or(() -> values.instanceKey().map(InstanceKeyEncoding::read))
+    KeySourcesConfig config = KeySourcesConfig.of(settings);
+    revoked.addAll(config.revoked());
+    config
+        .instanceKey()
+        .map(Supplier::get)
         .map(InstanceKey::new)
         .ifPresent(key -> add(new Part(Issuer.KEY, KeyOrigin.INSTANCE_KEY, key.id(), key)));
-    if (SettingValues.of(settings).keyring().isPresent()) {
+    if (config.sources().contains(Issuer.KEYRING)) {
       Keyring keyring = Keyring.open(settings);
       add(new Part(Issuer.KEYRING, KeyOrigin.KEYRING, keyring.id(), keyring));
     }
     List<Issuer> remotes =
-        values.sources().stream()
+        config.sources().stream()
             .filter(kind -> kind == Issuer.SERVICE || kind == Issuer.KMS)
             .toList();
     KeyCache cache =
-        remotes.isEmpty() ? null : KeyCache.open(values, Argon2Cost.STANDARD).orElse(null);
+        remotes.isEmpty() ? null : KeyCache.open(settings, Argon2Cost.STANDARD).orElse(null);
     if (cache != null) {
       closers.push(cache::close);
       cachesOnDisk = true;
@@ -255,8 +251,8 @@ public final class ConfiguredKeySource implements KeySource {
   }
 
   private void openPrevious(ShieldSettings previous) {
-    SettingValues values = SettingValues.of(previous);
-    if (values.get(Setting.PREVIOUS).isPresent() || values.sources().isEmpty()) {
+    KeySourcesConfig config = KeySourcesConfig.of(previous);
+    if (config.previous().isPresent() || config.sources().isEmpty()) {
       throw new ShieldException(
           Reason.SETTINGS,
           "The file that shield.key.previous names must set a key source, and no"

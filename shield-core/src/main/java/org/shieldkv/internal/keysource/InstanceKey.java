@@ -1,13 +1,13 @@
 package org.shieldkv.internal.keysource;
 
-import org.shieldkv.internal.keys.KeyOrigin;
-import org.shieldkv.internal.keys.KeyWrap;
-import org.shieldkv.internal.keys.WrappingKey;
 import java.util.Arrays;
 import java.util.HexFormat;
 import java.util.OptionalLong;
 import org.shieldkv.internal.crypto.Aead;
 import org.shieldkv.internal.crypto.Sha256;
+import org.shieldkv.internal.keys.KeyOrigin;
+import org.shieldkv.internal.keys.KeyWrap;
+import org.shieldkv.internal.keys.WrappingKey;
 import org.shieldkv.keys.DataKey;
 import org.shieldkv.keys.KeyId;
 import org.shieldkv.keys.KeySource;

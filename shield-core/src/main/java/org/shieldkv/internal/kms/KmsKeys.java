@@ -22,13 +22,12 @@ import org.jspecify.annotations.Nullable;
 import org.shieldkv.ShieldException;
 import org.shieldkv.ShieldException.Reason;
 import org.shieldkv.ShieldSettings;
+import org.shieldkv.internal.hadoop.HadoopConfig;
 import org.shieldkv.internal.hadoop.HadoopLogin;
 import org.shieldkv.internal.hadoop.SiteFiles;
+import org.shieldkv.internal.keys.KeyPermissions;
 import org.shieldkv.internal.keys.ReceivedKey;
 import org.shieldkv.internal.remote.RemoteKeys;
-import org.shieldkv.internal.keys.KeyPermissions;
-import org.shieldkv.internal.settings.Setting;
-import org.shieldkv.internal.settings.SettingValues;
 import org.shieldkv.internal.text.Printable;
 import org.shieldkv.keys.DataKey;
 import org.shieldkv.keys.KeyId;
@@ -56,23 +55,22 @@ final class KmsKeys implements RemoteKeys {
   }
 
   static RemoteKeys connect(ShieldSettings settings) {
-    SettingValues values = SettingValues.of(settings);
-    URI uri = values.require(Setting.KMS, "A KMS");
-    String keyName = values.require(Setting.KMS_KEY, "shield.kms");
+    KmsConfig config = KmsConfig.of(settings);
+    HadoopConfig hadoop = HadoopConfig.of(settings);
     Configuration configuration = new Configuration();
-    SiteFiles.KMS.addFromEnvironment(configuration, values);
-    SiteFiles.KMS.addFromSettings(configuration, values);
-    Supplier<HadoopLogin> login = loginOf(values, configuration);
-    long seconds = Math.max(1, values.serviceTimeout().toSeconds());
+    SiteFiles.KMS.addFromEnvironment(configuration, hadoop);
+    SiteFiles.KMS.addFromSettings(configuration, hadoop);
+    Supplier<HadoopLogin> login = loginOf(hadoop, configuration);
+    long seconds = Math.max(1, config.timeout().toSeconds());
     configuration.setLong("hadoop.security.kms.client.timeout", seconds);
     // Hadoop would fetch 500 seeds ahead, and so follow a rolled key only after 500 files.
     configuration.setInt("hadoop.security.kms.client.encrypted.key.cache.size", MAX_BATCH);
     try {
-      KeyProvider provider = KeyProviderFactory.get(uri, configuration);
+      KeyProvider provider = KeyProviderFactory.get(config.provider(), configuration);
       if (provider == null) {
         throw new IOException("no key provider has that scheme");
       }
-      return new KmsKeys(uri, keyName, provider, login);
+      return new KmsKeys(config.provider(), config.keyName(), provider, login);
     } catch (IOException | IllegalArgumentException e) {
       throw new ShieldException(
           Reason.SETTINGS,
@@ -118,7 +116,7 @@ final class KmsKeys implements RemoteKeys {
   }
 
   @Override
-  public KeyPermissions standing(String store, KeyPermissions known) {
+  public KeyPermissions permissions(String store, KeyPermissions known) {
     return KeyPermissions.UNKNOWN;
   }
 
@@ -132,17 +130,16 @@ final class KmsKeys implements RemoteKeys {
   }
 
   /** A keytab is used on the first call, so that a host with a cache can start without its KDC. */
-  private static Supplier<HadoopLogin> loginOf(SettingValues values, Configuration configuration) {
-    HadoopLogin caller =
-        HadoopLogin.of(values.without(Setting.HADOOP_KEYTAB, Setting.HADOOP_PRINCIPAL), configuration);
-    if (values.get(Setting.HADOOP_KEYTAB).isEmpty()
-        && values.get(Setting.HADOOP_PRINCIPAL).isEmpty()) {
+  private static Supplier<HadoopLogin> loginOf(HadoopConfig hadoop, Configuration configuration) {
+    HadoopLogin caller = HadoopLogin.of(HadoopConfig.NONE, configuration);
+    if (hadoop.keytab().isEmpty()) {
       return () -> caller;
     }
     AtomicReference<@Nullable HadoopLogin> owner = new AtomicReference<>();
     return () ->
         Objects.requireNonNull(
-            owner.updateAndGet(known -> known == null ? HadoopLogin.of(values, configuration) : known));
+            owner.updateAndGet(
+                known -> known == null ? HadoopLogin.of(hadoop, configuration) : known));
   }
 
   private byte[] decrypt(KmsKeyId id) {

@@ -5,10 +5,9 @@ import java.security.cert.X509Certificate;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import org.shieldkv.ShieldException;
 import org.shieldkv.ShieldException.Reason;
-import org.shieldkv.internal.settings.Setting;
-import org.shieldkv.internal.settings.SettingValues;
 
 /**
  * The administrators of {@code shield.policy.signers}, and how many of them must agree. They count
@@ -21,11 +20,16 @@ public final class ApprovalQuorum {
   private final int quorum;
 
   /** {@code user} is what needs them, for the message if they are not set. */
-  public ApprovalQuorum(SettingValues values, String user) {
-    for (X509Certificate signer : Pem.certificates(values.require(Setting.POLICY_SIGNERS, user))) {
+  public ApprovalQuorum(Optional<QuorumConfig> given, String user) {
+    QuorumConfig config =
+        given.orElseThrow(
+            () ->
+                new ShieldException(
+                    Reason.SETTINGS, user + " needs shield.policy.signers; set it"));
+    for (X509Certificate signer : Pem.certificates(config.signers())) {
       keys.putIfAbsent(signer.getPublicKey(), signer.getSubjectX500Principal().getName());
     }
-    quorum = values.get(Setting.POLICY_QUORUM).orElse(keys.size() / 2 + 1);
+    quorum = config.quorum().orElse(keys.size() / 2 + 1);
     if (quorum > keys.size()) {
       throw new ShieldException(
           Reason.SETTINGS,

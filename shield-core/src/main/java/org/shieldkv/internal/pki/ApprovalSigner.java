@@ -10,20 +10,18 @@ import java.util.Base64;
 import java.util.List;
 import org.shieldkv.ShieldException;
 import org.shieldkv.ShieldException.Reason;
-import org.shieldkv.internal.settings.Setting;
-import org.shieldkv.internal.settings.SettingValues;
+import org.shieldkv.ShieldSettings;
 
 /** An administrator, who approves with the key of {@code shield.tls.key.file}. */
 public final class ApprovalSigner {
   private final PublicKey publicKey;
   private final PrivateKey privateKey;
 
-  public ApprovalSigner(SettingValues values) {
-    X509Certificate own =
-        Pem.certificates(values.require(Setting.TLS_CERTIFICATE, "Signing")).get(0);
-    values.require(Setting.TLS_KEY_FILE, "Signing");
+  public ApprovalSigner(ShieldSettings settings) {
+    IdentityConfig identity = IdentityConfig.of(settings, "Signing");
+    X509Certificate own = Pem.certificates(identity.certificate()).get(0);
     publicKey = own.getPublicKey();
-    privateKey = Pem.privateKey(values.secretIn(Setting.TLS_KEY_FILE).orElseThrow());
+    privateKey = Pem.privateKey(identity.key());
     if (!Certificates.isKeyOf(own, privateKey)) {
       throw new ShieldException(
           Reason.SETTINGS,

@@ -49,7 +49,8 @@ public final class Certificates {
     }
     try {
       // A host named "*" could not be revoked.
-      return CanonicalNames.host(names.isEmpty() || names.get(0).strip().equals("*") ? "" : names.get(0));
+      return CanonicalNames.host(
+          names.isEmpty() || names.get(0).strip().equals("*") ? "" : names.get(0));
     } catch (ShieldException e) {
       throw new CertificateException("it has no usable common name, DNS name or URI", e);
     }

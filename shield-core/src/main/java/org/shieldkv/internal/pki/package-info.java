@@ -1,6 +1,4 @@
-/**
- * Certificates, private keys, and the signatures by which administrators approve things.
- */
+/** Certificates, private keys, and the signatures by which administrators approve things. */
 @NullMarked
 package org.shieldkv.internal.pki;
 

@@ -29,7 +29,8 @@ public record DigestStatement(
     in.start(MAGIC, ProofFormat.VERSION);
     byte[] name = in.sized(MAX_NAME_BYTES);
     DigestStatement statement =
-        new DigestStatement(new String(name, UTF_8), in.u64(), in.u64(), in.u64(), in.hash(), in.hash());
+        new DigestStatement(
+            new String(name, UTF_8), in.u64(), in.u64(), in.u64(), in.hash(), in.hash());
     in.require(Arrays.equals(name, statement.name.getBytes(UTF_8)), "has a name that is not text");
     return statement;
   }
@@ -65,7 +66,7 @@ public record DigestStatement(
     long nanos = asked.map(ProofFormat::nanosOf).orElse(time);
     if (nanos < horizon || nanos > time) {
       throw new ShieldException(
-          Reason.SETTINGS,
+          Reason.ARGUMENT,
           "Digest %s covers %s to %s; ask about a time between them"
               .formatted(sequence, ProofFormat.instantOf(horizon), ProofFormat.instantOf(time)));
     }

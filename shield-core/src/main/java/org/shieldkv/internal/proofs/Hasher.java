@@ -30,8 +30,8 @@ public final class Hasher {
   }
 
   /**
-   * The chain of {@link RecordVersions} from the one at {@code index}, with that of {@code older} ones
-   * behind it. There must be at least one of either.
+   * The chain of {@link RecordVersions} from the one at {@code index}, with that of {@code older}
+   * ones behind it. There must be at least one of either.
    */
   public byte[] chain(byte[] versions, int index, byte @Nullable [] older) {
     byte[] chain = older;

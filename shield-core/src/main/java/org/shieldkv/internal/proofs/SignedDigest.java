@@ -24,7 +24,8 @@ public record SignedDigest(DigestStatement statement, byte[] nonce, byte[] signa
   public static SignedDigest parse(byte[] bytes) {
     Decoder in = new Decoder("The digest", bytes);
     SignedDigest digest =
-        new SignedDigest(DigestStatement.read(in), in.sized(MAX_NONCE_BYTES), in.raw(SIGNATURE_BYTES));
+        new SignedDigest(
+            DigestStatement.read(in), in.sized(MAX_NONCE_BYTES), in.raw(SIGNATURE_BYTES));
     in.end();
     return digest;
   }
@@ -45,7 +46,7 @@ public record SignedDigest(DigestStatement statement, byte[] nonce, byte[] signa
   public static void check(PrivateKey key, byte[] nonce) {
     requireEd25519(key);
     if (nonce.length > MAX_NONCE_BYTES) {
-      throw new ShieldException(Reason.SETTINGS, "A nonce has at most 64 bytes");
+      throw new ShieldException(Reason.ARGUMENT, "A nonce has at most 64 bytes");
     }
   }
 
@@ -54,7 +55,7 @@ public record SignedDigest(DigestStatement statement, byte[] nonce, byte[] signa
         ? edwards.getParams().getName().equals(ALGORITHM)
         : key.getAlgorithm().equals(ALGORITHM))) {
       throw new ShieldException(
-          Reason.SETTINGS,
+          Reason.ARGUMENT,
           "Digests are signed with Ed25519; make a key with: openssl genpkey -algorithm ed25519");
     }
   }

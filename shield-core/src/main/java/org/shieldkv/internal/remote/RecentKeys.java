@@ -1,11 +1,11 @@
 package org.shieldkv.internal.remote;
 
-import org.shieldkv.internal.keys.ReceivedKey;
 import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Predicate;
+import org.shieldkv.internal.keys.ReceivedKey;
 import org.shieldkv.keys.KeyId;
 
 /** The keys that were used last, in memory. It holds copies of its own. Thread-safe. */

@@ -21,8 +21,6 @@ import org.shieldkv.ShieldSettings;
 import org.shieldkv.ShieldSettings.Issuer;
 import org.shieldkv.internal.cache.KeyCache;
 import org.shieldkv.internal.keys.KeyOrigin;
-import org.shieldkv.internal.settings.Setting;
-import org.shieldkv.internal.settings.SettingValues;
 import org.shieldkv.keys.DataKey;
 import org.shieldkv.keys.KeyId;
 import org.shieldkv.keys.KeySource;
@@ -35,7 +33,6 @@ public final class RemoteKeySource implements KeySource {
   public static final Duration POLL_INTERVAL = Duration.ofSeconds(5);
 
   private static final Logger LOG = LoggerFactory.getLogger(RemoteKeySource.class);
-  private static final int DEFAULT_SPARES = 16;
 
   private final int type;
   private final StoreKeys.Shared shared;
@@ -54,7 +51,7 @@ public final class RemoteKeySource implements KeySource {
       int type,
       RemoteKeys remote,
       @Nullable KeyCache cache,
-      SettingValues values,
+      RemoteKeysConfig config,
       InstantSource clock) {
     this.type = type;
     this.cache = cache;
@@ -64,8 +61,8 @@ public final class RemoteKeySource implements KeySource {
     this.shared =
         new StoreKeys.Shared(
             remote,
-            values.get(Setting.SPARES).orElse(DEFAULT_SPARES),
-            values.get(Setting.CACHE_EXPIRY),
+            config.spares(),
+            config.expiry(),
             clock,
             task -> background.execute(() -> inBackground(task)),
             new LongAdder());
@@ -83,7 +80,7 @@ public final class RemoteKeySource implements KeySource {
             kind == Issuer.KMS ? KeyOrigin.KMS : KeyOrigin.SERVICE,
             provider.connect(settings),
             cache,
-            SettingValues.of(settings),
+            RemoteKeysConfig.of(settings),
             InstantSource.system());
       }
     }

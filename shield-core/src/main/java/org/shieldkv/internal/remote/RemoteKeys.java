@@ -1,13 +1,13 @@
 package org.shieldkv.internal.remote;
 
-import org.shieldkv.internal.keys.KeyPermissions;
-import org.shieldkv.internal.keys.ReceivedKey;
 import java.util.List;
 import java.util.Optional;
 import org.shieldkv.ShieldException;
 import org.shieldkv.ShieldException.Reason;
 import org.shieldkv.ShieldSettings;
 import org.shieldkv.ShieldSettings.Issuer;
+import org.shieldkv.internal.keys.KeyPermissions;
+import org.shieldkv.internal.keys.ReceivedKey;
 import org.shieldkv.keys.KeyId;
 
 /**
@@ -49,7 +49,7 @@ public interface RemoteKeys extends AutoCloseable {
   }
 
   /** Asks each server at most once, so that an outage costs little time. */
-  KeyPermissions standing(String store, KeyPermissions known);
+  KeyPermissions permissions(String store, KeyPermissions known);
 
   @Override
   void close();

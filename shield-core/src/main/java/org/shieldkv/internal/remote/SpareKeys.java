@@ -1,12 +1,12 @@
 package org.shieldkv.internal.remote;
 
-import org.shieldkv.internal.keys.ReceivedKey;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Predicate;
+import org.shieldkv.internal.keys.ReceivedKey;
 
 /** Keys that no file uses yet, in memory. Thread-safe. */
 public final class SpareKeys {

@@ -1,7 +1,5 @@
 package org.shieldkv.internal.remote;
 
-import org.shieldkv.internal.keys.KeyPermissions;
-import org.shieldkv.internal.keys.ReceivedKey;
 import java.time.Duration;
 import java.time.InstantSource;
 import java.util.List;
@@ -15,6 +13,8 @@ import org.shieldkv.ShieldException.Reason;
 import org.shieldkv.internal.cache.SpareKeyFiles;
 import org.shieldkv.internal.cache.StoreCache;
 import org.shieldkv.internal.keys.KeyOrigin;
+import org.shieldkv.internal.keys.KeyPermissions;
+import org.shieldkv.internal.keys.ReceivedKey;
 import org.shieldkv.internal.text.Printable;
 import org.shieldkv.keys.DataKey;
 import org.shieldkv.keys.KeyId;
@@ -42,7 +42,7 @@ final class StoreKeys {
   private final SpareKeys spares = new SpareKeys(this::isUsableSpare);
   private final AtomicBoolean refillQueued = new AtomicBoolean();
 
-  private volatile KeyPermissions standing = KeyPermissions.UNKNOWN;
+  private volatile KeyPermissions permissions = KeyPermissions.UNKNOWN;
   private volatile boolean asked;
   private volatile boolean issues;
   private volatile boolean warned;
@@ -59,7 +59,7 @@ final class StoreKeys {
     this.shared = shared;
     this.disk = disk;
     this.reserve =
-        disk == null || shared.spares() == 0 ? null : disk.reserve(shared.remote().address());
+        disk == null || shared.spares() == 0 ? null : disk.spareFiles(shared.remote().address());
   }
 
   DataKey issue() {
@@ -75,7 +75,7 @@ final class StoreKeys {
 
   DataKey resolve(KeyId id) {
     askOnce();
-    if (standing.isCutOff()) {
+    if (permissions.isCutOff()) {
       // Rights may be back. A one-time key must then come from the cache, and not be asked for.
       updateStanding();
     }
@@ -139,9 +139,9 @@ final class StoreKeys {
   }
 
   private synchronized void updateStanding() {
-    KeyPermissions before = standing;
-    KeyPermissions now = shared.remote().standing(store, before);
-    standing = now;
+    KeyPermissions before = permissions;
+    KeyPermissions now = shared.remote().permissions(store, before);
+    permissions = now;
     if (now.equals(before)) {
       return;
     }
@@ -156,7 +156,7 @@ final class StoreKeys {
   }
 
   private boolean isRefused(KeyId id) {
-    KeyPermissions now = standing;
+    KeyPermissions now = permissions;
     return now.isCutOff() || now.refuses(id.fingerprint(), KeyOrigin.of(id));
   }
 
@@ -187,7 +187,8 @@ final class StoreKeys {
 
   private void keep(ReceivedKey key) {
     // A spare's time in the cache starts when a file gets it.
-    ReceivedKey used = new ReceivedKey(key.key(), key.once(), key.revision(), shared.clock().instant());
+    ReceivedKey used =
+        new ReceivedKey(key.key(), key.once(), key.revision(), shared.clock().instant());
     if (disk != null) {
       disk.add(used);
     }
@@ -231,14 +232,14 @@ final class StoreKeys {
   }
 
   private void addSpares(List<ReceivedKey> keys) {
-    if (!keys.isEmpty() && !standing.allows(keys.get(0))) {
+    if (!keys.isEmpty() && !permissions.allows(keys.get(0))) {
       quietly(this::updateStanding);
     }
     spares.addAll(keys);
   }
 
   private boolean isUsableSpare(ReceivedKey key) {
-    return standing.allows(key) && !key.isOlderThan(SpareKeys.LEASE, shared.clock().instant());
+    return permissions.allows(key) && !key.isOlderThan(SpareKeys.LEASE, shared.clock().instant());
   }
 
   private void queueRefill() {
@@ -254,7 +255,7 @@ final class StoreKeys {
   }
 
   private void refill() {
-    if (!standing.mayCreate()) {
+    if (!permissions.mayCreate()) {
       outage = null;
       return;
     }

@@ -37,10 +37,10 @@ import org.shieldkv.internal.text.Printable;
  * Replaces a file that nobody writes by one with the same content under a fresh key.
  *
  * <p>Whenever the process dies, the name holds the whole old file or the whole new one, and at most
- * a {@link TemporaryNames temporary file} of ciphertext is left. Damage fails the rewrite. A log keeps
- * its metadata, and is sealed or said to be synced only if it was before: readers draw conclusions
- * about other files from both. Any file keeps its id and its token, so anchors and pins do not
- * notice.
+ * a {@link TemporaryNames temporary file} of ciphertext is left. Damage fails the rewrite. A log
+ * keeps its metadata, and is sealed or said to be synced only if it was before: readers draw
+ * conclusions about other files from both. Any file keeps its id and its token, so anchors and pins
+ * do not notice.
  */
 public final class FileRewriter {
   /** A rekeyed table keeps its size, so rsync and its kind notice it only by its time. */
@@ -136,7 +136,8 @@ public final class FileRewriter {
     if (layout == Layout.CHUNKED) {
       try (ChunkedWriter writer = ChunkedWriter.create(output, newFile, contents.keys())) {
         ContentCopier.Summary read =
-            ContentCopier.of(source, file, contents, (bytes, length) -> writer.append(bytes, 0, length));
+            ContentCopier.of(
+                source, file, contents, (bytes, length) -> writer.append(bytes, 0, length));
         writer.finish();
         return read;
       }
@@ -177,7 +178,8 @@ public final class FileRewriter {
   }
 
   /** This also proves that the new key resolves, before the only other copy is given up. */
-  private void requireSame(ContentCopier.Summary read, FileChannel target, Path file) throws IOException {
+  private void requireSame(ContentCopier.Summary read, FileChannel target, Path file)
+      throws IOException {
     ContentOpener encrypted = new ContentOpener(contents.store(), contents.keys(), false);
     try {
       if (!ContentCopier.of(new ChannelFile(target), file, encrypted, (bytes, length) -> {})

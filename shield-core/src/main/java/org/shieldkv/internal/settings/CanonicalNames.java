@@ -18,7 +18,7 @@ public final class CanonicalNames {
     try {
       return parseHost(text);
     } catch (Syntax.Malformed e) {
-      throw new ShieldException(Reason.SETTINGS, "A host's name " + e.getMessage());
+      throw new ShieldException(Reason.ARGUMENT, "A host's name " + e.getMessage());
     }
   }
 
@@ -35,7 +35,7 @@ public final class CanonicalNames {
     String label = name("A label ", text);
     if (label.chars().anyMatch(c -> "*?{}\\".indexOf(c) >= 0)) {
       throw new ShieldException(
-          Reason.SETTINGS,
+          Reason.ARGUMENT,
           "A label cannot have *, ?, braces or a backslash, which mean something in a policy");
     }
     return label;
@@ -45,7 +45,7 @@ public final class CanonicalNames {
     try {
       return Syntax.STORE.parse(Text.strip(text).toString(), SettingValues.WORKING_FOLDER);
     } catch (Syntax.Malformed e) {
-      throw new ShieldException(Reason.SETTINGS, subject + e.getMessage());
+      throw new ShieldException(Reason.ARGUMENT, subject + e.getMessage());
     }
   }
 

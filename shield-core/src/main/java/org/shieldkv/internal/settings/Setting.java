@@ -154,7 +154,8 @@ public final class Setting<T> {
       shown("shield.server.index", Syntax.oneOf(IndexKind.class));
   public static final Setting<String> INDEX_TABLE =
       shown("shield.server.index.table", HadoopSyntax.TABLE);
-  public static final Setting<String> VALUES = shown("shield.server.values", StorageLocations.LOCATION);
+  public static final Setting<String> VALUES =
+      shown("shield.server.values", StorageLocations.LOCATION);
   public static final Setting<Boolean> PROOFS =
       shown("shield.server.proofs", Syntax.either("true", true, "false", false));
   public static final Setting<UserRules> USERS =
@@ -187,6 +188,10 @@ public final class Setting<T> {
       shown("shield.enclave.unattested", Syntax.either("refuse", false, "allow", true));
   public static final Setting<Path> VERIFIER = shown("shield.enclave.verifier", Syntax.PATH);
   public static final Setting<Path> SEEN = shown("shield.enclave.seen", Syntax.PATH);
+
+  /** Those whose files a sealed folder can hold, beside the root key. */
+  public static final List<Setting<Path>> SEALED_SECRETS =
+      List.of(TLS_KEY_FILE, RANGER_PASSWORD_FILE, RANGER_KEYTAB);
 
   public static final Setting<Secret> CACHE_PASSPHRASE = inCode("cachePassphrase(char[])");
   public static final Setting<Secret> PASSPHRASE = inCode("passphrase(char[])");

@@ -20,7 +20,10 @@ import org.shieldkv.ShieldSettings;
 import org.shieldkv.ShieldSettings.Issuer;
 import org.shieldkv.internal.text.Printable;
 
-/** The values behind a {@link ShieldSettings}, secrets included. Immutable. */
+/**
+ * The values behind a {@link ShieldSettings}, secrets included. Each feature reads its own in a
+ * class named {@code *Config}, which has their defaults and checks. Immutable.
+ */
 public final class SettingValues {
   public static final SettingValues NONE = new SettingValues(Map.of());
 
@@ -81,51 +84,6 @@ public final class SettingValues {
             () -> new ShieldException(Reason.SETTINGS, user + " needs " + setting + "; set it"));
   }
 
-  /** The keyring's file. */
-  public Optional<Path> keyring() {
-    return get(Setting.KEYRING);
-  }
-
-  /** The age past which tables are rewritten under new keys. */
-  public Optional<Duration> maxKeyAge() {
-    return get(Setting.MAX_KEY_AGE);
-  }
-
-  /** Whether a busy write-ahead log may be written through a shared mapping. */
-  public boolean mapsWal() {
-    return get(Setting.MAPS_WAL).orElse(true);
-  }
-
-  /** How much of a write-ahead log may wait in memory, where a crash loses it. Zero by default. */
-  public int walBufferBytes() {
-    return get(Setting.WAL_BUFFER_BYTES).orElse(0);
-  }
-
-  /** How long a write may wait there. */
-  public Duration walBufferTime() {
-    return get(Setting.WAL_BUFFER_TIME).orElse(Duration.ofMillis(10));
-  }
-
-  /** How many threads, with the writer's own, encrypt one large write of a table or blob file. */
-  public int encryptThreads() {
-    return get(Setting.ENCRYPT_THREADS).orElse(1);
-  }
-
-  /** How much of such a write one thread takes at a time. */
-  public int encryptBatchBytes() {
-    return get(Setting.ENCRYPT_BATCH_BYTES).orElse(256 << 10);
-  }
-
-  /** Whether a damaged log ends at the damage, and options that hide damage are accepted. */
-  public boolean salvage() {
-    return get(Setting.SALVAGE).orElse(false);
-  }
-
-  /** Where native libraries unpack, if not in {@code java.io.tmpdir}. */
-  public Optional<Path> nativeDir() {
-    return get(Setting.NATIVE_DIR);
-  }
-
   /** Those that the anchor is set in. */
   public SettingValues ofAnchor() {
     return get(Setting.ANCHORED_AS).orElse(this);
@@ -179,14 +137,6 @@ public final class SettingValues {
   /** Whether a source of Ranger policies is set. */
   public boolean hasPolicies() {
     return values.containsKey(Setting.RANGER_URL) || values.containsKey(Setting.POLICY_FILE);
-  }
-
-  public String rangerService() {
-    return get(Setting.RANGER_SERVICE).orElse("shield");
-  }
-
-  public Duration compactionTimeout() {
-    return get(Setting.COMPACTION_TIMEOUT).orElse(Duration.ofMinutes(30));
   }
 
   public Set<String> revoked() {

@@ -12,6 +12,7 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.shieldkv.ShieldException;
 import org.shieldkv.ShieldException.Reason;
+import org.shieldkv.ShieldSettings;
 import org.shieldkv.internal.text.Text;
 
 /**
@@ -61,9 +62,9 @@ public final class StorageLocations {
   }
 
   /** For what reads a local folder by itself, and would miss files or take another database's. */
-  public static void requireUnset(SettingValues values, String user) {
+  public static void requireUnset(ShieldSettings settings, String user) {
     for (Setting<?> setting : placing()) {
-      if (values.get(setting).isPresent()) {
+      if (SettingValues.of(settings).get(setting).isPresent()) {
         throw new ShieldException(
             Reason.UNSUPPORTED,
             "%s works only on a local folder that holds all of its files, and %s is set; see docs/hdfs.md"
@@ -107,8 +108,8 @@ public final class StorageLocations {
   }
 
   /** The settings without those that {@link #requireUnset} refuses. */
-  public static SettingValues withoutPlacement(SettingValues values) {
-    return values.without(placing().toArray(Setting<?>[]::new));
+  public static ShieldSettings withoutPlacement(ShieldSettings settings) {
+    return SettingValues.of(settings).without(placing().toArray(Setting<?>[]::new)).toSettings();
   }
 
   private static List<Setting<?>> placing() {

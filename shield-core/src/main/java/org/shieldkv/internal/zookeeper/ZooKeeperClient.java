@@ -2,7 +2,6 @@ package org.shieldkv.internal.zookeeper;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.Callable;
@@ -17,8 +16,6 @@ import org.bouncycastle.util.Arrays;
 import org.shieldkv.ShieldException;
 import org.shieldkv.ShieldException.Reason;
 import org.shieldkv.internal.settings.Passphrases;
-import org.shieldkv.internal.settings.Setting;
-import org.shieldkv.internal.settings.SettingValues;
 import org.shieldkv.internal.settings.ZooKeeperPath;
 import org.shieldkv.internal.text.Printable;
 
@@ -33,7 +30,7 @@ public final class ZooKeeperClient implements AutoCloseable {
   private static final int PAUSE_MILLIS = 50;
 
   private final ZooKeeperPath where;
-  private final Setting<Path> passwordFile;
+  private final String passwordSetting;
   private final CuratorFramework client;
 
   /**
@@ -41,10 +38,9 @@ public final class ZooKeeperClient implements AutoCloseable {
    *
    * @param patience for how long an operation is tried again
    */
-  public ZooKeeperClient(
-      ZooKeeperPath where, SettingValues values, Setting<Path> passwordFile, Duration patience) {
-    this.where = where;
-    this.passwordFile = passwordFile;
+  public ZooKeeperClient(ZooKeeperConfig config, Duration patience) {
+    this.where = config.where();
+    this.passwordSetting = config.passwordSetting();
     CuratorFrameworkFactory.Builder builder =
         CuratorFrameworkFactory.builder()
             .connectString(where.connectString())
@@ -55,8 +51,8 @@ public final class ZooKeeperClient implements AutoCloseable {
             .ensembleTracker(false)
             .defaultData(new byte[0])
             .dontUseContainerParents();
-    values
-        .secretIn(passwordFile)
+    config
+        .password()
         .map(file -> Arrays.concatenate("shield:".getBytes(UTF_8), Passphrases.read(file)))
         .ifPresent(
             login ->
@@ -80,7 +76,7 @@ public final class ZooKeeperClient implements AutoCloseable {
     } catch (KeeperException.NoAuthException | KeeperException.AuthFailedException e) {
       throw new ShieldException(
           Reason.SETTINGS,
-          "ZooKeeper refuses access to %s; check %s".formatted(where, passwordFile),
+          "ZooKeeper refuses access to %s; check %s".formatted(where, passwordSetting),
           e);
     } catch (Exception e) {
       if (e instanceof InterruptedException) {

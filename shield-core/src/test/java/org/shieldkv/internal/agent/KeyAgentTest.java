@@ -94,7 +94,7 @@ class KeyAgentTest {
     Path file = Files.writeString(temp.resolve("keyring"), "precious");
 
     assertRefused(Reason.CONFLICT, () -> KeyAgent.listen(file));
-    assertRefused(Reason.SETTINGS, () -> KeyAgent.listen(temp.resolve("x".repeat(107))));
+    assertRefused(Reason.ARGUMENT, () -> KeyAgent.listen(temp.resolve("x".repeat(107))));
     assertThat(file).hasContent("precious");
     try (ServerSocketChannel other = ServerSocketChannel.open(StandardProtocolFamily.UNIX)) {
       other.bind(UnixDomainSocketAddress.of(temp.resolve("other")));

@@ -9,9 +9,10 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import org.junit.jupiter.api.Test;
-import org.shieldkv.ChildJvm;
 import org.shieldkv.ShieldException.Reason;
 import org.shieldkv.ShieldSettings;
+import org.shieldkv.testing.ChildJvm;
+import org.shieldkv.testing.ChildProcess;
 
 class FolderAnchorTest extends AnchorContract {
   @Override
@@ -35,8 +36,8 @@ class FolderAnchorTest extends AnchorContract {
 
   @Test
   void racingProcessesLoseNoUpdate() throws Exception {
-    try (ChildJvm one = new ChildJvm("exec \"$@\"", Racer.class, temp.resolve("anchor"));
-        ChildJvm other = new ChildJvm("exec \"$@\"", Racer.class, temp.resolve("anchor"))) {
+    try (ChildProcess one = new ChildJvm().start(Racer.class, temp.resolve("anchor"));
+        ChildProcess other = new ChildJvm().start(Racer.class, temp.resolve("anchor"))) {
       assertThat(one.output() + other.output()).isEmpty();
     }
 

@@ -1,23 +1,27 @@
 package org.shieldkv.internal.format;
 
-import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.io.TempDir;
-import org.shieldkv.testing.Fuzzer;
-import java.nio.file.Path;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.io.IOException;
+import java.nio.file.Path;
 import java.util.Arrays;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 import org.shieldkv.ShieldException;
 import org.shieldkv.internal.keys.KeyOrigin;
 import org.shieldkv.keys.KeyId;
+import org.shieldkv.testing.Fuzzer;
 
 /** Whatever is made of the vectors is refused, or reads as the start of their content. */
 class FileFuzzTest {
-@Test void fuzz(@TempDir Path scratch) throws Exception {
- new Fuzzer(FileFuzzTest.class, scratch).seedsIn(Path.of("src/test/vectors"))
- // Traced, its loops would take nine tenths of the time.
- .option("--instrumentation_excludes=" + Samples.class.getName()).run(500_000);}
+  @Test
+  void fuzz(@TempDir Path scratch) throws Exception {
+    new Fuzzer(FileFuzzTest.class, scratch)
+        .seedsIn(Path.of("src/test/vectors"))
+        // Traced, its loops would take nine tenths of the time.
+        .option("--instrumentation_excludes=" + Samples.class.getName())
+        .run(500_000);
+  }
 
   public static void fuzzerTestOneInput(byte[] input) throws IOException {
     MemoryFile file = new MemoryFile("LOG");

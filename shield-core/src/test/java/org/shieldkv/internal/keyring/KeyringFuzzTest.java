@@ -1,17 +1,19 @@
 package org.shieldkv.internal.keyring;
 
-import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.io.TempDir;
-import org.shieldkv.testing.Fuzzer;
-import java.nio.file.Path;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.nio.file.Path;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 import org.shieldkv.ShieldException;
+import org.shieldkv.testing.Fuzzer;
 
 /** Takes any bytes as a keyring file, and as the body inside one. */
 class KeyringFuzzTest {
-@Test void fuzz(@TempDir Path scratch) throws Exception {
- new Fuzzer(KeyringFuzzTest.class, scratch).seedsIn(Path.of("src/test/fixtures")).run(500_000);}
+  @Test
+  void fuzz(@TempDir Path scratch) throws Exception {
+    new Fuzzer(KeyringFuzzTest.class, scratch).seedsIn(Path.of("src/test/fixtures")).run(500_000);
+  }
 
   public static void fuzzerTestOneInput(byte[] input) {
     try {

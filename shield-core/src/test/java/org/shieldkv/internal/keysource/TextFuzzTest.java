@@ -1,26 +1,30 @@
 package org.shieldkv.internal.keysource;
 
-import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.io.TempDir;
-import org.shieldkv.testing.Fuzzer;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 import org.shieldkv.ShieldException;
 import org.shieldkv.ShieldSettings;
 import org.shieldkv.internal.settings.Passphrases;
 import org.shieldkv.internal.settings.Secret;
 import org.shieldkv.keys.DataKey;
+import org.shieldkv.testing.Fuzzer;
 
 /** Takes any bytes as a settings file, a passphrase and an instance key. */
 class TextFuzzTest {
   private static final Path FILE = Fuzzer.scratch("input");
 
-@Test void fuzz(@TempDir Path scratch) throws Exception {
- new Fuzzer(TextFuzzTest.class, scratch).seed("ab".repeat(32) + "\r\n").seed("\ufeff" + "A".repeat(43) + "=\n").seed(
-        """
+  @Test
+  void fuzz(@TempDir Path scratch) throws Exception {
+    new Fuzzer(TextFuzzTest.class, scratch)
+        .seed("ab".repeat(32) + "\r\n")
+        .seed("\ufeff" + "A".repeat(43) + "=\n")
+        .seed(
+            """
         # a comment
         shield.keyring = ~/ring
         shield.passphrase.env: PASS\\u0041
@@ -30,8 +34,10 @@ class TextFuzzTest {
         shield.wal.buffer.bytes=64k
         shield.key.revoked=00112233445566778899aabbccddeeff
         """)
- // Traced, its loops would take nine tenths of the time.
- .option("--instrumentation_excludes=org.shieldkv.internal.settings.SettingNames").run(500_000);}
+        // Traced, its loops would take nine tenths of the time.
+        .option("--instrumentation_excludes=org.shieldkv.internal.text.EditDistance")
+        .run(500_000);
+  }
 
   public static void fuzzerTestOneInput(byte[] input) throws IOException {
     Files.write(FILE, input);

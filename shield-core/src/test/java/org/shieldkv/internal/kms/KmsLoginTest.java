@@ -21,11 +21,12 @@ import org.apache.hadoop.security.UserGroupInformation;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
-import org.shieldkv.ChildJvm;
 import org.shieldkv.ShieldException;
 import org.shieldkv.ShieldSettings;
 import org.shieldkv.keys.KeyId;
 import org.shieldkv.keys.KeySource;
+import org.shieldkv.testing.ChildJvm;
+import org.shieldkv.testing.ChildProcess;
 
 /** In processes of their own, since Hadoop keeps its login for a whole JVM. */
 class KmsLoginTest {
@@ -35,18 +36,22 @@ class KmsLoginTest {
   @Timeout(value = 180, threadMode = Timeout.ThreadMode.SEPARATE_THREAD)
   void theKeytabAndTheConfigurationOfTheSettingsLogIn() throws Exception {
     String java = "java=$1; shift; exec \"$java\" ";
-    try (ChildJvm kms =
-        new ChildJvm(
-            java + "--add-opens java.base/java.lang=ALL-UNNAMED \"$@\" 2>'" + temp + "/kms.log'",
-            Kms.class,
-            temp)) {
+    try (ChildProcess kms =
+        new ChildJvm()
+            .fromShell(
+                java
+                    + "--add-opens java.base/java.lang=ALL-UNNAMED \"$@\" 2>'"
+                    + temp
+                    + "/kms.log'")
+            .start(Kms.class, temp)) {
       assertThatCode(kms::awaitOutput)
           .as(() -> contentOf(temp.resolve("kms.log").toFile()))
           .doesNotThrowAnyException();
 
       String output =
-          ChildJvm.run(
-              java + "-Djava.security.krb5.conf='" + temp + "/krb5.conf' \"$@\"", Host.class, temp);
+          new ChildJvm()
+              .fromShell(java + "-Djava.security.krb5.conf='" + temp + "/krb5.conf' \"$@\"")
+              .outputOf(Host.class, temp);
 
       assertThat(output)
           .containsPattern("no conf: SETTINGS .*check shield.hadoop.conf")

@@ -1,7 +1,5 @@
 package org.shieldkv.internal.remote;
 
-import org.shieldkv.internal.keys.KeyPermissions;
-import org.shieldkv.internal.keys.ReceivedKey;
 import java.nio.ByteBuffer;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -15,6 +13,8 @@ import org.shieldkv.ShieldException;
 import org.shieldkv.ShieldException.Reason;
 import org.shieldkv.internal.crypto.Entropy;
 import org.shieldkv.internal.keys.KeyOrigin;
+import org.shieldkv.internal.keys.KeyPermissions;
+import org.shieldkv.internal.keys.ReceivedKey;
 import org.shieldkv.keys.DataKey;
 import org.shieldkv.keys.KeyId;
 
@@ -68,7 +68,7 @@ final class FakeService implements RemoteKeys {
   }
 
   @Override
-  public synchronized KeyPermissions standing(String store, KeyPermissions known) {
+  public synchronized KeyPermissions permissions(String store, KeyPermissions known) {
     if (silentOnStanding) {
       throw new ShieldException(Reason.UNAVAILABLE, "busy");
     }

@@ -14,9 +14,8 @@ import org.junit.jupiter.api.io.TempDir;
 import org.shieldkv.ShieldSettings;
 import org.shieldkv.internal.cache.KeyCache;
 import org.shieldkv.internal.keyring.Argon2Cost;
-import org.shieldkv.internal.keys.KeyOrigin;
 import org.shieldkv.internal.keys.KeyBytes;
-import org.shieldkv.internal.settings.SettingValues;
+import org.shieldkv.internal.keys.KeyOrigin;
 import org.shieldkv.keys.DataKey;
 import org.shieldkv.keys.KeyId;
 
@@ -43,13 +42,18 @@ abstract class HostTestCase {
   }
 
   final RemoteKeySource start() {
-    SettingValues values = SettingValues.of(settings.build());
-    KeyCache disk = KeyCache.open(values, Argon2Cost.FOR_TESTS).orElse(null);
+
+    KeyCache disk = KeyCache.open(settings.build(), Argon2Cost.FOR_TESTS).orElse(null);
     if (disk != null) {
       opened.push(disk);
     }
     RemoteKeySource source =
-        new RemoteKeySource(KeyOrigin.SERVICE, service, disk, values, () -> service.now);
+        new RemoteKeySource(
+            KeyOrigin.SERVICE,
+            service,
+            disk,
+            RemoteKeysConfig.of(settings.build()),
+            () -> service.now);
     opened.push(source);
     return source;
   }

@@ -15,12 +15,13 @@ import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
+import org.shieldkv.testing.TestMode;
 
 /** Stops the key service under a busy HBase. {@code KeyOutageLoad} is that, and has the checks. */
 @Tag("slow")
 @Timeout(value = 15, unit = TimeUnit.MINUTES, threadMode = Timeout.ThreadMode.SEPARATE_THREAD)
 class KeyOutageIT {
-  private static final boolean LONG = System.getProperty("shield.test.mode", "").equals("long");
+  private static final boolean LONG = TestMode.LONG;
 
   /** It counts from when the spare keys are gone. A flush that fails is given up after 10 s. */
   private static final Duration OUTAGE = LONG ? Duration.ofMinutes(5) : Duration.ofSeconds(25);

@@ -67,7 +67,8 @@ public final class ContentStream extends FSInputStream
   /** Holds the bytes from {@link #position} on. */
   private ByteBuffer buffer = EMPTY;
 
-  private ContentStream(CheckedExceptions.Call<FileContent> loader, FileContent content, boolean checked) {
+  private ContentStream(
+      CheckedExceptions.Call<FileContent> loader, FileContent content, boolean checked) {
     this.loader = loader;
     this.content = content;
     this.unchecked = checked ? null : content;
@@ -79,7 +80,8 @@ public final class ContentStream extends FSInputStream
   }
 
   /** Holds the file to {@code expected}, and not to the pin of its place. */
-  public static ContentStream open(Mount mount, Path path, ExpectedPins expected) throws IOException {
+  public static ContentStream open(Mount mount, Path path, ExpectedPins expected)
+      throws IOException {
     return of(() -> FileContent.of(StoredFile.open(mount.storage(), path), mount, false, expected));
   }
 
@@ -260,8 +262,8 @@ public final class ContentStream extends FSInputStream
     return new ContentStream(loader, CheckedExceptions.call(loader), true);
   }
 
-  private static FileContent load(Mount mount, FileSystem storage, Path path, boolean readsPlaintext)
-      throws IOException {
+  private static FileContent load(
+      Mount mount, FileSystem storage, Path path, boolean readsPlaintext) throws IOException {
     return mount
         .names()
         .open(

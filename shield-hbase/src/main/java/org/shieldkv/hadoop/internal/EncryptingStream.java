@@ -95,7 +95,10 @@ public abstract class EncryptingStream extends OutputStream
     try (StoredFile file = StoredFile.open(mount.storage(), path)) {
       if (file.size() == 0 && !FileNames.isWriteOnce(path)) {
         return create(
-            mount, path, CheckedExceptions.call(() -> mount.names().create(path, true, false)), () -> out);
+            mount,
+            path,
+            CheckedExceptions.call(() -> mount.names().create(path, true, false)),
+            () -> out);
       }
       // Closing it again would make a cut look like its end.
       ContentStream.open(mount, path, false).close();
@@ -105,7 +108,8 @@ public abstract class EncryptingStream extends OutputStream
       return new Log(
           stored,
           null,
-          CheckedExceptions.call(() -> LogWriter.reopen(file, stored, file.name(), store, mount.keys())));
+          CheckedExceptions.call(
+              () -> LogWriter.reopen(file, stored, file.name(), store, mount.keys())));
     } catch (IOException | RuntimeException e) {
       CheckedExceptions.closeAfter(e, out);
       throw e;

@@ -32,7 +32,8 @@ abstract class FileContent implements Closeable {
   }
 
   /** Takes over {@code stored}, and closes it after a failure. */
-  static FileContent of(StoredFile stored, Mount mount, boolean readsPlaintext, ExpectedPins expected)
+  static FileContent of(
+      StoredFile stored, Mount mount, boolean readsPlaintext, ExpectedPins expected)
       throws IOException {
     try {
       return open(stored, mount, readsPlaintext && !expected.isPinned(), expected);
@@ -191,7 +192,8 @@ abstract class FileContent implements Closeable {
       this.chunks = chunks;
     }
 
-    static FileContent open(StoredFile stored, FileHeader header, Mount mount, ExpectedPins expected)
+    static FileContent open(
+        StoredFile stored, FileHeader header, Mount mount, ExpectedPins expected)
         throws IOException {
       Optional<Pin> unfinished =
           expected.pins().stream().filter(pin -> pin.kind() == Pin.Kind.NEW_FILE).findAny();
@@ -266,7 +268,8 @@ abstract class FileContent implements Closeable {
       this.least = sealed.orElse(0);
     }
 
-    static FileContent open(StoredFile stored, FileHeader header, Mount mount, ExpectedPins expected)
+    static FileContent open(
+        StoredFile stored, FileHeader header, Mount mount, ExpectedPins expected)
         throws IOException {
       ShieldFile file =
           ShieldFile.open(stored, stored.name(), mount.settings().store(), mount.keys());

@@ -7,14 +7,13 @@ import java.util.Optional;
 import org.apache.hadoop.crypto.key.KeyProvider;
 import org.apache.hadoop.security.token.DelegationTokenIssuer;
 import org.apache.hadoop.util.KMSUtil;
-import org.shieldkv.internal.settings.Setting;
-import org.shieldkv.internal.settings.SettingValues;
+import org.shieldkv.internal.kms.KmsConfig;
 
 /** Gives jobs delegation tokens for the KMS of {@code shield.kms}. */
 public record KmsTokens(KeyProvider provider) implements Closeable {
   /** Empty without a KMS. */
   public static Optional<DelegationTokenIssuer> issuerOf(Mount mount) throws IOException {
-    URI kms = SettingValues.of(mount.settings()).get(Setting.KMS).orElse(null);
+    URI kms = KmsConfig.providerIn(mount.settings()).orElse(null);
     if (kms == null) {
       return Optional.empty();
     }

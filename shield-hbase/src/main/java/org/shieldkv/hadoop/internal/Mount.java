@@ -22,13 +22,10 @@ import org.apache.hadoop.security.UserGroupInformation;
 import org.shieldkv.ShieldException;
 import org.shieldkv.ShieldException.Reason;
 import org.shieldkv.ShieldSettings;
-import org.shieldkv.hadoop.internal.pins.PinnedNamespace;
 import org.shieldkv.hadoop.internal.pins.PinStorage;
+import org.shieldkv.hadoop.internal.pins.PinnedNamespace;
 import org.shieldkv.internal.hadoop.ClientDefaults;
 import org.shieldkv.internal.keysource.ConfiguredKeySource;
-import org.shieldkv.internal.settings.Schemes;
-import org.shieldkv.internal.settings.Setting;
-import org.shieldkv.internal.settings.SettingValues;
 import org.shieldkv.internal.text.Printable;
 import org.slf4j.LoggerFactory;
 
@@ -58,11 +55,7 @@ public final class Mount implements Closeable {
     this.settings = settings;
     this.configuration = configuration;
     this.user = UserGroupInformation.getCurrentUser();
-    String scheme =
-        SettingValues.of(settings)
-            .get(Setting.UNDERLYING)
-            .orElse(Schemes.DEFAULT)
-            .of(name.getAuthority());
+    String scheme = MountConfig.of(settings).underlying().of(name.getAuthority());
     Configuration checking = new Configuration(configuration);
     checking.setBoolean(SKIP_CHECKSUMS, false);
     ClientDefaults.closePromptly(checking);
@@ -92,7 +85,7 @@ public final class Mount implements Closeable {
       }
     }
     ShieldSettings settings = ShieldSettings.of(properties);
-    Preconditions.check(SettingValues.of(settings), configuration);
+    Preconditions.check(MountConfig.of(settings), configuration);
     Mount mount = new Mount(name, settings, Map.copyOf(properties), configuration);
     OF_FILE_SYSTEM.put(owner, FencingCheck.passed(mount));
     return mount;
@@ -160,8 +153,8 @@ public final class Mount implements Closeable {
   }
 
   /** The one object of {@code type}, which is made as this mount's user and closed with it. */
-  public synchronized <T extends AutoCloseable> T attachment(Class<T> type, CheckedExceptions.Call<T> maker)
-      throws IOException {
+  public synchronized <T extends AutoCloseable> T attachment(
+      Class<T> type, CheckedExceptions.Call<T> maker) throws IOException {
     if (closed) {
       throw new IOException("The file system is closed");
     }

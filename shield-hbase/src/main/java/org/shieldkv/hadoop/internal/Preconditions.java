@@ -1,14 +1,11 @@
 package org.shieldkv.hadoop.internal;
 
 import java.util.List;
-import java.util.Set;
 import java.util.regex.Pattern;
 import org.apache.hadoop.conf.Configuration;
 import org.shieldkv.ShieldException;
 import org.shieldkv.ShieldException.Reason;
 import org.shieldkv.internal.settings.HadoopSyntax;
-import org.shieldkv.internal.settings.Setting;
-import org.shieldkv.internal.settings.SettingValues;
 
 /** Refuses a configuration that would leave data unprotected without saying so. */
 final class Preconditions {
@@ -17,14 +14,13 @@ final class Preconditions {
 
   private Preconditions() {}
 
-  static void check(SettingValues values, Configuration configuration) {
-    for (Setting<?> promise : List.of(Setting.TRUSTED_DIR, Setting.MAX_KEY_AGE)) {
-      if (values.get(promise).isPresent()) {
-        throw new ShieldException(
-            Reason.SETTINGS, promise + " has no effect under shield://; remove it");
-      }
+  static void check(MountConfig config, Configuration configuration) {
+    if (!config.withoutEffect().isEmpty()) {
+      throw new ShieldException(
+          Reason.SETTINGS,
+          config.withoutEffect().get(0) + " has no effect under shield://; remove it");
     }
-    checkExport(values, configuration);
+    checkExport(config, configuration);
     if (!isShield(configuration.getTrimmed("hbase.rootdir", ""), configuration, "")) {
       return;
     }
@@ -32,11 +28,11 @@ final class Preconditions {
     for (String name : List.of(HadoopSyntax.WAL_DIR, HadoopSyntax.SNAPSHOT_DIR)) {
       String folder = configuration.getTrimmed(name, "");
       if (!folder.isEmpty() && !Mount.isShield(folder)) {
-        requireAllowed(values, name, "Make it a shield:// URI");
+        requireAllowed(config, name, "Make it a shield:// URI");
       }
     }
     if (ON_DISK.matcher(configuration.getTrimmed(HadoopSyntax.BUCKET_CACHE, "")).matches()) {
-      requireAllowed(values, HadoopSyntax.BUCKET_CACHE, "Set it to offheap");
+      requireAllowed(config, HadoopSyntax.BUCKET_CACHE, "Set it to offheap");
     }
   }
 
@@ -44,13 +40,13 @@ final class Preconditions {
    * A task of {@code ExportSnapshot} opens its source before it copies a file; see
    * shield-default.xml.
    */
-  private static void checkExport(SettingValues values, Configuration job) {
+  private static void checkExport(MountConfig config, Configuration job) {
     String target = job.getTrimmed(HadoopSyntax.EXPORT_TARGET, "");
     String source = job.getTrimmed("snapshot.export.input.root", Mount.SCHEME + ":/");
     if (!target.isEmpty()
         && isShield(source, job, "exportsnapshot.from.")
         && !isShield(target, job, "exportsnapshot.to.")) {
-      requireAllowed(values, HadoopSyntax.EXPORT_TARGET, "Give -copy-to a shield:// URI");
+      requireAllowed(config, HadoopSyntax.EXPORT_TARGET, "Give -copy-to a shield:// URI");
     }
   }
 
@@ -64,12 +60,12 @@ final class Preconditions {
             prefix + "fs.defaultFS", configuration.getTrimmed("fs.defaultFS", "")));
   }
 
-  private static void requireAllowed(SettingValues values, String name, String remedy) {
-    if (!values.get(Setting.HBASE_PLAINTEXT).orElse(Set.of()).contains(name)) {
+  private static void requireAllowed(MountConfig config, String name, String remedy) {
+    if (!config.plaintextPlaces().contains(name)) {
       throw new ShieldException(
           Reason.SETTINGS,
-          "%s would hold plaintext. %s, or if that storage is trusted, list it in %s"
-              .formatted(name, remedy, Setting.HBASE_PLAINTEXT));
+          "%s would hold plaintext. %s, or if that storage is trusted, list it in shield.hbase.allow.plaintext"
+              .formatted(name, remedy));
     }
   }
 }

@@ -7,9 +7,9 @@ import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.fs.RawLocalFileSystem;
 import org.apache.hadoop.fs.permission.FsPermission;
 import org.shieldkv.hadoop.internal.pins.CheckedFile;
-import org.shieldkv.hadoop.internal.pins.PinnedNamespace;
 import org.shieldkv.hadoop.internal.pins.Pin;
 import org.shieldkv.hadoop.internal.pins.PinStorage;
+import org.shieldkv.hadoop.internal.pins.PinnedNamespace;
 import org.shieldkv.internal.format.Layout;
 import org.shieldkv.internal.text.Printable;
 

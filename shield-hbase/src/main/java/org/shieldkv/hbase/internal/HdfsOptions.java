@@ -24,7 +24,8 @@ public final class HdfsOptions {
       Configuration site, @Nullable TableDescriptor current, TableDescriptor next)
       throws IOException {
     String policy = current == null ? null : current.getValue(ERASURE_CODING);
-    if (!Objects.equals(policy, next.getValue(ERASURE_CODING)) && SupportedFeatures.isEncrypted(site)) {
+    if (!Objects.equals(policy, next.getValue(ERASURE_CODING))
+        && SupportedFeatures.isEncrypted(site)) {
       throw new DoNotRetryIOException(
           "The %s of %s cannot be %s under shield://, because HBase manages it only on hdfs://"
               .formatted(ERASURE_CODING, next.getTableName(), policy == null ? "set" : "changed"));

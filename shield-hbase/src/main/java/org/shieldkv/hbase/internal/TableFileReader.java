@@ -23,7 +23,8 @@ final class TableFileReader extends StoreFileReader {
   }
 
   /** After a failure, the stream of {@code context} is the caller's to close. */
-  static TableFileReader open(HBaseVersionHooks hooks, ReaderContext context, StoreFileInfo info, Tables tables)
+  static TableFileReader open(
+      HBaseVersionHooks hooks, ReaderContext context, StoreFileInfo info, Tables tables)
       throws IOException {
     TableFileReader file = hooks.newReader(context, info);
     file.hooks = hooks;

@@ -91,8 +91,10 @@ final class TableFileWriter extends AbstractMultiFileWriter {
       return empty.getPaths();
     }
     try (NativeTables.Writer writer = drain()) {
-      MarkerHFile.Origin origin = new MarkerHFile.Origin(maxSequenceId, major, replacedNames(compacted));
-      CheckedExceptions.run(() -> writer.finish(MarkerHFile.write(store, writer.endTable(), summary, origin)));
+      MarkerHFile.Origin origin =
+          new MarkerHFile.Origin(maxSequenceId, major, replacedNames(compacted));
+      CheckedExceptions.run(
+          () -> writer.finish(MarkerHFile.write(store, writer.endTable(), summary, origin)));
     } catch (IOException | RuntimeException e) {
       abortWriters();
       throw e;

@@ -66,7 +66,8 @@ final class TableScanner implements HFileScanner {
     this.marker = marker;
     this.cursors = cursors;
     this.codec = codec;
-    this.manner = new TableCursors.Manner(cachesBlocks, false, streams ? STREAM_READAHEAD_BYTES : 0);
+    this.manner =
+        new TableCursors.Manner(cachesBlocks, false, streams ? STREAM_READAHEAD_BYTES : 0);
   }
 
   /** Before the first seek. For a get, each seek then finds only its own row. */

@@ -7,23 +7,20 @@ import org.apache.hadoop.fs.Path;
 import org.rocksdb.CompressionType;
 import org.shieldkv.hadoop.internal.CheckedExceptions;
 import org.shieldkv.hadoop.internal.Mount;
-import org.shieldkv.internal.settings.Setting;
-import org.shieldkv.internal.settings.SettingValues;
+import org.shieldkv.hadoop.internal.MountConfig;
 import org.shieldkv.rocksdb.internal.NativeLibrary;
 import org.shieldkv.rocksdb.internal.NativeTables;
 
 /** The native side of one mount: the cache that all of its regions share. */
 public final class Tables implements AutoCloseable {
-  private static final long DEFAULT_CACHE_BYTES = 256L << 20;
 
   private final Mount mount;
   private final NativeTables tables;
 
   private Tables(Mount mount) {
     this.mount = mount;
-    SettingValues values = SettingValues.of(mount.settings());
-    NativeLibrary.load(values.nativeDir().orElse(null));
-    tables = new NativeTables(values.get(Setting.HBASE_CACHE_BYTES).orElse(DEFAULT_CACHE_BYTES));
+    NativeLibrary.loadFor(mount.settings());
+    tables = new NativeTables(MountConfig.of(mount.settings()).cacheBytes());
   }
 
   public static Tables of(FileSystem fs) throws IOException {
@@ -42,7 +39,8 @@ public final class Tables implements AutoCloseable {
   }
 
   /** {@code place} says where the file is now. */
-  NativeTables.Reader open(CheckedExceptions.Call<Path> place, long tableBytes, byte[] from, byte[] to)
+  NativeTables.Reader open(
+      CheckedExceptions.Call<Path> place, long tableBytes, byte[] from, byte[] to)
       throws IOException {
     TableFiles.Input in = new TableFiles.Input(mount, place);
     return CheckedExceptions.call(() -> tables.open(in, in.name(), tableBytes, from, to));

@@ -26,8 +26,8 @@ import org.junit.platform.launcher.listeners.SummaryGeneratingListener;
 import org.junit.platform.launcher.listeners.TestExecutionSummary;
 import org.shieldkv.hadoop.Hdfs;
 import org.shieldkv.hadoop.internal.Mount;
-import org.shieldkv.hbase.Child;
 import org.shieldkv.hbase.RocksStoreEngine;
+import org.shieldkv.testing.ChildJvm;
 
 /**
  * The process of one test class. The classes have no setting for their root, so it advises HBase.
@@ -65,7 +65,7 @@ public final class OneSuite {
   }
 
   public static void main(String[] arguments) throws Exception {
-    Child.haltOnFailure();
+    ChildJvm.haltOnFailure();
     mode = arguments[0];
     keyFile = Hdfs.newKeyFile(new File(arguments[2]));
     advise(HBaseTestingUtility.class, "setFs", AfterSetFs.class);

@@ -1,9 +1,11 @@
 package org.shieldkv.hbase.suites;
 
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
-import org.shieldkv.hbase.Child;
-import org.shieldkv.ycsb.internal.process.ScratchFolder;
+import org.apache.hadoop.fs.FileUtil;
+import org.shieldkv.testing.ChildJvm;
+import org.shieldkv.testing.ChildProcess;
 
 /** Runs test classes of HBase's own jar, unchanged, with the root on {@code shield://}. */
 public final class Suites {
@@ -34,25 +36,23 @@ public final class Suites {
     boolean passed = true;
     for (String name :
         arguments.length > 1 ? List.of(arguments).subList(1, arguments.length) : CLASSES) {
-      try (ScratchFolder scratch =
-              new ScratchFolder(Path.of(System.getProperty("java.io.tmpdir")), "shield-suites-");
-          Child child =
-              new Child(
-                  List.of(
-                      "-Djdk.attach.allowAttachSelf",
-                      "-XX:+UseSerialGC",
-                      "-Dtest.build.data.basedirectory=" + scratch.path(),
-                      "-Djava.io.tmpdir=" + scratch.path()),
-                  OneSuite.class,
-                  arguments[0],
-                  name,
-                  scratch.path())) {
+      Path scratch = Files.createTempDirectory("shield-suites-");
+      try (ChildProcess child =
+          ChildJvm.likeThisOne()
+              .flag(
+                  "-Djdk.attach.allowAttachSelf",
+                  "-XX:+UseSerialGC",
+                  "-Dtest.build.data.basedirectory=" + scratch,
+                  "-Djava.io.tmpdir=" + scratch)
+              .start(OneSuite.class, arguments[0], name, scratch)) {
         String line;
         do {
           line = child.await(OneSuite.PREFIX);
           System.out.println(line);
         } while (!line.startsWith(name + ":"));
         passed &= line.contains(" 0 failed") && !line.contains(" 0 passed");
+      } finally {
+        FileUtil.fullyDelete(scratch.toFile());
       }
     }
     System.exit(passed ? 0 : 1);

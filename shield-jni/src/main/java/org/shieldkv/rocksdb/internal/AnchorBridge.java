@@ -1,6 +1,5 @@
 package org.shieldkv.rocksdb.internal;
 
-import org.shieldkv.rocksdb.internal.storage.Uninterrupted;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -10,11 +9,12 @@ import org.shieldkv.internal.anchor.Anchor;
 import org.shieldkv.internal.anchor.AuditEvent;
 import org.shieldkv.internal.anchor.FolderAnchor;
 import org.shieldkv.internal.anchor.Slot;
+import org.shieldkv.rocksdb.internal.storage.Uninterrupted;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** What {@code jni/java_anchor.h} calls, from the application's threads and RocksDB's. */
-final class AnchorBridge {
+public final class AnchorBridge {
   private static final Logger LOG = LoggerFactory.getLogger(AnchorBridge.class);
 
   private final Anchor anchor;
@@ -23,7 +23,7 @@ final class AnchorBridge {
   /** RocksDB reports no failure in the background, at a close, or at the end of a destroy. */
   private final AtomicBoolean failing = new AtomicBoolean();
 
-  AnchorBridge(Anchor anchor, String store) {
+  public AnchorBridge(Anchor anchor, String store) {
     this.anchor = anchor;
     this.store = store;
   }

@@ -1,6 +1,5 @@
 package org.shieldkv.rocksdb.internal;
 
-import org.shieldkv.rocksdb.internal.storage.Uninterrupted;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.util.Objects;
@@ -11,14 +10,15 @@ import org.shieldkv.internal.text.Printable;
 import org.shieldkv.keys.DataKey;
 import org.shieldkv.keys.KeyId;
 import org.shieldkv.keys.KeySource;
+import org.shieldkv.rocksdb.internal.storage.Uninterrupted;
 
 /** What {@code jni/java_key_source.cc} calls. It owns, and wipes, each {@code secret} array. */
-final class KeyBridge {
+public final class KeyBridge {
   private final KeySource source;
   private final String store;
   private final boolean isRemote;
 
-  KeyBridge(KeySource source, String store) {
+  public KeyBridge(KeySource source, String store) {
     this.source = source;
     this.store = store;
     isRemote = source instanceof ConfiguredKeySource configured && configured.isRemote();

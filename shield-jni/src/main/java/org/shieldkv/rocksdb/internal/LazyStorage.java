@@ -1,6 +1,5 @@
 package org.shieldkv.rocksdb.internal;
 
-import org.shieldkv.rocksdb.internal.storage.RemoteStorage;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.shieldkv.ShieldException;
@@ -8,6 +7,7 @@ import org.shieldkv.ShieldException.Reason;
 import org.shieldkv.ShieldSettings;
 import org.shieldkv.internal.settings.StorageLocations;
 import org.shieldkv.rocksdb.internal.hadoop.HadoopStorage;
+import org.shieldkv.rocksdb.internal.storage.RemoteStorage;
 
 /** Loads Hadoop when a location first needs it, so that a local database runs without. */
 public final class LazyStorage implements AutoCloseable {

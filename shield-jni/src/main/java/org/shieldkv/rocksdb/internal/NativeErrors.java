@@ -1,6 +1,5 @@
 package org.shieldkv.rocksdb.internal;
 
-import org.shieldkv.rocksdb.internal.storage.RemoteStorage;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.io.FileNotFoundException;
@@ -14,6 +13,7 @@ import org.shieldkv.RollbackException;
 import org.shieldkv.ShieldException;
 import org.shieldkv.ShieldException.Reason;
 import org.shieldkv.internal.text.Printable;
+import org.shieldkv.rocksdb.internal.storage.RemoteStorage;
 
 /**
  * Carries errors to and from the C++, in the form of {@code fs/io_status.cc}. RocksDB may put its

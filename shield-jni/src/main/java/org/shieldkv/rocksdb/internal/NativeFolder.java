@@ -12,7 +12,7 @@ public final class NativeFolder implements AutoCloseable {
   private final long handle;
   private final byte[][] parts;
 
-  NativeFolder(long handle, byte[][] parts) {
+  public NativeFolder(long handle, byte[][] parts) {
     this.handle = handle;
     this.parts = parts;
   }
@@ -58,6 +58,6 @@ public final class NativeFolder implements AutoCloseable {
   /** It must be called once. */
   @Override
   public void close() {
-    NativeEngine.free(handle);
+    EngineHandles.free(handle);
   }
 }

@@ -19,7 +19,7 @@ import org.shieldkv.keys.KeySource;
 public final class NativeJobs implements AutoCloseable {
   private final long handle;
 
-  NativeJobs(long handle) {
+  public NativeJobs(long handle) {
     this.handle = handle;
   }
 
@@ -101,6 +101,6 @@ public final class NativeJobs implements AutoCloseable {
   /** It must be called once. */
   @Override
   public void close() {
-    NativeEngine.free(handle);
+    EngineHandles.free(handle);
   }
 }

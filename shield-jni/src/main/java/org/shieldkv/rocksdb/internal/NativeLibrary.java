@@ -21,6 +21,7 @@ import org.rocksdb.NativeLibraryLoader;
 import org.rocksdb.RocksDB;
 import org.shieldkv.ShieldException;
 import org.shieldkv.ShieldException.Reason;
+import org.shieldkv.ShieldSettings;
 import org.shieldkv.internal.text.Printable;
 
 /**
@@ -38,7 +39,7 @@ public final class NativeLibrary {
   private static final String REBIND_FILE = "libshieldrebind.so";
 
   /** The bytes of a library, which may depend on the RocksJava that has been loaded by then. */
-  interface Content {
+  public interface Content {
     InputStream open() throws IOException;
   }
 
@@ -55,6 +56,10 @@ public final class NativeLibrary {
 
   private NativeLibrary() {}
 
+  public static void loadFor(ShieldSettings settings) {
+    load(DatabaseConfig.of(settings).nativeDir().orElse(null));
+  }
+
   /** Does nothing after the first success. With a null {@code folder}, uses RocksJava's own. */
   public static synchronized void load(@Nullable Path folder) {
     if (!loaded) {
@@ -68,7 +73,7 @@ public final class NativeLibrary {
       }
       loaded = true;
     }
-    if (NativeEngine.defaultEnv() != Env.getDefault().getNativeHandle()) {
+    if (EngineHandles.defaultEnv() != Env.getDefault().getNativeHandle()) {
       throw unsupported(
           "Another copy of RocksDB in this process hides RocksJava's; remove it from LD_PRELOAD, or"
               + " from whatever loads it globally",
@@ -101,7 +106,7 @@ public final class NativeLibrary {
   }
 
   /** Loads a library that is linked as {@code add_plug_in} in cmake/jni.cmake links it. */
-  static synchronized void loadPlugIn(Content content, @Nullable Path folder) {
+  public static synchronized void loadPlugIn(Content content, @Nullable Path folder) {
     String parent = folder != null ? folder.toString() : defaultFolder();
     try {
       synchronized (LOADING.intern()) {

@@ -1,6 +1,5 @@
 package org.shieldkv.rocksdb.internal;
 
-import org.shieldkv.rocksdb.internal.storage.RemoteStorage;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.io.Closeable;
@@ -11,6 +10,7 @@ import java.util.function.LongUnaryOperator;
 import org.rocksdb.CompressionType;
 import org.shieldkv.ShieldException;
 import org.shieldkv.ShieldException.Reason;
+import org.shieldkv.rocksdb.internal.storage.RemoteStorage;
 
 /**
  * The handles of {@code jni/native_tables.cc}; {@code table/table_options.h} describes the tables

@@ -18,11 +18,10 @@ import org.shieldkv.client.internal.rpc.Transfer;
 import org.shieldkv.client.internal.store.Connection;
 import org.shieldkv.client.internal.store.Transfers;
 import org.shieldkv.internal.files.PrivateFiles;
-import org.shieldkv.internal.pki.Pem;
 import org.shieldkv.internal.pki.ApprovalSigner;
+import org.shieldkv.internal.pki.Pem;
 import org.shieldkv.internal.settings.Secret;
 import org.shieldkv.internal.settings.Setting;
-import org.shieldkv.internal.settings.SettingValues;
 import org.shieldkv.internal.text.IoErrors;
 import org.shieldkv.internal.text.Printable;
 import org.shieldkv.internal.text.SmallFiles;
@@ -40,7 +39,7 @@ public final class EnclaveAdmin implements AutoCloseable {
 
   private EnclaveAdmin(ShieldSettings settings) {
     this.settings = settings;
-    this.connection = new Connection(SettingValues.of(settings));
+    this.connection = new Connection(settings);
   }
 
   /** Connects on first use. */
@@ -142,7 +141,7 @@ public final class EnclaveAdmin implements AutoCloseable {
       throw new ShieldException(
           Reason.CONFLICT, Printable.of(folder) + " holds a root key; name a new folder");
     }
-    for (Setting<Path> setting : Transfers.SECRETS) {
+    for (Setting<Path> setting : Setting.SEALED_SECRETS) {
       if (content.containsSecrets(setting.name())) {
         write(folder.resolve(setting.name()), content.getSecretsOrThrow(setting.name()));
       }
@@ -187,7 +186,7 @@ public final class EnclaveAdmin implements AutoCloseable {
     String id = keyId.strip().toLowerCase(Locale.ROOT);
     if (!id.matches("\\p{XDigit}{32}")) {
       throw new ShieldException(
-          Reason.SETTINGS,
+          Reason.ARGUMENT,
           "A root key's id has 32 hexadecimal digits; 'shield enclave status' shows it");
     }
     Transfer.Terms terms = recipient.setStore(settings.store()).setKeyId(id).build();
@@ -199,7 +198,7 @@ public final class EnclaveAdmin implements AutoCloseable {
               + " is for another store, key or recipient than the one that you would approve");
     }
     Transfer.Builder approved = transfer.toBuilder().clearApprovals();
-    new ApprovalSigner(SettingValues.of(settings))
+    new ApprovalSigner(settings)
         .join(Transfers.approvalsOf(transfer), Transfers.PURPOSE, Transfers.digestOf(transfer))
         .forEach(
             each ->

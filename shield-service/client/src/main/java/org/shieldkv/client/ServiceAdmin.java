@@ -18,7 +18,6 @@ import org.shieldkv.client.internal.rpc.DescribeRequest;
 import org.shieldkv.client.internal.rpc.Grant;
 import org.shieldkv.internal.files.PrivateFiles;
 import org.shieldkv.internal.keys.Fingerprints;
-import org.shieldkv.internal.settings.SettingValues;
 import org.shieldkv.internal.text.IoErrors;
 import org.shieldkv.internal.text.Printable;
 import org.shieldkv.keys.KeyId;
@@ -47,7 +46,7 @@ public final class ServiceAdmin implements AutoCloseable {
    * Takes {@code shield.service}, and a certificate whose name is in {@code shield.server.admins}.
    */
   public static ServiceAdmin connect(ShieldSettings settings) {
-    return new ServiceAdmin(new Replicas(SettingValues.of(settings)));
+    return new ServiceAdmin(new Replicas(settings));
   }
 
   public ServiceStatus status() {

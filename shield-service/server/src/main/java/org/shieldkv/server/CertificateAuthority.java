@@ -111,7 +111,7 @@ public final class CertificateAuthority {
     List<String> checked = addresses.stream().map(CertificateAuthority::checkAddress).toList();
     if (checked.size() > MAX_ADDRESSES) {
       throw new ShieldException(
-          Reason.SETTINGS, "A certificate takes up to " + MAX_ADDRESSES + " addresses");
+          Reason.ARGUMENT, "A certificate takes up to " + MAX_ADDRESSES + " addresses");
     }
     requireAbsent(host);
     return attempt(
@@ -205,7 +205,7 @@ public final class CertificateAuthority {
       throws GeneralSecurityException, IOException {
     if (validity.compareTo(Duration.ofSeconds(1)) < 0) {
       throw new ShieldException(
-          Reason.SETTINGS, "A certificate must be valid for at least a second");
+          Reason.ARGUMENT, "A certificate must be valid for at least a second");
     }
     Instant end = Instant.now().plus(validity.compareTo(VALIDITY) < 0 ? validity : VALIDITY);
     X509Certificate certificate = signer.sign(new X500Principal("CN=" + host), key, addresses, end);
@@ -273,7 +273,7 @@ public final class CertificateAuthority {
     String name = text.strip().toLowerCase(Locale.ROOT);
     if (!text.strip().matches("[A-Za-z0-9][\\w.@-]{0,63}") || name.equals(OWN_NAME)) {
       throw new ShieldException(
-          Reason.SETTINGS,
+          Reason.ARGUMENT,
           "A name has up to 64 letters, digits, dots, dashes, underscores and @, starts with a letter or digit, and is not 'ca'");
     }
     return name;
@@ -283,7 +283,7 @@ public final class CertificateAuthority {
     String address = text.strip().toLowerCase(Locale.ROOT);
     if (!IPAddress.isValid(address) && !address.matches("(\\*\\.)?[a-z0-9][a-z0-9.-]{0,250}")) {
       throw new ShieldException(
-          Reason.SETTINGS, "A server's address is a DNS name or an IP address, without a port");
+          Reason.ARGUMENT, "A server's address is a DNS name or an IP address, without a port");
     }
     return address;
   }

@@ -36,7 +36,6 @@ import org.shieldkv.client.internal.rpc.WriteRequest;
 import org.shieldkv.client.internal.store.Connection;
 import org.shieldkv.client.internal.store.StoreLimits;
 import org.shieldkv.internal.crypto.Entropy;
-import org.shieldkv.internal.settings.SettingValues;
 import org.shieldkv.ranger.PolicyFile;
 
 class AccessTest extends StoreTestCase {
@@ -190,7 +189,7 @@ class AccessTest extends StoreTestCase {
     assertDenied(() -> bob.mergeLabels("bobs-own", "plans"));
     assertFails(Reason.CONFLICT, "exists", () -> owner.moveLabel("secret", "plans"));
     assertFails(Reason.CONFLICT, "no label", () -> owner.mergeLabels("secret", "plan"));
-    assertFails(Reason.SETTINGS, "itself", () -> owner.mergeLabels("secret", "secret"));
+    assertFails(Reason.ARGUMENT, "itself", () -> owner.mergeLabels("secret", "secret"));
 
     owner.mergeLabels("secret", "plans");
     assertThat(keys(store.as("alice").scan(null, null))).containsExactly("p", "s");
@@ -244,8 +243,7 @@ class AccessTest extends StoreTestCase {
     owner.put(longest, largest, "open");
     assertThat(owner.compareAndSet(longest, largest, largest, "plans")).isTrue();
     Connection raw =
-        store.closing(
-            new Connection(SettingValues.of(StoreDeployment.parse(store.settingsOf("owner")))));
+        store.closing(new Connection(StoreDeployment.parse(store.settingsOf("owner"))));
     Row good = Row.newBuilder().setKey(ByteString.copyFromUtf8("k")).setLabel("open").build();
     Mutation put = Mutation.newBuilder().setPut(good).build();
 
@@ -265,12 +263,12 @@ class AccessTest extends StoreTestCase {
               .addMutations(Mutation.newBuilder().setPut(row))
               .build();
       Deployment.assertRefused(
-          Reason.SETTINGS, () -> raw.call(StoreGrpc.getWriteMethod(), request));
+          Reason.ARGUMENT, () -> raw.call(StoreGrpc.getWriteMethod(), request));
     }
     for (List<Mutation> mutations :
         List.of(List.of(Mutation.getDefaultInstance()), Collections.nCopies(10_001, put))) {
       Deployment.assertRefused(
-          Reason.SETTINGS,
+          Reason.ARGUMENT,
           () ->
               raw.call(
                   StoreGrpc.getWriteMethod(),
@@ -284,15 +282,15 @@ class AccessTest extends StoreTestCase {
                 .setLimit(1)
                 .setCursor(ByteString.copyFrom(Entropy.bytes(4130))))) {
       Deployment.assertRefused(
-          Reason.SETTINGS, () -> raw.call(StoreGrpc.getScanMethod(), scan.build()));
+          Reason.ARGUMENT, () -> raw.call(StoreGrpc.getScanMethod(), scan.build()));
     }
     Deployment.assertRefused(
-        Reason.SETTINGS,
+        Reason.ARGUMENT,
         () ->
             raw.call(StoreGrpc.getChangeLabelsMethod(), ChangeLabelsRequest.getDefaultInstance()));
     Batch heavy = new Batch();
     IntStream.range(0, 3).forEach(i -> heavy.put(bytes(i), largest, "open"));
-    assertFails(Reason.SETTINGS, "MiB", () -> owner.write(heavy));
+    assertFails(Reason.ARGUMENT, "MiB", () -> owner.write(heavy));
 
     MethodDescriptor<com.google.protobuf.BytesValue, WriteReply> anyBytes =
         StoreGrpc.getWriteMethod().toBuilder(
@@ -301,7 +299,7 @@ class AccessTest extends StoreTestCase {
                 StoreGrpc.getWriteMethod().getResponseMarshaller())
             .build();
     assertFails(
-        Reason.SETTINGS,
+        Reason.ARGUMENT,
         "malformed",
         () ->
             raw.call(anyBytes, com.google.protobuf.BytesValue.of(ByteString.fromHex("ffffffff"))));

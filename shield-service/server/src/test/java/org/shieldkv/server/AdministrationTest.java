@@ -5,6 +5,7 @@ import static org.shieldkv.server.Deployment.BOTH;
 import static org.shieldkv.server.Deployment.STORE;
 import static org.shieldkv.server.Deployment.assertRefused;
 import static org.shieldkv.server.Deployment.assertResolves;
+import static org.shieldkv.testing.Waiting.eventually;
 
 import io.grpc.Status;
 import java.net.InetAddress;
@@ -87,7 +88,7 @@ class AdministrationTest extends ServiceTestCase {
     assertRefused(Reason.CONFLICT, () -> admin.destroyWithoutWaiting(1))
         .hasMessageContaining("retire it first");
 
-    Deployment.eventually(() -> admin.retireNow(1));
+    eventually(() -> admin.retireNow(1));
     assertRefused(Reason.KEY, () -> assertResolves(service.open(cached), key))
         .hasMessageContaining("shield service restore-version 1");
     assertRefused(Reason.CONFLICT, () -> admin.destroy(1)).hasMessageContaining("30 days");

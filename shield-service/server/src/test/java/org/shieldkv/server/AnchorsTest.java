@@ -3,6 +3,7 @@ package org.shieldkv.server;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.shieldkv.server.Deployment.assertRefused;
+import static org.shieldkv.testing.Waiting.eventually;
 
 import java.nio.file.Path;
 import java.util.Set;
@@ -15,8 +16,8 @@ import org.shieldkv.ShieldException.Reason;
 import org.shieldkv.ShieldSettings;
 import org.shieldkv.client.Right;
 import org.shieldkv.internal.anchor.Anchor;
-import org.shieldkv.internal.anchor.AuditEvent;
 import org.shieldkv.internal.anchor.AnchorConfig;
+import org.shieldkv.internal.anchor.AuditEvent;
 import org.shieldkv.internal.anchor.Slot;
 import org.shieldkv.rocksdb.ShieldEnv;
 
@@ -52,7 +53,7 @@ class AnchorsTest extends ServiceTestCase {
         assertThatThrownBy(() -> db.put(synced, new byte[2], new byte[1]))
             .hasMessageContaining("SHIELD[unavailable]");
         service.restart();
-        Deployment.eventually(() -> db.put(synced, new byte[2], new byte[1]));
+        eventually(() -> db.put(synced, new byte[2], new byte[1]));
       }
 
       assertThatThrownBy(() -> open(b, options, temp.resolve("b")))
@@ -85,8 +86,8 @@ class AnchorsTest extends ServiceTestCase {
       assertRefused(Reason.KEY, () -> reader.audit(SLOT, event));
       assertRefused(Reason.KEY, () -> stranger.read(SLOT));
       assertRefused(Reason.KEY, () -> writer.read(new Slot("another", "db")));
-      assertRefused(Reason.SETTINGS, () -> writer.read(new Slot(Deployment.STORE, "a\nb")));
-      assertRefused(Reason.SETTINGS, () -> writer.replace(SLOT, new byte[3], new byte[4001]));
+      assertRefused(Reason.ARGUMENT, () -> writer.read(new Slot(Deployment.STORE, "a\nb")));
+      assertRefused(Reason.ARGUMENT, () -> writer.replace(SLOT, new byte[3], new byte[4001]));
       service.admin().revokeHost("a");
       assertRefused(Reason.KEY, () -> writer.replace(SLOT, new byte[3], new byte[4]));
     }

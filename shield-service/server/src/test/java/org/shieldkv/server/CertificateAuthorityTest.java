@@ -103,7 +103,7 @@ class CertificateAuthorityTest {
   @ValueSource(strings = {"", "CA", "../up", "a,OU=x", ".hidden", "*", "\u212a"})
   void aNameCannotLeaveTheFolderOrItsField(String name) {
     assertRefused(
-        Reason.SETTINGS, () -> CertificateAuthority.create(folder).issue(name, List.of(), DAY));
+        Reason.ARGUMENT, () -> CertificateAuthority.create(folder).issue(name, List.of(), DAY));
   }
 
   @Test

@@ -9,7 +9,7 @@ import static org.shieldkv.server.Deployment.BOTH;
 import static org.shieldkv.server.Deployment.DAY;
 import static org.shieldkv.server.Deployment.STORE;
 import static org.shieldkv.server.Deployment.assertRefused;
-import static org.shieldkv.server.Deployment.eventually;
+import static org.shieldkv.testing.Waiting.eventually;
 
 import io.grpc.ManagedChannel;
 import io.grpc.ManagedChannelBuilder;

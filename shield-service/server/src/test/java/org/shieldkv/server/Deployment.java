@@ -2,7 +2,6 @@ package org.shieldkv.server;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import static org.assertj.core.api.Assertions.catchThrowable;
 
 import com.google.gson.JsonObject;
 import com.google.gson.JsonParser;
@@ -27,7 +26,6 @@ import org.shieldkv.client.ServiceAdmin;
 import org.shieldkv.client.internal.tls.Credentials;
 import org.shieldkv.internal.crypto.Entropy;
 import org.shieldkv.internal.keys.KeyBytes;
-import org.shieldkv.internal.settings.SettingValues;
 import org.shieldkv.keys.DataKey;
 import org.shieldkv.keys.KeySource;
 
@@ -36,11 +34,6 @@ final class Deployment implements AutoCloseable {
   static final String STORE = "orders";
   static final Set<Right> BOTH = Set.of(Right.CREATE, Right.READ);
   static final Duration DAY = Duration.ofDays(1);
-
-  /** What a test waits for. */
-  interface Check {
-    void run() throws Exception;
-  }
 
   final Path folder;
   final CertificateAuthority authority;
@@ -123,7 +116,7 @@ final class Deployment implements AutoCloseable {
 
   /** One connection, with nothing of our client on it but TLS. */
   ManagedChannel connect(String host) {
-    return connect(Credentials.ofClient(SettingValues.of(tlsOf(host).build())).context());
+    return connect(Credentials.ofClient(tlsOf(host).build()).context());
   }
 
   ManagedChannel connect(SslContext tls) {
@@ -161,17 +154,6 @@ final class Deployment implements AutoCloseable {
     return assertThatThrownBy(call)
         .isInstanceOf(ShieldException.class)
         .satisfies(e -> assertThat(((ShieldException) e).reason()).as("%s", e).isEqualTo(reason));
-  }
-
-  static void eventually(Check check) throws Exception {
-    for (long deadline = System.nanoTime() + Duration.ofMinutes(1).toNanos();
-        System.nanoTime() < deadline;
-        Thread.sleep(50)) {
-      if (catchThrowable(check::run) == null) {
-        return;
-      }
-    }
-    check.run();
   }
 
   private ShieldSettings.Builder tlsOf(String name) {

@@ -1,6 +1,7 @@
 package org.shieldkv.server;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.shieldkv.testing.Waiting.eventually;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.sun.net.httpserver.HttpHandler;
@@ -47,7 +48,7 @@ class DownloadsTest extends StoreTestCase {
       store.ranger.admin.setAttributes("bob", Map.of("SL", "" + level));
       int before = polls.get();
       // A poll that finds a change asks twice, so the third download is of the next.
-      Deployment.eventually(() -> assertThat(polls.get()).isGreaterThanOrEqualTo(before + 3));
+      eventually(() -> assertThat(polls.get()).isGreaterThanOrEqualTo(before + 3));
       assertThat(bob.scan(null, null).count()).isEqualTo(level - 1);
     }
   }
@@ -59,7 +60,7 @@ class DownloadsTest extends StoreTestCase {
     store.afterEdit(() -> store.ranger.admin.setAttributes("charlie", Map.of("SL", "0")));
 
     store.ranger.fake.restore(backup);
-    Deployment.eventually(() -> assertThat(store.audit()).contains("raise shield.policy.epoch"));
+    eventually(() -> assertThat(store.audit()).contains("raise shield.policy.epoch"));
     store.restart();
     assertDenied(() -> get(store.as("charlie"), "k"));
 
@@ -79,10 +80,10 @@ class DownloadsTest extends StoreTestCase {
     store.settings.put("shield.policy.max.age", "1s");
     store.restart();
     GuardedStore alice = store.as("alice");
-    Deployment.eventually(
+    eventually(
         () -> assertFails(Reason.UNAVAILABLE, "past shield.policy.max.age", () -> get(alice, "k")));
     store.ranger.fake.override = null;
-    Deployment.eventually(() -> assertThat(get(alice, "k")).isEqualTo("v"));
+    eventually(() -> assertThat(get(alice, "k")).isEqualTo("v"));
   }
 
   @Test
@@ -135,7 +136,7 @@ class DownloadsTest extends StoreTestCase {
     assertDenied(() -> get(store.as("alice"), "k")).hasMessageContaining("is disabled");
 
     listing.complete(false);
-    Deployment.eventually(() -> assertThat(store.page("health")).isEqualTo("failing: policies\n"));
+    eventually(() -> assertThat(store.page("health")).isEqualTo("failing: policies\n"));
     store.afterEdit(() -> store.ranger.allow("plans", Ranger.item("users:bob", "read", "")));
     assertThat(get(store.as("bob"), "k")).isEqualTo("v");
   }
@@ -147,7 +148,7 @@ class DownloadsTest extends StoreTestCase {
 
     store.ranger.fake.forbids = uri -> uri.contains("/groups?");
 
-    Deployment.eventually(() -> assertThat(store.audit()).contains("answers 403"));
+    eventually(() -> assertThat(store.audit()).contains("answers 403"));
     assertThat(store.page("health")).isEqualTo("failing: policies\n");
     assertDenied(() -> get(store.as("charlie"), "k"));
     assertThat(get(store.as("bob"), "k")).isEqualTo("v");
@@ -196,10 +197,10 @@ class DownloadsTest extends StoreTestCase {
     store.restart();
 
     GuardedStore alice = store.as("alice");
-    Deployment.eventually(
+    eventually(
         () -> assertFails(Reason.UNAVAILABLE, "past shield.policy.max.age", () -> get(alice, "k")));
     store.ranger.admin.install(List.of("bob"));
-    Deployment.eventually(() -> assertThat(get(alice, "k")).isEqualTo("v"));
+    eventually(() -> assertThat(get(alice, "k")).isEqualTo("v"));
   }
 
   @Test
@@ -224,7 +225,7 @@ class DownloadsTest extends StoreTestCase {
   void aBadReplyOrLoginNamesItsCause() throws Exception {
     RangerAdmin admin = store.ranger.admin;
     assertFails(
-        Reason.SETTINGS,
+        Reason.ARGUMENT,
         "knows no user no body",
         () -> admin.setAttributes("no body", Map.of("SL", "1")));
     Map.of(

@@ -20,7 +20,6 @@ import org.shieldkv.client.Right;
 import org.shieldkv.client.ServiceAdmin;
 import org.shieldkv.client.internal.JobCalls;
 import org.shieldkv.client.internal.rpc.JobTicket;
-import org.shieldkv.internal.settings.SettingValues;
 import org.shieldkv.keys.DataKey;
 import org.shieldkv.keys.KeySource;
 
@@ -46,8 +45,7 @@ class JobKeysTest extends ServiceTestCase {
   }
 
   private JobCalls as(String host) {
-    return hosts.computeIfAbsent(
-        host, name -> new JobCalls(SettingValues.of(service.settingsOf(name).build())));
+    return hosts.computeIfAbsent(host, name -> new JobCalls(service.settingsOf(name).build()));
   }
 
   private JobTicket open(String primary, String worker, Duration lifetime) {
@@ -126,9 +124,9 @@ class JobKeysTest extends ServiceTestCase {
     assertRefused(Reason.KEY, () -> open("w", "w", DAY));
     assertRefused(Reason.KEY, () -> open("reader", "w", DAY));
     assertRefused(Reason.KEY, () -> open("a", "b", DAY)).hasMessageContaining("right to compact");
-    assertRefused(Reason.SETTINGS, () -> as("a").open(STORE, "w", List.of(), JOB, DAY));
+    assertRefused(Reason.ARGUMENT, () -> as("a").open(STORE, "w", List.of(), JOB, DAY));
     assertRefused(
-        Reason.SETTINGS,
+        Reason.ARGUMENT,
         () -> as("a").open(STORE, "w", Collections.nCopies(2049, input.id()), JOB, DAY));
     admin.setOneTime(STORE, true);
     assertRefused(Reason.CONFLICT, () -> open("a", "w", DAY));

@@ -7,8 +7,8 @@ import static org.shieldkv.server.Deployment.STORE;
 import static org.shieldkv.server.Deployment.addressOf;
 import static org.shieldkv.server.Deployment.assertRefused;
 import static org.shieldkv.server.Deployment.assertResolves;
-import static org.shieldkv.server.Deployment.eventually;
 import static org.shieldkv.server.Deployment.secret;
+import static org.shieldkv.testing.Waiting.eventually;
 
 import com.google.protobuf.ByteString;
 import io.grpc.CallOptions;
@@ -96,9 +96,9 @@ class KeysTest extends ServiceTestCase {
     assertResolves(service.host("anyone"), service.host("backup").issue(STORE));
     KeyId other = service.host("backup").issue("other").id();
     assertRefused(Reason.KEY, () -> service.host("anyone").resolve("other", other));
-    assertRefused(Reason.SETTINGS, () -> admin.grant("db-*", STORE, BOTH))
+    assertRefused(Reason.ARGUMENT, () -> admin.grant("db-*", STORE, BOTH))
         .hasMessageContaining("no patterns");
-    assertRefused(Reason.SETTINGS, () -> admin.revokeHost("*"));
+    assertRefused(Reason.ARGUMENT, () -> admin.revokeHost("*"));
   }
 
   @Test

@@ -1,6 +1,7 @@
 package org.shieldkv.server;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.shieldkv.testing.Waiting.eventually;
 
 import java.io.IOException;
 import java.net.InetAddress;
@@ -32,7 +33,6 @@ import org.shieldkv.client.internal.rpc.StoreGrpc;
 import org.shieldkv.client.internal.rpc.WriteRequest;
 import org.shieldkv.client.internal.store.Connection;
 import org.shieldkv.client.internal.store.StoreLimits;
-import org.shieldkv.internal.settings.SettingValues;
 
 /** A guarded store with a heap of 256 MiB, among clients that stall, flood and overreach. */
 class MisbehavingClientsTest extends StoreTestCase {
@@ -161,7 +161,7 @@ class MisbehavingClientsTest extends StoreTestCase {
         }
       } while (!threads.awaitTermination(100, TimeUnit.MILLISECONDS));
     }
-    Deployment.eventually(() -> assertThat(store.gauge("shield_transit_bytes")).isZero());
+    eventually(() -> assertThat(store.gauge("shield_transit_bytes")).isZero());
   }
 
   private void misbehave(
@@ -188,10 +188,9 @@ class MisbehavingClientsTest extends StoreTestCase {
         WriteRequest.newBuilder()
             .addAllMutations(Collections.nCopies(8_000_000, Mutation.getDefaultInstance()))
             .build();
-    try (Connection raw =
-        new Connection(SettingValues.of(StoreDeployment.parse(store.settingsOf("bob"))))) {
+    try (Connection raw = new Connection(StoreDeployment.parse(store.settingsOf("bob")))) {
       assertFails(
-          Reason.SETTINGS, "100,000 fields", () -> raw.call(StoreGrpc.getWriteMethod(), request));
+          Reason.ARGUMENT, "100,000 fields", () -> raw.call(StoreGrpc.getWriteMethod(), request));
     }
   }
 
@@ -223,16 +222,16 @@ class MisbehavingClientsTest extends StoreTestCase {
     Files.move(
         Files.writeString(temp.resolve("next"), filled), file, StandardCopyOption.ATOMIC_MOVE);
 
-    Deployment.eventually(() -> assertThat(store.audit()).contains("a quarter of the heap"));
+    eventually(() -> assertThat(store.audit()).contains("a quarter of the heap"));
     assertThat(store.page("health")).isEqualTo("failing: policies\n");
     assertThat(get(good, "small")).isEqualTo("v");
     Files.move(signed, file, StandardCopyOption.ATOMIC_MOVE);
   }
 
   private void assertUnharmed() throws Exception {
-    Deployment.eventually(() -> assertThat(store.page("health")).isEqualTo("ok\n"));
-    Deployment.eventually(() -> assertThat(store.gauge("shield_transit_bytes")).isZero());
-    Deployment.eventually(() -> assertThat(store.gauge("shield_connections")).isEqualTo(1));
+    eventually(() -> assertThat(store.page("health")).isEqualTo("ok\n"));
+    eventually(() -> assertThat(store.gauge("shield_transit_bytes")).isZero());
+    eventually(() -> assertThat(store.gauge("shield_connections")).isEqualTo(1));
     assertThat(store.server.output())
         .doesNotContain("OutOfMemoryError", "OutOfDirectMemoryError", "LEAK");
   }

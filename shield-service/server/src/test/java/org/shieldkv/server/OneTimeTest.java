@@ -4,8 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.shieldkv.server.Deployment.STORE;
 import static org.shieldkv.server.Deployment.assertRefused;
 import static org.shieldkv.server.Deployment.assertResolves;
-import static org.shieldkv.server.Deployment.eventually;
 import static org.shieldkv.server.Deployment.secret;
+import static org.shieldkv.testing.Waiting.eventually;
 
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -23,7 +23,6 @@ import org.shieldkv.client.internal.rpc.ResolveRequest;
 import org.shieldkv.internal.cache.KeyCache;
 import org.shieldkv.internal.crypto.Entropy;
 import org.shieldkv.internal.keyring.Argon2Cost;
-import org.shieldkv.internal.settings.SettingValues;
 import org.shieldkv.keys.DataKey;
 import org.shieldkv.keys.KeyId;
 import org.shieldkv.keys.KeySource;
@@ -149,7 +148,7 @@ class OneTimeTest extends ServiceTestCase {
     ShieldSettings.Builder settings =
         service.settingsOf(host).cacheDir(temp.resolve("cache-" + cache));
     settings.cachePassphrase("horse".toCharArray());
-    KeyCache.open(SettingValues.of(settings.build()), Argon2Cost.FOR_TESTS).orElseThrow().close();
+    KeyCache.open(settings.build(), Argon2Cost.FOR_TESTS).orElseThrow().close();
     return service.open(settings);
   }
 }

@@ -21,6 +21,7 @@ import org.shieldkv.internal.settings.Setting;
 import org.shieldkv.internal.settings.SettingValues;
 import org.shieldkv.ranger.RangerAdmin;
 import org.shieldkv.ranger.internal.admin.AdminClient;
+import org.shieldkv.ranger.internal.admin.AdminConfig;
 import org.shieldkv.ranger.internal.bundle.Json;
 
 /**
@@ -69,7 +70,7 @@ final class Ranger implements AutoCloseable {
     }
     settings.put("shield.ranger.service", service);
     admin = RangerAdmin.of(StoreDeployment.parse(settings));
-    rest = new AdminClient(SettingValues.of(StoreDeployment.parse(settings)));
+    rest = new AdminClient(AdminConfig.of(StoreDeployment.parse(settings)));
     admin.install(List.of());
 
     JsonNode group =

@@ -1,5 +1,7 @@
 package org.shieldkv.server;
 
+import static org.shieldkv.testing.Waiting.eventually;
+
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Map;
@@ -36,7 +38,7 @@ class RangerKeysTest extends StoreTestCase {
         () -> service.admin().grant("alice", Deployment.STORE, Deployment.BOTH));
 
     store.ranger.admin.setAttributes("bob", Map.of("OP", ""));
-    Deployment.eventually(
+    eventually(
         () ->
             assertFails(
                 Reason.KEY,

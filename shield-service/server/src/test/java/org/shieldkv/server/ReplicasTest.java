@@ -9,7 +9,7 @@ import static org.shieldkv.server.Deployment.BOTH;
 import static org.shieldkv.server.Deployment.STORE;
 import static org.shieldkv.server.Deployment.assertRefused;
 import static org.shieldkv.server.Deployment.assertResolves;
-import static org.shieldkv.server.Deployment.eventually;
+import static org.shieldkv.testing.Waiting.eventually;
 
 import com.google.protobuf.ByteString;
 import io.grpc.ManagedChannel;
@@ -45,7 +45,6 @@ import org.shieldkv.client.internal.rpc.ReplaceAnchorRequest;
 import org.shieldkv.client.internal.rpc.ResolveRequest;
 import org.shieldkv.internal.crypto.Entropy;
 import org.shieldkv.internal.keys.KeyOrigin;
-import org.shieldkv.internal.settings.SettingValues;
 import org.shieldkv.keys.DataKey;
 import org.shieldkv.keys.KeyId;
 import org.shieldkv.keys.KeySource;
@@ -151,8 +150,8 @@ class ReplicasTest extends ServiceTestCase {
   void aJobThatEndsOnOneReplicaIsOverOnTheOther() throws Exception {
     adminOfFirst.grant("w", STORE, Set.of(Right.COMPACT));
     KeyId input = service.host("b").issue(STORE).id();
-    try (JobCalls primary = new JobCalls(SettingValues.of(service.settingsOf("a").build()));
-        JobCalls worker = new JobCalls(SettingValues.of(service.settingsOf("w").build()))) {
+    try (JobCalls primary = new JobCalls(service.settingsOf("a").build());
+        JobCalls worker = new JobCalls(service.settingsOf("w").build())) {
       JobTicket ticket = primary.open(STORE, "w", List.of(input), new byte[1], Deployment.DAY);
       worker.keysOf(ticket).resolve(STORE, input).close();
 

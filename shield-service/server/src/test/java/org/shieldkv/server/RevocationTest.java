@@ -2,6 +2,7 @@ package org.shieldkv.server;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.shieldkv.testing.Waiting.eventually;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import java.nio.file.Files;
@@ -56,7 +57,7 @@ class RevocationTest extends StoreTestCase {
 
     store.afterEdit(() -> store.ranger.allow("secret", Ranger.item("users:bob", "read", "")));
     store.afterEdit(() -> store.ranger.allow("open", Ranger.item("users:bob", "read", "")));
-    Deployment.eventually(() -> assertThat(store.page("health")).isEqualTo("ok\n"));
+    eventually(() -> assertThat(store.page("health")).isEqualTo("ok\n"));
   }
 
   /** It prints the times that {@code docs/performance.md} gives. */
@@ -97,7 +98,7 @@ class RevocationTest extends StoreTestCase {
         .hasMessageContaining("the role Auditor");
 
     store.ranger.admin.install(List.of(login));
-    Deployment.eventually(() -> assertThat(store.page("health")).isEqualTo("ok\n"));
+    eventually(() -> assertThat(store.page("health")).isEqualTo("ok\n"));
     assertDenied(() -> get(store.as(login + "-leaver"), "k")).hasMessageContaining("is disabled");
 
     setRole(login, "ROLE_USER");
@@ -109,7 +110,7 @@ class RevocationTest extends StoreTestCase {
     assertThat(get(bob, "k")).isEqualTo("v");
     store.ranger.admin.setAttributes("bob", Map.of("SL", "2"));
     store.ranger.allow("open", Ranger.item("groups:public", "read", "not SL=2"));
-    Deployment.eventually(() -> assertDenied(() -> get(bob, "k")));
+    eventually(() -> assertDenied(() -> get(bob, "k")));
     assertThat(get(store.as("alice"), "k")).isEqualTo("v");
     assertDenied(() -> get(store.as(login + "-leaver"), "k")).hasMessageContaining("is disabled");
     assertThat(store.page("health")).isEqualTo("failing: policies\n");
@@ -128,7 +129,7 @@ class RevocationTest extends StoreTestCase {
     for (String role : List.of("ROLE_ADMIN_AUDITOR", "ROLE_USER", "ROLE_ADMIN_AUDITOR")) {
       setRole(login, role);
       String health = role.equals("ROLE_USER") ? "failing: policies\n" : "ok\n";
-      Deployment.eventually(() -> assertThat(store.page("health")).isEqualTo(health));
+      eventually(() -> assertThat(store.page("health")).isEqualTo(health));
       assertDenied(() -> get(charlie, "k"));
       assertThat(get(store.as("bob"), "k")).isEqualTo("v");
     }
@@ -189,7 +190,7 @@ class RevocationTest extends StoreTestCase {
 
     store.authority.revoke("bob");
 
-    Deployment.eventually(() -> assertThatThrownBy(() -> get(bob, "k")));
+    eventually(() -> assertThatThrownBy(() -> get(bob, "k")));
     assertThat(store.audit()).contains("is revoked");
     GuardedStore alice = store.as("alice");
     Files.delete(list);
@@ -219,12 +220,12 @@ class RevocationTest extends StoreTestCase {
   private void assertRevokes(String kind, Consumer<Member> edit) throws Exception {
     Member member = addMember(kind);
     GuardedStore client = store.as(member.name());
-    Deployment.eventually(() -> assertThat(get(client, "k")).isEqualTo("v"));
+    eventually(() -> assertThat(get(client, "k")).isEqualTo("v"));
 
     edit.accept(member);
 
     long start = System.nanoTime();
-    Deployment.eventually(() -> assertDenied(() -> get(client, "k")));
+    eventually(() -> assertDenied(() -> get(client, "k")));
     System.out.printf(
         "%s was enforced after %s ms%n",
         kind, Duration.ofNanos(System.nanoTime() - start).toMillis());

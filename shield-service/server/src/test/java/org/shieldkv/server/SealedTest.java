@@ -60,7 +60,7 @@ class SealedTest extends StoreTestCase {
         "another store, key or recipient",
         () -> admin("ben").approve(transfer, "0".repeat(32)));
     admin("ben").approve(transfer, keyId);
-    assertFails(Reason.SETTINGS, "no secrets yet", () -> admin("ada").importFrom(transfer));
+    assertFails(Reason.ARGUMENT, "no secrets yet", () -> admin("ada").importFrom(transfer));
     ofOld.exportTo(transfer);
     assertThat(Files.readString(transfer, ISO_8859_1))
         .doesNotContain(Files.readString(temp.resolve("sealed/root.key")).strip());
@@ -221,7 +221,7 @@ class SealedTest extends StoreTestCase {
         .contains("shield enclave secret shield.ranger.password.file");
     assertFails(Reason.CONFLICT, "has a root key", ada::initialize);
     assertFails(
-        Reason.SETTINGS,
+        Reason.ARGUMENT,
         "[shield.ranger.password.file]",
         () -> ada.setSecret("shield.tls.key.file", password));
 

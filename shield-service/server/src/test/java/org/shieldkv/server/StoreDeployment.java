@@ -2,6 +2,7 @@ package org.shieldkv.server;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.shieldkv.testing.Waiting.eventually;
 
 import java.io.IOException;
 import java.io.InputStream;
@@ -115,7 +116,7 @@ final class StoreDeployment implements AutoCloseable {
   void afterEdit(Runnable edit) throws Exception {
     long before = bundlesAccepted();
     edit.run();
-    Deployment.eventually(() -> assertThat(bundlesAccepted()).isGreaterThan(before));
+    eventually(() -> assertThat(bundlesAccepted()).isGreaterThan(before));
   }
 
   String page(String name) throws IOException {

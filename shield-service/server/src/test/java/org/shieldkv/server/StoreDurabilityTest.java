@@ -3,6 +3,7 @@ package org.shieldkv.server;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.shieldkv.testing.Waiting.eventually;
 
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -16,7 +17,6 @@ import org.shieldkv.client.Batch;
 import org.shieldkv.client.GuardedStore;
 import org.shieldkv.client.internal.store.SeenFile;
 import org.shieldkv.internal.files.PrivateFiles;
-import org.shieldkv.internal.settings.SettingValues;
 import org.shieldkv.server.internal.store.Backends;
 
 class StoreDurabilityTest extends StoreTestCase {
@@ -37,7 +37,7 @@ class StoreDurabilityTest extends StoreTestCase {
               }
             });
     store.afterEdit(() -> store.ranger.admin.setAttributes("charlie", Map.of("SL", "0")));
-    Deployment.eventually(() -> assertThat(acknowledged.get()).isGreaterThan(20));
+    eventually(() -> assertThat(acknowledged.get()).isGreaterThan(20));
     store.server.kill();
     assertThatThrownBy(writer::join).hasMessageContaining("unavailable");
     store.start(false);
@@ -90,8 +90,7 @@ class StoreDurabilityTest extends StoreTestCase {
         Reason.ROLLBACK,
         "which this client has seen",
         () -> put(store.as("owner"), "x", "y", "open"));
-    Deployment.eventually(
-        () -> assertFails(Reason.ROLLBACK, "but found version", () -> get(owner, "k")));
+    eventually(() -> assertFails(Reason.ROLLBACK, "but found version", () -> get(owner, "k")));
     assertThat(get(store.as("alice"), "x")).isNull();
 
     SeenFile.forget(StoreDeployment.parse(store.settingsOf("owner")));
@@ -126,12 +125,12 @@ class StoreDurabilityTest extends StoreTestCase {
     GuardedStore ofFirst = store.as("alice");
     assertThat(get(ofFirst, "k")).isEqualTo("old");
     store.settings.put("shield.server.dir", temp.resolve("fork").toString());
-    Backends.accept(SettingValues.of(StoreDeployment.parse(store.settings)), "A copy takes over");
+    Backends.accept(StoreDeployment.parse(store.settings), "A copy takes over");
     store.movePorts();
     store.start(false);
     put(store.as("bob"), "k", "new", "open");
 
-    Deployment.eventually(() -> Deployment.assertRefused(Reason.ROLLBACK, () -> get(ofFirst, "k")));
+    eventually(() -> Deployment.assertRefused(Reason.ROLLBACK, () -> get(ofFirst, "k")));
     assertThat(get(store.as("bob"), "k")).isEqualTo("new");
   }
 

@@ -6,20 +6,16 @@ import static java.util.concurrent.TimeUnit.SECONDS;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.HexFormat;
-import java.util.List;
+import java.util.concurrent.CountDownLatch;
 import org.shieldkv.ShieldException;
 import org.shieldkv.ShieldSettings;
-import org.shieldkv.internal.crypto.Sha256;
-import org.shieldkv.enclave.internal.EnclaveMain;
-import org.shieldkv.enclave.internal.Image;
+import org.shieldkv.testing.ChildJvm;
 
-/**
- * A guarded store: in this JVM, in one of its own or, with {@code -Dshield.test.gramine}, under
- * Gramine.
- */
+/** A guarded store: in this JVM, in one of its own, or under Gramine. */
 final class StoreProcess implements AutoCloseable {
   static final boolean GRAMINE = Boolean.getBoolean("shield.test.gramine");
+
+  private static final String READY = "Serving store on port ";
 
   /** A server that does not start, and what it said. */
   static final class Refusal extends RuntimeException {
@@ -29,6 +25,13 @@ final class StoreProcess implements AutoCloseable {
       super(message);
     }
   }
+
+  interface Launcher {
+    ProcessBuilder of(Path settings) throws IOException;
+  }
+
+  /** The tests of enclave-gramine set it. */
+  static Launcher gramine;
 
   private ShieldServer server;
   private Process process;
@@ -44,13 +47,16 @@ final class StoreProcess implements AutoCloseable {
       }
     }
     output = Files.createTempFile(settings.getParent(), "server", ".out");
-    ProcessBuilder launcher = launcher(settings);
-    if (!GRAMINE) {
-      launcher.command().addAll(launcher.command().indexOf("-cp"), List.of(jvmOptions));
-    }
+    ProcessBuilder launcher =
+        GRAMINE
+            ? gramine.of(settings)
+            : new ChildJvm()
+                .in(settings.getParent())
+                .flag(jvmOptions)
+                .command(StoreProcess.class.getName(), settings);
     process = launcher.redirectErrorStream(true).redirectOutput(output.toFile()).start();
     try {
-      while (!Files.readString(output).contains(EnclaveMain.READY)) {
+      while (!Files.readString(output).contains(READY)) {
         if (process.waitFor(20, MILLISECONDS)) {
           throw new Refusal(process.exitValue() + ": " + Files.readString(output));
         }
@@ -80,28 +86,17 @@ final class StoreProcess implements AutoCloseable {
     }
   }
 
-  private static ProcessBuilder launcher(Path settings) throws IOException {
-    if (!GRAMINE) {
-      return new ProcessBuilder(
-          Path.of(System.getProperty("java.home"), "bin", "java").toString(),
-          "-XX:TieredStopAtLevel=1",
-          "-XX:+UseSerialGC",
-          "-Djava.io.tmpdir=" + settings.getParent(),
-          "-cp",
-          System.getProperty("java.class.path"),
-          EnclaveMain.class.getName(),
-          settings.toString());
+  public static void main(String[] arguments) throws InterruptedException {
+    try (ShieldServer started = ShieldServer.start(ShieldSettings.load(Path.of(arguments[0])))) {
+      Runtime.getRuntime().addShutdownHook(new Thread(started::close));
+      started
+          .metricsPort()
+          .ifPresent(port -> System.out.println("Metrics and health are on port " + port));
+      System.out.println(READY + started.port());
+      new CountDownLatch(1).await();
+    } catch (ShieldException e) {
+      System.err.println("shield: " + e.getMessage());
+      System.exit(1);
     }
-    Path folder =
-        settings.resolveSibling(
-            "image-" + HexFormat.of().formatHex(Sha256.digest(Files.readAllBytes(settings)), 0, 8));
-    if (Files.notExists(folder)) {
-      try {
-        new Image(folder).build(new Image.Recipe(settings, Image.ownClassPath(), false, 4, null));
-      } catch (ShieldException e) {
-        throw new Refusal(e.getMessage());
-      }
-    }
-    return new Image(folder).launcher(9);
   }
 }

@@ -3,6 +3,7 @@ package org.shieldkv.server;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.shieldkv.testing.Waiting.eventually;
 
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -40,7 +41,7 @@ class ValueLogStoreTest extends StoreTestCase {
                 owner.write(batch);
               }
             });
-    Deployment.eventually(() -> assertThat(acknowledged.get()).isGreaterThan(30));
+    eventually(() -> assertThat(acknowledged.get()).isGreaterThan(30));
     store.server.kill();
     assertThatThrownBy(writer::join).hasMessageContaining("unavailable");
 

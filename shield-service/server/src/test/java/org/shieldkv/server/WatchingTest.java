@@ -6,8 +6,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.shieldkv.server.Deployment.STORE;
 import static org.shieldkv.server.Deployment.assertRefused;
 import static org.shieldkv.server.Deployment.assertResolves;
-import static org.shieldkv.server.Deployment.eventually;
 import static org.shieldkv.server.Deployment.secret;
+import static org.shieldkv.testing.Waiting.eventually;
 
 import io.grpc.ManagedChannel;
 import java.net.URI;

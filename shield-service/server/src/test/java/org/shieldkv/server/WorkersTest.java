@@ -33,6 +33,7 @@ import org.shieldkv.client.ServiceAdmin;
 import org.shieldkv.client.internal.rpc.CompactRequest;
 import org.shieldkv.client.internal.rpc.CompactionGrpc;
 import org.shieldkv.rocksdb.ShieldEnv;
+import org.shieldkv.testing.ChildJvm;
 
 /** Host "a" runs a database whose compactions go to real servers. */
 class WorkersTest extends ServiceTestCase {
@@ -187,14 +188,10 @@ class WorkersTest extends ServiceTestCase {
   void aWorkerThatIsLostInMidJobLeavesNothingAndKeepsNoKey(String fate) throws Exception {
     Path settings = workerSettings("w", data, addressOf(service.server));
     Process worker =
-        new ProcessBuilder(
-                Path.of(System.getProperty("java.home"), "bin", "java").toString(),
-                "-XX:TieredStopAtLevel=1",
-                "-Djava.io.tmpdir=" + temp,
-                "-cp",
-                System.getProperty("java.class.path"),
-                Lone.class.getName(),
-                settings.toString())
+        new ChildJvm()
+            .in(temp)
+            .command(Lone.class.getName(), settings)
+            .redirectErrorStream(false)
             .redirectError(temp.resolve("errors").toFile())
             .start();
     own(() -> worker.destroyForcibly().waitFor());

@@ -5,15 +5,12 @@ import com.google.gson.Gson;
 import com.google.gson.GsonBuilder;
 import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
-import org.jspecify.annotations.Nullable;
 import org.shieldkv.bench.internal.run.Comparison;
 import org.shieldkv.bench.internal.run.Metric;
 import org.shieldkv.bench.internal.run.Spread;
-import org.shieldkv.bench.internal.run.Target;
 import org.shieldkv.bench.internal.trial.Contender;
 import org.shieldkv.bench.internal.trial.Measurement;
 import org.shieldkv.bench.internal.trial.Trial;
@@ -43,20 +40,10 @@ public final class JsonReport {
       String name,
       String workload,
       Variant parameters,
-      Map<Contender, ContenderEntry> contenders,
-      List<TargetEntry> targets) {}
+      Map<Contender, ContenderEntry> contenders) {}
 
   private record ContenderEntry(
       Map<Metric, Spread> values, Map<Metric, Spread> ratiosToStock, List<Measurement> rounds) {}
-
-  private record TargetEntry(
-      String subject,
-      String metric,
-      String against,
-      String kind,
-      double bound,
-      @Nullable Spread measured,
-      String verdict) {}
 
   private JsonReport() {}
 
@@ -89,19 +76,7 @@ public final class JsonReport {
         comparison.subject().toString(),
         comparison.subject().workload().toString(),
         comparison.subject().variant(),
-        contenders,
-        comparison.targets().stream().map(target -> entry(comparison, target)).toList());
-  }
-
-  private static TargetEntry entry(Comparison comparison, Target target) {
-    return new TargetEntry(
-        target.subject().toString(),
-        target.metric().toString(),
-        target.against().toString(),
-        target.kind().name().toLowerCase(Locale.ROOT),
-        target.bound(),
-        target.measured(comparison).orElse(null),
-        target.verdict(comparison).toString());
+        contenders);
   }
 
   private static Map<Metric, Spread> byMetric(Function<Metric, Optional<Spread>> figure) {

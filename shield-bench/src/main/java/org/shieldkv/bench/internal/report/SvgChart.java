@@ -6,7 +6,6 @@ import java.util.Optional;
 import org.shieldkv.bench.internal.run.Comparison;
 import org.shieldkv.bench.internal.run.Metric;
 import org.shieldkv.bench.internal.run.Spread;
-import org.shieldkv.bench.internal.run.Target;
 import org.shieldkv.bench.internal.trial.Contender;
 
 /** Throughput as a ratio to stock: a bar for each median, a whisker for its spread. */
@@ -21,7 +20,6 @@ public final class SvgChart {
   private static final int LEGEND_COLUMN = 140;
   private static final int MAX_TICKS = 8;
   private static final String INK = "#222";
-  private static final String TARGET_COLOUR = "#d55e00";
 
   private final List<Comparison> comparisons;
   private final double tick;
@@ -35,7 +33,6 @@ public final class SvgChart {
         report.comparisons().stream().filter(c -> c.subject().workload().measuresSpeed()).toList();
     double largest = 1;
     for (Comparison comparison : comparisons) {
-      largest = Math.max(largest, target(comparison).orElse(0.0));
       for (Contender contender : comparison.contenders()) {
         largest = Math.max(largest, ratio(comparison, contender).map(Spread::max).orElse(0.0));
       }
@@ -83,8 +80,6 @@ public final class SvgChart {
         left += LEGEND_COLUMN;
       }
     }
-    line(marks, left + 7, y, left + 7, y + BAR, TARGET_COLOUR, 2);
-    text(left + LINE, y + BAR - 3, "", "target for shield");
     y += BAR + GAP;
   }
 
@@ -95,10 +90,6 @@ public final class SvgChart {
       Optional<Spread> ratio = ratio(comparison, contender);
       if (contender != Contender.STOCK && ratio.isPresent()) {
         bar(contender, ratio.get());
-        if (contender == Contender.SHIELD) {
-          target(comparison)
-              .ifPresent(t -> line(marks, x(t), y - 3, x(t), y + BAR, TARGET_COLOUR, 2));
-        }
         y += BAR;
       }
     }
@@ -147,21 +138,6 @@ public final class SvgChart {
 
   private static Optional<Spread> ratio(Comparison comparison, Contender contender) {
     return comparison.ratio(contender, Contender.STOCK, Metric.OPERATIONS_PER_SECOND);
-  }
-
-  /** The throughput that the target asks for. A bound on time is its inverse. */
-  private static Optional<Double> target(Comparison comparison) {
-    for (Target target : comparison.targets()) {
-      if (target.subject() == Contender.SHIELD
-          && target.against() == Contender.STOCK
-          && target.metric() == Metric.OPERATIONS_PER_SECOND) {
-        return Optional.of(target.bound());
-      }
-      if (target.metric() == Metric.SECONDS) {
-        return Optional.of(1 / target.bound());
-      }
-    }
-    return Optional.empty();
   }
 
   /** Colours that stay apart under the common forms of colour blindness. */

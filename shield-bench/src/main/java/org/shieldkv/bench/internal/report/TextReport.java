@@ -4,11 +4,9 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
-import java.util.function.DoubleFunction;
 import org.shieldkv.bench.internal.run.Comparison;
 import org.shieldkv.bench.internal.run.Metric;
 import org.shieldkv.bench.internal.run.Spread;
-import org.shieldkv.bench.internal.run.Target;
 import org.shieldkv.bench.internal.trial.Contender;
 
 /** The report as tables, which read well on a terminal and are also Markdown. */
@@ -48,11 +46,10 @@ public final class TextReport {
       boolean compared =
           contender != Contender.STOCK && comparison.subject().workload().measuresSpeed();
       row.add(
-          spread(
+          ratio(
               comparison
                   .ratio(contender, Contender.STOCK, Metric.OPERATIONS_PER_SECOND)
-                  .filter(ratio -> compared),
-              Units::ratio));
+                  .filter(ratio -> compared)));
       COSTS.forEach(metric -> row.add(median(comparison, contender, metric)));
       row.add(
           contender.isShield() ? median(comparison, contender, Metric.BYTES_DECRYPTED) : ABSENT);
@@ -61,41 +58,9 @@ public final class TextReport {
     return table(rows);
   }
 
-  /** Every target beside what SHIELD reached. */
-  public static String targets(BenchReport report) {
-    List<List<String>> rows = new ArrayList<>();
-    rows.add(List.of("workload", "figure", "against", "SHIELD (min to max)", "target", "verdict"));
-    int met = 0;
-    for (Comparison comparison : report.comparisons()) {
-      for (Target target : comparison.targets()) {
-        rows.add(targetRow(comparison, target));
-        met += target.verdict(comparison) == Target.Verdict.MET ? 1 : 0;
-      }
-    }
-    int targets = rows.size() - 1;
-    return (targets == 0 ? "" : table(rows) + "\n" + met + " of " + targets + " targets met.\n")
-        + (report.plan().isQuick() ? BenchReport.QUICK + "\n" : "");
-  }
-
-  private static List<String> targetRow(Comparison comparison, Target target) {
-    DoubleFunction<String> format =
-        target.kind() == Target.Kind.EXTRA_AT_MOST
-            ? bytes -> (bytes < 0 ? "" : "+") + Units.bytes(bytes)
-            : Units::ratio;
-    String relation =
-        switch (target.kind()) {
-          case RATIO_AT_LEAST -> ">= ";
-          case RATIO_ABOVE -> "> ";
-          case RATIO_AT_MOST, EXTRA_AT_MOST -> "<= ";
-        };
-    return List.of(
-        comparison.subject().toString(),
-        target.metric().label()
-            + (target.subject() == Contender.SHIELD ? "" : " of " + target.subject()),
-        target.against().toString(),
-        spread(target.measured(comparison), format),
-        relation + format.apply(target.bound()),
-        target.verdict(comparison) + (target.isWithinSpread(comparison) ? ", rounds differ" : ""));
+  /** What ends the output, which is nothing unless the run was quick. */
+  public static String footing(BenchReport report) {
+    return report.plan().isQuick() ? BenchReport.QUICK + "\n" : "";
   }
 
   private static String median(Comparison comparison, Contender contender, Metric metric) {
@@ -105,17 +70,18 @@ public final class TextReport {
         .orElse(ABSENT);
   }
 
-  private static String spread(Optional<Spread> spread, DoubleFunction<String> format) {
-    return spread
+  /** A ratio's median, with its range. */
+  public static String ratio(Optional<Spread> ratios) {
+    return ratios
         .map(
             s ->
                 "%s (%s to %s)"
-                    .formatted(
-                        format.apply(s.median()), format.apply(s.min()), format.apply(s.max())))
+                    .formatted(Units.ratio(s.median()), Units.ratio(s.min()), Units.ratio(s.max())))
         .orElse(ABSENT);
   }
 
-  private static String table(List<List<String>> rows) {
+  /** The first row is the heading. */
+  public static String table(List<List<String>> rows) {
     int[] widths = new int[rows.get(0).size()];
     for (List<String> row : rows) {
       for (int column = 0; column < widths.length; column++) {

@@ -5,10 +5,10 @@ import java.util.Locale;
 import org.shieldkv.bench.internal.run.Metric;
 
 /** Numbers for people, the same in every locale. */
-final class Units {
+public final class Units {
   private Units() {}
 
-  static String of(Metric metric, double value) {
+  public static String of(Metric metric, double value) {
     return switch (metric) {
       case OPERATIONS_PER_SECOND -> String.format(Locale.ROOT, "%,.0f", value);
       case SECONDS -> nanos(1e9 * value);

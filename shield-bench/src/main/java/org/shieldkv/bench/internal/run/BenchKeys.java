@@ -7,10 +7,10 @@ import java.nio.file.Path;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 import org.shieldkv.ShieldSettings;
-import org.shieldkv.keys.Keyring;
-import org.shieldkv.ycsb.internal.process.ScratchFolder;
 import org.shieldkv.bench.internal.trial.Contender;
 import org.shieldkv.bench.internal.trial.Workload;
+import org.shieldkv.keys.Keyring;
+import org.shieldkv.ycsb.internal.process.ScratchFolder;
 
 /** Throw-away key sources, as the settings that name them. */
 final class BenchKeys implements Closeable {

@@ -3,8 +3,6 @@ package org.shieldkv.bench.internal.run;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.function.DoubleBinaryOperator;
-import java.util.stream.IntStream;
 import org.shieldkv.bench.internal.trial.Contender;
 import org.shieldkv.bench.internal.trial.Measurement;
 
@@ -20,38 +18,11 @@ public record Comparison(Case subject, Map<Contender, List<Measurement>> rounds)
   }
 
   public Optional<Spread> value(Contender contender, Metric metric) {
-    return Spread.of(of(contender).stream().mapToDouble(metric::of).toArray());
+    return Spread.of(of(contender), metric::of);
   }
 
   public Optional<Spread> ratio(Contender contender, Contender base, Metric metric) {
-    return paired(contender, base, metric, (own, other) -> own / other);
-  }
-
-  Optional<Spread> difference(Contender contender, Contender base, Metric metric) {
-    return paired(contender, base, metric, (own, other) -> own - other);
-  }
-
-  /** The targets of this case whose two contenders both ran. Sweeps have none. */
-  public List<Target> targets() {
-    if (!subject.point().isEmpty()) {
-      return List.of();
-    }
-    return (subject.isLocal() ? Target.of(subject.workload()) : Target.onHdfs(subject.workload()))
-        .stream()
-            .filter(
-                target ->
-                    rounds.containsKey(target.subject()) && rounds.containsKey(target.against()))
-            .toList();
-  }
-
-  private Optional<Spread> paired(
-      Contender contender, Contender base, Metric metric, DoubleBinaryOperator compare) {
-    List<Measurement> own = of(contender);
-    List<Measurement> other = of(base);
-    return Spread.of(
-        IntStream.range(0, Math.min(own.size(), other.size()))
-            .mapToDouble(i -> compare.applyAsDouble(metric.of(own.get(i)), metric.of(other.get(i))))
-            .toArray());
+    return Spread.ofRatios(of(contender), of(base), metric::of);
   }
 
   private List<Measurement> of(Contender contender) {

@@ -9,10 +9,10 @@ import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
-import org.shieldkv.ycsb.internal.process.ScratchFolder;
 import org.shieldkv.bench.internal.trial.Contender;
 import org.shieldkv.bench.internal.trial.DataSet;
 import org.shieldkv.bench.internal.trial.Trial;
+import org.shieldkv.ycsb.internal.process.ScratchFolder;
 
 /** Keeps one loaded data set in each contender's format, and gives each trial a copy of its own. */
 final class DataSets implements Stage {

@@ -13,13 +13,13 @@ import org.apache.hadoop.fs.LocatedFileStatus;
 import org.apache.hadoop.fs.RemoteIterator;
 import org.apache.hadoop.io.IOUtils;
 import org.jspecify.annotations.Nullable;
-import org.shieldkv.internal.settings.SettingValues;
-import org.shieldkv.rocksdb.internal.hadoop.Configurations;
-import org.shieldkv.ycsb.internal.process.ScratchFolder;
 import org.shieldkv.bench.internal.trial.Contender;
 import org.shieldkv.bench.internal.trial.DataSet;
 import org.shieldkv.bench.internal.trial.StorageKind;
 import org.shieldkv.bench.internal.trial.Trial;
+import org.shieldkv.internal.hadoop.HadoopConfig;
+import org.shieldkv.rocksdb.internal.hadoop.Configurations;
+import org.shieldkv.ycsb.internal.process.ScratchFolder;
 
 /**
  * Gives each contender a data set of its own on HDFS, which its trials use in turn: without links,
@@ -49,7 +49,7 @@ final class HdfsStage implements Stage {
     fs =
         FileSystem.newInstance(
             new org.apache.hadoop.fs.Path(root).toUri(),
-            Configurations.ofProcess(SettingValues.NONE));
+            Configurations.ofProcess(HadoopConfig.NONE));
   }
 
   @Override

@@ -5,27 +5,17 @@ import org.shieldkv.bench.internal.trial.Measurement;
 
 /** A figure that contenders are compared by. Costs are per operation, since counts differ. */
 public enum Metric {
-  OPERATIONS_PER_SECOND("throughput"),
-  SECONDS("time"),
-  P99_NANOS("p99 latency"),
-  CPU_NANOS_PER_OPERATION("CPU time"),
-  PEAK_BYTES("peak memory"),
-  MEMORY_BYTES_PER_OPERATION("memory each"),
-  DEVICE_BYTES_PER_OPERATION("device bytes each"),
-  DISK_BYTES("disk space"),
-  BYTES_DECRYPTED("bytes decrypted");
+  OPERATIONS_PER_SECOND,
+  SECONDS,
+  P99_NANOS,
+  CPU_NANOS_PER_OPERATION,
+  PEAK_BYTES,
+  MEMORY_BYTES_PER_OPERATION,
+  DEVICE_BYTES_PER_OPERATION,
+  DISK_BYTES,
+  BYTES_DECRYPTED;
 
-  private final String label;
-
-  Metric(String label) {
-    this.label = label;
-  }
-
-  public String label() {
-    return label;
-  }
-
-  /** NaN where nothing was counted, so that a counter that does not work meets no target. */
+  /** NaN where nothing was counted, so that a counter that does not work gives no figure. */
   double of(Measurement measurement) {
     double operations = (double) measurement.operations();
     return switch (this) {

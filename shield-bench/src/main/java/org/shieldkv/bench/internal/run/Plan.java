@@ -61,7 +61,7 @@ public record Plan(
 
   /**
    * The standard form of each workload, or with sweeps, their points instead. No workloads means
-   * those of the target table, or all that the sweeps bear on.
+   * the usual ones, or all that the sweeps bear on.
    */
   public static List<Case> cases(Collection<Workload> workloads, Collection<Sweep> sweeps) {
     if (sweeps.isEmpty()) {
@@ -86,7 +86,7 @@ public record Plan(
     return cases;
   }
 
-  /** Those of the targets for HDFS. */
+  /** Those that run on HDFS unless others are named. */
   public static List<Workload> workloadsOnHdfs() {
     List<Workload> workloads = new ArrayList<>(List.of(Workload.FILLRANDOM, Workload.READRANDOM));
     workloads.addAll(EnumSet.range(Workload.YCSB_A, Workload.YCSB_F));
@@ -121,7 +121,7 @@ public record Plan(
 
   private static void require(boolean condition, String message) {
     if (!condition) {
-      throw new ShieldException(Reason.SETTINGS, message);
+      throw new ShieldException(Reason.ARGUMENT, message);
     }
   }
 }

@@ -6,10 +6,10 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
-import org.shieldkv.bench.internal.turns.TurnClock;
-import org.shieldkv.bench.internal.turns.Turns;
 import org.shieldkv.bench.internal.trial.Measurement;
 import org.shieldkv.bench.internal.trial.Trial;
+import org.shieldkv.bench.internal.turns.TurnClock;
+import org.shieldkv.bench.internal.turns.Turns;
 
 /** Runs the trials of one round side by side, with their timed parts in {@link Turns}. */
 final class Round {

@@ -13,11 +13,11 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import org.shieldkv.ShieldException;
 import org.shieldkv.ShieldException.Reason;
-import org.shieldkv.internal.text.Printable;
-import org.shieldkv.ycsb.internal.process.ScratchFolder;
 import org.shieldkv.bench.internal.trial.Contender;
 import org.shieldkv.bench.internal.trial.Measurement;
 import org.shieldkv.bench.internal.trial.Trial;
+import org.shieldkv.internal.text.Printable;
+import org.shieldkv.ycsb.internal.process.ScratchFolder;
 
 /** Runs a plan: for each case and each round, a trial of each contender. */
 public final class Runner implements AutoCloseable {

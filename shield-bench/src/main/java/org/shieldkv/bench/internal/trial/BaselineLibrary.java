@@ -1,6 +1,5 @@
 package org.shieldkv.bench.internal.trial;
 
-import org.shieldkv.cli.Shield;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.io.IOException;
@@ -12,16 +11,16 @@ import java.util.Optional;
 import java.util.function.Consumer;
 
 /** The library of the benchmark's {@code EncryptedEnv} contender, which no jar carries. */
-final class BaselineLibrary {
+public final class BaselineLibrary {
   private static final String SCRIPT = "shield-jni/native";
 
   private BaselineLibrary() {}
 
-  /** Builds it in the checkout that this command runs from, or tells {@code whyNot}. */
-  static Optional<Path> build(Consumer<String> whyNot)
+  /** Builds it in the checkout that {@code command} runs from, or tells {@code whyNot}. */
+  public static Optional<Path> build(Class<?> command, Consumer<String> whyNot)
       throws IOException, InterruptedException, URISyntaxException {
     // Either shield-cli/target/shield-cli.jar or shield-cli/target/classes.
-    Path code = Path.of(Shield.class.getProtectionDomain().getCodeSource().getLocation().toURI());
+    Path code = Path.of(command.getProtectionDomain().getCodeSource().getLocation().toURI());
     Path script = code.resolve("../../..").resolve(SCRIPT).normalize();
     if (!code.resolve("..").normalize().endsWith("shield-cli/target")
         || !Files.isExecutable(script)) {

@@ -1,9 +1,9 @@
 package org.shieldkv.bench.internal.trial;
 
-import org.shieldkv.rocksdb.internal.NativeLibrary;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import org.rocksdb.Env;
+import org.shieldkv.rocksdb.internal.NativeLibrary;
 
 /**
  * RocksDB's own {@code EncryptedEnv} with AES-CTR, as a contender in benchmarks. It protects

@@ -20,7 +20,7 @@ import org.rocksdb.RocksDB;
 import org.rocksdb.RocksDBException;
 import org.shieldkv.ShieldSettings;
 import org.shieldkv.rocksdb.ShieldEnv;
-import org.shieldkv.rocksdb.internal.offload.JobRunner;
+import org.shieldkv.rocksdb.internal.engine.JobRunner;
 
 /** Opens a contender's databases. The options are set here, once, for all contenders. */
 final class DatabaseOpener implements AutoCloseable {

@@ -17,14 +17,13 @@ import org.jspecify.annotations.Nullable;
 import org.shieldkv.ShieldSettings;
 import org.shieldkv.client.internal.store.RemoteStore;
 import org.shieldkv.client.internal.store.StoreCalls;
-import org.shieldkv.internal.settings.SettingValues;
-import org.shieldkv.ranger.internal.audit.Caller;
-import org.shieldkv.ranger.internal.enforcement.Policies;
-import org.shieldkv.server.internal.store.backend.Backend;
-import org.shieldkv.server.internal.store.Backends;
 import org.shieldkv.enclave.internal.EnclaveMain;
 import org.shieldkv.enclave.internal.Image;
+import org.shieldkv.ranger.internal.audit.Caller;
+import org.shieldkv.ranger.internal.enforcement.Policies;
+import org.shieldkv.server.internal.store.Backends;
 import org.shieldkv.server.internal.store.Guard;
+import org.shieldkv.server.internal.store.backend.Backend;
 import org.shieldkv.ycsb.internal.store.GuardedValues;
 import org.shieldkv.ycsb.internal.store.Values;
 
@@ -58,7 +57,7 @@ final class GuardedEngine implements AutoCloseable {
     }
     boolean loaded = Files.exists(trial.database());
     if (loaded) {
-      Backends.accept(SettingValues.of(ShieldSettings.of(settings)), "A benchmark's data set");
+      Backends.accept(ShieldSettings.of(settings), "A benchmark's data set");
     }
     calls =
         trial.contender() == trial.contender().format()
@@ -87,9 +86,9 @@ final class GuardedEngine implements AutoCloseable {
   }
 
   private StoreCalls openHere(Properties settings) {
-    SettingValues values = SettingValues.of(ShieldSettings.of(settings));
-    backend = Backends.open(values);
-    Guard guard = new Guard(values, backend, Policies.Observer.NONE);
+    ShieldSettings parsed = ShieldSettings.of(settings);
+    backend = Backends.open(parsed);
+    Guard guard = new Guard(parsed, backend, Policies.Observer.NONE);
     closers.push(guard::close);
     return guard.callsOf(new Caller(Organisation.user(0), ""));
   }

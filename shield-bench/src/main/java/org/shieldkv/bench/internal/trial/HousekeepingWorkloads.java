@@ -24,7 +24,8 @@ final class HousekeepingWorkloads {
   private HousekeepingWorkloads() {}
 
   /** Rewrites every table. An operation is a record. */
-  static Measurement compact(DatabaseOpener engine, Trial trial) throws RocksDBException, IOException {
+  static Measurement compact(DatabaseOpener engine, Trial trial)
+      throws RocksDBException, IOException {
     SyntheticRecords records = new SyntheticRecords(trial.variant().valueBytes(), 0);
     long count = records.countIn(trial.sizes());
     try (RocksDB db = engine.open(trial.database())) {
@@ -39,7 +40,8 @@ final class HousekeepingWorkloads {
   }
 
   /** Opens a database, and with it all its tables. An operation is a table. */
-  static Measurement openFiles(DatabaseOpener engine, Trial trial) throws RocksDBException, IOException {
+  static Measurement openFiles(DatabaseOpener engine, Trial trial)
+      throws RocksDBException, IOException {
     int tables;
     try (RocksDB warmUp = engine.open(trial.database())) {
       tables = tables(warmUp).size();

@@ -26,7 +26,8 @@ final class Mix implements AutoCloseable {
   private final RocksDB db;
   private final WriteOptions writeOptions = new WriteOptions();
 
-  private Mix(DatabaseOpener engine, Trial trial, int maxRewrittenBytes, LongToIntFunction rewrittenBytes)
+  private Mix(
+      DatabaseOpener engine, Trial trial, int maxRewrittenBytes, LongToIntFunction rewrittenBytes)
       throws RocksDBException, IOException {
     this.sizes = trial.sizes();
     this.meter = new TrialMeter(engine, trial);
@@ -48,7 +49,8 @@ final class Mix implements AutoCloseable {
     }
   }
 
-  static Measurement mixgraph(DatabaseOpener engine, Trial trial) throws RocksDBException, IOException {
+  static Measurement mixgraph(DatabaseOpener engine, Trial trial)
+      throws RocksDBException, IOException {
     try (Mix mix =
         new Mix(engine, trial, MixgraphModel.MAX_VALUE_BYTES, MixgraphModel::valueBytes)) {
       MixgraphModel model = new MixgraphModel(mix.count);

@@ -22,7 +22,7 @@ record ProcessCounters(long cpuNanos, long residentBytes, long peakBytes, long d
   /** Pages count when they become dirty, unless their file goes before they are written. */
   private static long deviceBytesSoFar() throws IOException {
     if (!Files.exists(IO)) {
-      return 0; // A kernel without I/O accounting. Reports then call these targets not measured.
+      return 0; // A kernel without I/O accounting. Reports then leave these figures out.
     }
     List<String> io = Files.readAllLines(IO);
     return field(io, "write_bytes") - field(io, "cancelled_write_bytes");

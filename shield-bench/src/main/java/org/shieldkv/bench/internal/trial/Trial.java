@@ -10,7 +10,7 @@ import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 import org.shieldkv.ShieldException;
 import org.shieldkv.ShieldException.Reason;
-import org.shieldkv.ycsb.internal.process.ChildJvm;
+import org.shieldkv.ycsb.internal.process.JobProcess;
 import org.shieldkv.ycsb.internal.store.FailureLine;
 
 /**
@@ -83,7 +83,7 @@ public record Trial(
   private List<String> runChild(List<String> jvmOptions, Predicate<String> listener) {
     List<String> output = new ArrayList<>();
     int exitCode =
-        ChildJvm.run(
+        JobProcess.run(
             TrialMain.class,
             jvmOptions,
             this,

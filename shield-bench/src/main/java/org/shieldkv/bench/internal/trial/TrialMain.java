@@ -7,7 +7,7 @@ import java.nio.file.Path;
 import java.util.stream.Stream;
 import org.rocksdb.RocksDBException;
 import org.shieldkv.ShieldException;
-import org.shieldkv.ycsb.internal.process.ChildJvm;
+import org.shieldkv.ycsb.internal.process.JobProcess;
 import org.shieldkv.ycsb.internal.store.FailureLine;
 
 /** The child's side of {@link Trial}. */
@@ -17,7 +17,7 @@ final class TrialMain {
   private TrialMain() {}
 
   public static void main(String[] args) throws IOException {
-    Trial trial = ChildJvm.request(Trial.class);
+    Trial trial = JobProcess.request(Trial.class);
     try (DatabaseOpener engine = new DatabaseOpener(trial)) {
       if (Boolean.getBoolean(Trial.LOAD)) {
         Loader.load(engine, trial);
@@ -35,7 +35,8 @@ final class TrialMain {
     }
   }
 
-  static Measurement measure(DatabaseOpener engine, Trial trial) throws RocksDBException, IOException {
+  static Measurement measure(DatabaseOpener engine, Trial trial)
+      throws RocksDBException, IOException {
     return switch (trial.workload()) {
       case FILLRANDOM, FILLRANDOM_1K -> new Fill(engine, trial).unsynced();
       case FILLSYNC, FILLSYNC_8 -> new Fill(engine, trial).synced();

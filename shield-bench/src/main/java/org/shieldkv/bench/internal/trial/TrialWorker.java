@@ -13,10 +13,10 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
 import org.shieldkv.ShieldException;
 import org.shieldkv.ShieldSettings;
-import org.shieldkv.rocksdb.internal.offload.JobRunner;
+import org.shieldkv.rocksdb.internal.engine.JobRunner;
 import org.shieldkv.rocksdb.internal.offload.Job;
 import org.shieldkv.server.ShieldServer;
-import org.shieldkv.ycsb.internal.process.ChildJvm;
+import org.shieldkv.ycsb.internal.process.JobProcess;
 
 /**
  * The process that runs the compactions of one trial. SHIELD's is the server in its compaction
@@ -39,7 +39,7 @@ final class TrialWorker implements AutoCloseable {
         new Thread(
             () -> {
               try {
-                ChildJvm.run(
+                JobProcess.run(
                     TrialWorker.class,
                     Trial.JVM_OPTIONS,
                     trial,
@@ -85,7 +85,7 @@ final class TrialWorker implements AutoCloseable {
   }
 
   public static void main(String[] args) throws IOException, InterruptedException {
-    Trial trial = ChildJvm.request(Trial.class);
+    Trial trial = JobProcess.request(Trial.class);
     ShieldSettings settings = DatabaseOpener.settings(trial).build();
     if (trial.contender().isShield()) {
       ShieldServer server =

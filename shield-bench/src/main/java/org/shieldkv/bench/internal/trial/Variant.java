@@ -16,11 +16,12 @@ public record Variant(
     Map<String, String> settings,
     StorageKind storage) {
 
-  /** The parameters for which the targets are stated. */
+  /** The parameters outside sweeps. */
   public static Variant standard(Workload workload) {
     int valueBytes = workload == Workload.FILLRANDOM_1K ? 1024 : 100;
     int threads = workload == Workload.FILLSYNC_8 ? 8 : 1;
-    return new Variant(valueBytes, threads, CompactionStyle.LEVEL, false, Map.of(), StorageKind.LOCAL);
+    return new Variant(
+        valueBytes, threads, CompactionStyle.LEVEL, false, Map.of(), StorageKind.LOCAL);
   }
 
   public Variant withValueBytes(int bytes) {

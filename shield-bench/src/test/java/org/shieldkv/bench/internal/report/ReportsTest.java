@@ -32,15 +32,10 @@ class ReportsTest {
           Map.of(STOCK, rounds(1000, 2000, 1000), SHIELD, rounds(500, 800, 1500)));
 
   @Test
-  void theTablesGiveMediansSpreadsAndVerdicts() {
+  void theTablesGiveMediansAndSpreads() {
     assertThat(TextReport.medians(FILL).replaceAll(" +", " "))
         .contains("| stock | 1,000 | - | 2.50 us | 500 us | 100 MiB | 4 B | 1.00 GiB | - |")
         .contains("| shield | 800 | 0.500 (0.400 to 1.500) |", "| 3.00 MiB |");
-    assertThat(TextReport.targets(report(Sizes.FULL)).replaceAll(" +", " "))
-        .contains(
-            "| throughput | stock | 0.500 (0.400 to 1.500) | >= 1.250 | missed, rounds differ")
-        .contains("| peak memory | stock | +0 B (+0 B to +0 B) | <= +30.5 MiB | met |")
-        .endsWith("2 of 3 targets met.\n");
   }
 
   @Test
@@ -55,8 +50,6 @@ class ReportsTest {
         .containsExactly(500, 800, 1500);
     assertThat(shield.getAsJsonObject("ratios_to_stock").get("operations_per_second"))
         .hasToString("{\"median\":0.5,\"min\":0.4,\"max\":1.5}");
-    assertThat(fill.getAsJsonArray("targets").get(0).getAsJsonObject().get("verdict").getAsString())
-        .isEqualTo("missed");
   }
 
   @Test
@@ -93,7 +86,7 @@ class ReportsTest {
   private static List<String> forms(BenchReport report) {
     return List.of(
         TextReport.heading(report),
-        TextReport.targets(report),
+        TextReport.footing(report),
         JsonReport.of(report),
         SvgChart.of(report));
   }

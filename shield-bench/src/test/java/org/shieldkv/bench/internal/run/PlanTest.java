@@ -49,7 +49,7 @@ class PlanTest {
   }
 
   @Test
-  void byDefaultEveryWorkloadWithATargetAgainstStocksSpeedRuns() {
+  void byDefaultEveryWorkloadButTheMixesRuns() {
     assertThat(Plan.cases(List.of(), List.of()))
         .extracting(Case::workload)
         .hasSize(14)

@@ -61,10 +61,7 @@ class RunnerTest {
     try (Runner runner = new Runner(plan, temp, null, null, line -> {})) {
       Comparison fill = runner.compare(0);
 
-      assertThat(fill.targets())
-          .filteredOn(target -> target.subject() == SHIELD_SERVICE)
-          .singleElement()
-          .satisfies(target -> assertThat(target.measured(fill)).isPresent());
+      assertThat(fill.ratio(SHIELD_SERVICE, SHIELD, Metric.OPERATIONS_PER_SECOND)).isPresent();
       try (Stream<Path> files = Files.walk(temp)) {
         assertThat(files.filter(file -> file.endsWith("audit.log")).findFirst().orElseThrow())
             .content()
@@ -82,10 +79,10 @@ class RunnerTest {
     try (Runner runner = new Runner(plan, temp, null, null, line -> {})) {
       Comparison fill = runner.compare(0);
 
-      assertThat(fill.targets())
-          .filteredOn(target -> target.subject() != SHIELD)
-          .hasSize(4)
-          .noneMatch(target -> target.measured(fill).isEmpty());
+      assertThat(contenders)
+          .allSatisfy(
+              each ->
+                  assertThat(fill.ratio(each, SHIELD, Metric.OPERATIONS_PER_SECOND)).isPresent());
     }
   }
 
@@ -97,9 +94,11 @@ class RunnerTest {
     try (Runner runner = new Runner(plan, temp, null, null, line -> {})) {
       Comparison comparison = runner.compare(0);
 
-      assertThat(comparison.targets())
-          .hasSize(3)
-          .noneMatch(target -> target.measured(comparison).isEmpty());
+      assertThat(Contender.onHdfs())
+          .allSatisfy(
+              each ->
+                  assertThat(comparison.ratio(each, SHIELD, Metric.CPU_NANOS_PER_OPERATION))
+                      .isPresent());
       assertThat(comparison.rounds().get(Contender.SHIELD_OFFLOAD).get(0).bytesEncrypted())
           .isLessThan(comparison.rounds().get(SHIELD).get(0).bytesEncrypted() / 4);
     }

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
@@ -18,7 +19,6 @@ import org.junit.jupiter.params.provider.EnumSource.Mode;
 import org.rocksdb.RocksDB;
 import org.rocksdb.RocksDBException;
 import org.rocksdb.RocksIterator;
-import org.shieldkv.ycsb.Fixtures;
 import org.shieldkv.bench.internal.run.Case;
 import org.shieldkv.bench.internal.run.Plan;
 import org.shieldkv.bench.internal.run.Sweep;
@@ -105,7 +105,8 @@ class WorkloadsTest {
         Contender.SHIELD,
         7,
         temp.toString(),
-        Map.of("shield.key.file", Fixtures.keyFile(temp, 1).toString()),
+        Map.of(
+            "shield.key.file", Files.writeString(temp.resolve("key"), "01".repeat(32)).toString()),
         null);
   }
 

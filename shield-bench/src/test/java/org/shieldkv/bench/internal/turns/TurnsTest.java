@@ -1,6 +1,5 @@
 package org.shieldkv.bench.internal.turns;
 
-import org.shieldkv.ycsb.internal.process.ChildJvm;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.nio.file.Path;
@@ -9,6 +8,7 @@ import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.shieldkv.ycsb.internal.process.JobProcess;
 
 class TurnsTest {
   private static final long WORK_NANOS = 300_000_000;
@@ -20,7 +20,7 @@ class TurnsTest {
   /** Spins for a time on its own clock, and prints when that was on the machine's. */
   static final class Spinner {
     public static void main(String[] args) throws Exception {
-      String file = ChildJvm.request(String.class);
+      String file = JobProcess.request(String.class);
       if (file.endsWith("quits")) {
         return;
       }
@@ -60,7 +60,7 @@ class TurnsTest {
             () -> {
               List<String> lines = new ArrayList<>();
               int exitCode =
-                  ChildJvm.run(
+                  JobProcess.run(
                       Spinner.class,
                       List.of(),
                       file.toString(),

@@ -1,10 +1,5 @@
 package org.shieldkv.cli.internal.bench;
 
-import org.shieldkv.bench.internal.trial.BaselineLibrary;
-import org.shieldkv.cli.internal.command.Exit;
-import org.shieldkv.cli.internal.command.Failure;
-import org.shieldkv.cli.internal.command.FolderOptions;
-import org.shieldkv.cli.internal.command.Subcommand;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -16,20 +11,25 @@ import java.util.Set;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.shieldkv.ShieldException;
+import org.shieldkv.bench.internal.report.BenchReport;
+import org.shieldkv.bench.internal.report.Host;
+import org.shieldkv.bench.internal.report.JsonReport;
+import org.shieldkv.bench.internal.report.SvgChart;
+import org.shieldkv.bench.internal.report.TextReport;
 import org.shieldkv.bench.internal.run.Case;
 import org.shieldkv.bench.internal.run.Comparison;
 import org.shieldkv.bench.internal.run.Plan;
 import org.shieldkv.bench.internal.run.Runner;
 import org.shieldkv.bench.internal.run.Sweep;
-import org.shieldkv.bench.internal.report.Host;
-import org.shieldkv.bench.internal.report.JsonReport;
-import org.shieldkv.bench.internal.report.BenchReport;
-import org.shieldkv.bench.internal.report.SvgChart;
-import org.shieldkv.bench.internal.report.TextReport;
+import org.shieldkv.bench.internal.trial.BaselineLibrary;
 import org.shieldkv.bench.internal.trial.Contender;
 import org.shieldkv.bench.internal.trial.Sizes;
 import org.shieldkv.bench.internal.trial.StorageKind;
 import org.shieldkv.bench.internal.trial.Workload;
+import org.shieldkv.cli.internal.command.Exit;
+import org.shieldkv.cli.internal.command.Failure;
+import org.shieldkv.cli.internal.command.FolderOptions;
+import org.shieldkv.cli.internal.command.Subcommand;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
@@ -38,7 +38,7 @@ import picocli.CommandLine.Parameters;
     name = "bench",
     description = {
       "Compares SHIELD with unencrypted RocksDB, in paired rounds.",
-      "It makes its own keys and data. A missed target is reported, and is not a failure."
+      "It makes its own keys and data."
     },
     footer = {
       "  shield bench --quick readrandom ycsb-a",
@@ -46,7 +46,7 @@ import picocli.CommandLine.Parameters;
       "  shield bench --storage hdfs",
       "  shield bench fillrandom --sweep threads --contenders shield --rounds 5"
     })
-final class BenchCommand extends Subcommand {
+public final class BenchCommand extends Subcommand {
   /** Of a mistyped constant in this place, picocli would only say that it is one too many. */
   static final class WorkloadNames implements Iterable<String> {
     @Override
@@ -136,8 +136,9 @@ final class BenchCommand extends Subcommand {
   private Path out = Path.of("bench-results");
 
   @Override
-  Exit run() throws Exception {
-    Set<Contender> standard = storage == StorageKind.LOCAL ? Contender.standard() : Contender.onHdfs();
+  protected Exit run() throws Exception {
+    Set<Contender> standard =
+        storage == StorageKind.LOCAL ? Contender.standard() : Contender.onHdfs();
     Plan plan = plan(contenders.isEmpty() ? standard : Set.copyOf(contenders));
     Host host = Host.of(FolderOptions.requireNamed(folder));
     if (!Files.isDirectory(FolderOptions.requireNamed(out))) {
@@ -147,7 +148,8 @@ final class BenchCommand extends Subcommand {
     Optional<Path> baseline = Optional.empty();
     if (plan.contenders().contains(Contender.ENCRYPTED_ENV)) {
       baseline =
-          BaselineLibrary.build(why -> notes.add(Contender.ENCRYPTED_ENV + " is skipped: " + why));
+          BaselineLibrary.build(
+              getClass(), why -> notes.add(Contender.ENCRYPTED_ENV + " is skipped: " + why));
       plan = baseline.isPresent() ? plan : plan.without(Contender.ENCRYPTED_ENV);
     }
     measure(new BenchReport(plan, host, notes, List.of()), baseline.orElse(null));
@@ -159,7 +161,8 @@ final class BenchCommand extends Subcommand {
       throw new Failure(Exit.USAGE, "--all goes with neither workloads nor --sweep");
     }
     if (cluster != null
-        && (storage == StorageKind.LOCAL || !cluster.matches("(?i)[a-z][a-z0-9+.-]*://[^/]+(/.*)?"))) {
+        && (storage == StorageKind.LOCAL
+            || !cluster.matches("(?i)[a-z][a-z0-9+.-]*://[^/]+(/.*)?"))) {
       throw new Failure(
           Exit.USAGE,
           "--cluster takes a URI like hdfs://namenode:8020/tmp, and goes with --storage hdfs");
@@ -196,7 +199,7 @@ final class BenchCommand extends Subcommand {
         Files.writeString(chart, SvgChart.of(report));
       }
     }
-    console().print(TextReport.targets(report));
+    console().print(TextReport.footing(report));
     console().flush();
     console().warn("wrote " + json + " and " + chart);
   }

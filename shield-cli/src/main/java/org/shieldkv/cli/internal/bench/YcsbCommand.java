@@ -1,16 +1,16 @@
 package org.shieldkv.cli.internal.bench;
 
-import org.shieldkv.cli.internal.command.Exit;
-import org.shieldkv.cli.internal.command.Failure;
-import org.shieldkv.cli.internal.command.FolderOptions;
-import org.shieldkv.cli.internal.command.Subcommand;
-import org.shieldkv.cli.internal.command.Table;
 import java.nio.file.Path;
 import java.util.LinkedHashMap;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Properties;
 import org.jspecify.annotations.Nullable;
+import org.shieldkv.cli.internal.command.Exit;
+import org.shieldkv.cli.internal.command.Failure;
+import org.shieldkv.cli.internal.command.FolderOptions;
+import org.shieldkv.cli.internal.command.Subcommand;
+import org.shieldkv.cli.internal.command.Table;
 import org.shieldkv.ycsb.internal.client.WorkloadFiles;
 import org.shieldkv.ycsb.internal.client.YcsbException;
 import org.shieldkv.ycsb.internal.client.YcsbRun;
@@ -32,7 +32,7 @@ import site.ycsb.Client;
       "  shield ycsb load my-workload --db plain --plaintext"
     })
 @SuppressWarnings("NullAway.Init") // picocli sets the fields.
-final class YcsbCommand extends Subcommand {
+public final class YcsbCommand extends Subcommand {
   @Parameters(index = "0", paramLabel = "PHASE", description = "load or run.")
   private YcsbRun.Phase phase;
 
@@ -55,7 +55,7 @@ final class YcsbCommand extends Subcommand {
   private Map<String, String> overrides = new LinkedHashMap<>();
 
   @Override
-  Exit run() {
+  protected Exit run() {
     try {
       YcsbRun.Result result = YcsbRun.run(phase, properties(), console()::printNow);
       console()

@@ -6,10 +6,10 @@ import org.shieldkv.internal.settings.Setting;
 import org.shieldkv.internal.settings.SettingValues;
 
 /** Options take lengths of time as the settings do. */
-final class Ages {
+public final class Ages {
   private Ages() {}
 
-  static Duration parse(String option, String text) {
+  public static Duration parse(String option, String text) {
     try {
       return SettingValues.NONE
           .withText(Setting.MAX_KEY_AGE, text)

@@ -19,7 +19,7 @@ import org.shieldkv.internal.text.Printable;
  * A command's streams and environment. Text is UTF-8 whatever the locale. A failed write to
  * standard output is a {@link Failure}, where {@code System.out} would swallow it.
  */
-final class Console {
+public final class Console {
   private static final int BUFFER_BYTES = 64 << 10;
 
   private final InputStream in;
@@ -31,7 +31,7 @@ final class Console {
   /** Set after the first failure of standard output, which is then the only one reported. */
   private boolean broken;
 
-  Console(
+  public Console(
       InputStream in,
       OutputStream out,
       OutputStream err,
@@ -44,7 +44,7 @@ final class Console {
     this.environment = environment;
   }
 
-  static Console ofThisProcess() {
+  public static Console ofThisProcess() {
     return new Console(
         System.in,
         new FileOutputStream(FileDescriptor.out),
@@ -64,7 +64,7 @@ final class Console {
     }
   }
 
-  byte[] readAll(int maxBytes) throws IOException {
+  public byte[] readAll(int maxBytes) throws IOException {
     byte[] input = in.readNBytes(maxBytes + 1);
     if (input.length > maxBytes) {
       throw new Failure(
@@ -73,12 +73,12 @@ final class Console {
     return input;
   }
 
-  PrintWriter err() {
+  public PrintWriter err() {
     return err;
   }
 
   /** Whether standard output is a terminal, where raw bytes must not go. */
-  boolean isTerminal() {
+  public boolean isTerminal() {
     return terminal;
   }
 
@@ -88,7 +88,7 @@ final class Console {
         .map(Path::of);
   }
 
-  void write(byte[] bytes, int length) {
+  public void write(byte[] bytes, int length) {
     try {
       out.write(bytes, 0, length);
     } catch (IOException e) {
@@ -96,22 +96,22 @@ final class Console {
     }
   }
 
-  void print(String text) {
+  public void print(String text) {
     byte[] bytes = text.getBytes(UTF_8);
     write(bytes, bytes.length);
   }
 
-  void println(String line) {
+  public void println(String line) {
     print(line + "\n");
   }
 
   /** For commands that take a while. */
-  void printNow(String line) {
+  public void printNow(String line) {
     println(line);
     flush();
   }
 
-  void flush() {
+  public void flush() {
     try {
       if (!broken) {
         out.flush();
@@ -122,7 +122,7 @@ final class Console {
   }
 
   /** One line on standard error, with whatever could drive a terminal escaped. */
-  void warn(String message) {
+  public void warn(String message) {
     err.println("shield: " + Printable.of(message));
   }
 

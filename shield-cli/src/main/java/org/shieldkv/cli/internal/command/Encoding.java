@@ -10,18 +10,18 @@ import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
 /** How keys and values are given and shown. */
-final class Encoding {
+public final class Encoding {
   private static final int MIB = 1 << 20;
 
   @Option(names = "--hex", description = "Keys and values are in hexadecimal, in and out.")
   private boolean hex;
 
   /** The bytes that an argument stands for. {@code what} names it if it is malformed. */
-  byte[] parse(String what, String argument) {
+  public byte[] parse(String what, String argument) {
     return hex ? parseHex("With --hex, " + what, argument) : argument.getBytes(UTF_8);
   }
 
-  static byte[] parseHex(String what, String argument) {
+  public static byte[] parseHex(String what, String argument) {
     try {
       return HexFormat.of().parseHex(argument.replaceAll("\\s", "").replaceFirst("^0[xX]", ""));
     } catch (IllegalArgumentException e) {
@@ -30,12 +30,13 @@ final class Encoding {
   }
 
   /** The same for a field of a line, as {@link #show} writes it. */
-  byte[] parseField(String what, String field) {
+  public byte[] parseField(String what, String field) {
     return hex ? parse(what, field) : Escapes.parse(what, field);
   }
 
   /** The argument or, without one, all of standard input. */
-  byte[] value(@Nullable String argument, Console console, int maxMebibytes) throws IOException {
+  public byte[] value(@Nullable String argument, Console console, int maxMebibytes)
+      throws IOException {
     if (argument != null) {
       return parse("VALUE", argument);
     }
@@ -43,12 +44,12 @@ final class Encoding {
     return hex ? parse("VALUE", new String(input, ISO_8859_1)) : input;
   }
 
-  String show(byte[] bytes) {
+  public String show(byte[] bytes) {
     return hex ? HexFormat.of().formatHex(bytes) : Escapes.field(bytes);
   }
 
   /** A pipe or a file gets exactly its bytes, and a terminal gets them escaped. */
-  void printValue(byte[] value, Console console) {
+  public void printValue(byte[] value, Console console) {
     if (hex) {
       console.println(show(value));
     } else if (console.isTerminal()) {

@@ -15,10 +15,10 @@ import picocli.CommandLine.ParameterException;
 import picocli.CommandLine.UnmatchedArgumentException;
 
 /** Turns whatever ended a command into a message and an exit code. */
-final class ErrorMessages {
+public final class ErrorMessages {
   private ErrorMessages() {}
 
-  static int report(Throwable thrown, Console console) {
+  public static int report(Throwable thrown, Console console) {
     Failure failure = classify(thrown);
     if (failure == null) {
       console.warn("This is a bug in SHIELD; please report it with what follows");

@@ -12,23 +12,23 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /** Shows any bytes as text that cannot drive a terminal, and that {@code printf %b} reads back. */
-final class Escapes {
+public final class Escapes {
   private static final Pattern ESCAPE = Pattern.compile("\\\\([\\\\nt]|x\\p{XDigit}{2}|)");
 
   private Escapes() {}
 
   /** For one field of a line: tabs and line breaks are escaped too. */
-  static String field(byte[] bytes) {
+  public static String field(byte[] bytes) {
     return escape(ByteBuffer.wrap(bytes), false, true);
   }
 
   /** Keeps tabs and line breaks. Unless {@code last}, a cut character is left in the buffer. */
-  static String lines(ByteBuffer bytes, boolean last) {
+  public static String lines(ByteBuffer bytes, boolean last) {
     return escape(bytes, true, last);
   }
 
   /** The inverse of {@link #field}. {@code what} names it if it is malformed. */
-  static byte[] parse(String what, String field) {
+  public static byte[] parse(String what, String field) {
     ByteArrayOutputStream out = new ByteArrayOutputStream();
     int done = 0;
     for (Matcher escape = ESCAPE.matcher(field); escape.find(); done = escape.end()) {

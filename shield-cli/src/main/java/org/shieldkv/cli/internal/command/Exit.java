@@ -5,7 +5,7 @@ import java.util.Map;
 import org.shieldkv.ShieldException.Reason;
 
 /** The exit codes. Scripts depend on the numbers, so they never change. */
-enum Exit {
+public enum Exit {
   OK(0, "Success"),
   FAILED(1, "Any other failure"),
   USAGE(2, "The command line is wrong"),
@@ -33,9 +33,10 @@ enum Exit {
     this.meaning = meaning;
   }
 
-  static Exit of(Reason reason) {
+  public static Exit of(Reason reason) {
     return switch (reason) {
       case SETTINGS -> SETTINGS;
+      case ARGUMENT -> USAGE;
       case KEY -> KEY;
       case DAMAGED -> DAMAGED;
       case PLAINTEXT -> PLAINTEXT;
@@ -49,7 +50,7 @@ enum Exit {
     };
   }
 
-  static Map<String, String> meanings() {
+  public static Map<String, String> meanings() {
     Map<String, String> meanings = new LinkedHashMap<>();
     for (Exit exit : values()) {
       meanings.put(Integer.toString(exit.code), exit.meaning);
@@ -57,7 +58,7 @@ enum Exit {
     return meanings;
   }
 
-  int code() {
+  public int code() {
     return code;
   }
 }

@@ -1,12 +1,12 @@
 package org.shieldkv.cli.internal.command;
 
 /** Ends a command with one line that names the cause and the remedy. */
-final class Failure extends RuntimeException {
+public final class Failure extends RuntimeException {
   private static final long serialVersionUID = 1L;
 
   private final Exit exit;
 
-  Failure(Exit exit, String message) {
+  public Failure(Exit exit, String message) {
     super(message);
     this.exit = exit;
   }

@@ -12,8 +12,9 @@ import org.shieldkv.rocksdb.Location;
 import picocli.CommandLine.Option;
 
 /** The folders that a database has beside its own. */
-final class FolderOptions {
-  static final String WAL_DIR = "The folder of the write-ahead logs, in place of the saved one.";
+public final class FolderOptions {
+  public static final String WAL_DIR =
+      "The folder of the write-ahead logs, in place of the saved one.";
 
   @Option(names = "--wal-dir", paramLabel = "DIR", description = WAL_DIR)
   private @Nullable String walFolder;
@@ -24,7 +25,7 @@ final class FolderOptions {
       description = "One of the database's db_paths or cf_paths, or its db_log_dir. Repeatable.")
   private List<Path> others = new ArrayList<>();
 
-  Location locate(String database) {
+  public Location locate(String database) {
     Location location = Location.of(local(database));
     for (Path folder : others) {
       location = location.withFolder(requireNamed(folder));
@@ -32,7 +33,7 @@ final class FolderOptions {
     return walFolder == null ? location : location.withWalFolder(local(walFolder));
   }
 
-  List<Location> locate(List<String> databases) {
+  public List<Location> locate(List<String> databases) {
     if (databases.size() != 1 && (walFolder != null || !others.isEmpty())) {
       throw new Failure(Exit.USAGE, "--wal-dir and --folder describe one database; name just one");
     }
@@ -40,14 +41,15 @@ final class FolderOptions {
   }
 
   /** HBase's root, with its {@code hbase.wal.dir} if that is elsewhere. */
-  RootFiles openRoot(List<String> uris, ShieldSettings settings) throws IOException {
+  public RootFiles openRoot(List<String> uris, ShieldSettings settings) throws IOException {
     if (!others.isEmpty()) {
       throw new Failure(Exit.USAGE, "--folder is for a database, not for a shield:// folder");
     }
-    return RootFiles.open(Stream.concat(uris.stream(), Stream.ofNullable(walFolder)).toList(), settings);
+    return RootFiles.open(
+        Stream.concat(uris.stream(), Stream.ofNullable(walFolder)).toList(), settings);
   }
 
-  static Path local(String path) {
+  public static Path local(String path) {
     if (path.matches("[A-Za-z][\\w+.-]*://.*")) {
       throw new Failure(Exit.USAGE, "Name a local folder, or HBase's root as a shield:// URI");
     }
@@ -55,7 +57,7 @@ final class FolderOptions {
   }
 
   /** An unset shell variable must not stand for the working folder. */
-  static Path requireNamed(Path path) {
+  public static Path requireNamed(Path path) {
     if (path.toString().isEmpty()) {
       throw new Failure(Exit.USAGE, "A path is empty; write . for the working folder");
     }

@@ -20,9 +20,9 @@ import org.shieldkv.rocksdb.internal.folder.Folders;
 import org.shieldkv.rocksdb.internal.folder.HeaderScan;
 
 /** Finds a database's files for commands that should work without its keys. */
-record FolderSearch(Optional<Path> config) {
+public record FolderSearch(Optional<Path> config) {
   /** The saved options may name more folders. A key is tried only if the logs are not here. */
-  Folders find(Location location, List<String> warnings) throws IOException {
+  public Folders find(Location location, List<String> warnings) throws IOException {
     Folders named = Folders.named(location);
     try {
       return Folders.find(location, new ContentOpener("default", new NoKeys(), true));
@@ -53,7 +53,7 @@ record FolderSearch(Optional<Path> config) {
    * Every file's header, for a command that destroys what none of them needs. It fails on any
    * doubt.
    */
-  HeaderScan headersOf(Location location) throws IOException {
+  public HeaderScan headersOf(Location location) throws IOException {
     List<String> doubts = new ArrayList<>();
     HeaderScan survey = HeaderScan.of(find(location, doubts));
     if (!doubts.isEmpty() && location.walFolder().isEmpty()) {

@@ -1,7 +1,7 @@
 package org.shieldkv.cli.internal.command;
 
-import org.shieldkv.cli.Shield;
 import java.nio.file.Path;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.Callable;
 import org.shieldkv.ShieldSettings;
@@ -12,28 +12,28 @@ import picocli.CommandLine.Spec;
 
 /** What every command has. It fails by throwing, and {@link ErrorMessages} picks the exit code. */
 @Command(sortOptions = false, footerHeading = "%nExamples:%n")
-abstract class Subcommand implements Callable<Integer> {
+public abstract class Subcommand implements Callable<Integer> {
   @SuppressWarnings("NullAway.Init") // Set by picocli.
   @Spec
   private CommandSpec spec;
 
-  abstract Exit run() throws Exception;
+  protected abstract Exit run() throws Exception;
 
   @Override
   public final Integer call() throws Exception {
     return run().code();
   }
 
-  final Console console() {
-    return root().console();
+  protected final Console console() {
+    return invocation().console();
   }
 
   /** The settings file, from {@code --config} or the environment. */
-  final Optional<Path> config() {
-    return root().config();
+  protected final Optional<Path> config() {
+    return invocation().config();
   }
 
-  final ShieldSettings settings() {
+  public final ShieldSettings settings() {
     return ShieldSettings.load(
         config()
             .orElseThrow(
@@ -43,15 +43,16 @@ abstract class Subcommand implements Callable<Integer> {
                         "No settings file is named; give --config FILE, or set SHIELD_CONFIG")));
   }
 
-  final ShieldSettings settingsOrNone() {
+  protected final ShieldSettings settingsOrNone() {
     return config().map(ShieldSettings::load).orElseGet(() -> ShieldSettings.builder().build());
   }
 
-  final CommandLine commandLine() {
+  protected final CommandLine commandLine() {
     return spec.root().commandLine();
   }
 
-  private Shield root() {
-    return (Shield) spec.root().userObject();
+  private Invocation invocation() {
+    return (Invocation)
+        Objects.requireNonNull(spec.root().mixins().get(Invocation.MIXIN)).userObject();
   }
 }

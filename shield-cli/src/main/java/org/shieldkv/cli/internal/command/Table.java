@@ -9,25 +9,25 @@ import java.util.stream.Stream;
 import org.shieldkv.internal.text.Printable;
 
 /** Aligned columns of text, which may come from storage. */
-final class Table {
+public final class Table {
   private final List<List<String>> rows = new ArrayList<>();
   private final Set<String> rightAligned;
 
-  Table(List<String> headings, Set<String> rightAligned) {
+  public Table(List<String> headings, Set<String> rightAligned) {
     this.rightAligned = rightAligned;
     rows.add(headings);
   }
 
   /** As in "1 file" and "1,024 bytes". */
-  static String count(long number, String noun) {
+  public static String count(long number, String noun) {
     return String.format(Locale.ROOT, "%,d %s%s", number, noun, number == 1 ? "" : "s");
   }
 
-  void add(Object... cells) {
+  public void add(Object... cells) {
     rows.add(Stream.of(cells).map(Printable::of).toList());
   }
 
-  void print(Console console) {
+  public void print(Console console) {
     List<String> headings = rows.get(0);
     int[] widths =
         IntStream.range(0, headings.size())

@@ -1,11 +1,5 @@
 package org.shieldkv.cli.internal.demo;
 
-import org.shieldkv.cli.internal.command.Exit;
-import org.shieldkv.cli.internal.command.Failure;
-import org.shieldkv.cli.internal.command.FolderOptions;
-import org.shieldkv.cli.internal.command.Subcommand;
-import org.shieldkv.cli.internal.command.Table;
-import org.shieldkv.cli.internal.maintenance.StatusView;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -20,6 +14,12 @@ import org.rocksdb.Options;
 import org.rocksdb.RocksDBException;
 import org.shieldkv.ShieldException.Reason;
 import org.shieldkv.ShieldSettings;
+import org.shieldkv.cli.internal.command.Exit;
+import org.shieldkv.cli.internal.command.Failure;
+import org.shieldkv.cli.internal.command.FolderOptions;
+import org.shieldkv.cli.internal.command.Subcommand;
+import org.shieldkv.cli.internal.command.Table;
+import org.shieldkv.cli.internal.maintenance.StatusView;
 import org.shieldkv.internal.text.Printable;
 import org.shieldkv.keys.Keyring;
 import org.shieldkv.rocksdb.Location;
@@ -39,7 +39,7 @@ import picocli.CommandLine.Option;
       "It needs no settings, and works in a temporary folder."
     },
     footer = {"  shield demo", "  shield demo --keep"})
-final class DemoCommand extends Subcommand {
+public final class DemoCommand extends Subcommand {
   private static final int MAX_RECORDS = 1_000_000;
 
   @Option(names = "--keep", description = "Keeps the keyring, its passphrase and the databases.")
@@ -57,7 +57,7 @@ final class DemoCommand extends Subcommand {
   private int steps;
 
   @Override
-  Exit run() throws IOException, RocksDBException {
+  protected Exit run() throws IOException, RocksDBException {
     if (records < 100 || records > MAX_RECORDS) {
       throw new Failure(Exit.USAGE, "--records must be from 100 to " + MAX_RECORDS);
     }

@@ -23,7 +23,7 @@ import org.shieldkv.ycsb.internal.store.BindingSettings;
 import site.ycsb.Client;
 
 /** One of the demo's two databases. They differ only in whether they are encrypted. */
-record DemoDatabase(Path folder, Path config, boolean encrypted, int records) {
+public record DemoDatabase(Path folder, Path config, boolean encrypted, int records) {
   /**
    * What reading the whole database found.
    *
@@ -85,7 +85,7 @@ record DemoDatabase(Path folder, Path config, boolean encrypted, int records) {
   }
 
   /** Flips one bit; a second call flips it back. */
-  static void flip(Path file, long offset) throws IOException {
+  public static void flip(Path file, long offset) throws IOException {
     try (RandomAccessFile bytes = new RandomAccessFile(file.toFile(), "rw")) {
       bytes.seek(offset);
       int before = bytes.readByte();

@@ -1,12 +1,12 @@
 package org.shieldkv.cli.internal.keys;
 
+import java.io.IOException;
+import java.nio.file.Path;
+import org.shieldkv.ShieldSettings;
 import org.shieldkv.cli.internal.command.Exit;
 import org.shieldkv.cli.internal.command.Failure;
 import org.shieldkv.cli.internal.command.FolderOptions;
 import org.shieldkv.cli.internal.command.Subcommand;
-import java.io.IOException;
-import java.nio.file.Path;
-import org.shieldkv.ShieldSettings;
 import org.shieldkv.internal.agent.KeyAgent;
 import org.shieldkv.internal.anchor.AnchorConfig;
 import org.shieldkv.internal.keysource.ConfiguredKeySource;
@@ -22,12 +22,12 @@ import picocli.CommandLine.Parameters;
     },
     footer = "  shield agent /run/shield/agent --config shield.properties")
 @SuppressWarnings("NullAway.Init") // picocli sets the fields.
-final class AgentCommand extends Subcommand {
+public final class AgentCommand extends Subcommand {
   @Parameters(paramLabel = "SOCKET", description = "The path of the Unix socket to make.")
   private Path socket;
 
   @Override
-  Exit run() throws IOException {
+  protected Exit run() throws IOException {
     ShieldSettings settings = settings();
     if (AnchorConfig.of(settings).isOn()) {
       throw new Failure(

@@ -1,10 +1,5 @@
 package org.shieldkv.cli.internal.keys;
 
-import org.shieldkv.cli.internal.command.Exit;
-import org.shieldkv.cli.internal.command.FolderOptions;
-import org.shieldkv.cli.internal.command.FolderSearch;
-import org.shieldkv.cli.internal.command.Subcommand;
-import org.shieldkv.cli.internal.command.Table;
 import java.io.IOException;
 import java.time.Duration;
 import java.time.Instant;
@@ -13,10 +8,14 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import org.shieldkv.ShieldSettings;
+import org.shieldkv.cli.internal.command.Exit;
+import org.shieldkv.cli.internal.command.Failure;
+import org.shieldkv.cli.internal.command.FolderOptions;
+import org.shieldkv.cli.internal.command.FolderSearch;
+import org.shieldkv.cli.internal.command.Subcommand;
+import org.shieldkv.cli.internal.command.Table;
 import org.shieldkv.internal.cache.KeyCache;
 import org.shieldkv.internal.keyring.Argon2Cost;
-import org.shieldkv.internal.settings.Setting;
-import org.shieldkv.internal.settings.SettingValues;
 import org.shieldkv.rocksdb.Location;
 import org.shieldkv.rocksdb.internal.folder.HeaderScan;
 import picocli.CommandLine.Command;
@@ -28,7 +27,7 @@ import picocli.CommandLine.Parameters;
     description = "Works on this host's key cache.",
     synopsisSubcommandLabel = "COMMAND",
     subcommands = CacheCommand.Prune.class)
-final class CacheCommand {
+public final class CacheCommand {
   @Command(
       name = "prune",
       description = {
@@ -47,10 +46,11 @@ final class CacheCommand {
     @Mixin private FolderOptions folderOptions = new FolderOptions();
 
     @Override
-    Exit run() throws IOException {
+    protected Exit run() throws IOException {
       ShieldSettings settings = settings();
-      SettingValues values = SettingValues.of(settings);
-      values.require(Setting.CACHE_DIR, "Pruning");
+      if (!KeyCache.isSetIn(settings)) {
+        throw new Failure(Exit.SETTINGS, "Pruning needs shield.cache.dir; set it");
+      }
       Instant limit = Instant.now().minus(TOO_NEW);
       Set<String> needed = new HashSet<>();
       for (Location database : folderOptions.locate(databases)) {
@@ -58,7 +58,7 @@ final class CacheCommand {
           entry.keyId().ifPresent(id -> needed.add(id.fingerprint()));
         }
       }
-      try (KeyCache cache = KeyCache.open(values, Argon2Cost.STANDARD).orElseThrow()) {
+      try (KeyCache cache = KeyCache.open(settings, Argon2Cost.STANDARD).orElseThrow()) {
         console()
             .println(
                 "Removed "

@@ -1,8 +1,5 @@
 package org.shieldkv.cli.internal.keys;
 
-import org.shieldkv.cli.internal.command.Exit;
-import org.shieldkv.cli.internal.command.Failure;
-import org.shieldkv.cli.internal.command.FolderOptions;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -12,6 +9,9 @@ import java.util.Optional;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.shieldkv.ShieldSettings;
+import org.shieldkv.cli.internal.command.Exit;
+import org.shieldkv.cli.internal.command.Failure;
+import org.shieldkv.cli.internal.command.FolderOptions;
 import org.shieldkv.hadoop.internal.Mount;
 import org.shieldkv.hadoop.internal.maintenance.Entry;
 import org.shieldkv.hadoop.internal.maintenance.RootFiles;
@@ -19,11 +19,9 @@ import org.shieldkv.internal.format.Classification;
 import org.shieldkv.internal.format.Classification.Kind;
 import org.shieldkv.internal.format.InMemoryFile;
 import org.shieldkv.internal.keys.KeyUse;
-import org.shieldkv.internal.settings.RoleName;
-import org.shieldkv.internal.settings.Setting;
-import org.shieldkv.internal.settings.SettingValues;
 import org.shieldkv.internal.text.Printable;
 import org.shieldkv.rocksdb.Location;
+import org.shieldkv.server.internal.keys.storage.StateConfig;
 import org.shieldkv.server.internal.keys.storage.StateStorage;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -33,15 +31,15 @@ import picocli.CommandLine.Parameters;
  * The folders and files that a command checks, before it takes a master version or a data key out
  * of use.
  */
-abstract class KeyUsers {
+public abstract class KeyUsers {
   /** {@code VERSION DB...} */
-  static final class OfVersion extends KeyUsers {
+  public static final class OfVersion extends KeyUsers {
     @Parameters(index = "0", paramLabel = "VERSION", description = "The master version.")
-    int version;
+    public int version;
   }
 
   /** {@code FINGERPRINT DB...} */
-  static final class OfKey extends KeyUsers {
+  public static final class OfKey extends KeyUsers {
     @SuppressWarnings("NullAway.Init") // Set by picocli.
     @Parameters(
         index = "0",
@@ -49,7 +47,7 @@ abstract class KeyUsers {
         description = "As 'shield status' shows it.")
     private String fingerprint;
 
-    String fingerprint() {
+    public String fingerprint() {
       return KeysCommand.requireFingerprint(fingerprint);
     }
   }
@@ -68,7 +66,7 @@ abstract class KeyUsers {
 
   @Mixin private FolderOptions folderOptions = new FolderOptions();
 
-  List<Location> databases() {
+  public List<Location> databases() {
     if (databases.isEmpty() != unchecked) {
       throw new Failure(
           Exit.USAGE, "Either name the databases that use these keys, or give --unchecked");
@@ -79,9 +77,10 @@ abstract class KeyUsers {
   }
 
   /** Fails if anything but the {@link #databases} may need the key. */
-  void requireOthersWithout(Supplier<KeyUse> sought, ShieldSettings settings) throws IOException {
-    SettingValues values = SettingValues.of(settings);
-    Optional<String> state = placeOfState(values);
+  public void requireOthersWithout(Supplier<KeyUse> sought, ShieldSettings settings)
+      throws IOException {
+
+    Optional<String> state = StateConfig.placeIn(settings);
     List<String> files = databases.stream().filter(KeyUsers::isFile).toList();
     List<String> uris = databases.stream().filter(Mount::isShield).toList();
     if (state.isEmpty() && files.isEmpty() && uris.isEmpty()) {
@@ -89,7 +88,7 @@ abstract class KeyUsers {
     }
     KeyUse use = sought.get();
     if (state.isPresent()) {
-      requireStateWithout(use, values, state.get());
+      requireStateWithout(use, StateConfig.of(settings), state.get());
     }
     for (String file : files) {
       if (needs(Classification.of(Path.of(file)), file, use)) {
@@ -108,19 +107,10 @@ abstract class KeyUsers {
     return !Mount.isShield(name) && Files.isRegularFile(FolderOptions.local(name));
   }
 
-  /** Present if these are the settings of a key service. */
-  private static Optional<String> placeOfState(SettingValues values) {
-    return values
-        .get(Setting.ZOOKEEPER)
-        .map(Object::toString)
-        .or(() -> values.get(Setting.SERVER_DIR).map(Printable::of))
-        .filter(place -> values.roles().contains(RoleName.KEYS));
-  }
-
-  private static void requireStateWithout(KeyUse use, SettingValues values, String place)
+  private static void requireStateWithout(KeyUse use, StateConfig config, String place)
       throws IOException {
     byte[] sealed =
-        StateStorage.peek(values)
+        StateStorage.peek(config)
             .orElseThrow(
                 () ->
                     new Failure(

@@ -1,10 +1,5 @@
 package org.shieldkv.cli.internal.keys;
 
-import org.shieldkv.cli.internal.command.Console;
-import org.shieldkv.cli.internal.command.Exit;
-import org.shieldkv.cli.internal.command.Failure;
-import org.shieldkv.cli.internal.command.Subcommand;
-import org.shieldkv.cli.internal.command.Table;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Instant;
@@ -15,11 +10,16 @@ import java.util.TreeSet;
 import java.util.function.BiConsumer;
 import java.util.function.Supplier;
 import org.shieldkv.ShieldSettings;
+import org.shieldkv.cli.internal.command.Console;
+import org.shieldkv.cli.internal.command.Exit;
+import org.shieldkv.cli.internal.command.Failure;
+import org.shieldkv.cli.internal.command.Subcommand;
+import org.shieldkv.cli.internal.command.Table;
+import org.shieldkv.internal.keyring.KeyringConfig;
 import org.shieldkv.internal.keys.Fingerprints;
 import org.shieldkv.internal.keys.KeyOrigin;
 import org.shieldkv.internal.keys.KeyUse;
 import org.shieldkv.internal.keys.MasterRules;
-import org.shieldkv.internal.settings.SettingValues;
 import org.shieldkv.internal.settings.StorageLocations;
 import org.shieldkv.internal.text.Printable;
 import org.shieldkv.keys.Keyring;
@@ -47,10 +47,11 @@ import picocli.CommandLine.Parameters;
       KeysCommand.Passwd.class
     })
 @SuppressWarnings("NullAway.Init") // picocli sets the fields.
-final class KeysCommand {
-  static final String SKIP_WAITING_TIME = "Does not wait until it has been retired for 30 days.";
+public final class KeysCommand {
+  public static final String SKIP_WAITING_TIME =
+      "Does not wait until it has been retired for 30 days.";
 
-  static String requireFingerprint(String text) {
+  public static String requireFingerprint(String text) {
     if (!Fingerprints.isValid(text.strip())) {
       throw new Failure(
           Exit.USAGE, "A key fingerprint has 32 hexadecimal digits, as 'shield status' shows");
@@ -58,7 +59,7 @@ final class KeysCommand {
     return text.strip();
   }
 
-  static void print(List<Keyring.Version> versions, Console console) {
+  public static void print(List<Keyring.Version> versions, Console console) {
     Table table = new Table(List.of("VERSION", "STATE", "CREATED", "ID", "RETIRED"), Set.of());
     for (Keyring.Version version : versions) {
       table.add(
@@ -71,7 +72,7 @@ final class KeysCommand {
     table.print(console);
   }
 
-  static void warnOfUncheckedFiles(Console console, MasterRules rules, int version) {
+  public static void warnOfUncheckedFiles(Console console, MasterRules rules, int version) {
     console.warn(
         "Backups and checkpoints that are still under it cannot be read now; %s undoes this"
             .formatted(rules.commandToRestore(version)));
@@ -85,10 +86,10 @@ final class KeysCommand {
         throws IOException {
       List<Location> databases = users.databases();
       users.requireOthersWithout(sought, settings());
-      SettingValues values = SettingValues.of(settings());
+      ShieldSettings settings = settings();
       // Where a database's files lie matters only if there is one to check.
-      values = databases.isEmpty() ? StorageLocations.withoutPlacement(values) : values;
-      try (Maintenance maintenance = Maintenance.open(values.toSettings())) {
+      settings = databases.isEmpty() ? StorageLocations.withoutPlacement(settings) : settings;
+      try (Maintenance maintenance = Maintenance.open(settings)) {
         change.accept(maintenance, databases);
       }
     }
@@ -110,7 +111,7 @@ final class KeysCommand {
     abstract void use(Keyring keyring);
 
     @Override
-    final Exit run() {
+    protected final Exit run() {
       try (Keyring keyring = Keyring.open(settings())) {
         use(keyring);
       }
@@ -124,15 +125,13 @@ final class KeysCommand {
       footer = "  shield keys init --config shield.properties")
   static final class Init extends Subcommand {
     @Override
-    Exit run() {
+    protected Exit run() {
       ShieldSettings settings = settings();
       try (Keyring keyring = Keyring.create(settings)) {
         console()
             .println(
                 "Created keyring %s in %s."
-                    .formatted(
-                        keyring.id(),
-                        Printable.of(SettingValues.of(settings).keyring().orElseThrow())));
+                    .formatted(keyring.id(), Printable.of(KeyringConfig.of(settings).file())));
         console().println("Back it up, and its passphrase: without both, the data is lost.");
       }
       return Exit.OK;
@@ -201,7 +200,7 @@ final class KeysCommand {
     @Mixin private KeyUsers.OfVersion users;
 
     @Override
-    Exit run() throws IOException {
+    protected Exit run() throws IOException {
       withdraw(users, (maintenance, databases) -> maintenance.retire(users.version, databases));
       console().println("Master version " + users.version + " is retired.");
       warnOfUncheckedFiles(console(), MasterRules.KEYRING, users.version);
@@ -238,7 +237,7 @@ final class KeysCommand {
     private boolean skipsWaitingTime;
 
     @Override
-    Exit run() throws IOException {
+    protected Exit run() throws IOException {
       withdraw(
           users,
           (maintenance, databases) -> {
@@ -267,7 +266,7 @@ final class KeysCommand {
     @Mixin private KeyUsers.OfKey users;
 
     @Override
-    Exit run() throws IOException {
+    protected Exit run() throws IOException {
       String key = users.fingerprint();
       withdraw(
           users,

@@ -1,13 +1,13 @@
 package org.shieldkv.cli.internal.maintenance;
 
-import org.shieldkv.cli.internal.command.Escapes;
-import org.shieldkv.cli.internal.command.Exit;
-import org.shieldkv.cli.internal.command.Subcommand;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.ByteBuffer;
 import java.nio.file.Path;
 import org.shieldkv.ShieldSettings;
+import org.shieldkv.cli.internal.command.Escapes;
+import org.shieldkv.cli.internal.command.Exit;
+import org.shieldkv.cli.internal.command.Subcommand;
 import org.shieldkv.internal.rewrite.ContentOpener;
 import org.shieldkv.keys.KeySource;
 import picocli.CommandLine.Command;
@@ -21,14 +21,14 @@ import picocli.CommandLine.Parameters;
     },
     footer = {"  shield cat db/LOG | grep -i error", "  shield cat db/000008.sst > plain.sst"})
 @SuppressWarnings("NullAway.Init") // picocli sets the fields.
-final class CatCommand extends Subcommand {
+public final class CatCommand extends Subcommand {
   private static final int BUFFER_BYTES = 64 << 10;
 
   @Parameters(paramLabel = "FILE", description = "The file.")
   private Path file;
 
   @Override
-  Exit run() throws IOException {
+  protected Exit run() throws IOException {
     ShieldSettings settings = settings();
     try (KeySource keys = settings.openKeySource();
         InputStream content =

@@ -1,9 +1,8 @@
 package org.shieldkv.cli.internal.maintenance;
 
-import org.shieldkv.cli.internal.anchor.AnchorName;
-import org.shieldkv.cli.internal.command.FolderOptions;
 import java.io.IOException;
 import java.util.List;
+import org.shieldkv.cli.internal.command.FolderOptions;
 import org.shieldkv.hadoop.internal.maintenance.RootCommands;
 import org.shieldkv.rocksdb.Maintenance;
 import org.shieldkv.rocksdb.Progress;
@@ -20,7 +19,7 @@ import picocli.CommandLine.Parameters;
     },
     footer = "  shield decrypt db plain-db")
 @SuppressWarnings("NullAway.Init") // picocli sets the fields.
-final class DecryptCommand extends MaintenanceCommand {
+public final class DecryptCommand extends MaintenanceCommand {
   @Parameters(
       index = "0",
       paramLabel = "SRC",

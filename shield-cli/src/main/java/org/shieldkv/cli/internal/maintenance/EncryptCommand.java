@@ -18,7 +18,7 @@ import picocli.CommandLine.Parameters;
     },
     footer = {"  shield encrypt db", "  shield encrypt db --folder /cold/db"})
 @SuppressWarnings("NullAway.Init") // picocli sets the fields.
-final class EncryptCommand extends MaintenanceCommand {
+public final class EncryptCommand extends MaintenanceCommand {
   @Parameters(
       paramLabel = "DB",
       description = "The database's folder, or HBase's root as a shield:// URI.")

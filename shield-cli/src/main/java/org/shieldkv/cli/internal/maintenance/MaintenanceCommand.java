@@ -1,13 +1,13 @@
 package org.shieldkv.cli.internal.maintenance;
 
+import java.io.IOException;
+import java.util.List;
 import org.shieldkv.cli.internal.command.Exit;
 import org.shieldkv.cli.internal.command.FolderOptions;
 import org.shieldkv.cli.internal.command.Subcommand;
-import java.io.IOException;
-import java.util.List;
 import org.shieldkv.hadoop.internal.Mount;
-import org.shieldkv.hadoop.internal.maintenance.RootFiles;
 import org.shieldkv.hadoop.internal.maintenance.RootCommands;
+import org.shieldkv.hadoop.internal.maintenance.RootFiles;
 import org.shieldkv.rocksdb.Maintenance;
 import org.shieldkv.rocksdb.Progress;
 import org.shieldkv.rocksdb.Report;
@@ -32,7 +32,7 @@ abstract class MaintenanceCommand extends Subcommand {
   abstract MaintenanceSummary perform(RootCommands root) throws IOException;
 
   @Override
-  final Exit run() throws IOException {
+  protected final Exit run() throws IOException {
     ProgressLines progress = new ProgressLines(console(), System::nanoTime);
     MaintenanceSummary summary;
     if (subjects().stream().anyMatch(Mount::isShield)) {

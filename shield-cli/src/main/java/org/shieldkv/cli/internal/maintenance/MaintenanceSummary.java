@@ -1,19 +1,19 @@
 package org.shieldkv.cli.internal.maintenance;
 
-import org.shieldkv.cli.internal.command.Console;
-import org.shieldkv.cli.internal.command.Exit;
-import org.shieldkv.cli.internal.command.Table;
 import java.nio.file.Path;
 import java.util.Comparator;
 import java.util.List;
 import java.util.stream.Stream;
 import org.shieldkv.ShieldException.Reason;
+import org.shieldkv.cli.internal.command.Console;
+import org.shieldkv.cli.internal.command.Exit;
+import org.shieldkv.cli.internal.command.Table;
 import org.shieldkv.hadoop.internal.maintenance.Outcome;
 import org.shieldkv.internal.text.Printable;
 import org.shieldkv.rocksdb.Report;
 
 /** What a maintenance command did, to a database or below a {@code shield://} folder. */
-record MaintenanceSummary(
+public record MaintenanceSummary(
     int files,
     long bytes,
     List<Problem> problems,
@@ -63,7 +63,7 @@ record MaintenanceSummary(
   }
 
   /** Damage outranks the other problems: it is what a monitoring script must not miss. */
-  Exit exit() {
+  public Exit exit() {
     return problems.stream()
         .map(problem -> Exit.of(problem.reason()))
         .min(Comparator.comparing((Exit exit) -> exit != Exit.DAMAGED).thenComparing(Exit::code))

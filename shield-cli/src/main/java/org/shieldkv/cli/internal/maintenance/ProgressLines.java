@@ -1,21 +1,21 @@
 package org.shieldkv.cli.internal.maintenance;
 
-import org.shieldkv.cli.internal.command.Console;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Locale;
 import java.util.function.LongSupplier;
+import org.shieldkv.cli.internal.command.Console;
 import org.shieldkv.rocksdb.Progress;
 
 /** A line on standard error every few seconds, so that short runs say nothing. */
-final class ProgressLines implements Progress {
+public final class ProgressLines implements Progress {
   private static final long INTERVAL_NANOS = Duration.ofSeconds(3).toNanos();
 
   private final Console console;
   private final LongSupplier nanos;
   private long last;
 
-  ProgressLines(Console console, LongSupplier nanos) {
+  public ProgressLines(Console console, LongSupplier nanos) {
     this.console = console;
     this.nanos = nanos;
     this.last = nanos.getAsLong();

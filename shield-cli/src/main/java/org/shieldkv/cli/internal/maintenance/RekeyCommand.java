@@ -1,9 +1,5 @@
 package org.shieldkv.cli.internal.maintenance;
 
-import org.shieldkv.cli.internal.command.Ages;
-import org.shieldkv.cli.internal.command.Exit;
-import org.shieldkv.cli.internal.command.Failure;
-import org.shieldkv.cli.internal.keys.KeysCommand;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -13,6 +9,10 @@ import java.util.function.Function;
 import java.util.function.IntFunction;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
+import org.shieldkv.cli.internal.command.Ages;
+import org.shieldkv.cli.internal.command.Exit;
+import org.shieldkv.cli.internal.command.Failure;
+import org.shieldkv.cli.internal.keys.KeysCommand;
 import org.shieldkv.hadoop.internal.maintenance.Outcome;
 import org.shieldkv.hadoop.internal.maintenance.RootCommands;
 import org.shieldkv.internal.rewrite.KeyChoice;
@@ -36,7 +36,7 @@ import picocli.CommandLine.Parameters;
       "  shield rekey db --older-than 90d",
       "  shield rekey db checkpoint --key-id 84e0b69e0b3bde0e84764f18031b5a0d"
     })
-final class RekeyCommand extends MaintenanceCommand {
+public final class RekeyCommand extends MaintenanceCommand {
   @Parameters(
       arity = "1..*",
       paramLabel = "DB",

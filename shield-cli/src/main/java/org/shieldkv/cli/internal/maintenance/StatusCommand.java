@@ -1,13 +1,13 @@
 package org.shieldkv.cli.internal.maintenance;
 
-import org.shieldkv.cli.internal.command.Exit;
-import org.shieldkv.cli.internal.command.FolderOptions;
-import org.shieldkv.cli.internal.command.FolderSearch;
-import org.shieldkv.cli.internal.command.Subcommand;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import org.shieldkv.cli.internal.command.Exit;
+import org.shieldkv.cli.internal.command.FolderOptions;
+import org.shieldkv.cli.internal.command.FolderSearch;
+import org.shieldkv.cli.internal.command.Subcommand;
 import org.shieldkv.hadoop.internal.Mount;
 import org.shieldkv.hadoop.internal.maintenance.RootFiles;
 import org.shieldkv.rocksdb.Location;
@@ -25,7 +25,7 @@ import picocli.CommandLine.Parameters;
     },
     footer = {"  shield status db", "  shield status db --json | jq .totals"})
 @SuppressWarnings("NullAway.Init") // picocli sets the fields.
-final class StatusCommand extends Subcommand {
+public final class StatusCommand extends Subcommand {
   @Parameters(
       paramLabel = "DB",
       description = "A database, a BackupEngine's folder, or a shield:// URI.")
@@ -37,7 +37,7 @@ final class StatusCommand extends Subcommand {
   @Mixin private FolderOptions folderOptions;
 
   @Override
-  Exit run() throws IOException {
+  protected Exit run() throws IOException {
     if (Mount.isShield(database)) {
       return showRoot();
     }

@@ -1,7 +1,5 @@
 package org.shieldkv.cli.internal.maintenance;
 
-import org.shieldkv.cli.internal.command.Console;
-import org.shieldkv.cli.internal.command.Table;
 import com.google.gson.GsonBuilder;
 import com.google.gson.JsonArray;
 import com.google.gson.JsonObject;
@@ -17,6 +15,8 @@ import java.util.OptionalLong;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.Stream;
+import org.shieldkv.cli.internal.command.Console;
+import org.shieldkv.cli.internal.command.Table;
 import org.shieldkv.hadoop.internal.maintenance.Entry;
 import org.shieldkv.internal.format.Classification;
 import org.shieldkv.internal.format.FileHeader;
@@ -26,7 +26,7 @@ import org.shieldkv.keys.KeyId;
 import org.shieldkv.rocksdb.internal.folder.HeaderScan;
 
 /** The files of a database, or below a {@code shield://} folder, as a table or as JSON. */
-record StatusView(
+public record StatusView(
     String root, List<Row> rows, List<String> states, List<String> foreign, List<String> warnings) {
   private static final String PLAINTEXT = word(Classification.Kind.PLAINTEXT);
 
@@ -40,7 +40,7 @@ record StatusView(
     }
   }
 
-  static StatusView of(Path root, HeaderScan survey, List<String> warnings) {
+  public static StatusView of(Path root, HeaderScan survey, List<String> warnings) {
     return new StatusView(
         root.toString(),
         survey.entries().stream()
@@ -94,7 +94,7 @@ record StatusView(
     }
   }
 
-  void print(Console console) {
+  public void print(Console console) {
     Table table = new Table(List.of("FILE", "STATE", "KEY ID", "MASTER", "BYTES"), Set.of("BYTES"));
     for (Row entry : rows) {
       table.add(

@@ -1,14 +1,14 @@
 package org.shieldkv.cli.internal.maintenance;
 
-import org.shieldkv.cli.internal.command.Exit;
-import org.shieldkv.cli.internal.command.Failure;
-import org.shieldkv.cli.internal.command.Subcommand;
 import java.io.IOException;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
+import org.shieldkv.cli.internal.command.Exit;
+import org.shieldkv.cli.internal.command.Failure;
+import org.shieldkv.cli.internal.command.Subcommand;
 import org.shieldkv.hadoop.internal.Mount;
-import org.shieldkv.hadoop.internal.maintenance.RootFiles;
 import org.shieldkv.hadoop.internal.maintenance.RootCommands;
+import org.shieldkv.hadoop.internal.maintenance.RootFiles;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
@@ -21,7 +21,7 @@ import picocli.CommandLine.Parameters;
     },
     footer = "  shield upgrade shield://namenode:8020/hbase")
 @SuppressWarnings("NullAway.Init") // picocli sets the fields.
-final class UpgradeCommand extends Subcommand {
+public final class UpgradeCommand extends Subcommand {
   @Parameters(paramLabel = "ROOT", description = "HBase's root, or an export, as a shield:// URI.")
   private String root;
 
@@ -32,7 +32,7 @@ final class UpgradeCommand extends Subcommand {
   private @Nullable String walFolder;
 
   @Override
-  Exit run() throws IOException {
+  protected Exit run() throws IOException {
     if (!Mount.isShield(root)) {
       throw new Failure(
           Exit.USAGE,

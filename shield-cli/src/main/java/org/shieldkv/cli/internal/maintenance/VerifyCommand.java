@@ -1,9 +1,8 @@
 package org.shieldkv.cli.internal.maintenance;
 
-import org.shieldkv.cli.internal.anchor.AnchorName;
-import org.shieldkv.cli.internal.command.Exit;
 import java.io.IOException;
 import java.util.List;
+import org.shieldkv.cli.internal.command.Exit;
 import org.shieldkv.hadoop.internal.maintenance.RootCommands;
 import org.shieldkv.rocksdb.Maintenance;
 import org.shieldkv.rocksdb.Progress;
@@ -21,7 +20,7 @@ import picocli.CommandLine.Parameters;
     },
     footer = {"  shield verify db", "  shield verify backups --strict"})
 @SuppressWarnings("NullAway.Init") // picocli sets the fields.
-final class VerifyCommand extends MaintenanceCommand {
+public final class VerifyCommand extends MaintenanceCommand {
   @Parameters(
       paramLabel = "PATH",
       description = "A database, a backup folder, one file, or a shield:// URI.")

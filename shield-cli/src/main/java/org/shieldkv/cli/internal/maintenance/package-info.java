@@ -1,4 +1,4 @@
-/** The commands that inspect, verify, encrypt, rekey and decrypt files. */
+/** The commands that inspect, verify, accept, encrypt, rekey and decrypt files. */
 @NullMarked
 package org.shieldkv.cli.internal.maintenance;
 

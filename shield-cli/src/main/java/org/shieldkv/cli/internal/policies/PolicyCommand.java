@@ -1,9 +1,5 @@
 package org.shieldkv.cli.internal.policies;
 
-import org.shieldkv.cli.internal.command.Exit;
-import org.shieldkv.cli.internal.command.Failure;
-import org.shieldkv.cli.internal.command.Subcommand;
-import org.shieldkv.cli.internal.command.Table;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -11,15 +7,19 @@ import java.util.List;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.shieldkv.ShieldSettings;
+import org.shieldkv.cli.internal.command.Exit;
+import org.shieldkv.cli.internal.command.Failure;
+import org.shieldkv.cli.internal.command.Subcommand;
+import org.shieldkv.cli.internal.command.Table;
 import org.shieldkv.internal.settings.CanonicalNames;
-import org.shieldkv.internal.settings.Setting;
-import org.shieldkv.internal.settings.SettingValues;
 import org.shieldkv.internal.text.Printable;
 import org.shieldkv.ranger.PolicyFile;
 import org.shieldkv.ranger.RangerAdmin;
+import org.shieldkv.ranger.internal.enforcement.PoliciesConfig;
+import org.shieldkv.ranger.internal.enforcement.PolicyPreview;
 import org.shieldkv.ranger.internal.engine.Access;
 import org.shieldkv.ranger.internal.engine.AccessRequest;
-import org.shieldkv.ranger.internal.enforcement.PolicyPreview;
+import org.shieldkv.server.internal.store.StoreRoleConfig;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
@@ -30,7 +30,7 @@ import picocli.CommandLine.Parameters;
     synopsisSubcommandLabel = "COMMAND",
     subcommands = {PolicyCommand.Export.class, PolicyCommand.Sign.class, PolicyCommand.Check.class})
 @SuppressWarnings("NullAway.Init") // picocli sets the fields.
-final class PolicyCommand {
+public final class PolicyCommand {
   @Command(
       name = "export",
       description = "Writes Ranger Admin's policies, users and roles to a new, unsigned file.",
@@ -40,7 +40,7 @@ final class PolicyCommand {
     private Path file;
 
     @Override
-    Exit run() {
+    protected Exit run() {
       if (Files.exists(file)) {
         throw new Failure(Exit.CONFLICT, file + " exists; name a new file");
       }
@@ -64,7 +64,7 @@ final class PolicyCommand {
     private boolean renew;
 
     @Override
-    Exit run() {
+    protected Exit run() {
       PolicyFile read = PolicyFile.read(file);
       PolicyFile signed = (renew ? read.unsigned() : read).signedBy(settings());
       signed.write(file);
@@ -101,11 +101,11 @@ final class PolicyCommand {
     private @Nullable Path file;
 
     @Override
-    Exit run() {
+    protected Exit run() {
       ShieldSettings settings = file == null ? settings() : settingsOrNone();
       AccessRequest request = question.isEmpty() ? null : request(settings.store());
-      SettingValues values = SettingValues.of(settings);
-      PolicyPreview trial = PolicyPreview.run(values, file);
+
+      PolicyPreview trial = PolicyPreview.run(PoliciesConfig.of(settings), file);
       trial.mistakes().forEach(console()::warn);
       trial.rules().warnings().forEach(console()::warn);
       if (request == null) {
@@ -113,7 +113,9 @@ final class PolicyCommand {
       }
       // Without rules of its own, a server takes a certificate's name as that of a host.
       String user =
-          values.get(Setting.USERS).isPresent() ? question.get(0) : CanonicalNames.host(question.get(0));
+          StoreRoleConfig.of(settings).users().isPresent()
+              ? question.get(0)
+              : CanonicalNames.host(question.get(0));
       trial.rules().explain(user, request).forEach(console()::println);
       return trial.rules().decide(user, request).allowed() ? Exit.OK : Exit.DENIED;
     }

@@ -1,12 +1,12 @@
 package org.shieldkv.cli.internal.policies;
 
-import org.shieldkv.cli.internal.command.Exit;
-import org.shieldkv.cli.internal.command.Subcommand;
 import java.util.ArrayList;
 import java.util.List;
 import org.shieldkv.ShieldSettings;
-import org.shieldkv.internal.settings.SettingValues;
+import org.shieldkv.cli.internal.command.Exit;
+import org.shieldkv.cli.internal.command.Subcommand;
 import org.shieldkv.ranger.RangerAdmin;
+import org.shieldkv.ranger.internal.admin.AdminConfig;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 
@@ -15,7 +15,7 @@ import picocli.CommandLine.Option;
     description = "Sets Ranger Admin up for SHIELD.",
     synopsisSubcommandLabel = "COMMAND",
     subcommands = RangerCommand.Install.class)
-final class RangerCommand {
+public final class RangerCommand {
   @Command(
       name = "install",
       description = {
@@ -32,11 +32,10 @@ final class RangerCommand {
     private List<String> downloaders = new ArrayList<>();
 
     @Override
-    Exit run() {
+    protected Exit run() {
       ShieldSettings settings = settings();
       RangerAdmin.of(settings).install(downloaders);
-      console()
-          .println("Ranger has the service " + SettingValues.of(settings).rangerService() + ".");
+      console().println("Ranger has the service " + AdminConfig.serviceIn(settings) + ".");
       return Exit.OK;
     }
   }

@@ -1,13 +1,13 @@
 package org.shieldkv.cli.internal.policies;
 
-import org.shieldkv.cli.internal.command.Exit;
-import org.shieldkv.cli.internal.command.Failure;
-import org.shieldkv.cli.internal.command.Subcommand;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
+import org.shieldkv.cli.internal.command.Exit;
+import org.shieldkv.cli.internal.command.Failure;
+import org.shieldkv.cli.internal.command.Subcommand;
 import org.shieldkv.ranger.PolicyFile;
 import org.shieldkv.ranger.RangerAdmin;
 import picocli.CommandLine.Command;
@@ -20,7 +20,7 @@ import picocli.CommandLine.Parameters;
     synopsisSubcommandLabel = "COMMAND",
     subcommands = UserCommand.SetAttributes.class)
 @SuppressWarnings("NullAway.Init") // picocli sets the fields.
-final class UserCommand {
+public final class UserCommand {
   @Command(
       name = "set-attr",
       description = {
@@ -49,7 +49,7 @@ final class UserCommand {
     private @Nullable Path file;
 
     @Override
-    Exit run() {
+    protected Exit run() {
       Map<String, String> attributes = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
       for (String change : changes) {
         String[] sides = change.split("=", 2);

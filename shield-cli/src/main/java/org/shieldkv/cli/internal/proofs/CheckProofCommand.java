@@ -1,9 +1,5 @@
 package org.shieldkv.cli.internal.proofs;
 
-import org.shieldkv.cli.internal.command.Encoding;
-import org.shieldkv.cli.internal.command.Exit;
-import org.shieldkv.cli.internal.command.Failure;
-import org.shieldkv.cli.internal.command.Subcommand;
 import java.io.IOException;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
@@ -12,6 +8,10 @@ import java.nio.file.StandardOpenOption;
 import java.util.Arrays;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
+import org.shieldkv.cli.internal.command.Encoding;
+import org.shieldkv.cli.internal.command.Exit;
+import org.shieldkv.cli.internal.command.Failure;
+import org.shieldkv.cli.internal.command.Subcommand;
 import org.shieldkv.internal.files.PrivateFiles;
 import org.shieldkv.internal.proofs.SignedDigest;
 import org.shieldkv.proofs.Answer;
@@ -37,7 +37,7 @@ import picocli.CommandLine.Parameters;
       "  shield check-proof greeting --name certs --public-key signer.pub --digest digest --proof proof"
     })
 @SuppressWarnings("NullAway.Init") // picocli sets the fields.
-final class CheckProofCommand extends Subcommand {
+public final class CheckProofCommand extends Subcommand {
   @Parameters(arity = "0..1", paramLabel = "KEY", description = QueryOptions.KEY)
   private @Nullable String key;
 
@@ -69,7 +69,7 @@ final class CheckProofCommand extends Subcommand {
   @Mixin private QueryOptions options;
 
   @Override
-  Exit run() throws IOException {
+  protected Exit run() throws IOException {
     Query query = options.query(key);
     byte[] signed = ProofFiles.readDigest(digestFile);
     Digest digest = seen == null ? accept(signed, null) : acceptAndKeep(signed, seen);

@@ -1,13 +1,13 @@
 package org.shieldkv.cli.internal.proofs;
 
-import org.shieldkv.cli.internal.command.Exit;
-import org.shieldkv.cli.internal.command.Failure;
-import org.shieldkv.cli.internal.command.Subcommand;
-import org.shieldkv.cli.internal.records.VerifiableStores;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.security.PrivateKey;
 import org.jspecify.annotations.Nullable;
+import org.shieldkv.cli.internal.command.Exit;
+import org.shieldkv.cli.internal.command.Failure;
+import org.shieldkv.cli.internal.command.Subcommand;
+import org.shieldkv.cli.internal.records.VerifiableStores;
 import org.shieldkv.proofs.ProofKeys;
 import org.shieldkv.rocksdb.VerifiableReplica;
 import picocli.CommandLine.Command;
@@ -25,11 +25,15 @@ import picocli.CommandLine.Parameters;
       "  shield digest db --name certs --key signer.key --out digest"
     })
 @SuppressWarnings("NullAway.Init") // picocli sets the fields.
-final class DigestCommand extends Subcommand {
+public final class DigestCommand extends Subcommand {
   @Parameters(paramLabel = "DB", description = "The store's folder.")
   private Path database;
 
-  @Option(names = "--name", required = true, paramLabel = "NAME", description = VerifiableStores.NAME)
+  @Option(
+      names = "--name",
+      required = true,
+      paramLabel = "NAME",
+      description = VerifiableStores.NAME)
   private String name;
 
   @Option(names = "--out", required = true, paramLabel = "FILE", description = "For the digest.")
@@ -42,7 +46,7 @@ final class DigestCommand extends Subcommand {
   private @Nullable String nonce;
 
   @Override
-  Exit run() throws IOException {
+  protected Exit run() throws IOException {
     VerifiableStores target = new VerifiableStores(settings(), database, name);
     ProofFiles.writeDigest(
         out, keyFile == null ? newest(target) : sign(target, keyFile), console());

@@ -1,15 +1,15 @@
 package org.shieldkv.cli.internal.proofs;
 
-import org.shieldkv.cli.internal.command.Console;
-import org.shieldkv.cli.internal.command.Encoding;
-import org.shieldkv.cli.internal.command.Exit;
-import org.shieldkv.cli.internal.command.Failure;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
+import org.shieldkv.cli.internal.command.Console;
+import org.shieldkv.cli.internal.command.Encoding;
+import org.shieldkv.cli.internal.command.Exit;
+import org.shieldkv.cli.internal.command.Failure;
 import org.shieldkv.internal.files.PrivateFiles;
 import org.shieldkv.internal.proofs.ProofFormat;
 import org.shieldkv.internal.proofs.SignedDigest;
@@ -17,8 +17,8 @@ import org.shieldkv.internal.text.IoErrors;
 import org.shieldkv.internal.text.SmallFiles;
 
 /** The files that digests and proofs are handed on in. */
-final class ProofFiles {
-  static final String NONCE = "The verifier's nonce, in hexadecimal.";
+public final class ProofFiles {
+  public static final String NONCE = "The verifier's nonce, in hexadecimal.";
 
   private ProofFiles() {}
 
@@ -52,12 +52,12 @@ final class ProofFiles {
   }
 
   /** Writes it, and says what it is. */
-  static void writeDigest(Path file, byte[] digest, Console console) throws IOException {
+  public static void writeDigest(Path file, byte[] digest, Console console) throws IOException {
     write(file, digest);
     console.println(SignedDigest.parse(digest).statement().toString());
   }
 
-  static byte[] nonceOf(@Nullable String argument) {
+  public static byte[] nonceOf(@Nullable String argument) {
     byte[] nonce = argument == null ? new byte[0] : Encoding.parseHex("--nonce", argument);
     if (argument != null && nonce.length == 0) {
       throw new Failure(Exit.USAGE, "--nonce is empty; make one with: openssl rand -hex 32");

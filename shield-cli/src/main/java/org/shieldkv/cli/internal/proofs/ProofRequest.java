@@ -10,7 +10,7 @@ import picocli.CommandLine.Option;
 
 /** What the two commands that make a proof have in common. */
 @SuppressWarnings("NullAway.Init") // picocli sets the fields.
-final class ProofRequest {
+public final class ProofRequest {
   @Option(
       names = "--digest",
       required = true,
@@ -27,7 +27,8 @@ final class ProofRequest {
 
   @Mixin private QueryOptions options;
 
-  void answer(@Nullable String key, BiFunction<Long, Query, byte[]> prover) throws IOException {
+  public void answer(@Nullable String key, BiFunction<Long, Query, byte[]> prover)
+      throws IOException {
     Query query = options.query(key);
     ProofFiles.write(
         out, prover.apply(ProofFiles.sequenceOf(ProofFiles.readDigest(digest)), query));

@@ -1,11 +1,11 @@
 package org.shieldkv.cli.internal.proofs;
 
-import org.shieldkv.cli.internal.command.Exit;
-import org.shieldkv.cli.internal.command.Subcommand;
-import org.shieldkv.cli.internal.records.VerifiableStores;
 import java.io.IOException;
 import java.nio.file.Path;
 import org.jspecify.annotations.Nullable;
+import org.shieldkv.cli.internal.command.Exit;
+import org.shieldkv.cli.internal.command.Subcommand;
+import org.shieldkv.cli.internal.records.VerifiableStores;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -22,20 +22,24 @@ import picocli.CommandLine.Parameters;
       "  shield prove db --prefix com.example. --name certs --digest digest --out proof"
     })
 @SuppressWarnings("NullAway.Init") // picocli sets the fields.
-final class ProveCommand extends Subcommand {
+public final class ProveCommand extends Subcommand {
   @Parameters(index = "0", paramLabel = "DB", description = "The store's folder.")
   private Path database;
 
   @Parameters(index = "1", arity = "0..1", paramLabel = "KEY", description = QueryOptions.KEY)
   private @Nullable String key;
 
-  @Option(names = "--name", required = true, paramLabel = "NAME", description = VerifiableStores.NAME)
+  @Option(
+      names = "--name",
+      required = true,
+      paramLabel = "NAME",
+      description = VerifiableStores.NAME)
   private String name;
 
   @Mixin private ProofRequest request;
 
   @Override
-  Exit run() throws IOException {
+  protected Exit run() throws IOException {
     VerifiableStores target = new VerifiableStores(settings(), database, name);
     request.answer(key, (sequence, query) -> target.read(store -> store.prove(sequence, query)));
     return Exit.OK;

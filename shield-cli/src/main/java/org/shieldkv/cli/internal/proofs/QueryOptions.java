@@ -1,19 +1,20 @@
 package org.shieldkv.cli.internal.proofs;
 
+import java.time.OffsetDateTime;
+import java.time.format.DateTimeParseException;
+import org.jspecify.annotations.Nullable;
 import org.shieldkv.cli.internal.command.Encoding;
 import org.shieldkv.cli.internal.command.Exit;
 import org.shieldkv.cli.internal.command.Failure;
 import org.shieldkv.cli.internal.records.Range;
-import java.time.OffsetDateTime;
-import java.time.format.DateTimeParseException;
-import org.jspecify.annotations.Nullable;
 import org.shieldkv.proofs.Query;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
 /** What a proof is about, besides one key. The prover and the checker take the same. */
-final class QueryOptions {
-  static final String KEY = "One key. Without it, the range of the options, which may be all.";
+public final class QueryOptions {
+  public static final String KEY =
+      "One key. Without it, the range of the options, which may be all.";
 
   @Mixin private Range range = new Range();
   @Mixin Encoding encoding = new Encoding();

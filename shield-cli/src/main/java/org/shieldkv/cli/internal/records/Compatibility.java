@@ -1,11 +1,11 @@
 package org.shieldkv.cli.internal.records;
 
-import org.shieldkv.cli.internal.command.Exit;
-import org.shieldkv.cli.internal.command.Failure;
 import java.util.Optional;
 import java.util.Set;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
+import org.shieldkv.cli.internal.command.Exit;
+import org.shieldkv.cli.internal.command.Failure;
 import org.shieldkv.rocksdb.internal.folder.SavedOptions;
 import org.shieldkv.rocksdb.internal.proofs.VersionedDatabase;
 

@@ -1,7 +1,5 @@
 package org.shieldkv.cli.internal.records;
 
-import org.shieldkv.cli.internal.command.Exit;
-import org.shieldkv.cli.internal.command.Failure;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.io.IOException;
@@ -31,9 +29,11 @@ import org.rocksdb.Slice;
 import org.rocksdb.WriteOptions;
 import org.shieldkv.RollbackException;
 import org.shieldkv.ShieldSettings;
+import org.shieldkv.cli.internal.command.Exit;
+import org.shieldkv.cli.internal.command.Failure;
+import org.shieldkv.internal.anchor.AnchorConfig;
+import org.shieldkv.internal.keysource.KeySourcesConfig;
 import org.shieldkv.internal.rewrite.ContentOpener;
-import org.shieldkv.internal.settings.Setting;
-import org.shieldkv.internal.settings.SettingValues;
 import org.shieldkv.internal.settings.StorageLocations;
 import org.shieldkv.keys.KeySource;
 import org.shieldkv.rocksdb.DatabaseAnchor;
@@ -74,11 +74,11 @@ final class Database implements AutoCloseable {
   }
 
   private Database(ShieldSettings settings, RecordOptions target) {
-    StorageLocations.requireUnset(SettingValues.of(settings), "This command");
+    StorageLocations.requireUnset(settings, "This command");
     location = target.location();
     path = location.path().toAbsolutePath();
     family = target.family;
-    anchored = SettingValues.of(settings).get(Setting.ANCHOR).isPresent();
+    anchored = AnchorConfig.locationIn(settings).isPresent();
     FolderChecks.requireSpellable(path);
     keys = settings.openKeySource();
     contents = new ContentOpener(settings.store(), keys, settings.readsPlaintext());
@@ -93,21 +93,11 @@ final class Database implements AutoCloseable {
   /** Opening the source again would cost a second Argon2, and a pipe gives its secret once. */
   private static ShieldSettings withKeySource(
       ShieldSettings settings, KeySource keys, @Nullable String anchorName) {
-    ShieldSettings.Builder builder =
-        ShieldSettings.builder()
-            .keySource(keys)
-            .store(settings.store())
-            .cipher(settings.cipher())
-            .readsPlaintext(settings.readsPlaintext())
-            .salvage(SettingValues.of(settings).salvage())
-            .mapsWal(SettingValues.of(settings).mapsWal());
-    SettingValues.of(settings).nativeDir().ifPresent(builder::nativeDir);
-    SettingValues original = SettingValues.of(settings);
-    return SettingValues.of(builder.build())
-        .with(
-            Setting.ANCHORED_AS,
-            anchorName == null ? original : original.withText(Setting.ANCHOR_NAME, anchorName))
-        .toSettings();
+    return KeySourcesConfig.withOnly(
+        keys,
+        anchorName == null
+            ? settings
+            : settings.toBuilder().set("shield.anchor.name", anchorName).build());
   }
 
   /** Writes nothing, and sees the database as it was at this moment. */

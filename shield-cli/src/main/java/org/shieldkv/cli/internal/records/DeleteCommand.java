@@ -1,9 +1,9 @@
 package org.shieldkv.cli.internal.records;
 
-import org.shieldkv.cli.internal.command.Exit;
-import org.shieldkv.cli.internal.command.Subcommand;
 import java.io.IOException;
 import org.rocksdb.RocksDBException;
+import org.shieldkv.cli.internal.command.Exit;
+import org.shieldkv.cli.internal.command.Subcommand;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Parameters;
@@ -13,14 +13,14 @@ import picocli.CommandLine.Parameters;
     description = {"Deletes a key, and syncs that.", "A key that is absent is no error."},
     footer = {"  shield delete db greeting", "  shield delete db --hex 00ff"})
 @SuppressWarnings("NullAway.Init") // picocli sets the fields.
-final class DeleteCommand extends Subcommand {
+public final class DeleteCommand extends Subcommand {
   @Mixin private RecordOptions target;
 
   @Parameters(index = "1", paramLabel = "KEY", description = "The key.")
   private String key;
 
   @Override
-  Exit run() throws IOException, RocksDBException {
+  protected Exit run() throws IOException, RocksDBException {
     byte[] keyBytes = target.encoding.parse("KEY", key);
     if (target.isVerifiable()) {
       target.verifiable(settings()).write(false, store -> store.delete(keyBytes));

@@ -1,10 +1,10 @@
 package org.shieldkv.cli.internal.records;
 
-import org.shieldkv.cli.internal.command.Exit;
-import org.shieldkv.cli.internal.command.Failure;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import org.shieldkv.cli.internal.command.Exit;
+import org.shieldkv.cli.internal.command.Failure;
 import org.shieldkv.rocksdb.internal.DatabaseLock;
 import org.shieldkv.rocksdb.internal.folder.Listing;
 

@@ -1,11 +1,11 @@
 package org.shieldkv.cli.internal.records;
 
-import org.shieldkv.cli.internal.command.Exit;
-import org.shieldkv.cli.internal.command.Failure;
-import org.shieldkv.cli.internal.command.Subcommand;
 import java.io.IOException;
 import java.util.Optional;
 import org.rocksdb.RocksDBException;
+import org.shieldkv.cli.internal.command.Exit;
+import org.shieldkv.cli.internal.command.Failure;
+import org.shieldkv.cli.internal.command.Subcommand;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Parameters;
@@ -18,14 +18,14 @@ import picocli.CommandLine.Parameters;
     },
     footer = {"  shield get db greeting", "  shield get db photo > photo.jpg"})
 @SuppressWarnings("NullAway.Init") // picocli sets the fields.
-final class GetCommand extends Subcommand {
+public final class GetCommand extends Subcommand {
   @Mixin private RecordOptions target;
 
   @Parameters(index = "1", paramLabel = "KEY", description = "The key.")
   private String key;
 
   @Override
-  Exit run() throws IOException, RocksDBException {
+  protected Exit run() throws IOException, RocksDBException {
     byte[] value =
         read(target.encoding.parse("KEY", key))
             .orElseThrow(() -> new Failure(Exit.NOT_FOUND, "No such key"));

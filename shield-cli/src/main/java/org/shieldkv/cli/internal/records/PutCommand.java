@@ -1,11 +1,11 @@
 package org.shieldkv.cli.internal.records;
 
-import org.shieldkv.cli.internal.command.Exit;
-import org.shieldkv.cli.internal.command.Subcommand;
 import java.io.IOException;
 import org.jspecify.annotations.Nullable;
 import org.rocksdb.RocksDBException;
 import org.shieldkv.ShieldSettings;
+import org.shieldkv.cli.internal.command.Exit;
+import org.shieldkv.cli.internal.command.Subcommand;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Parameters;
@@ -18,8 +18,8 @@ import picocli.CommandLine.Parameters;
     },
     footer = {"  shield put db greeting hello", "  shield put db photo < photo.jpg"})
 @SuppressWarnings("NullAway.Init") // picocli sets the fields.
-final class PutCommand extends Subcommand {
-  static final int MAX_INPUT_MEBIBYTES = 64;
+public final class PutCommand extends Subcommand {
+  public static final int MAX_INPUT_MEBIBYTES = 64;
 
   @Mixin private RecordOptions target;
 
@@ -34,7 +34,7 @@ final class PutCommand extends Subcommand {
   private @Nullable String value;
 
   @Override
-  Exit run() throws IOException, RocksDBException {
+  protected Exit run() throws IOException, RocksDBException {
     ShieldSettings settings = settings();
     byte[] keyBytes = target.encoding.parse("KEY", key);
     byte[] valueBytes = target.encoding.value(value, console(), MAX_INPUT_MEBIBYTES);

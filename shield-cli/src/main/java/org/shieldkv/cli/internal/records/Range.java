@@ -1,15 +1,15 @@
 package org.shieldkv.cli.internal.records;
 
+import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
 import org.shieldkv.cli.internal.command.Encoding;
 import org.shieldkv.cli.internal.command.Exit;
 import org.shieldkv.cli.internal.command.Failure;
-import java.util.Arrays;
-import org.jspecify.annotations.Nullable;
 import org.shieldkv.proofs.Query;
 import picocli.CommandLine.Option;
 
 /** Which records a scan prints. */
-final class Range {
+public final class Range {
   @Option(names = "--from", paramLabel = "KEY", description = "Starts at this key.")
   private @Nullable String from;
 
@@ -35,14 +35,14 @@ final class Range {
   }
 
   /** With the prefix taken in, where keys are in the order of their bytes. */
-  byte[] start(Encoding encoding) {
+  public byte[] start(Encoding encoding) {
     byte[] start = from(encoding);
     return start == null || Arrays.compareUnsigned(start, prefix(encoding)) < 0
         ? prefix(encoding)
         : start;
   }
 
-  byte @Nullable [] end(Encoding encoding) {
+  public byte @Nullable [] end(Encoding encoding) {
     byte[] end = to(encoding);
     byte[] afterPrefix = Query.prefix(prefix(encoding)).to().orElse(null);
     return end == null || (afterPrefix != null && Arrays.compareUnsigned(afterPrefix, end) < 0)
@@ -50,16 +50,16 @@ final class Range {
         : end;
   }
 
-  Query query(Encoding encoding) {
+  public Query query(Encoding encoding) {
     return Query.range(start(encoding), end(encoding))
         .limit((int) Math.min(limit(), Integer.MAX_VALUE));
   }
 
-  boolean isGiven() {
+  public boolean isGiven() {
     return from != null || to != null || !prefix.isEmpty() || limit != Long.MAX_VALUE;
   }
 
-  long limit() {
+  public long limit() {
     if (limit < 0) {
       throw new Failure(Exit.USAGE, "--limit must not be negative");
     }

@@ -1,14 +1,14 @@
 package org.shieldkv.cli.internal.records;
 
-import org.shieldkv.cli.internal.anchor.AnchorCommand;
-import org.shieldkv.cli.internal.command.Encoding;
-import org.shieldkv.cli.internal.command.Exit;
-import org.shieldkv.cli.internal.command.Failure;
-import org.shieldkv.cli.internal.command.FolderOptions;
 import java.nio.file.Path;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 import org.shieldkv.ShieldSettings;
+import org.shieldkv.cli.internal.command.Encoding;
+import org.shieldkv.cli.internal.command.Exit;
+import org.shieldkv.cli.internal.command.Failure;
+import org.shieldkv.cli.internal.command.FolderOptions;
+import org.shieldkv.cli.internal.maintenance.AnchorCommand;
 import org.shieldkv.rocksdb.Location;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;

@@ -1,11 +1,11 @@
 package org.shieldkv.cli.internal.records;
 
-import org.shieldkv.cli.internal.command.Exit;
-import org.shieldkv.cli.internal.command.Subcommand;
 import java.io.IOException;
 import java.util.Arrays;
 import org.rocksdb.RocksDBException;
 import org.rocksdb.RocksIterator;
+import org.shieldkv.cli.internal.command.Exit;
+import org.shieldkv.cli.internal.command.Subcommand;
 import org.shieldkv.proofs.Query;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -17,13 +17,13 @@ import picocli.CommandLine.Mixin;
       "Each is a line: key, tab, value, with \\\\, \\t, \\n and \\xNN as escapes."
     },
     footer = {"  shield scan db --prefix user: --limit 10", "  shield scan db --from a --to n"})
-final class ScanCommand extends Subcommand {
+public final class ScanCommand extends Subcommand {
   @Mixin private RecordOptions target = new RecordOptions();
 
   @Mixin private Range range = new Range();
 
   @Override
-  Exit run() throws IOException, RocksDBException {
+  protected Exit run() throws IOException, RocksDBException {
     if (target.isVerifiable()) {
       Query query = range.query(target.encoding);
       return target

@@ -1,14 +1,13 @@
 package org.shieldkv.cli.internal.records;
 
-import org.shieldkv.cli.internal.command.Exit;
-import org.shieldkv.cli.internal.command.Failure;
-import org.shieldkv.cli.internal.command.FolderOptions;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.function.Function;
 import org.rocksdb.Options;
 import org.shieldkv.ShieldSettings;
-import org.shieldkv.internal.settings.SettingValues;
+import org.shieldkv.cli.internal.command.Exit;
+import org.shieldkv.cli.internal.command.Failure;
+import org.shieldkv.cli.internal.command.FolderOptions;
 import org.shieldkv.internal.settings.StorageLocations;
 import org.shieldkv.rocksdb.ShieldEnv;
 import org.shieldkv.rocksdb.VerifiableReplica;
@@ -16,22 +15,22 @@ import org.shieldkv.rocksdb.VerifiableStore;
 import org.shieldkv.rocksdb.internal.folder.Folders;
 
 /** Opens a verifiable store for the time of one command, with RocksDB's default tuning. */
-final class VerifiableStores {
-  static final String NAME = "The name that the store was made with.";
+public final class VerifiableStores {
+  public static final String NAME = "The name that the store was made with.";
 
   private final ShieldSettings settings;
   private final Path path;
   private final String name;
 
-  VerifiableStores(ShieldSettings settings, Path path, String name) {
-    StorageLocations.requireUnset(SettingValues.of(settings), "This command");
+  public VerifiableStores(ShieldSettings settings, Path path, String name) {
+    StorageLocations.requireUnset(settings, "This command");
     this.settings = settings;
     this.path = FolderOptions.requireNamed(path).toAbsolutePath();
     this.name = name;
     FolderChecks.requireSpellable(this.path);
   }
 
-  <T> T read(Function<VerifiableReplica, T> reading) {
+  public <T> T read(Function<VerifiableReplica, T> reading) {
     requireDatabase();
     try (ShieldEnv shield = ShieldEnv.open(settings);
         Options options = new Options();
@@ -42,7 +41,7 @@ final class VerifiableStores {
   }
 
   /** What it writes is synced. */
-  <T> T write(boolean mayCreate, Function<VerifiableStore, T> writing) throws IOException {
+  public <T> T write(boolean mayCreate, Function<VerifiableStore, T> writing) throws IOException {
     boolean creates = mayCreate && !Folders.isDatabase(path);
     if (creates) {
       FolderChecks.requireEmpty(path);

@@ -1,12 +1,12 @@
 package org.shieldkv.cli.internal.service;
 
+import java.nio.file.Path;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 import org.shieldkv.cli.internal.command.Exit;
 import org.shieldkv.cli.internal.command.Failure;
 import org.shieldkv.cli.internal.command.FolderOptions;
 import org.shieldkv.cli.internal.command.Subcommand;
-import java.nio.file.Path;
-import java.util.Optional;
-import org.jspecify.annotations.Nullable;
 import org.shieldkv.server.CertificateAuthority;
 import org.shieldkv.server.KeyProtection;
 import picocli.CommandLine.Option;

@@ -1,16 +1,16 @@
 package org.shieldkv.cli.internal.service;
 
-import org.shieldkv.cli.internal.command.Ages;
-import org.shieldkv.cli.internal.command.Exit;
-import org.shieldkv.cli.internal.command.Failure;
-import org.shieldkv.cli.internal.command.FolderOptions;
-import org.shieldkv.cli.internal.command.Subcommand;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
+import org.shieldkv.cli.internal.command.Ages;
+import org.shieldkv.cli.internal.command.Exit;
+import org.shieldkv.cli.internal.command.Failure;
+import org.shieldkv.cli.internal.command.FolderOptions;
+import org.shieldkv.cli.internal.command.Subcommand;
 import org.shieldkv.internal.text.Printable;
 import org.shieldkv.server.CertificateAuthority;
 import org.shieldkv.server.KeyProtection;
@@ -32,7 +32,7 @@ import picocli.CommandLine.Parameters;
       PkiCommand.Revoke.class
     })
 @SuppressWarnings("NullAway.Init") // picocli sets the fields.
-final class PkiCommand {
+public final class PkiCommand {
   /** A command on one name of an authority. */
   abstract static class OnName extends Subcommand {
     @Parameters(index = "0", paramLabel = "DIR", description = "The authority's folder.")
@@ -46,7 +46,7 @@ final class PkiCommand {
     abstract void use(CertificateAuthority authority, String host);
 
     @Override
-    final Exit run() {
+    protected final Exit run() {
       CertificateAuthority authority = options.open(folder, this);
       use(authority, name);
       if (!authority.isProtected()) {
@@ -86,7 +86,7 @@ final class PkiCommand {
     @Mixin private AuthorityOptions options;
 
     @Override
-    Exit run() {
+    protected Exit run() {
       FolderOptions.requireNamed(folder);
       Optional<KeyProtection> protection = options.protection(this);
       Path certificate =
@@ -132,7 +132,7 @@ final class PkiCommand {
     private boolean keySource;
 
     @Override
-    Exit run() {
+    protected Exit run() {
       KeyProtection next =
           AuthorityOptions.protectionOf(passphraseFile, keySource, this)
               .orElseThrow(

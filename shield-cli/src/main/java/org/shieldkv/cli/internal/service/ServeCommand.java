@@ -1,13 +1,13 @@
 package org.shieldkv.cli.internal.service;
 
-import org.shieldkv.cli.internal.command.Exit;
-import org.shieldkv.cli.internal.command.Subcommand;
 import static java.util.stream.Collectors.joining;
 
 import java.util.Locale;
 import java.util.concurrent.CountDownLatch;
-import org.shieldkv.internal.settings.SettingValues;
+import org.shieldkv.cli.internal.command.Exit;
+import org.shieldkv.cli.internal.command.Subcommand;
 import org.shieldkv.server.ShieldServer;
+import org.shieldkv.server.internal.ServerConfig;
 import picocli.CommandLine.Command;
 
 @Command(
@@ -18,9 +18,9 @@ import picocli.CommandLine.Command;
           + " shield.server.roles says what it is. For the key service, 'shield service init' comes first, once."
     },
     footer = "  shield serve --config server.properties")
-final class ServeCommand extends Subcommand {
+public final class ServeCommand extends Subcommand {
   @Override
-  Exit run() throws InterruptedException {
+  protected Exit run() throws InterruptedException {
     // Other commands say all in one line. A server has more to tell as it goes.
     System.getProperties().putIfAbsent("org.slf4j.simpleLogger.log.org.shieldkv", "info");
     try (ShieldServer server = ShieldServer.start(settings())) {
@@ -29,7 +29,7 @@ final class ServeCommand extends Subcommand {
           .metricsPort()
           .ifPresent(port -> console().println("Metrics and health are on port " + port));
       String roles =
-          SettingValues.of(settings()).roles().stream()
+          ServerConfig.of(settings()).roles().stream()
               .map(role -> role.name().toLowerCase(Locale.ROOT))
               .collect(joining(" and "));
       console().printNow("Serving " + roles + " on port " + server.port());

@@ -1,13 +1,13 @@
 package org.shieldkv.cli.internal.service;
 
-import org.shieldkv.cli.internal.command.Exit;
-import org.shieldkv.cli.internal.command.Failure;
 import static java.util.stream.Collectors.joining;
 
 import java.util.EnumSet;
 import java.util.Locale;
 import java.util.Set;
 import java.util.stream.Stream;
+import org.shieldkv.cli.internal.command.Exit;
+import org.shieldkv.cli.internal.command.Failure;
 import org.shieldkv.cli.internal.service.ServiceCommand.AsAdmin;
 import org.shieldkv.client.Right;
 import org.shieldkv.client.ServiceAdmin;

@@ -1,14 +1,14 @@
 package org.shieldkv.cli.internal.service;
 
+import java.nio.file.Path;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Set;
 import org.shieldkv.cli.internal.command.Exit;
 import org.shieldkv.cli.internal.command.FolderOptions;
 import org.shieldkv.cli.internal.command.Subcommand;
 import org.shieldkv.cli.internal.command.Table;
 import org.shieldkv.cli.internal.keys.KeysCommand;
-import java.nio.file.Path;
-import java.util.Comparator;
-import java.util.List;
-import java.util.Set;
 import org.shieldkv.client.ServiceAdmin;
 import org.shieldkv.client.ServiceStatus;
 import org.shieldkv.internal.text.Printable;
@@ -43,14 +43,14 @@ import picocli.CommandLine.Parameters;
       ServiceCommand.Reseal.class
     })
 @SuppressWarnings("NullAway.Init") // picocli sets the fields.
-final class ServiceCommand {
+public final class ServiceCommand {
   /** A command that calls the running service. */
   abstract static class AsAdmin extends Subcommand {
     /** Returns what to tell the user. */
     abstract String use(ServiceAdmin admin) throws Exception;
 
     @Override
-    final Exit run() throws Exception {
+    protected final Exit run() throws Exception {
       try (ServiceAdmin admin = ServiceAdmin.connect(settings())) {
         console().println(Printable.of(use(admin)));
       }
@@ -67,7 +67,7 @@ final class ServiceCommand {
       footer = "  shield service init --config server.properties")
   static final class Init extends Subcommand {
     @Override
-    Exit run() {
+    protected Exit run() {
       ShieldServer.initialize(settings());
       console()
           .println(
@@ -82,7 +82,7 @@ final class ServiceCommand {
       footer = "  shield service status --config admin.properties")
   static final class Status extends Subcommand {
     @Override
-    Exit run() {
+    protected Exit run() {
       ServiceStatus status;
       try (ServiceAdmin admin = ServiceAdmin.connect(settings())) {
         status = admin.status();
@@ -139,7 +139,7 @@ final class ServiceCommand {
     private Path file;
 
     @Override
-    Exit run() {
+    protected Exit run() {
       ShieldServer.restore(settings(), file);
       console()
           .println(

@@ -1,11 +1,5 @@
 package org.shieldkv.cli.internal.service;
 
-import org.shieldkv.cli.internal.command.Exit;
-import org.shieldkv.cli.internal.command.Failure;
-import org.shieldkv.cli.internal.command.FolderOptions;
-import org.shieldkv.cli.internal.command.FolderSearch;
-import org.shieldkv.cli.internal.keys.KeyUsers;
-import org.shieldkv.cli.internal.keys.KeysCommand;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -13,6 +7,12 @@ import java.nio.file.StandardCopyOption;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Supplier;
+import org.shieldkv.cli.internal.command.Exit;
+import org.shieldkv.cli.internal.command.Failure;
+import org.shieldkv.cli.internal.command.FolderOptions;
+import org.shieldkv.cli.internal.command.FolderSearch;
+import org.shieldkv.cli.internal.keys.KeyUsers;
+import org.shieldkv.cli.internal.keys.KeysCommand;
 import org.shieldkv.cli.internal.service.ServiceCommand.AsAdmin;
 import org.shieldkv.client.ServiceAdmin;
 import org.shieldkv.internal.files.PrivateFiles;

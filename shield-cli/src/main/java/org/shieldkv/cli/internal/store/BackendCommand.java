@@ -1,15 +1,15 @@
 package org.shieldkv.cli.internal.store;
 
-import org.shieldkv.cli.internal.anchor.AnchorCommand;
+import org.shieldkv.ShieldSettings;
 import org.shieldkv.cli.internal.command.Exit;
 import org.shieldkv.cli.internal.command.Failure;
 import org.shieldkv.cli.internal.command.Subcommand;
 import org.shieldkv.cli.internal.command.Table;
-import org.shieldkv.internal.settings.Setting;
-import org.shieldkv.internal.settings.SettingValues;
-import org.shieldkv.server.internal.store.backend.Backend;
+import org.shieldkv.cli.internal.maintenance.AnchorCommand;
 import org.shieldkv.server.internal.store.Backends;
+import org.shieldkv.server.internal.store.SealedConfig;
 import org.shieldkv.server.internal.store.SealedFolder;
+import org.shieldkv.server.internal.store.backend.Backend;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 
@@ -23,28 +23,27 @@ import picocli.CommandLine.Option;
       BackendCommand.Collect.class,
       BackendCommand.Accept.class
     })
-final class BackendCommand {
+public final class BackendCommand {
   private abstract static class OnStore extends Subcommand {
-    abstract void run(SettingValues values);
+    abstract void run(ShieldSettings settings);
 
     @Override
-    final Exit run() {
-      SettingValues values = SettingValues.of(settings());
+    protected final Exit run() {
+      ShieldSettings settings = settings();
       run(
-          values
-              .get(Setting.SEALED)
-              .map(folder -> new SealedFolder(folder, values).keyedSettings())
-              .orElse(values));
+          SealedConfig.of(settings)
+              .map(config -> new SealedFolder(config).keyedSettings())
+              .orElse(settings));
       return Exit.OK;
     }
 
     /** Opening would otherwise create one. */
-    static Backend openExisting(SettingValues values) {
-      if (!Backends.exists(values)) {
+    static Backend openExisting(ShieldSettings settings) {
+      if (!Backends.exists(settings)) {
         throw new Failure(
             Exit.NOT_FOUND, "There is no store in shield.server.dir; check the settings");
       }
-      return Backends.open(values);
+      return Backends.open(settings);
     }
   }
 
@@ -54,8 +53,8 @@ final class BackendCommand {
       footer = "  shield backend verify --config server.properties")
   static final class Verify extends OnStore {
     @Override
-    void run(SettingValues values) {
-      try (Backend backend = openExisting(values)) {
+    void run(ShieldSettings settings) {
+      try (Backend backend = openExisting(settings)) {
         console().println("Verified " + Table.count(Backends.verify(backend), "record") + ".");
       }
     }
@@ -67,8 +66,8 @@ final class BackendCommand {
       footer = "  shield backend collect --config server.properties")
   static final class Collect extends OnStore {
     @Override
-    void run(SettingValues values) {
-      try (Backend backend = openExisting(values)) {
+    void run(ShieldSettings settings) {
+      try (Backend backend = openExisting(settings)) {
         backend.compact();
       }
       console().println("Collected.");
@@ -87,8 +86,8 @@ final class BackendCommand {
     private String reason = "";
 
     @Override
-    void run(SettingValues values) {
-      Backends.accept(values, reason);
+    void run(ShieldSettings settings) {
+      Backends.accept(settings, reason);
       console().println("Accepted.");
     }
   }

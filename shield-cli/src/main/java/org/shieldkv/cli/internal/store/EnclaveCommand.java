@@ -1,12 +1,12 @@
 package org.shieldkv.cli.internal.store;
 
+import java.io.IOException;
+import java.nio.file.Path;
+import org.jspecify.annotations.Nullable;
 import org.shieldkv.cli.internal.command.Exit;
 import org.shieldkv.cli.internal.command.Failure;
 import org.shieldkv.cli.internal.command.FolderOptions;
 import org.shieldkv.cli.internal.command.Subcommand;
-import java.io.IOException;
-import java.nio.file.Path;
-import org.jspecify.annotations.Nullable;
 import org.shieldkv.enclave.internal.Image;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -28,7 +28,7 @@ import picocli.CommandLine.Parameters;
       EnclaveSecretCommands.Recover.class
     })
 @SuppressWarnings("NullAway.Init") // picocli sets the fields.
-final class EnclaveCommand {
+public final class EnclaveCommand {
   @Command(
       name = "build",
       description = {
@@ -61,7 +61,7 @@ final class EnclaveCommand {
     private @Nullable Path key;
 
     @Override
-    Exit run() throws IOException {
+    protected Exit run() throws IOException {
       // It reports a missing or wrong file.
       settings();
 
@@ -91,7 +91,7 @@ final class EnclaveCommand {
     private Path folder;
 
     @Override
-    Exit run() throws IOException, InterruptedException {
+    protected Exit run() throws IOException, InterruptedException {
       Process gramine =
           new Image(FolderOptions.requireNamed(folder))
               .launcher(Exit.CONFLICT.code())

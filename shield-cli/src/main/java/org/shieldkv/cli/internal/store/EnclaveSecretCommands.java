@@ -1,14 +1,14 @@
 package org.shieldkv.cli.internal.store;
 
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.Locale;
+import org.jspecify.annotations.Nullable;
 import org.shieldkv.cli.internal.command.Exit;
 import org.shieldkv.cli.internal.command.Failure;
 import org.shieldkv.cli.internal.command.FolderOptions;
 import org.shieldkv.cli.internal.command.Subcommand;
 import org.shieldkv.cli.internal.command.Table;
-import java.io.IOException;
-import java.nio.file.Path;
-import java.util.Locale;
-import org.jspecify.annotations.Nullable;
 import org.shieldkv.client.EnclaveAdmin;
 import org.shieldkv.client.EnclaveStatus;
 import org.shieldkv.internal.text.Printable;
@@ -24,7 +24,7 @@ final class EnclaveSecretCommands {
     abstract EnclaveStatus ask(EnclaveAdmin admin) throws IOException;
 
     @Override
-    final Exit run() throws IOException {
+    protected final Exit run() throws IOException {
       try (EnclaveAdmin admin = EnclaveAdmin.connect(settings())) {
         EnclaveStatus status = ask(admin);
         console().println("Store:    " + Printable.of(status.store()));
@@ -112,7 +112,7 @@ final class EnclaveSecretCommands {
     private @Nullable Path recovery;
 
     @Override
-    Exit run() {
+    protected Exit run() {
       int approvals;
       if (recovery != null) {
         approvals = EnclaveAdmin.approveRecovery(settings(), file, keyId, recovery);
@@ -138,7 +138,7 @@ final class EnclaveSecretCommands {
     private Path file;
 
     @Override
-    Exit run() {
+    protected Exit run() {
       try (EnclaveAdmin admin = EnclaveAdmin.connect(settings())) {
         admin.exportTo(file);
       }
@@ -198,7 +198,7 @@ final class EnclaveSecretCommands {
     private Path folder;
 
     @Override
-    Exit run() {
+    protected Exit run() {
       EnclaveAdmin.recover(file, key, FolderOptions.requireNamed(folder));
       return Exit.OK;
     }

@@ -17,7 +17,7 @@ import picocli.CommandLine.Parameters;
       LabelCommand.Show.class
     })
 @SuppressWarnings("NullAway.Init") // picocli sets the fields.
-final class LabelCommand {
+public final class LabelCommand {
   @Command(
       name = "create",
       description = "Creates labels, each with a key of its own. Those that exist stay.",

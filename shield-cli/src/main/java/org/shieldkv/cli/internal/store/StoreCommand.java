@@ -1,5 +1,11 @@
 package org.shieldkv.cli.internal.store;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.io.IOException;
+import java.util.Locale;
+import java.util.function.IntFunction;
+import org.jspecify.annotations.Nullable;
 import org.shieldkv.cli.internal.command.Encoding;
 import org.shieldkv.cli.internal.command.Escapes;
 import org.shieldkv.cli.internal.command.Exit;
@@ -7,12 +13,6 @@ import org.shieldkv.cli.internal.command.Failure;
 import org.shieldkv.cli.internal.command.Subcommand;
 import org.shieldkv.cli.internal.records.PutCommand;
 import org.shieldkv.cli.internal.records.Range;
-import static java.nio.charset.StandardCharsets.UTF_8;
-
-import java.io.IOException;
-import java.util.Locale;
-import java.util.function.IntFunction;
-import org.jspecify.annotations.Nullable;
 import org.shieldkv.client.Batch;
 import org.shieldkv.client.GuardedRecord;
 import org.shieldkv.client.GuardedStore;
@@ -38,7 +38,7 @@ import picocli.CommandLine.Parameters;
       StoreProofCommands.Prove.class
     })
 @SuppressWarnings("NullAway.Init") // picocli sets the fields.
-final class StoreCommand {
+public final class StoreCommand {
   /** A change of one record, which may depend on its value. */
   abstract static class Change extends StoreSubcommand {
     @Parameters(index = "0", paramLabel = "KEY", description = "The key.")
@@ -218,7 +218,7 @@ final class StoreCommand {
       footer = "  shield store forget")
   static final class Forget extends Subcommand {
     @Override
-    Exit run() {
+    protected Exit run() {
       SeenFile.forget(settings());
       return Exit.OK;
     }

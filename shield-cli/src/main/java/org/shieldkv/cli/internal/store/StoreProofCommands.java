@@ -1,15 +1,15 @@
 package org.shieldkv.cli.internal.store;
 
-import org.shieldkv.cli.internal.command.Exit;
-import org.shieldkv.cli.internal.command.Failure;
-import org.shieldkv.cli.internal.proofs.ProofFiles;
-import org.shieldkv.cli.internal.proofs.ProofRequest;
-import org.shieldkv.cli.internal.proofs.QueryOptions;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
+import org.shieldkv.cli.internal.command.Exit;
+import org.shieldkv.cli.internal.command.Failure;
+import org.shieldkv.cli.internal.proofs.ProofFiles;
+import org.shieldkv.cli.internal.proofs.ProofRequest;
+import org.shieldkv.cli.internal.proofs.QueryOptions;
 import org.shieldkv.client.GuardedStore;
 import org.shieldkv.internal.files.PrivateFiles;
 import org.shieldkv.internal.pki.Pem;

@@ -1,8 +1,8 @@
 package org.shieldkv.cli.internal.store;
 
+import java.io.IOException;
 import org.shieldkv.cli.internal.command.Exit;
 import org.shieldkv.cli.internal.command.Subcommand;
-import java.io.IOException;
 import org.shieldkv.client.GuardedStore;
 
 /** A command that works as the user of {@code shield.tls.certificate} on a guarded store. */
@@ -10,7 +10,7 @@ abstract class StoreSubcommand extends Subcommand {
   abstract void use(GuardedStore store) throws IOException;
 
   @Override
-  final Exit run() throws IOException {
+  protected final Exit run() throws IOException {
     try (GuardedStore store = GuardedStore.connect(settings())) {
       use(store);
     }

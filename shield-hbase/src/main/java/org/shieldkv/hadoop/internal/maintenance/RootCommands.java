@@ -97,7 +97,7 @@ public final class RootCommands {
       released |=
           mount
               .names()
-              .upkeep()
+              .maintenance()
               .release(folder, AuditEvent.here(AuditEvent.Action.RELEASE, reason, ""));
     }
     return released;

@@ -53,7 +53,7 @@ final class RootDecrypter {
     Path named = new Path(destination);
     if (named.toUri().getScheme() == null || Mount.isShield(destination)) {
       throw new ShieldException(
-          Reason.SETTINGS, "Name the copy with a URI like hdfs://namenode:8020/hbase-plain");
+          Reason.ARGUMENT, "Name the copy with a URI like hdfs://namenode:8020/hbase-plain");
     }
     try (FileSystem to = FileSystem.newInstance(named.toUri(), mount.configuration())) {
       Path target = to.makeQualified(named);

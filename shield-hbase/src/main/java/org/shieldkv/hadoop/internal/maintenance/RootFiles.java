@@ -25,9 +25,9 @@ import org.shieldkv.hadoop.internal.ConfinedLocalFileSystem;
 import org.shieldkv.hadoop.internal.Mount;
 import org.shieldkv.hadoop.internal.pins.PinStorage;
 import org.shieldkv.internal.format.FileHeader;
+import org.shieldkv.internal.hadoop.HadoopConfig;
 import org.shieldkv.internal.hadoop.HadoopLogin;
-import org.shieldkv.internal.settings.Setting;
-import org.shieldkv.internal.settings.SettingValues;
+import org.shieldkv.internal.keysource.KeySourcesConfig;
 import org.shieldkv.internal.text.Printable;
 import org.shieldkv.rocksdb.internal.hadoop.Configurations;
 
@@ -50,7 +50,7 @@ public final class RootFiles implements Closeable {
       folders.forEach(local::addRoot);
     }
     for (Path folder : folders) {
-      if (!isFile(folder) && !mount.names().upkeep().isBelowMark(folder)) {
+      if (!isFile(folder) && !mount.names().maintenance().isBelowMark(folder)) {
         mount.names().declare(folder);
       }
     }
@@ -58,8 +58,8 @@ public final class RootFiles implements Closeable {
 
   /** With the Hadoop configuration and login that the settings give, or else the process's. */
   public static RootFiles open(List<String> uris, ShieldSettings settings) throws IOException {
-    SettingValues values = SettingValues.of(settings);
-    Configuration configuration = Configurations.complete(Configurations.ofProcess(values), values);
+    HadoopConfig hadoop = HadoopConfig.of(settings);
+    Configuration configuration = Configurations.complete(Configurations.ofProcess(hadoop), hadoop);
     List<Path> named = uris.stream().map(Path::new).toList();
     URI first = named.get(0).toUri();
     if (!named.stream()
@@ -68,15 +68,15 @@ public final class RootFiles implements Closeable {
                 Mount.SCHEME.equalsIgnoreCase(path.toUri().getScheme())
                     && Objects.equals(path.toUri().getAuthority(), first.getAuthority()))) {
       throw new ShieldException(
-          Reason.SETTINGS, "Name only shield:// folders of one host in one command");
+          Reason.ARGUMENT, "Name only shield:// folders of one host in one command");
     }
-    HadoopLogin login = HadoopLogin.of(values, configuration);
-    if (values.get(Setting.HADOOP_KEYTAB).isPresent()) {
+    HadoopLogin login = HadoopLogin.of(hadoop, configuration);
+    if (hadoop.keytab().isPresent()) {
       UserGroupInformation.setLoginUser(login.user());
     }
-    // It must see the active master version, and not that of a moment ago.
-    ShieldSettings fresh = values.with(Setting.SPARES, 0).toSettings();
-    Mount mount = new Mount(first, fresh, new Object(), configuration);
+
+    Mount mount =
+        new Mount(first, KeySourcesConfig.withoutSpares(settings), new Object(), configuration);
     try {
       return new RootFiles(mount, named.stream().map(mount::stored).distinct().toList());
     } catch (IOException | RuntimeException e) {
@@ -141,7 +141,7 @@ public final class RootFiles implements Closeable {
 
   /** Whether no process but its writer would read it, and only that one can check it. */
   boolean isScratch(Path file) throws IOException {
-    return mount.names().admitsRooted(file) && mount.names().upkeep().isScratch(file);
+    return mount.names().admitsRooted(file) && mount.names().maintenance().isScratch(file);
   }
 
   /** What is wrong with its header, unless it has none yet and its pin may allow that. */
@@ -193,7 +193,7 @@ public final class RootFiles implements Closeable {
   public void requireRootsOrEncrypted(List<Entry> entries) throws IOException {
     for (Path folder : folders) {
       if (!isOfHBase(folder)
-          && !mount.names().upkeep().hasMark(folder)
+          && !mount.names().maintenance().hasMark(folder)
           && entries.stream()
               .noneMatch(
                   entry -> entry.key().isPresent() && PinStorage.contains(folder, entry.path()))) {
@@ -247,7 +247,7 @@ public final class RootFiles implements Closeable {
       for (Path above = folder.getParent(); above != null; above = above.getParent()) {
         if (!folders.contains(above)
             && (mount.storage().exists(new Path(above, "hbase.version"))
-                || mount.names().upkeep().hasMark(above))) {
+                || mount.names().maintenance().hasMark(above))) {
           throw new ShieldException(
               Reason.CONFLICT, "Name HBase's whole root, " + Printable.of(mount.shown(above)));
         }

@@ -21,10 +21,10 @@ import org.shieldkv.hadoop.internal.Fencing;
 import org.shieldkv.hadoop.internal.Mount;
 import org.shieldkv.hadoop.internal.Rewriter;
 import org.shieldkv.hadoop.internal.StoredFile;
-import org.shieldkv.hadoop.internal.pins.PinStorage;
-import org.shieldkv.hadoop.internal.pins.ListMaintenance;
-import org.shieldkv.hadoop.internal.pins.WriterPin;
 import org.shieldkv.hadoop.internal.maintenance.Entry.State;
+import org.shieldkv.hadoop.internal.pins.ListMaintenance;
+import org.shieldkv.hadoop.internal.pins.PinStorage;
+import org.shieldkv.hadoop.internal.pins.WriterPin;
 import org.shieldkv.internal.anchor.AuditEvent;
 import org.shieldkv.internal.anchor.Slot;
 import org.shieldkv.internal.format.FileHeader;
@@ -45,13 +45,13 @@ final class RootPinner {
   private final RootFiles root;
   private final RootRewriter rewriting;
   private final Mount mount;
-  private final ListMaintenance upkeep;
+  private final ListMaintenance maintenance;
 
   RootPinner(RootFiles root, RootRewriter rewriting) {
     this.root = root;
     this.rewriting = rewriting;
     this.mount = root.mount();
-    this.upkeep = mount.names().upkeep();
+    this.maintenance = mount.names().maintenance();
   }
 
   void upgrade(Outcome outcome) throws IOException {
@@ -67,7 +67,7 @@ final class RootPinner {
     }
     requireNoOldServer(entries);
     for (Path folder : root.folders()) {
-      upkeep.upgrade(folder);
+      maintenance.upgrade(folder);
       outcome.note(Printable.of(mount.shown(folder)) + " is in format 2");
     }
     for (Entry entry : entries) {
@@ -95,7 +95,7 @@ final class RootPinner {
       }
     }
     for (Path folder : root.folders()) {
-      for (Path changed : upkeep.accept(folder, event)) {
+      for (Path changed : maintenance.accept(folder, event)) {
         outcome.note(Printable.of(changed) + " counts as it is now");
       }
       record(folder, event);
@@ -134,7 +134,8 @@ final class RootPinner {
             .findFirst()
             .orElseThrow();
     Path kept =
-        PinStorage.child(new Path(top, "corrupt"), path.getName() + "." + System.currentTimeMillis());
+        PinStorage.child(
+            new Path(top, "corrupt"), path.getName() + "." + System.currentTimeMillis());
     try (InputStream in = storage.open(path);
         FSDataOutputStream out = Rewriter.createLike(storage, damaged, kept)) {
       in.transferTo(out);

@@ -22,10 +22,10 @@ import org.shieldkv.hadoop.internal.ConfinedLocalFileSystem;
 import org.shieldkv.hadoop.internal.ContentStream;
 import org.shieldkv.hadoop.internal.Mount;
 import org.shieldkv.hadoop.internal.Rewriter;
+import org.shieldkv.hadoop.internal.maintenance.Entry.State;
 import org.shieldkv.hadoop.internal.pins.ExpectedPins;
 import org.shieldkv.hadoop.internal.pins.Pin;
 import org.shieldkv.hadoop.internal.pins.PinStorage;
-import org.shieldkv.hadoop.internal.maintenance.Entry.State;
 import org.shieldkv.internal.text.Printable;
 
 /**
@@ -108,11 +108,12 @@ final class RootRewriter implements Closeable {
       return;
     }
     if (path.getName().startsWith(PinStorage.LIST)) {
-      mount.names().upkeep().renewList(path.getParent());
+      mount.names().maintenance().renewList(path.getParent());
     } else {
       FileStatus before = storage.getFileStatus(path);
       try (ContentStream content = open(entry)) {
-        if (!PinStorage.lastingPath(storage.getFileStatus(path)).equals(PinStorage.lastingPath(before))) {
+        if (!PinStorage.lastingPath(storage.getFileStatus(path))
+            .equals(PinStorage.lastingPath(before))) {
           throw new FileNotFoundException();
         }
         boolean isUnsealed = content.pin().kind() == Pin.Kind.OPEN_FILE;

@@ -10,8 +10,8 @@ import org.shieldkv.hadoop.internal.ContentStream;
 import org.shieldkv.hadoop.internal.FileNames;
 import org.shieldkv.hadoop.internal.Mount;
 import org.shieldkv.hadoop.internal.StoredFile;
-import org.shieldkv.hadoop.internal.pins.Pin;
 import org.shieldkv.hadoop.internal.maintenance.Entry.State;
+import org.shieldkv.hadoop.internal.pins.Pin;
 import org.shieldkv.internal.format.ShieldFile;
 import org.shieldkv.internal.format.Verification;
 

@@ -16,7 +16,8 @@ import org.shieldkv.internal.text.Printable;
  * @param isRequired whether it must be there
  * @param admitsRooted whether it may be a file that was written for a root in format 2
  */
-public record ExpectedPins(List<Pin> pins, boolean isPinned, boolean isRequired, boolean admitsRooted) {
+public record ExpectedPins(
+    List<Pin> pins, boolean isPinned, boolean isRequired, boolean admitsRooted) {
   /** Outside a root, and in a root in format 1. */
   public static final ExpectedPins UNPINNED = new ExpectedPins(List.of(), false, false, false);
 

@@ -84,7 +84,11 @@ public final class ListMaintenance {
     }
     Token token = pinAll(root, PinnedRoot.Mode.UPGRADING).token();
     if (anchoring.isOn()) {
-      walk(roots.treeOf(root, PinnedRoot.Mode.STRICT, token, anchoring), root, (path, found) -> {}, true);
+      walk(
+          roots.treeOf(root, PinnedRoot.Mode.STRICT, token, anchoring),
+          root,
+          (path, found) -> {},
+          true);
       anchoring.claim(token);
     }
   }
@@ -102,7 +106,8 @@ public final class ListMaintenance {
       }
       mark = Optional.empty();
     }
-    Token token = mark.isPresent() ? mark.get().token() : pinAll(root, PinnedRoot.Mode.ACCEPTING).token();
+    Token token =
+        mark.isPresent() ? mark.get().token() : pinAll(root, PinnedRoot.Mode.ACCEPTING).token();
     PinnedRoot tree = roots.treeOf(root, PinnedRoot.Mode.ACCEPTING, token, anchoring);
     walk(tree, root, (path, found) -> inspect(tree, path), true);
     anchoring.impose(token);

@@ -125,7 +125,8 @@ final class ListReader {
     return expected.isRequired() && expected.pins().stream().allMatch(mayBeOld.and(Pin::isFinal));
   }
 
-  private Listing load(Path folder, ExpectedPins expected, boolean isFresh, @Nullable Listing written)
+  private Listing load(
+      Path folder, ExpectedPins expected, boolean isFresh, @Nullable Listing written)
       throws IOException {
     Listing before = known.get(folder);
     Listing found = null;

@@ -223,7 +223,10 @@ final class ListedPins implements ZonePins {
     }
   }
 
-  /** Only a reader may drop such an item, once it has found the other end; see {@link PendingRenames}. */
+  /**
+   * Only a reader may drop such an item, once it has found the other end; see {@link
+   * PendingRenames}.
+   */
   private boolean isEndOfMove(FileList draft, Path path) {
     String place = tree.relative(path);
     return draft.itemsOf(path.getName()).stream().anyMatch(Item::isMovingOut)

@@ -50,7 +50,7 @@ public final class PinnedNamespace implements Closeable {
     roots.declare(root);
   }
 
-  public ListMaintenance upkeep() {
+  public ListMaintenance maintenance() {
     return new ListMaintenance(roots);
   }
 
@@ -285,7 +285,8 @@ public final class PinnedNamespace implements Closeable {
   }
 
   /** The pin travels with the file, so that whatever was put in its place is refused there too. */
-  private Pin pinToMove(PinnedRoot from, CheckedFile found, Path source, Path target) throws IOException {
+  private Pin pinToMove(PinnedRoot from, CheckedFile found, Path source, Path target)
+      throws IOException {
     if (found.status().isDirectory()) {
       if (from.adopts()) {
         ListMaintenance.adoptBelow(from, source);

@@ -212,7 +212,8 @@ final class PinnedRoot {
   }
 
   /** Empty if a file has gone meanwhile, since what has taken its place may then be hidden. */
-  private Optional<List<CheckedFile>> compare(Path folder, List<FileStatus> stored) throws IOException {
+  private Optional<List<CheckedFile>> compare(Path folder, List<FileStatus> stored)
+      throws IOException {
     FileList list = lists.read(folder).list();
     SortedMap<String, CheckedFile> found = new TreeMap<>();
     Set<String> doubtful = new TreeSet<>();
@@ -251,6 +252,7 @@ final class PinnedRoot {
   }
 
   private CheckedFile unlisted(FileStatus status) {
-    return new CheckedFile(status, List.of(), isPinned() && zoneOf(status.getPath()) != Zone.SCRATCH);
+    return new CheckedFile(
+        status, List.of(), isPinned() && zoneOf(status.getPath()) != Zone.SCRATCH);
   }
 }

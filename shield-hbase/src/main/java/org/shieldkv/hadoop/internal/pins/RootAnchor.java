@@ -170,7 +170,8 @@ final class RootAnchor {
         catchUp();
       } catch (IOException | ShieldException e) {
         // Once the window has passed, the writer tries itself, and hears of the failure.
-        LoggerFactory.getLogger(RootAnchor.class).debug("{} is not anchored", Printable.of(path), e);
+        LoggerFactory.getLogger(RootAnchor.class)
+            .debug("{} is not anchored", Printable.of(path), e);
       }
     }
 

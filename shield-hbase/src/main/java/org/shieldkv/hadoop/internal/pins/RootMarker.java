@@ -46,6 +46,9 @@ record RootMarker(Token token, boolean isOn, long writtenMillis) {
   }
 
   private ByteBuffer toBytes() {
-    return PinStorage.buffer(1 + Long.BYTES).put((byte) (isOn ? 1 : 0)).putLong(writtenMillis).flip();
+    return PinStorage.buffer(1 + Long.BYTES)
+        .put((byte) (isOn ? 1 : 0))
+        .putLong(writtenMillis)
+        .flip();
   }
 }

@@ -28,8 +28,6 @@ import org.shieldkv.internal.anchor.AnchorConfig;
 import org.shieldkv.internal.anchor.Slot;
 import org.shieldkv.internal.format.Token;
 import org.shieldkv.internal.settings.AnchorLocation;
-import org.shieldkv.internal.settings.Setting;
-import org.shieldkv.internal.settings.SettingValues;
 import org.shieldkv.internal.text.Printable;
 
 /**
@@ -52,7 +50,7 @@ final class Roots implements Closeable {
   final Map<Path, Pin> openLogs = new ConcurrentHashMap<>();
 
   private final Inspector inspector;
-  private final AnchorConfig freshness;
+  private final AnchorConfig anchorConfig;
   private final String store;
   private final PinnedRoot outside;
   private final Set<Path> declared = ConcurrentHashMap.newKeySet();
@@ -68,11 +66,10 @@ final class Roots implements Closeable {
   Roots(PinStorage storage, Inspector inspector, ShieldSettings settings) {
     this.storage = storage;
     this.inspector = inspector;
-    this.freshness = AnchorConfig.of(settings);
+    this.anchorConfig = AnchorConfig.of(settings);
     this.store = settings.store();
     this.outside = unpinned(storage.fs.makeQualified(new Path("/")), PinnedRoot.Mode.UNPINNED);
-    if (SettingValues.of(settings).get(Setting.ANCHOR).orElse(null)
-        instanceof AnchorLocation.UnderTpm) {
+    if (AnchorConfig.locationIn(settings).orElse(null) instanceof AnchorLocation.UnderTpm) {
       throw new ShieldException(
           Reason.SETTINGS, "A TPM cannot anchor HBase's many folders; set shield.anchor=zk://…");
     }
@@ -102,7 +99,8 @@ final class Roots implements Closeable {
               ? remembered(folder)
               : sight(folder, false);
       if (tree != null
-          && (tree.mode != PinnedRoot.Mode.UNPINNED || (named == null && candidates.contains(folder)))) {
+          && (tree.mode != PinnedRoot.Mode.UNPINNED
+              || (named == null && candidates.contains(folder)))) {
         return tree;
       }
     }
@@ -161,17 +159,19 @@ final class Roots implements Closeable {
   /** It calls nobody yet. */
   synchronized RootAnchor anchoringOf(Path root) {
     if (anchor == null) {
-      anchor = freshness.openAnchor().orElse(null);
+      anchor = anchorConfig.openAnchor().orElse(null);
     }
     String cluster =
-        freshness
+        anchorConfig
             .defaultName()
             .filter(name -> !name.isEmpty())
             .orElse(
                 Objects.requireNonNullElse(root.toUri().getAuthority(), "")
                     .toLowerCase(Locale.ROOT));
     return new RootAnchor(
-        anchor, new Slot(store, "hbase:" + cluster + root.toUri().getPath()), freshness.window());
+        anchor,
+        new Slot(store, "hbase:" + cluster + root.toUri().getPath()),
+        anchorConfig.window());
   }
 
   PinnedRoot treeOf(Path root, PinnedRoot.Mode mode, Token token, RootAnchor anchoring) {
@@ -187,7 +187,8 @@ final class Roots implements Closeable {
 
   private @Nullable PinnedRoot remembered(Path folder) throws IOException {
     Sighting last = others.get(folder);
-    return strict.containsKey(folder) || (last != null && last.tree().mode != PinnedRoot.Mode.UNPINNED)
+    return strict.containsKey(folder)
+            || (last != null && last.tree().mode != PinnedRoot.Mode.UNPINNED)
         ? sight(folder, false)
         : null;
   }
@@ -225,7 +226,8 @@ final class Roots implements Closeable {
     }
     if (mark != null && mark.isOn()) {
       requireLater(folder, mark);
-      return treeOf(folder, PinnedRoot.Mode.STRICT, mark.token(), anchoringOf(folder, mark.token()));
+      return treeOf(
+          folder, PinnedRoot.Mode.STRICT, mark.token(), anchoringOf(folder, mark.token()));
     }
     if (declared.contains(folder)) {
       requireNoAnchor(folder, hasFiles);
@@ -266,7 +268,7 @@ final class Roots implements Closeable {
   }
 
   private RootAnchor anchoringOf(Path root, Token token) throws IOException {
-    if (!freshness.isOn()) {
+    if (!anchorConfig.isOn()) {
       return RootAnchor.OFF;
     }
     RootAnchor anchoring = anchoringOf(root);
@@ -287,7 +289,7 @@ final class Roots implements Closeable {
   }
 
   private void requireNoAnchor(Path root, boolean hasFiles) throws IOException {
-    if (!freshness.isOn()) {
+    if (!anchorConfig.isOn()) {
       return;
     }
     boolean isKnown = anchoringOf(root).root().isPresent();

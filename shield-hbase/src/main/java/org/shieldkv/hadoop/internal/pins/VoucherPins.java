@@ -64,7 +64,8 @@ final class VoucherPins implements ZonePins {
 
   private ExpectedPins expected(Path path) throws IOException {
     try {
-      PinStorage.Note<Pin> voucher = storage.read(voucherOf(path), PinStorage.Kind.VOUCHER, Pin::read);
+      PinStorage.Note<Pin> voucher =
+          storage.read(voucherOf(path), PinStorage.Kind.VOUCHER, Pin::read);
       if (voucher.token().matches(tokenOf(path))) {
         return new ExpectedPins(List.of(voucher.content()), true, false, tree.admitsRooted());
       }

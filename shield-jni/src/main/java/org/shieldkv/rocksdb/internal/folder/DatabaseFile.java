@@ -11,7 +11,9 @@ import org.shieldkv.internal.text.Printable;
  */
 public record DatabaseFile(Path path, FileKind kind, long number) {
   static final Comparator<DatabaseFile> ORDER =
-      Comparator.comparing(DatabaseFile::kind).thenComparing(DatabaseFile::number).thenComparing(DatabaseFile::path);
+      Comparator.comparing(DatabaseFile::kind)
+          .thenComparing(DatabaseFile::number)
+          .thenComparing(DatabaseFile::path);
 
   public String name() {
     return String.valueOf(path.getFileName());

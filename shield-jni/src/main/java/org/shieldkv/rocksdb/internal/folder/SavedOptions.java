@@ -42,7 +42,8 @@ public final class SavedOptions {
   }
 
   /** Empty if the database has no such file. */
-  public static Optional<SavedOptions> of(Path database, ContentOpener contents) throws IOException {
+  public static Optional<SavedOptions> of(Path database, ContentOpener contents)
+      throws IOException {
     for (int attempt = 1; ; attempt++) {
       List<DatabaseFile> files = Listing.of(database).members(FileKind.OPTIONS);
       if (files.isEmpty()) {

@@ -4,8 +4,8 @@ import java.util.List;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.hdfs.HdfsConfiguration;
 import org.shieldkv.internal.hadoop.ClientDefaults;
+import org.shieldkv.internal.hadoop.HadoopConfig;
 import org.shieldkv.internal.hadoop.SiteFiles;
-import org.shieldkv.internal.settings.SettingValues;
 
 /** Finds the Hadoop configuration. */
 public final class Configurations {
@@ -15,16 +15,16 @@ public final class Configurations {
   private Configurations() {}
 
   /** That of the class path, or if there is none there, of {@code HADOOP_CONF_DIR}. */
-  public static Configuration ofProcess(SettingValues values) {
+  public static Configuration ofProcess(HadoopConfig hadoop) {
     Configuration configuration = new HdfsConfiguration();
-    SiteFiles.STORAGE.addFromEnvironment(configuration, values);
+    SiteFiles.STORAGE.addFromEnvironment(configuration, hadoop);
     return configuration;
   }
 
   /** A copy, with the files of {@code shield.hadoop.conf} added. */
-  public static Configuration complete(Configuration given, SettingValues values) {
+  public static Configuration complete(Configuration given, HadoopConfig hadoop) {
     Configuration configuration = new HdfsConfiguration(given);
-    SiteFiles.STORAGE.addFromSettings(configuration, values);
+    SiteFiles.STORAGE.addFromSettings(configuration, hadoop);
     // Hadoop's shutdown hook would close the client under the application's own.
     configuration.setBoolean("fs.automatic.close", false);
     ClientDefaults.closePromptly(configuration);

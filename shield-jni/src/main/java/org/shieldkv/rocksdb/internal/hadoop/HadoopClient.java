@@ -58,7 +58,8 @@ final class HadoopClient {
   }
 
   /** The caller is its first user. */
-  static HadoopClient connect(URI uri, Configuration configuration, HadoopLogin login) throws IOException {
+  static HadoopClient connect(URI uri, Configuration configuration, HadoopLogin login)
+      throws IOException {
     FileSystem fs;
     try {
       fs = login.run(() -> FileSystem.newInstance(uri, configuration));

@@ -49,7 +49,8 @@ final class HadoopReader implements RemoteStorage.Reader {
 
   @Override
   public long read(long position, ByteBuffer buffer) throws IOException {
-    return HadoopCalls.naming(name, () -> Uninterrupted.runHereFirst(() -> readAll(position, buffer)));
+    return HadoopCalls.naming(
+        name, () -> Uninterrupted.runHereFirst(() -> readAll(position, buffer)));
   }
 
   private long readAll(long position, ByteBuffer buffer) throws IOException {

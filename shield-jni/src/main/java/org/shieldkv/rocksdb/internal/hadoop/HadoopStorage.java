@@ -21,9 +21,8 @@ import org.jspecify.annotations.Nullable;
 import org.shieldkv.ShieldException;
 import org.shieldkv.ShieldException.Reason;
 import org.shieldkv.ShieldSettings;
+import org.shieldkv.internal.hadoop.HadoopConfig;
 import org.shieldkv.internal.hadoop.HadoopLogin;
-import org.shieldkv.internal.settings.Setting;
-import org.shieldkv.internal.settings.SettingValues;
 import org.shieldkv.internal.text.Printable;
 import org.shieldkv.rocksdb.internal.storage.RemoteStorage;
 
@@ -50,20 +49,22 @@ public final class HadoopStorage implements RemoteStorage {
 
   private boolean closed;
 
-  private HadoopStorage(SettingValues values, Configuration given) {
-    configuration = Configurations.complete(given, values);
-    login = HadoopLogin.of(values, configuration);
-    lockTimeout = values.get(Setting.LOCK_TIMEOUT).orElse(Duration.ofSeconds(20));
-    deleteDelay = values.get(Setting.DELETE_DELAY).orElse(Duration.ofMinutes(1));
+  private HadoopStorage(ShieldSettings settings, Configuration given) {
+    HadoopConfig hadoop = HadoopConfig.of(settings);
+    HdfsConfig config = HdfsConfig.of(settings);
+    configuration = Configurations.complete(given, hadoop);
+    login = HadoopLogin.of(hadoop, configuration);
+    lockTimeout = config.lockTimeout();
+    deleteDelay = config.deleteDelay();
   }
 
   public static RemoteStorage open(ShieldSettings settings) {
-    return open(settings, Configurations.ofProcess(SettingValues.of(settings)));
+    return open(settings, Configurations.ofProcess(HadoopConfig.of(settings)));
   }
 
   /** It acts as the caller's Hadoop user, and connects on first use. */
   public static RemoteStorage open(ShieldSettings settings, Configuration configuration) {
-    return new HadoopStorage(SettingValues.of(settings), configuration);
+    return new HadoopStorage(settings, configuration);
   }
 
   @Override
@@ -224,7 +225,8 @@ public final class HadoopStorage implements RemoteStorage {
     return ask(folder, (volume, path) -> lock(volume, path, leading));
   }
 
-  private Lock lock(HadoopClient volume, Path folder, @Nullable WriterLock leader) throws IOException {
+  private Lock lock(HadoopClient volume, Path folder, @Nullable WriterLock leader)
+      throws IOException {
     if (!locking.add(folder)) {
       throw new ShieldException(
           Reason.CONFLICT,

@@ -50,10 +50,11 @@ final class WriterLock implements RemoteStorage.Lock {
   private final Queue<Deleted> deleted = new ConcurrentLinkedQueue<>();
   private volatile State state = State.HELD;
   private volatile long heldUntilNanos = System.nanoTime();
-  private @Nullable Future<?> upkeep;
+  private @Nullable Future<?> renewal;
 
   /** It is not held before {@link #acquire}, and must be closed even if that fails. */
-  WriterLock(HadoopClient volume, Path folder, Duration timeout, Duration deleteDelay, Runnable onClose) {
+  WriterLock(
+      HadoopClient volume, Path folder, Duration timeout, Duration deleteDelay, Runnable onClose) {
     this.volume = volume.retain();
     this.folder = folder;
     this.timeout = timeout;
@@ -66,7 +67,8 @@ final class WriterLock implements RemoteStorage.Lock {
   void acquire(@Nullable WriterLock leader) throws IOException {
     tokens.win();
     long interval = timeout.toMillis() / BEATS_PER_TIMEOUT;
-    upkeep = volume.timer().scheduleWithFixedDelay(() -> keepUp(leader), 0, interval, MILLISECONDS);
+    renewal =
+        volume.timer().scheduleWithFixedDelay(() -> keepUp(leader), 0, interval, MILLISECONDS);
     finishRenames(tokens.own());
     recoverLogs();
     requireHeld();
@@ -134,8 +136,8 @@ final class WriterLock implements RemoteStorage.Lock {
 
   @Override
   public void close() throws IOException {
-    if (upkeep != null) {
-      upkeep.cancel(false);
+    if (renewal != null) {
+      renewal.cancel(false);
     }
     try {
       volume.run(folder, this::release);

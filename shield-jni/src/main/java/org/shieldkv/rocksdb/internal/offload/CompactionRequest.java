@@ -12,7 +12,8 @@ import java.util.TreeSet;
  * What RocksDB gives its {@code CompactionService}: a version of four bytes, and {@code
  * name=value;} fields with text in hexadecimal. Strings here have one character for each byte.
  */
-record CompactionRequest(String text, String family, Set<Long> inputs, int outputLevel, long optionsNumber) {
+record CompactionRequest(
+    String text, String family, Set<Long> inputs, int outputLevel, long optionsNumber) {
   static final String VERSION = "\1\0\0\0";
 
   /** Throws {@link IllegalArgumentException} unless RocksDB would read the same from it. */

@@ -18,14 +18,14 @@ import java.util.concurrent.ExecutionException;
 import java.util.concurrent.FutureTask;
 import java.util.concurrent.TimeoutException;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.shieldkv.ShieldException;
 import org.shieldkv.ShieldException.Reason;
 import org.shieldkv.internal.crypto.Entropy;
 import org.shieldkv.internal.offload.Workers;
-import org.shieldkv.internal.settings.SettingValues;
+import org.shieldkv.internal.offload.WorkersConfig;
 import org.shieldkv.internal.text.Printable;
-import org.shieldkv.rocksdb.internal.NativeEngine;
 import org.shieldkv.rocksdb.internal.NativeJobs;
 import org.shieldkv.rocksdb.internal.folder.JobManifest;
 import org.slf4j.Logger;
@@ -51,7 +51,7 @@ public final class Offloader {
     Optional<byte[]> run(Job job) throws Exception;
   }
 
-  private final NativeEngine engine;
+  private final Supplier<NativeJobs> engine;
   private final Offloading shared;
   private final Service service;
   private final @Nullable ClassLoader classLoader = Thread.currentThread().getContextClassLoader();
@@ -62,7 +62,7 @@ public final class Offloader {
   /** The database of each job whose tables RocksDB is moving out of their folder. */
   private final Map<String, byte[]> installing = new ConcurrentHashMap<>();
 
-  public Offloader(NativeEngine engine, Offloading shared, Service service) {
+  public Offloader(Supplier<NativeJobs> engine, Offloading shared, Service service) {
     this.engine = engine;
     this.shared = shared;
     this.service = service;
@@ -72,7 +72,7 @@ public final class Offloader {
   byte @Nullable [] run(byte[] database, byte[] request) {
     long epoch = cancellations.get();
     Optional<byte[]> outcome = Optional.empty();
-    try (NativeJobs jobs = engine.jobs()) {
+    try (NativeJobs jobs = engine.get()) {
       outcome =
           describe(jobs, database, CompactionRequest.parse(request))
               .flatMap(work -> offload(jobs, database, work, epoch));
@@ -101,7 +101,7 @@ public final class Offloader {
     String id = new String(job, US_ASCII);
     byte[] database = installing.remove(id);
     if (database != null) {
-      try (NativeJobs jobs = engine.jobs()) {
+      try (NativeJobs jobs = engine.get()) {
         removeFolder(jobs, database, id);
       }
     }
@@ -181,8 +181,7 @@ public final class Offloader {
       thread.setContextClassLoader(classLoader);
       thread.start();
       return task.get(
-          SettingValues.of(shared.settings).compactionTimeout().plus(GRACE).toMillis(),
-          MILLISECONDS);
+          WorkersConfig.of(shared.settings).timeout().plus(GRACE).toMillis(), MILLISECONDS);
     } catch (CancellationException e) {
       return Optional.empty();
     } catch (InterruptedException e) {

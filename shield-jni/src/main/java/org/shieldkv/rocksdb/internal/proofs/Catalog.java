@@ -7,9 +7,9 @@ import org.shieldkv.ShieldException;
 import org.shieldkv.ShieldException.Reason;
 import org.shieldkv.internal.crypto.Sha256;
 import org.shieldkv.internal.proofs.Decoder;
+import org.shieldkv.internal.proofs.DigestStatement;
 import org.shieldkv.internal.proofs.Encoder;
 import org.shieldkv.internal.proofs.Hasher;
-import org.shieldkv.internal.proofs.DigestStatement;
 import org.shieldkv.internal.text.Printable;
 import org.shieldkv.rocksdb.internal.Edit;
 
@@ -62,7 +62,8 @@ record Catalog(String name, long time, long horizon, long sequence, byte[] last,
   }
 
   DigestStatement nextStatement() {
-    return new DigestStatement(name, sequence + 1, time, horizon, Run.hashOf(runs, new Hasher()), last);
+    return new DigestStatement(
+        name, sequence + 1, time, horizon, Run.hashOf(runs, new Hasher()), last);
   }
 
   Catalog after(DigestStatement statement) {

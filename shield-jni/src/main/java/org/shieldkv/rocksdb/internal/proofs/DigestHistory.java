@@ -12,10 +12,10 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.TreeSet;
 import java.util.function.Predicate;
+import org.shieldkv.internal.proofs.DigestStatement;
 import org.shieldkv.internal.proofs.KeyRange;
 import org.shieldkv.internal.proofs.ProofFormat;
 import org.shieldkv.internal.proofs.SignedDigest;
-import org.shieldkv.internal.proofs.DigestStatement;
 import org.shieldkv.rocksdb.internal.Edit;
 
 /**
@@ -119,7 +119,8 @@ final class DigestHistory {
     while (!kept.isEmpty() && isDue.test(kept.element().statement())) {
       PublishedDigest retired = kept.remove();
       commit(
-          List.of(new Edit(PageLayout.digest(retired.statement().sequence()), null)), retired.runs());
+          List.of(new Edit(PageLayout.digest(retired.statement().sequence()), null)),
+          retired.runs());
     }
   }
 

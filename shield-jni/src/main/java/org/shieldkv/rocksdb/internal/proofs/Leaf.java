@@ -25,7 +25,8 @@ final class Leaf {
     List<Leaf> leaves = new ArrayList<>(PageLayout.PAGE_LEAVES);
     Decoder in = new Decoder("A page of a tree", page);
     do {
-      Leaf leaf = new Leaf(in.key(), in.raw(in.count(ProofFormat.MAX_VERSIONS) * RecordVersions.BYTES));
+      Leaf leaf =
+          new Leaf(in.key(), in.raw(in.count(ProofFormat.MAX_VERSIONS) * RecordVersions.BYTES));
       in.require(leaf.versions.length > 0, "has a key without versions");
       leaves.add(leaf);
     } while (in.hasMore());

@@ -71,13 +71,16 @@ final class Merge {
   private byte[] trim(byte[] versions) {
     int count = RecordVersions.count(versions);
     int kept = RecordVersions.laterThan(versions, horizon);
-    if (kept < count && !(oldest && RecordVersions.kind(versions, kept) == RecordVersions.DELETED)) {
+    if (kept < count
+        && !(oldest && RecordVersions.kind(versions, kept) == RecordVersions.DELETED)) {
       kept++;
     }
     if (kept > ProofFormat.MAX_VERSIONS) {
       return new Encoder()
           .raw(versions, 0, (ProofFormat.MAX_VERSIONS - 1) * RecordVersions.BYTES)
-          .raw(RecordVersions.one(RecordVersions.time(versions, kept - 1), RecordVersions.FORGOTTEN, null))
+          .raw(
+              RecordVersions.one(
+                  RecordVersions.time(versions, kept - 1), RecordVersions.FORGOTTEN, null))
           .toBytes();
     }
     return kept == count ? versions : Arrays.copyOf(versions, kept * RecordVersions.BYTES);

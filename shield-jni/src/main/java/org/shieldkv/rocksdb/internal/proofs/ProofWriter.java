@@ -53,7 +53,7 @@ final class ProofWriter {
 
   static ShieldException tooLarge() {
     return new ShieldException(
-        Reason.SETTINGS,
+        Reason.ARGUMENT,
         "A proof has at most 16 MiB and 200,000 keys; ask with a limit, or for a narrower range");
   }
 
@@ -99,7 +99,7 @@ final class ProofWriter {
     int kind = RecordVersions.kind(versions, later);
     if (kind == RecordVersions.FORGOTTEN) {
       throw new ShieldException(
-          Reason.SETTINGS,
+          Reason.ARGUMENT,
           "A key has changed over 10,000 times since then, and only that many versions can be proved; ask about a later time");
     }
     body.varint(kind).u64(RecordVersions.time(versions, later));

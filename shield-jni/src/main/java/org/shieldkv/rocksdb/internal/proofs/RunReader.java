@@ -32,7 +32,8 @@ final class RunReader implements Merge.Source {
     if (ready.isEmpty()) {
       batchBytes = 0;
       database.scanNotes(
-          new KeyRange(PageLayout.page(run.number(), 0, pagesRead), PageLayout.page(run.number(), 1, 0)),
+          new KeyRange(
+              PageLayout.page(run.number(), 0, pagesRead), PageLayout.page(run.number(), 1, 0)),
           (key, page) -> {
             ready.addAll(Leaf.readPage(page));
             pagesRead++;

@@ -7,9 +7,9 @@ import java.util.Optional;
 import java.util.concurrent.CancellationException;
 import java.util.function.BooleanSupplier;
 import java.util.stream.LongStream;
+import org.shieldkv.internal.proofs.DigestStatement;
 import org.shieldkv.internal.proofs.Hasher;
 import org.shieldkv.internal.proofs.SignedDigest;
-import org.shieldkv.internal.proofs.DigestStatement;
 
 /**
  * Flushes recent versions into runs, and merges runs. Small merges are part of a flush, and large
@@ -30,8 +30,8 @@ final class Runs {
 
   private final VersionedDatabase database;
   private final DigestHistory archive;
-  private final WriterTuning tuning;
-  private final BackgroundWork upkeep;
+  private final ProofsConfig tuning;
+  private final BackgroundWork background;
 
   /** The inputs of the flush and of the large merge that are under way. */
   private List<Run> flushing = List.of();
@@ -39,11 +39,11 @@ final class Runs {
   private List<Run> merging = List.of();
   private volatile boolean stopping;
 
-  Runs(VersionedDatabase database, String name, WriterTuning tuning, BackgroundWork upkeep) {
+  Runs(VersionedDatabase database, String name, ProofsConfig tuning, BackgroundWork background) {
     this.database = database;
     this.archive = new DigestHistory(database, name, tuning.keptDigests());
     this.tuning = tuning;
-    this.upkeep = upkeep;
+    this.background = background;
   }
 
   /** The runs hold every version up to then. */
@@ -75,7 +75,7 @@ final class Runs {
   }
 
   synchronized void awaitMerges() {
-    upkeep.await(this, () -> merging.isEmpty());
+    background.await(this, () -> merging.isEmpty());
   }
 
   /** Leaves one run, without what is past the retention. No flush may be under way. */
@@ -92,7 +92,7 @@ final class Runs {
   }
 
   private synchronized Job planFlush(int versions, long time) {
-    upkeep.await(this, () -> archive.catalog().runs().size() < MAX_RUNS || merging.isEmpty());
+    background.await(this, () -> archive.catalog().runs().size() < MAX_RUNS || merging.isEmpty());
     Catalog catalog = archive.catalog();
     List<Run> free = catalog.runs().stream().takeWhile(run -> !merging.contains(run)).toList();
     long[] sizes = LongStream.concat(LongStream.of(versions), sizesOf(free)).toArray();
@@ -119,7 +119,7 @@ final class Runs {
     }
     Job job = job(inputs, 0, archive.catalog().horizon());
     merging = inputs;
-    upkeep.start(
+    background.start(
         () -> {
           try {
             Optional<Run> run = merge(job, List.of(), () -> stopping);

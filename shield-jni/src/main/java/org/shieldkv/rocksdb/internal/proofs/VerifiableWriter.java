@@ -12,14 +12,13 @@ import org.shieldkv.ShieldException;
 import org.shieldkv.ShieldException.Reason;
 import org.shieldkv.ShieldSettings;
 import org.shieldkv.internal.anchor.AnchorConfig;
+import org.shieldkv.internal.proofs.DigestStatement;
 import org.shieldkv.internal.proofs.Hasher;
 import org.shieldkv.internal.proofs.ProofFormat;
-import org.shieldkv.internal.proofs.SignedDigest;
-import org.shieldkv.internal.proofs.DigestStatement;
 import org.shieldkv.internal.proofs.RecordVersions;
+import org.shieldkv.internal.proofs.SignedDigest;
 import org.shieldkv.internal.settings.CanonicalNames;
-import org.shieldkv.internal.settings.Setting;
-import org.shieldkv.internal.settings.SettingValues;
+import org.shieldkv.rocksdb.internal.DatabaseConfig;
 import org.shieldkv.rocksdb.internal.Edit;
 import org.slf4j.LoggerFactory;
 
@@ -29,8 +28,8 @@ public final class VerifiableWriter implements AutoCloseable {
 
   private final VersionedDatabase database;
   private final BinaryOperator<byte[]> plaintext;
-  private final WriterTuning tuning;
-  private final BackgroundWork upkeep = new BackgroundWork();
+  private final ProofsConfig tuning;
+  private final BackgroundWork background = new BackgroundWork();
   private final Runs runs;
 
   /** Held through a flush and the digest after it. Taken before {@link #writing}. */
@@ -55,11 +54,14 @@ public final class VerifiableWriter implements AutoCloseable {
    * @param plaintext gives, for a key and what is stored under it, the value that proofs show
    */
   public VerifiableWriter(
-      VersionedDatabase database, String name, BinaryOperator<byte[]> plaintext, WriterTuning tuning) {
+      VersionedDatabase database,
+      String name,
+      BinaryOperator<byte[]> plaintext,
+      ProofsConfig tuning) {
     this.database = database;
     this.plaintext = plaintext;
     this.tuning = tuning;
-    runs = new Runs(database, name, tuning, upkeep);
+    runs = new Runs(database, name, tuning, background);
     lastTime = runs.time();
     database.versionsAfter(
         lastTime,
@@ -79,12 +81,16 @@ public final class VerifiableWriter implements AutoCloseable {
   }
 
   public static void requireAnchored(ShieldSettings settings) {
-    require(
-        AnchorConfig.of(settings).isStrict(),
-        "A writer that was rolled back would sign a second history; set shield.anchor, in the strict mode, or shield.trusted.dir");
-    require(
-        !SettingValues.of(settings).get(Setting.SALVAGE).orElse(false),
-        "A writer that gave up a damaged log would sign a second history; remove shield.salvage");
+    if (!AnchorConfig.of(settings).isStrict()) {
+      throw new ShieldException(
+          Reason.SETTINGS,
+          "A writer that was rolled back would sign a second history; set shield.anchor, in the strict mode, or shield.trusted.dir");
+    }
+    if (DatabaseConfig.of(settings).salvage()) {
+      throw new ShieldException(
+          Reason.SETTINGS,
+          "A writer that gave up a damaged log would sign a second history; remove shield.salvage");
+    }
   }
 
   /** The time to read at, so that no write is seen whose sync may yet fail. */
@@ -117,7 +123,7 @@ public final class VerifiableWriter implements AutoCloseable {
   /** The caller holds {@link #writing}. */
   private long append(List<Edit> edits) {
     Leaf[] leaves = new Leaf[edits.size()];
-    upkeep.await(writing, () -> !isFull());
+    background.await(writing, () -> !isFull());
     long time = tick();
     for (int i = 0; i < leaves.length; i++) {
       Edit edit = edits.get(i);
@@ -132,7 +138,7 @@ public final class VerifiableWriter implements AutoCloseable {
       flushIfFull();
     } catch (RuntimeException | Error e) {
       // It may be in the log, where only the next open will find it.
-      upkeep.fail(e);
+      background.fail(e);
       throw e;
     }
     return time;
@@ -199,14 +205,14 @@ public final class VerifiableWriter implements AutoCloseable {
     synchronized (flushing) {
       try {
         // The next open then has nothing to search for.
-        if (!upkeep.hasFailed() && hasRecent()) {
+        if (!background.hasFailed() && hasRecent()) {
           flush();
         }
       } catch (ShieldException e) {
         LoggerFactory.getLogger(VerifiableWriter.class)
             .warn("The next open will take up the recent writes: {}", e.getMessage());
       } finally {
-        upkeep.close();
+        background.close();
       }
     }
   }
@@ -230,7 +236,7 @@ public final class VerifiableWriter implements AutoCloseable {
 
   private void flushIfFull() {
     if (isFull()) {
-      upkeep.start(
+      background.start(
           () -> {
             synchronized (flushing) {
               // A digest may have come first.
@@ -255,11 +261,11 @@ public final class VerifiableWriter implements AutoCloseable {
   }
 
   private <T> T failingForGood(Supplier<T> step) {
-    upkeep.requireWorking();
+    background.requireWorking();
     try {
       return step.get();
     } catch (RuntimeException | Error e) {
-      upkeep.fail(e);
+      background.fail(e);
       throw e;
     }
   }
@@ -292,7 +298,7 @@ public final class VerifiableWriter implements AutoCloseable {
 
   private static void require(boolean condition, String message) {
     if (!condition) {
-      throw new ShieldException(Reason.SETTINGS, message);
+      throw new ShieldException(Reason.ARGUMENT, message);
     }
   }
 }

@@ -32,8 +32,8 @@ import org.shieldkv.internal.proofs.KeyRange;
 import org.shieldkv.internal.text.Printable;
 import org.shieldkv.rocksdb.ShieldEnv;
 import org.shieldkv.rocksdb.internal.Edit;
-import org.shieldkv.rocksdb.internal.NativeEngine;
 import org.shieldkv.rocksdb.internal.OwnedDatabase;
+import org.shieldkv.rocksdb.internal.engine.NativeEngine;
 
 /**
  * The RocksDB of a verifiable store: the records with their versions in the default column family,
@@ -278,7 +278,7 @@ public final class VersionedDatabase implements AutoCloseable {
     } catch (ShieldException e) {
       throw says(e, "full_history_ts_low")
           ? new ShieldException(
-              Reason.SETTINGS, "That time is before shield.proofs.retention; ask for a later one")
+              Reason.ARGUMENT, "That time is before shield.proofs.retention; ask for a later one")
           : e;
     }
   }

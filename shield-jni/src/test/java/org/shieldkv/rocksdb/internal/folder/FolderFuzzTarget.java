@@ -1,6 +1,5 @@
 package org.shieldkv.rocksdb.internal.folder;
 
-import org.shieldkv.testing.Fuzzer;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.io.IOException;
@@ -11,6 +10,7 @@ import java.nio.file.Path;
 import org.shieldkv.ShieldException;
 import org.shieldkv.ShieldSettings;
 import org.shieldkv.internal.rewrite.ContentOpener;
+import org.shieldkv.testing.Fuzzer;
 
 /** Takes any bytes as a manifest, as one record of it, and as an options file. */
 public final class FolderFuzzTarget {

@@ -17,8 +17,8 @@ import org.jspecify.annotations.Nullable;
 import org.shieldkv.ShieldException;
 import org.shieldkv.ShieldException.Reason;
 import org.shieldkv.internal.text.Printable;
-import org.shieldkv.ranger.internal.bundle.Json;
 import org.shieldkv.ranger.internal.bundle.BundlePart;
+import org.shieldkv.ranger.internal.bundle.Json;
 import org.shieldkv.ranger.internal.bundle.UserFields;
 
 /**

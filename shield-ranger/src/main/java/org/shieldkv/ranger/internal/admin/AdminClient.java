@@ -28,8 +28,6 @@ import org.shieldkv.ShieldException;
 import org.shieldkv.ShieldException.Reason;
 import org.shieldkv.internal.pki.Certificates;
 import org.shieldkv.internal.pki.Pem;
-import org.shieldkv.internal.settings.Setting;
-import org.shieldkv.internal.settings.SettingValues;
 import org.shieldkv.internal.text.Printable;
 import org.shieldkv.ranger.internal.bundle.Json;
 
@@ -51,10 +49,10 @@ public final class AdminClient {
   private final HttpClient http;
 
   /** Connects on first use. */
-  public AdminClient(SettingValues values) {
-    base = values.require(Setting.RANGER_URL, "Reaching Ranger Admin");
-    login = new AdminLogin(values, base.getHost());
-    tls = values.get(Setting.RANGER_CA).map(AdminClient::trusting);
+  public AdminClient(AdminConfig config) {
+    base = config.url();
+    login = new AdminLogin(config);
+    tls = config.authorities().map(AdminClient::trusting);
     http = newHttpClient(cookies, tls);
   }
 

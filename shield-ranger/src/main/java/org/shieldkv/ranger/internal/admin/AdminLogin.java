@@ -23,8 +23,6 @@ import org.jspecify.annotations.Nullable;
 import org.shieldkv.ShieldException;
 import org.shieldkv.ShieldException.Reason;
 import org.shieldkv.internal.settings.Secret;
-import org.shieldkv.internal.settings.Setting;
-import org.shieldkv.internal.settings.SettingValues;
 import org.shieldkv.internal.text.Printable;
 import org.shieldkv.internal.text.Text;
 
@@ -35,28 +33,17 @@ final class AdminLogin {
 
   private static final String SPNEGO = "1.3.6.1.5.5.2";
 
-  private final SettingValues values;
-  private final String host;
+  private final AdminConfig config;
   private @Nullable Subject subject;
   private long loggedInAtNanos;
 
-  AdminLogin(SettingValues values, String host) {
-    this.values = values;
-    this.host = host;
-    if (values
-        .get(Setting.RANGER_PASSWORD_FILE)
-        .or(() -> values.get(Setting.RANGER_KEYTAB))
-        .isPresent()) {
-      values.require(Setting.RANGER_USER, "Logging in to Ranger");
-    }
+  AdminLogin(AdminConfig config) {
+    this.config = config;
   }
 
   /** Files are read anew, so a changed password needs no restart. */
   synchronized String header() {
-    return values
-        .secretIn(Setting.RANGER_PASSWORD_FILE)
-        .map(this::basic)
-        .orElseGet(this::negotiate);
+    return config.password().map(this::basic).orElseGet(this::negotiate);
   }
 
   private String basic(Secret file) {
@@ -66,7 +53,7 @@ final class AdminLogin {
       throw new ShieldException(
           Reason.SETTINGS, "There must be a password, as one line of text, in " + file);
     }
-    String pair = values.get(Setting.RANGER_USER).orElseThrow() + ":" + password;
+    String pair = config.user().orElseThrow() + ":" + password;
     return "Basic " + Base64.getEncoder().encodeToString(pair.getBytes(UTF_8));
   }
 
@@ -94,9 +81,9 @@ final class AdminLogin {
   private Subject logIn() throws LoginException {
     Map<String, String> options =
         new HashMap<>(Map.of("doNotPrompt", "true", "refreshKrb5Config", "true"));
-    values.get(Setting.RANGER_USER).ifPresent(user -> options.put("principal", user));
-    values
-        .get(Setting.RANGER_KEYTAB)
+    config.user().ifPresent(user -> options.put("principal", user));
+    config
+        .keytab()
         .ifPresentOrElse(
             keytab -> options.putAll(Map.of("useKeyTab", "true", "keyTab", keytab.toString())),
             () -> options.put("useTicketCache", "true"));
@@ -122,7 +109,8 @@ final class AdminLogin {
 
   private byte[] token() throws GSSException {
     GSSManager manager = GSSManager.getInstance();
-    GSSName service = manager.createName("HTTP@" + host, GSSName.NT_HOSTBASED_SERVICE);
+    GSSName service =
+        manager.createName("HTTP@" + config.url().getHost(), GSSName.NT_HOSTBASED_SERVICE);
     GSSContext context =
         manager.createContext(service, new Oid(SPNEGO), null, GSSContext.DEFAULT_LIFETIME);
     try {

@@ -20,13 +20,13 @@ public final class AttributeEdit {
             (name, value) -> {
               if (!Attributes.isName(name)) {
                 throw new ShieldException(
-                    Reason.SETTINGS,
+                    Reason.ARGUMENT,
                     "An attribute's name starts with a letter, and has up to 128 letters, digits, _, . and -");
               }
               if (value.length() > MAX_VALUE_CHARS
                   || value.chars().anyMatch(Character::isISOControl)) {
                 throw new ShieldException(
-                    Reason.SETTINGS,
+                    Reason.ARGUMENT,
                     "The value of %s must have up to %s characters, and no control characters"
                         .formatted(name, MAX_VALUE_CHARS));
               }

@@ -7,6 +7,7 @@ import java.io.IOException;
 import java.io.StringReader;
 import java.nio.file.Path;
 import java.util.Date;
+import java.util.Optional;
 import java.util.Properties;
 import java.util.UUID;
 import java.util.concurrent.atomic.AtomicLong;
@@ -14,21 +15,19 @@ import org.apache.ranger.audit.model.AuthzAuditEvent;
 import org.apache.ranger.audit.provider.MiscUtil;
 import org.jspecify.annotations.Nullable;
 import org.shieldkv.ShieldException;
-import org.shieldkv.internal.settings.Setting;
-import org.shieldkv.internal.settings.SettingValues;
 import org.shieldkv.internal.text.IoErrors;
 import org.shieldkv.internal.text.Printable;
 import org.shieldkv.internal.text.SmallFiles;
 import org.shieldkv.internal.text.Text;
 import org.shieldkv.ranger.internal.bundle.Json;
+import org.shieldkv.ranger.internal.engine.AccessDecision;
 import org.shieldkv.ranger.internal.engine.AccessRequest;
 import org.shieldkv.ranger.internal.engine.ServiceDefinition;
-import org.shieldkv.ranger.internal.engine.AccessDecision;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Ranger's own audit queue and destinations, as {@code shield.ranger.audit} sets them up. */
-final class AuditSinks implements AutoCloseable {
+public final class AuditSinks implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(AuditSinks.class);
   private static final int MAX_FILE_BYTES = 1 << 20;
 
@@ -37,14 +36,14 @@ final class AuditSinks implements AutoCloseable {
   private final String run = UUID.randomUUID().toString();
   private final AtomicLong sequence = new AtomicLong();
 
-  AuditSinks(SettingValues values) {
-    service = values.rangerService();
-    pipeline = values.get(Setting.RANGER_AUDIT).map(AuditSinks::start).orElse(null);
+  public AuditSinks(String service, Optional<Path> settingsFile) {
+    this.service = service;
+    pipeline = settingsFile.map(AuditSinks::start).orElse(null);
   }
 
   /** It does not wait for a destination. */
   @SuppressWarnings("JavaUtilDate") // Ranger's type.
-  void record(Caller caller, AccessRequest request, AccessDecision verdict) {
+  public void record(Caller caller, AccessRequest request, AccessDecision verdict) {
     if (pipeline == null) {
       return;
     }

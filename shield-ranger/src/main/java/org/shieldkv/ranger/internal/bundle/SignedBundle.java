@@ -11,8 +11,8 @@ import java.time.Instant;
 import java.util.HexFormat;
 import java.util.List;
 import org.shieldkv.internal.pki.Approval;
-import org.shieldkv.internal.pki.ApprovalSigner;
 import org.shieldkv.internal.pki.ApprovalQuorum;
+import org.shieldkv.internal.pki.ApprovalSigner;
 import org.shieldkv.internal.text.Printable;
 
 /**
@@ -54,9 +54,9 @@ public record SignedBundle(Bundle bundle, List<Approval> approvals) {
   }
 
   /** The first signature dates the bundle. */
-  public SignedBundle signedBy(ApprovalSigner signatory, Instant now) {
+  public SignedBundle signedBy(ApprovalSigner approvalSigner, Instant now) {
     Bundle dated = approvals.isEmpty() ? bundle.issuedAt(now) : bundle;
-    return new SignedBundle(dated, signatory.join(approvals, PURPOSE, dated.digest()));
+    return new SignedBundle(dated, approvalSigner.join(approvals, PURPOSE, dated.digest()));
   }
 
   /** Who has signed it. It fails if they are too few. */

@@ -1,14 +1,14 @@
 package org.shieldkv.ranger.internal.enforcement;
 
-import org.shieldkv.ranger.internal.audit.AuditSinks;
-import org.shieldkv.ranger.internal.audit.Caller;
 import java.util.Optional;
 import org.shieldkv.ShieldException;
 import org.shieldkv.ShieldException.Reason;
+import org.shieldkv.ranger.internal.audit.AuditSinks;
+import org.shieldkv.ranger.internal.audit.Caller;
 import org.shieldkv.ranger.internal.engine.Access;
+import org.shieldkv.ranger.internal.engine.AccessDecision;
 import org.shieldkv.ranger.internal.engine.AccessRequest;
 import org.shieldkv.ranger.internal.engine.Rules;
-import org.shieldkv.ranger.internal.engine.AccessDecision;
 
 /** Decides by the policies of one moment. Take a new one for each request. Thread-safe. */
 public final class Authorizer {

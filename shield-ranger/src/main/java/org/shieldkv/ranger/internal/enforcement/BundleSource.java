@@ -3,8 +3,6 @@ package org.shieldkv.ranger.internal.enforcement;
 import java.time.InstantSource;
 import java.util.List;
 import java.util.Optional;
-import org.shieldkv.internal.settings.Setting;
-import org.shieldkv.internal.settings.SettingValues;
 import org.shieldkv.ranger.internal.admin.AdminClient;
 import org.shieldkv.ranger.internal.admin.Downloads;
 import org.shieldkv.ranger.internal.bundle.Bundle;
@@ -37,12 +35,12 @@ interface BundleSource extends AutoCloseable {
   default void close() {}
 
   /** Ranger Admin if the settings name one, and otherwise the signed file. */
-  static BundleSource of(SettingValues values, InstantSource clock) {
-    if (values.get(Setting.RANGER_URL).isEmpty()) {
+  static BundleSource of(PoliciesConfig config, InstantSource clock) {
+    if (config.admin().isEmpty()) {
       return new FileSource(
-          values.require(Setting.POLICY_FILE, "A server without shield.ranger.url"), values, clock);
+          config.requireFile("A server without shield.ranger.url"), config, clock);
     }
-    Downloads downloads = new Downloads(new AdminClient(values), values.rangerService());
+    Downloads downloads = new Downloads(new AdminClient(config.admin().get()), config.service());
     return new BundleSource() {
       @Override
       public Bundle latest() {

@@ -10,8 +10,6 @@ import org.jspecify.annotations.Nullable;
 import org.shieldkv.RollbackException;
 import org.shieldkv.ShieldException;
 import org.shieldkv.ShieldException.Reason;
-import org.shieldkv.internal.settings.Setting;
-import org.shieldkv.internal.settings.SettingValues;
 import org.shieldkv.internal.text.Printable;
 import org.shieldkv.ranger.internal.bundle.Bundle;
 import org.shieldkv.ranger.internal.bundle.Json;
@@ -42,15 +40,12 @@ final class CurrentBundle {
 
   private @Nullable ShieldException offeredFault;
 
-  CurrentBundle(SettingValues values, PolicyStorage memory, InstantSource clock) {
+  CurrentBundle(PoliciesConfig config, PolicyStorage memory, InstantSource clock) {
     this.memory = memory;
     this.clock = clock;
-    this.maxAge =
-        values
-            .get(Setting.POLICY_MAX_AGE)
-            .orElse(Duration.ofDays(values.get(Setting.RANGER_URL).isPresent() ? 1 : 90));
-    this.epoch = values.get(Setting.POLICY_EPOCH).orElse(0);
-    memory.standing().ifPresent(standing -> recall(standing, values.rangerService()));
+    this.maxAge = config.maxAge();
+    this.epoch = config.epoch();
+    memory.confirmation().ifPresent(confirmation -> recall(confirmation, config.service()));
   }
 
   Optional<Bundle> bundle() {
@@ -130,7 +125,8 @@ final class CurrentBundle {
             || changed
             || (!live && bundle.issued().isAfter(before.held().bundle().issued()));
     if (replaces) {
-      memory.keep(new PolicyStorage.Standing(epoch, vouched), Json.toBytes(bundle.toJson(), false));
+      memory.keep(
+          new PolicyStorage.Confirmation(epoch, vouched), Json.toBytes(bundle.toJson(), false));
       savedAt = vouched;
     }
     confirm(held, vouched);
@@ -152,19 +148,19 @@ final class CurrentBundle {
   private void confirm(Held held, Instant at) {
     current = new Confirmed(held, at);
     if (at.isAfter(savedAt.plus(maxAge.dividedBy(SAVES_PER_AGE)))) {
-      memory.keep(new PolicyStorage.Standing(epoch, at));
+      memory.keep(new PolicyStorage.Confirmation(epoch, at));
       savedAt = at;
     }
   }
 
-  private void recall(PolicyStorage.Standing standing, String service) {
-    if (standing.epoch() > epoch) {
+  private void recall(PolicyStorage.Confirmation confirmation, String service) {
+    if (confirmation.epoch() > epoch) {
       throw new ShieldException(
           Reason.ROLLBACK,
           "This server has run with shield.policy.epoch=%s; it cannot be lowered"
-              .formatted(standing.epoch()));
+              .formatted(confirmation.epoch()));
     }
-    if (standing.epoch() == epoch) {
+    if (confirmation.epoch() == epoch) {
       String what = "The stored bundle";
       Bundle bundle = new Bundle(Json.parse(memory.bundle(), what), what);
       if (!bundle.service().equals(service)) {
@@ -174,8 +170,8 @@ final class CurrentBundle {
                 .formatted(Printable.of(bundle.service())));
       }
       Held held = new Held(compile(bundle, null), bundle, bundle.fingerprint());
-      current = new Confirmed(held, standing.confirmed());
-      savedAt = standing.confirmed();
+      current = new Confirmed(held, confirmation.confirmed());
+      savedAt = confirmation.confirmed();
     }
   }
 

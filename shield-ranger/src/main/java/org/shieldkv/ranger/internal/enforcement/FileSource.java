@@ -13,11 +13,10 @@ import org.jspecify.annotations.Nullable;
 import org.shieldkv.ShieldException;
 import org.shieldkv.internal.crypto.Sha256;
 import org.shieldkv.internal.pki.ApprovalQuorum;
-import org.shieldkv.internal.settings.SettingValues;
 import org.shieldkv.internal.text.Printable;
 import org.shieldkv.ranger.internal.bundle.Bundle;
-import org.shieldkv.ranger.internal.bundle.SignedBundle;
 import org.shieldkv.ranger.internal.bundle.Json;
+import org.shieldkv.ranger.internal.bundle.SignedBundle;
 
 /** The signed file of {@code shield.policy.file}. */
 final class FileSource implements BundleSource {
@@ -41,10 +40,10 @@ final class FileSource implements BundleSource {
     Bundle bundle();
   }
 
-  FileSource(Path file, SettingValues values, InstantSource clock) {
+  FileSource(Path file, PoliciesConfig config, InstantSource clock) {
     this.file = file;
-    this.signers = new ApprovalQuorum(values, "shield.policy.file");
-    this.service = values.rangerService();
+    this.signers = new ApprovalQuorum(config.signers(), "shield.policy.file");
+    this.service = config.service();
     this.clock = clock;
   }
 

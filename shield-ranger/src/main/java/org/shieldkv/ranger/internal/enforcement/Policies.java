@@ -1,6 +1,5 @@
 package org.shieldkv.ranger.internal.enforcement;
 
-import org.shieldkv.ranger.internal.audit.AuditSinks;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
@@ -15,9 +14,8 @@ import java.util.concurrent.ScheduledExecutorService;
 import org.jspecify.annotations.Nullable;
 import org.shieldkv.ShieldException;
 import org.shieldkv.ShieldException.Reason;
-import org.shieldkv.internal.settings.Setting;
-import org.shieldkv.internal.settings.SettingValues;
 import org.shieldkv.internal.text.Printable;
+import org.shieldkv.ranger.internal.audit.AuditSinks;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -28,7 +26,7 @@ import org.slf4j.LoggerFactory;
  */
 public final class Policies implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(Policies.class);
-  private static final Duration DEFAULT_POLL = Duration.ofSeconds(5);
+
   private static final Duration GRACE = Duration.ofSeconds(30);
 
   /** The logs get no more mistakes of one bundle. */
@@ -49,7 +47,7 @@ public final class Policies implements AutoCloseable {
 
   private final BundleSource source;
   private final AuditSinks sinks;
-  private final CurrentBundle keeper;
+  private final CurrentBundle inForce;
   private final Observer observer;
   private final ScheduledExecutorService polls =
       Executors.newSingleThreadScheduledExecutor(
@@ -64,31 +62,31 @@ public final class Policies implements AutoCloseable {
   /** Asks the source once, and fails if that leaves it without a bundle. */
   @SuppressWarnings("FutureReturnValueIgnored") // The task handles its own failures.
   public Policies(
-      SettingValues values, PolicyStorage memory, Observer observer, InstantSource clock) {
-    this.source = BundleSource.of(values, clock);
+      PoliciesConfig config, PolicyStorage memory, Observer observer, InstantSource clock) {
+    this.source = BundleSource.of(config, clock);
     Optional<BundleSource> fallback =
-        values
-            .get(Setting.POLICY_FILE)
+        config
+            .file()
             .filter(file -> source.isLive())
-            .map(file -> new FileSource(file, values, clock));
+            .map(file -> new FileSource(file, config, clock));
     this.observer = observer;
-    this.sinks = new AuditSinks(values);
+    this.sinks = new AuditSinks(config.service(), config.audit());
     try {
-      this.keeper = new CurrentBundle(values, memory, clock);
-      keeper.bundle().ifPresent(source::resume);
+      this.inForce = new CurrentBundle(config, memory, clock);
+      inForce.bundle().ifPresent(source::resume);
       start(fallback);
     } catch (RuntimeException e) {
       source.close();
       sinks.close();
       throw e;
     }
-    long millis = values.get(Setting.POLICY_POLL).orElse(DEFAULT_POLL).toMillis();
+    long millis = config.poll().toMillis();
     polls.scheduleWithFixedDelay(this::poll, millis, millis, MILLISECONDS);
   }
 
   /** Fails with {@link Reason#UNAVAILABLE} if the policies are too old to decide by. */
-  public Authorizer judge() {
-    return keeper
+  public Authorizer authorizer() {
+    return inForce
         .rules()
         .map(rules -> new Authorizer(rules, sinks))
         .orElseThrow(
@@ -99,7 +97,7 @@ public final class Policies implements AutoCloseable {
   }
 
   public boolean areHealthy() {
-    return problem == null && mistakes.isEmpty() && keeper.rules().isPresent();
+    return problem == null && mistakes.isEmpty() && inForce.rules().isPresent();
   }
 
   /** How many mistakes the bundle in force has. */
@@ -109,7 +107,7 @@ public final class Policies implements AutoCloseable {
 
   /** How long the bundle in force holds if its source does not confirm or replace it. */
   public Duration timeLeft() {
-    return keeper.timeLeft();
+    return inForce.timeLeft();
   }
 
   /** The memory is not used after this. */
@@ -129,9 +127,9 @@ public final class Policies implements AutoCloseable {
     try {
       take(source);
     } catch (ShieldException e) {
-      if (keeper.bundle().isEmpty()) {
+      if (inForce.bundle().isEmpty()) {
         take(fallback.orElseThrow(() -> e));
-        keeper.bundle().ifPresent(source::fallBackOn);
+        inForce.bundle().ifPresent(source::fallBackOn);
       }
       complain(String.valueOf(e.getMessage()));
     }
@@ -155,7 +153,7 @@ public final class Policies implements AutoCloseable {
   }
 
   private void take(BundleSource from) {
-    Optional<AcceptedBundle> accepted = keeper.takeFrom(from);
+    Optional<AcceptedBundle> accepted = inForce.takeFrom(from);
     tellMistakes();
     if (accepted.isPresent()) {
       LOG.info("The policies issued at {} are in force", accepted.get().bundle().issued());
@@ -164,7 +162,7 @@ public final class Policies implements AutoCloseable {
   }
 
   private void tellMistakes() {
-    List<String> found = keeper.mistakes();
+    List<String> found = inForce.mistakes();
     Set<String> told = new HashSet<>(mistakes);
     mistakes = found;
     found.stream()

@@ -5,8 +5,6 @@ import java.time.InstantSource;
 import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
-import org.shieldkv.internal.settings.Setting;
-import org.shieldkv.internal.settings.SettingValues;
 import org.shieldkv.ranger.internal.bundle.Bundle;
 import org.shieldkv.ranger.internal.bundle.SignedBundle;
 import org.shieldkv.ranger.internal.engine.Rules;
@@ -23,46 +21,46 @@ public record PolicyPreview(AcceptedBundle accepted, Rules rules, List<String> m
    *
    * @param file takes the place of the source that the settings name
    */
-  public static PolicyPreview run(SettingValues values, @Nullable Path file) {
+  public static PolicyPreview run(PoliciesConfig config, @Nullable Path file) {
     InstantSource clock = InstantSource.system();
-    if (file == null && values.get(Setting.RANGER_URL).isPresent()) {
-      try (BundleSource admin = BundleSource.of(values, clock)) {
-        return run(values, admin, clock);
+    if (file == null && config.admin().isPresent()) {
+      try (BundleSource admin = BundleSource.of(config, clock)) {
+        return run(config, admin, clock);
       }
     }
     Path path =
-        file != null
-            ? file
-            : values.require(Setting.POLICY_FILE, "Without --file or shield.ranger.url, this");
-    if (values.get(Setting.POLICY_SIGNERS).isPresent()) {
-      return run(values, new FileSource(path, values, clock), clock);
+        file != null ? file : config.requireFile("Without --file or shield.ranger.url, this");
+    if (config.signers().isPresent()) {
+      return run(config, new FileSource(path, config, clock), clock);
     }
     Bundle draft = SignedBundle.read(path).bundle();
     Rules rules = Rules.compile(draft, null);
-    return new PolicyPreview(new AcceptedBundle(draft, List.of(), List.of()), rules, rules.mistakes());
+    return new PolicyPreview(
+        new AcceptedBundle(draft, List.of(), List.of()), rules, rules.mistakes());
   }
 
-  private static PolicyPreview run(SettingValues values, BundleSource source, InstantSource clock) {
-    CurrentBundle keeper = new CurrentBundle(values, new NoMemory(), clock);
-    AcceptedBundle accepted = keeper.takeFrom(source).orElseThrow();
-    return new PolicyPreview(accepted, keeper.rules().orElseThrow(), keeper.mistakes());
+  private static PolicyPreview run(
+      PoliciesConfig config, BundleSource source, InstantSource clock) {
+    CurrentBundle inForce = new CurrentBundle(config, new NoMemory(), clock);
+    AcceptedBundle accepted = inForce.takeFrom(source).orElseThrow();
+    return new PolicyPreview(accepted, inForce.rules().orElseThrow(), inForce.mistakes());
   }
 
   private static final class NoMemory implements PolicyStorage {
     @Override
-    public Optional<Standing> standing() {
+    public Optional<Confirmation> confirmation() {
       return Optional.empty();
     }
 
     @Override
     public byte[] bundle() {
-      throw new IllegalStateException("There is no standing");
+      throw new IllegalStateException("No bundle was confirmed");
     }
 
     @Override
-    public void keep(Standing standing, byte[] bundle) {}
+    public void keep(Confirmation confirmation, byte[] bundle) {}
 
     @Override
-    public void keep(Standing standing) {}
+    public void keep(Confirmation confirmation) {}
   }
 }

@@ -11,16 +11,16 @@ public interface PolicyStorage {
    * @param epoch the {@code shield.policy.epoch} under which it was accepted
    * @param confirmed when its source last vouched for it
    */
-  record Standing(int epoch, Instant confirmed) {}
+  record Confirmation(int epoch, Instant confirmed) {}
 
-  Optional<Standing> standing();
+  Optional<Confirmation> confirmation();
 
-  /** Called only if there is a standing. */
+  /** Called only if there is a confirmation. */
   byte[] bundle();
 
   /** Replaces both, durably and as one. */
-  void keep(Standing standing, byte[] bundle);
+  void keep(Confirmation confirmation, byte[] bundle);
 
-  /** Durably replaces the standing of the same bundle. */
-  void keep(Standing standing);
+  /** Durably replaces the confirmation of the same bundle. */
+  void keep(Confirmation confirmation);
 }

@@ -18,7 +18,8 @@ public record NameMatcher(Map<String, Set<String>> unusual) {
   public static NameMatcher of(Stream<String> known) {
     Map<String, Set<String>> all = new HashMap<>();
     known.forEach(
-        name -> all.computeIfAbsent(CanonicalNames.folded(name), first -> new TreeSet<>()).add(name));
+        name ->
+            all.computeIfAbsent(CanonicalNames.folded(name), first -> new TreeSet<>()).add(name));
     all.entrySet().removeIf(each -> each.getValue().equals(Set.of(each.getKey())));
     return new NameMatcher(Map.copyOf(all));
   }

@@ -29,8 +29,8 @@ import org.shieldkv.ShieldException;
 import org.shieldkv.ShieldException.Reason;
 import org.shieldkv.internal.text.Printable;
 import org.shieldkv.ranger.internal.bundle.Bundle;
-import org.shieldkv.ranger.internal.bundle.Json;
 import org.shieldkv.ranger.internal.bundle.BundlePart;
+import org.shieldkv.ranger.internal.bundle.Json;
 import org.shieldkv.ranger.internal.condition.Attributes;
 import org.shieldkv.ranger.internal.engine.Principals.Side;
 
@@ -154,7 +154,8 @@ final class PolicyEngine {
     }
   }
 
-  private static RangerAccessRequest toRanger(User user, Attributes attributes, AccessRequest request) {
+  private static RangerAccessRequest toRanger(
+      User user, Attributes attributes, AccessRequest request) {
     RangerAccessResourceImpl resource = new RangerAccessResourceImpl();
     resource.setValue("store", request.store());
     resource.setValue(request.access().resource(), request.name());

@@ -10,8 +10,8 @@ import org.jspecify.annotations.Nullable;
 import org.shieldkv.ShieldException;
 import org.shieldkv.ShieldException.Reason;
 import org.shieldkv.ranger.internal.bundle.Bundle;
-import org.shieldkv.ranger.internal.bundle.Json;
 import org.shieldkv.ranger.internal.bundle.BundlePart;
+import org.shieldkv.ranger.internal.bundle.Json;
 
 /** A compiled bundle, which remembers its decisions. Thread-safe. */
 public final class Rules {
@@ -30,7 +30,8 @@ public final class Rules {
 
   private Rules(Bundle bundle, @Nullable Rules earlier) {
     users = new Users(bundle.get(BundlePart.USERS));
-    engineDigest = Json.digest(bundle.toJson().without(List.of("issued", BundlePart.USERS.toString())));
+    engineDigest =
+        Json.digest(bundle.toJson().without(List.of("issued", BundlePart.USERS.toString())));
     engine =
         earlier != null
                 && Arrays.equals(earlier.engineDigest, engineDigest)

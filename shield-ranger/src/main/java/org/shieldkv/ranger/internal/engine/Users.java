@@ -43,7 +43,8 @@ final class Users {
     unknownDisabledUsers = addMissing(userNames, disabled);
     unknownDisabledGroups = addMissing(groupNames, hidden);
     principals =
-        new Principals(NameMatcher.of(userNames.stream()), NameMatcher.of(groupNames.stream()), hidden);
+        new Principals(
+            NameMatcher.of(userNames.stream()), NameMatcher.of(groupNames.stream()), hidden);
 
     Set<String> brokenGroups = new HashSet<>();
     Set<String> leftOut = new HashSet<>(disabled);

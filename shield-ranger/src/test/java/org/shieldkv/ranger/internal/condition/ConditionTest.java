@@ -107,7 +107,10 @@ class ConditionTest {
   @Test
   void sizeAndDepthAreLimited() {
     assertThat(
-            Condition.parse("(".repeat(ConditionParser.MAX_DEPTH) + "SL=3" + ")".repeat(ConditionParser.MAX_DEPTH))
+            Condition.parse(
+                    "(".repeat(ConditionParser.MAX_DEPTH)
+                        + "SL=3"
+                        + ")".repeat(ConditionParser.MAX_DEPTH))
                 .holdsFor(CHARLIE))
         .isTrue();
     assertThat(Condition.parse("SL=1 or ".repeat(2000) + "SL=3").holdsFor(CHARLIE)).isTrue();

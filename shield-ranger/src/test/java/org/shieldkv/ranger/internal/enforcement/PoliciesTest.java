@@ -1,6 +1,5 @@
 package org.shieldkv.ranger.internal.enforcement;
 
-import org.shieldkv.ranger.internal.audit.Caller;
 import static java.nio.charset.StandardCharsets.UTF_16;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -30,13 +29,14 @@ import org.junit.jupiter.params.provider.ValueSource;
 import org.shieldkv.ShieldException;
 import org.shieldkv.ShieldException.Reason;
 import org.shieldkv.ShieldSettings;
-import org.shieldkv.internal.pki.ApprovalSigner;
 import org.shieldkv.internal.pki.ApprovalQuorum;
-import org.shieldkv.internal.settings.SettingValues;
+import org.shieldkv.internal.pki.ApprovalSigner;
+import org.shieldkv.internal.pki.QuorumConfig;
 import org.shieldkv.ranger.PolicyFile;
 import org.shieldkv.ranger.Samples;
-import org.shieldkv.ranger.internal.bundle.SignedBundle;
+import org.shieldkv.ranger.internal.audit.Caller;
 import org.shieldkv.ranger.internal.bundle.Json;
+import org.shieldkv.ranger.internal.bundle.SignedBundle;
 import org.shieldkv.ranger.internal.engine.Access;
 import org.shieldkv.ranger.internal.engine.AccessRequest;
 
@@ -58,13 +58,13 @@ class PoliciesTest {
   private final Memory memory = new Memory();
 
   private static final class Memory implements PolicyStorage {
-    volatile Standing standing;
+    volatile Confirmation confirmation;
     volatile byte[] bundle;
     volatile boolean full;
 
     @Override
-    public Optional<Standing> standing() {
-      return Optional.ofNullable(standing);
+    public Optional<Confirmation> confirmation() {
+      return Optional.ofNullable(confirmation);
     }
 
     @Override
@@ -73,17 +73,17 @@ class PoliciesTest {
     }
 
     @Override
-    public void keep(Standing next, byte[] content) {
+    public void keep(Confirmation next, byte[] content) {
       keep(next);
       bundle = content;
     }
 
     @Override
-    public void keep(Standing next) {
+    public void keep(Confirmation next) {
       if (full) {
         throw new ShieldException(Reason.IO, "The disk is full");
       }
-      standing = next;
+      confirmation = next;
     }
   }
 
@@ -146,14 +146,15 @@ class PoliciesTest {
       Files.write(file, saved);
       assertThat(
               SignedBundle.read(file)
-                  .approvedBy(new ApprovalQuorum(SettingValues.of(settings.build()), ""), ""))
+                  .approvedBy(new ApprovalQuorum(QuorumConfig.of(settings.build()), ""), ""))
           .containsExactly("CN=ada", "CN=ben");
     }
 
     String edited = text.replace("SL>=2", "SL>=0");
     String digest =
         HexFormat.of()
-            .formatHex(Json.digest(SignedBundle.parse(edited.getBytes(UTF_8), "").bundle().toJson()));
+            .formatHex(
+                Json.digest(SignedBundle.parse(edited.getBytes(UTF_8), "").bundle().toJson()));
     for (String forged :
         List.of(edited, edited.replaceAll("(\"digest\" : \")\\w+", "$1" + digest))) {
       Files.writeString(file, forged);
@@ -197,7 +198,7 @@ class PoliciesTest {
 
     SignedBundle renewed = new SignedBundle(SignedBundle.read(file).bundle(), List.of());
     for (ShieldSettings signer : List.of(ada, ben)) {
-      renewed = renewed.signedBy(new ApprovalSigner(SettingValues.of(signer)), Instant.now().plus(skew));
+      renewed = renewed.signedBy(new ApprovalSigner(signer), Instant.now().plus(skew));
     }
     Files.write(file, renewed.toBytes());
     start();
@@ -231,9 +232,10 @@ class PoliciesTest {
   void aSignedMistakeComesIntoForceAndIsReportedAgainAfterARestart() throws Exception {
     signed("SL>=2").write(file);
     start();
-    SignedBundle typo = SignedBundle.parse(Samples.file(Samples.readableIf("SL>=")).getBytes(UTF_8), "");
+    SignedBundle typo =
+        SignedBundle.parse(Samples.file(Samples.readableIf("SL>=")).getBytes(UTF_8), "");
     for (ShieldSettings signer : List.of(ada, ben)) {
-      typo = typo.signedBy(new ApprovalSigner(SettingValues.of(signer)), Instant.now());
+      typo = typo.signedBy(new ApprovalSigner(signer), Instant.now());
     }
     Files.move(
         Files.write(temp.resolve("next"), typo.toBytes()), file, StandardCopyOption.ATOMIC_MOVE);
@@ -333,7 +335,7 @@ class PoliciesTest {
         };
     policies =
         new Policies(
-            SettingValues.of(settings.build()), memory, observer, () -> Instant.now().plus(skew));
+            PoliciesConfig.of(settings.build()), memory, observer, () -> Instant.now().plus(skew));
     events.clear();
   }
 
@@ -343,7 +345,7 @@ class PoliciesTest {
 
   private boolean reads(String user) {
     return policies
-        .judge()
+        .authorizer()
         .allows(new Caller(user, "192.0.2.1"), new AccessRequest("s", "a", Access.READ));
   }
 }

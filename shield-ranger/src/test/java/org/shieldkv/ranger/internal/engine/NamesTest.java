@@ -61,8 +61,10 @@ class NamesTest {
             file("'policyItems': [{'users': ['{USER}'], 'accesses': [{'type': 'read'}]}]")
                 .replace("[\"a\"]", "[\"{USER}\"]"));
 
-    assertThat(rules.decide("carol", new AccessRequest("s", "Carol", Access.READ)).allowed()).isTrue();
-    assertThat(rules.decide("carol", new AccessRequest("s", "carol", Access.READ)).allowed()).isFalse();
+    assertThat(rules.decide("carol", new AccessRequest("s", "Carol", Access.READ)).allowed())
+        .isTrue();
+    assertThat(rules.decide("carol", new AccessRequest("s", "carol", Access.READ)).allowed())
+        .isFalse();
     assertThat(rules.refusalOf("EVE"))
         .contains("The account of eve is disabled in Ranger, or has been deleted");
   }
@@ -72,7 +74,8 @@ class NamesTest {
     String file = file("'policyItems': [{'users': ['bob'], 'accesses': [{'type': 'read'}]}]");
     Rules renamed =
         Rules.compile(
-            SignedBundle.parse(file.replace("\"bob\": {", "\"Bob\": {").getBytes(UTF_8), "").bundle(),
+            SignedBundle.parse(file.replace("\"bob\": {", "\"Bob\": {").getBytes(UTF_8), "")
+                .bundle(),
             Samples.compile(file));
 
     assertThat(renamed.decide("bob", READ).allowed()).isTrue();

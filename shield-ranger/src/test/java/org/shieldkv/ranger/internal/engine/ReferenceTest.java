@@ -2,6 +2,7 @@ package org.shieldkv.ranger.internal.engine;
 
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.shieldkv.testing.TestMode.quickOrLong;
 
 import com.fasterxml.jackson.databind.ObjectMapper;
 import java.util.ArrayList;
@@ -23,8 +24,7 @@ import org.shieldkv.ranger.Samples;
  * ours. With mistakes in the policies, they allow nothing that it denies for the intact ones.
  */
 class ReferenceTest {
-  private static final int BUNDLES =
-      "long".equals(System.getProperty("shield.test.mode")) ? 5000 : 150;
+  private static final int BUNDLES = quickOrLong(150, 5000);
   private static final List<String> USERS = List.of("u0", "u1", "u2", "u3", "u4");
   private static final List<String> GROUPS = List.of("g0", "g1");
   private static final List<String> LABELS = List.of("a", "ab", "b", "B", "u1");
@@ -142,7 +142,9 @@ class ReferenceTest {
 
   private static boolean allows(Rules rules, Question question) {
     Access access = Access.valueOf(question.access().toUpperCase(Locale.ROOT));
-    return rules.decide(question.user(), new AccessRequest("s", question.label(), access)).allowed();
+    return rules
+        .decide(question.user(), new AccessRequest("s", question.label(), access))
+        .allowed();
   }
 
   private static boolean allowed(List<Policy> policies, Question question) {

@@ -125,7 +125,8 @@ class RulesTest {
     assertThat(rules.decide("alice", READ).allowed()).isTrue();
     assertThat(rules.decide("mallory", READ).allowed()).isFalse();
     assertThat(rules.decide("alic\u0435", READ).allowed()).isFalse();
-    assertThat(rules.decide("alice", new AccessRequest("s", "read", Access.KEY)).allowed()).isFalse();
+    assertThat(rules.decide("alice", new AccessRequest("s", "read", Access.KEY)).allowed())
+        .isFalse();
   }
 
   @Test

@@ -4,6 +4,7 @@ import com.google.protobuf.ByteString;
 import java.time.Duration;
 import java.util.HexFormat;
 import java.util.List;
+import org.shieldkv.ShieldSettings;
 import org.shieldkv.client.internal.rpc.CheckJobRequest;
 import org.shieldkv.client.internal.rpc.JobKey;
 import org.shieldkv.client.internal.rpc.JobTicket;
@@ -11,7 +12,6 @@ import org.shieldkv.client.internal.rpc.JobsGrpc;
 import org.shieldkv.client.internal.rpc.OpenJobRequest;
 import org.shieldkv.client.internal.rpc.ResolveInputRequest;
 import org.shieldkv.internal.crypto.Sha256;
-import org.shieldkv.internal.settings.SettingValues;
 import org.shieldkv.keys.DataKey;
 import org.shieldkv.keys.KeyId;
 import org.shieldkv.keys.KeySource;
@@ -20,8 +20,8 @@ import org.shieldkv.keys.KeySource;
 public final class JobCalls implements AutoCloseable {
   private final Replicas replicas;
 
-  public JobCalls(SettingValues values) {
-    replicas = new Replicas(values);
+  public JobCalls(ShieldSettings settings) {
+    replicas = new Replicas(settings);
   }
 
   public JobTicket open(

@@ -27,7 +27,8 @@ public final class ReplicaFailures {
     String text = textOf(status);
     switch (status.getCode()) {
       case PERMISSION_DENIED -> throw new ShieldException(Reason.KEY, text);
-      case INVALID_ARGUMENT -> throw new ShieldException(Reason.SETTINGS, text);
+      case INVALID_ARGUMENT -> throw new ShieldException(Reason.ARGUMENT, text);
+      case NOT_FOUND -> throw new ShieldException(Reason.SETTINGS, text);
       case FAILED_PRECONDITION -> throw new ShieldException(Reason.CONFLICT, text);
       case ABORTED -> throw new OutdatedException();
       case UNIMPLEMENTED ->

@@ -19,11 +19,10 @@ import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.ThreadLocalRandom;
 import org.shieldkv.ShieldException;
 import org.shieldkv.ShieldException.Reason;
+import org.shieldkv.ShieldSettings;
 import org.shieldkv.client.internal.tls.Credentials;
 import org.shieldkv.internal.pki.Certificates;
 import org.shieldkv.internal.settings.Address;
-import org.shieldkv.internal.settings.Setting;
-import org.shieldkv.internal.settings.SettingValues;
 
 /**
  * Sends a call to one replica after another until one answers or time is up. Every call must be
@@ -52,12 +51,12 @@ public final class Replicas implements AutoCloseable {
   private volatile Credentials.Loaded connectedWith;
 
   /** Connects on first use. */
-  public Replicas(SettingValues values) {
-    List<Address> addresses = values.require(Setting.SERVICE, "This");
-    credentials = Credentials.ofClient(values);
+  public Replicas(ShieldSettings settings) {
+    ServiceConfig config = ServiceConfig.of(settings, "This");
+    credentials = Credentials.ofClient(settings);
     connectedWith = credentials.current();
-    timeout = values.serviceTimeout();
-    for (Address address : addresses) {
+    timeout = config.timeout();
+    for (Address address : config.replicas()) {
       replicas.add(
           new Replica(
               address,

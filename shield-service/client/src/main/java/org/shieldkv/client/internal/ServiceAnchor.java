@@ -1,6 +1,7 @@
 package org.shieldkv.client.internal;
 
 import com.google.protobuf.ByteString;
+import org.shieldkv.ShieldSettings;
 import org.shieldkv.client.internal.rpc.AnchorSlot;
 import org.shieldkv.client.internal.rpc.AnchorsGrpc;
 import org.shieldkv.client.internal.rpc.AuditAnchorRequest;
@@ -8,15 +9,14 @@ import org.shieldkv.client.internal.rpc.ReplaceAnchorRequest;
 import org.shieldkv.internal.anchor.Anchor;
 import org.shieldkv.internal.anchor.AuditEvent;
 import org.shieldkv.internal.anchor.Slot;
-import org.shieldkv.internal.settings.SettingValues;
 
 /** The calls of {@code anchors.proto}. */
 public final class ServiceAnchor implements Anchor {
   /** What makes {@code shield.anchor=service} work once this jar is on the class path. */
   public static final class Connector implements Anchor.Provider {
     @Override
-    public Anchor connect(SettingValues values) {
-      return new ServiceAnchor(new Replicas(values));
+    public Anchor connect(ShieldSettings settings) {
+      return new ServiceAnchor(new Replicas(settings));
     }
   }
 

@@ -20,9 +20,9 @@ import org.shieldkv.client.internal.rpc.ResolveRequest;
 import org.shieldkv.client.internal.rpc.StandingReply;
 import org.shieldkv.client.internal.rpc.StandingRequest;
 import org.shieldkv.internal.keys.KeyOrigin;
+import org.shieldkv.internal.keys.KeyPermissions;
 import org.shieldkv.internal.keys.ReceivedKey;
 import org.shieldkv.internal.remote.RemoteKeys;
-import org.shieldkv.internal.keys.KeyPermissions;
 import org.shieldkv.internal.text.Printable;
 import org.shieldkv.keys.DataKey;
 import org.shieldkv.keys.KeyId;
@@ -79,7 +79,7 @@ final class ServiceKeys implements RemoteKeys {
   }
 
   @Override
-  public KeyPermissions standing(String store, KeyPermissions known) {
+  public KeyPermissions permissions(String store, KeyPermissions known) {
     StandingReply reply =
         replicas.callOnce(
             KeysGrpc.getGetStandingMethod(),
@@ -143,7 +143,8 @@ final class ServiceKeys implements RemoteKeys {
             version ->
                 KeyOrigin.service(hex(reply.getInstance()), version)
                     .withMasterId(
-                        MasterVersions.idOf(reply.getMasterIdsOrDefault(version, ByteString.EMPTY))))
+                        MasterVersions.idOf(
+                            reply.getMasterIdsOrDefault(version, ByteString.EMPTY))))
         .collect(toUnmodifiableSet());
   }
 

@@ -3,7 +3,6 @@ package org.shieldkv.client.internal;
 import org.shieldkv.ShieldSettings;
 import org.shieldkv.ShieldSettings.Issuer;
 import org.shieldkv.internal.remote.RemoteKeys;
-import org.shieldkv.internal.settings.SettingValues;
 
 /** What makes {@code shield.service} work once this jar is on the class path. */
 public final class ServiceProvider implements RemoteKeys.Provider {
@@ -14,6 +13,6 @@ public final class ServiceProvider implements RemoteKeys.Provider {
 
   @Override
   public RemoteKeys connect(ShieldSettings settings) {
-    return new ServiceKeys(new Replicas(SettingValues.of(settings)));
+    return new ServiceKeys(new Replicas(settings));
   }
 }

@@ -15,9 +15,9 @@ import org.shieldkv.ShieldSettings.Issuer;
 import org.shieldkv.client.internal.rpc.JobTicket;
 import org.shieldkv.client.internal.tls.Credentials;
 import org.shieldkv.internal.keys.KeyOrigin;
+import org.shieldkv.internal.keysource.KeySourcesConfig;
 import org.shieldkv.internal.offload.Workers;
-import org.shieldkv.internal.settings.Setting;
-import org.shieldkv.internal.settings.SettingValues;
+import org.shieldkv.internal.offload.WorkersConfig;
 import org.shieldkv.keys.KeyId;
 
 /** Gives each job to the worker that has the fewest of ours. */
@@ -26,33 +26,30 @@ public final class WorkerPool implements Workers {
   public static final class PoolProvider implements Provider {
     @Override
     public Workers connect(ShieldSettings settings) {
-      return new WorkerPool(SettingValues.of(settings));
+      return new WorkerPool(settings);
     }
   }
 
-  private final SettingValues values;
+  private final Duration callTimeout;
+  private final Duration jobTimeout;
   private final JobCalls service;
   private final List<Worker> workers;
 
-  private WorkerPool(SettingValues values) {
-    values.require(Setting.SERVICE, Setting.WORKERS.name());
+  private WorkerPool(ShieldSettings settings) {
+    callTimeout = ServiceConfig.of(settings, "shield.compaction.workers").timeout();
+    KeySourcesConfig keys = KeySourcesConfig.of(settings);
     boolean serviceIssues =
-        values
-            .get(Setting.ISSUER)
-            .map(Issuer.SERVICE::equals)
-            .orElse(values.get(Setting.KEY_SOURCE).isEmpty());
+        keys.issuer().map(Issuer.SERVICE::equals).orElse(keys.application().isEmpty());
     if (!serviceIssues) {
       throw new ShieldException(
           Reason.SETTINGS,
           "Workers write tables under the key service's keys; set shield.key.source=service, or remove shield.compaction.workers");
     }
-    this.values = values;
-    Credentials credentials = Credentials.ofClient(values);
-    service = new JobCalls(values);
-    workers =
-        values.require(Setting.WORKERS, "This").stream()
-            .map(address -> new Worker(address, credentials))
-            .toList();
+    WorkersConfig config = WorkersConfig.of(settings);
+    jobTimeout = config.timeout();
+    Credentials credentials = Credentials.ofClient(settings);
+    service = new JobCalls(settings);
+    workers = config.workers().stream().map(address -> new Worker(address, credentials)).toList();
   }
 
   @Override
@@ -64,7 +61,7 @@ public final class WorkerPool implements Workers {
       try {
         Optional<byte[]> result =
             worker
-                .greet(values.serviceTimeout())
+                .greet(callTimeout)
                 .map(name -> open(store, name, inputKeys, job))
                 .flatMap(ticket -> runOn(worker, ticket, job));
         if (result.isPresent()) {
@@ -98,7 +95,7 @@ public final class WorkerPool implements Workers {
   }
 
   private JobTicket open(String store, String worker, List<KeyId> inputKeys, byte[] job) {
-    Duration lifetime = values.compactionTimeout().plus(values.serviceTimeout());
+    Duration lifetime = jobTimeout.plus(callTimeout);
     try {
       return service.open(store, worker, inputKeys, job, lifetime);
     } catch (ShieldException e) {
@@ -113,7 +110,7 @@ public final class WorkerPool implements Workers {
   private Optional<byte[]> runOn(Worker worker, JobTicket ticket, byte[] job) {
     Optional<byte[]> result;
     try {
-      result = worker.compact(ticket, job, values.compactionTimeout());
+      result = worker.compact(ticket, job, jobTimeout);
     } catch (ShieldException e) {
       try {
         service.end(ticket);

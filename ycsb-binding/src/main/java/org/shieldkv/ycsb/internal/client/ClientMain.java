@@ -5,7 +5,7 @@ import java.util.Properties;
 import java.util.stream.Stream;
 import org.rocksdb.RocksDBException;
 import org.shieldkv.ShieldException;
-import org.shieldkv.ycsb.internal.process.ChildJvm;
+import org.shieldkv.ycsb.internal.process.JobProcess;
 import org.shieldkv.ycsb.internal.store.BindingSettings;
 import org.shieldkv.ycsb.internal.store.FailureLine;
 import org.shieldkv.ycsb.internal.store.SharedDatabase;
@@ -21,7 +21,7 @@ final class ClientMain {
   private ClientMain() {}
 
   public static void main(String[] args) throws IOException {
-    Properties properties = ChildJvm.request(Properties.class);
+    Properties properties = JobProcess.request(Properties.class);
     try {
       SharedDatabase database = SharedDatabase.acquire(BindingSettings.of(properties));
       // The client never returns: it calls System.exit.

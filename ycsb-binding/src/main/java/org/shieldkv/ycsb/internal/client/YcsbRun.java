@@ -3,15 +3,15 @@ package org.shieldkv.ycsb.internal.client;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.Properties;
 import java.util.function.Consumer;
 import org.shieldkv.ShieldException;
 import org.shieldkv.ShieldException.Reason;
 import org.shieldkv.ShieldSettings;
-import org.shieldkv.internal.settings.Setting;
-import org.shieldkv.internal.settings.SettingValues;
+import org.shieldkv.internal.keysource.KeySourcesConfig;
 import org.shieldkv.ycsb.ShieldClient;
-import org.shieldkv.ycsb.internal.process.ChildJvm;
+import org.shieldkv.ycsb.internal.process.JobProcess;
 import org.shieldkv.ycsb.internal.store.BindingSettings;
 import site.ycsb.Client;
 import site.ycsb.workloads.CoreWorkload;
@@ -64,7 +64,7 @@ public final class YcsbRun {
 
     ClientOutput report = new ClientOutput();
     int exitCode =
-        ChildJvm.run(
+        JobProcess.run(
             ClientMain.class,
             List.of(),
             properties,
@@ -92,10 +92,11 @@ public final class YcsbRun {
 
   /** The child has other descriptors, and would wait for ever on its standard input. */
   private static void refuseSecretsOnDescriptors(ShieldSettings settings) {
-    for (Setting<Path> setting : List.of(Setting.PASSPHRASE_FILE, Setting.KEY_FILE)) {
-      if (SettingValues.of(settings).get(setting).filter(YcsbRun::isDescriptor).isPresent()) {
+    for (Map.Entry<String, Path> file : KeySourcesConfig.secretFilesOf(settings).entrySet()) {
+      if (isDescriptor(file.getValue())) {
         throw refusal(
-            setting + " names a descriptor, which YCSB's process lacks; use a file or a variable");
+            file.getKey()
+                + " names a descriptor, which YCSB's process lacks; use a file or a variable");
       }
     }
   }

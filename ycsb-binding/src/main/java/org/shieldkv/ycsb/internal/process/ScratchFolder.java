@@ -79,7 +79,7 @@ public final class ScratchFolder implements AutoCloseable {
 
   /** Other threads still run while the JVM shuts down, and may add or remove files. */
   private void closeAtExit() {
-    ChildJvm.stopAll();
+    JobProcess.stopAll();
     for (int attempt = 1; ; attempt++) {
       try {
         close();

@@ -19,7 +19,7 @@ class ScratchFolderTest {
     private Owner() {}
 
     public static void main(String[] args) throws Exception {
-      new ScratchFolder(Path.of(ChildJvm.request(String.class)), "scratch").newSecret("secret");
+      new ScratchFolder(Path.of(JobProcess.request(String.class)), "scratch").newSecret("secret");
       System.out.println("pid " + ProcessHandle.current().pid());
       Thread.currentThread().join();
     }
@@ -52,7 +52,7 @@ class ScratchFolderTest {
   @Test
   void aSignalThatEndsTheProcessRemovesTheFolder() {
     int exitCode =
-        ChildJvm.run(
+        JobProcess.run(
             Owner.class,
             List.of(),
             temp.toString(),

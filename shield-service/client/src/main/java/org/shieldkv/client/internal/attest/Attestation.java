@@ -7,8 +7,6 @@ import java.util.Optional;
 import java.util.Set;
 import org.shieldkv.ShieldException;
 import org.shieldkv.ShieldException.Reason;
-import org.shieldkv.internal.settings.Setting;
-import org.shieldkv.internal.settings.SettingValues;
 
 /**
  * Accepts a server for what it runs. No authority vouches for it, and its address is not checked.
@@ -33,24 +31,10 @@ public final class Attestation {
     this.verifier = verifier;
   }
 
-  /** Empty only if the settings ask by name for an unattested server. */
-  public static Optional<Attestation> of(SettingValues values) {
-    Optional<Set<String>> measurements = values.get(Setting.MEASUREMENTS);
-    if (measurements.isPresent() == values.get(Setting.ALLOWS_UNATTESTED).orElse(false)) {
-      throw new ShieldException(
-          Reason.SETTINGS,
-          measurements.isPresent()
-              ? "Both shield.enclave.measurement and shield.enclave.unattested=allow are set; remove one"
-              : "An unattested server is refused; set shield.enclave.measurement to what 'shield enclave build'"
-                  + " printed, or shield.enclave.unattested=allow to trust the server's host");
-    }
+  public static Attestation of(Set<String> measurements, Optional<Path> verifier) {
     try {
-      return measurements.map(
-          expected ->
-              new Attestation(
-                  expected,
-                  new RaTls(
-                      values.get(Setting.VERIFIER).map(Path::toString).orElse(DEFAULT_VERIFIER))));
+      return new Attestation(
+          measurements, new RaTls(verifier.map(Path::toString).orElse(DEFAULT_VERIFIER)));
     } catch (NoClassDefFoundError e) {
       throw new ShieldException(
           Reason.UNSUPPORTED,

@@ -13,13 +13,12 @@ import java.time.Duration;
 import java.util.Optional;
 import org.shieldkv.ShieldException;
 import org.shieldkv.ShieldException.Reason;
+import org.shieldkv.ShieldSettings;
 import org.shieldkv.client.internal.ReplicaFailures;
 import org.shieldkv.client.internal.Replicas;
 import org.shieldkv.client.internal.attest.Attestation;
 import org.shieldkv.client.internal.tls.Credentials;
 import org.shieldkv.internal.settings.Address;
-import org.shieldkv.internal.settings.Setting;
-import org.shieldkv.internal.settings.SettingValues;
 
 /**
  * A channel to the server of {@code shield.enclave}. No call is repeated, since a compare-and-set
@@ -34,13 +33,15 @@ public final class Connection implements AutoCloseable {
   private volatile Credentials.Loaded connectedWith;
 
   /** Connects on first use. */
-  public Connection(SettingValues values) {
-    address = values.require(Setting.ENCLAVE, "Reaching a guarded store");
-    Optional<Attestation> attestation = Attestation.of(values);
+  public Connection(ShieldSettings settings) {
+    StoreClientConfig config = StoreClientConfig.of(settings);
+    address = config.server();
+    Optional<Attestation> attestation =
+        config.measurements().map(expected -> Attestation.of(expected, config.verifier()));
     attested = attestation.isPresent();
-    credentials = Credentials.ofClient(values, attestation.orElse(null));
+    credentials = Credentials.ofClient(settings, attestation.orElse(null));
     connectedWith = credentials.current();
-    timeout = values.serviceTimeout();
+    timeout = config.timeout();
     channel =
         Replicas.channelTo(address, credentials)
             .maxInboundMessageSize(StoreLimits.MAX_REPLY_BYTES)

@@ -19,7 +19,6 @@ import org.shieldkv.client.internal.rpc.Stamp;
 import org.shieldkv.client.internal.rpc.StoreGrpc;
 import org.shieldkv.client.internal.rpc.WriteReply;
 import org.shieldkv.client.internal.rpc.WriteRequest;
-import org.shieldkv.internal.settings.SettingValues;
 
 /** The calls over the network, to a server that is no older than any seen before. */
 public final class RemoteStore implements StoreCalls, AutoCloseable {
@@ -28,10 +27,10 @@ public final class RemoteStore implements StoreCalls, AutoCloseable {
   private volatile Stamp newest;
 
   public RemoteStore(ShieldSettings settings) {
-    SettingValues values = SettingValues.of(settings);
-    connection = new Connection(values);
+
+    connection = new Connection(settings);
     try {
-      file = new SeenFile(values, connection.authority(), settings.store());
+      file = new SeenFile(settings, connection.authority());
       // A folder that cannot be written to then fails before a write, and not after it.
       Stamp known = file.read();
       newest = known.getInstance().isEmpty() ? file.advance(known) : known;

@@ -20,8 +20,6 @@ import org.shieldkv.ShieldSettings;
 import org.shieldkv.client.internal.rpc.Stamp;
 import org.shieldkv.internal.crypto.Sha256;
 import org.shieldkv.internal.files.PrivateFiles;
-import org.shieldkv.internal.settings.Setting;
-import org.shieldkv.internal.settings.SettingValues;
 import org.shieldkv.internal.text.IoErrors;
 import org.shieldkv.internal.text.Printable;
 import org.shieldkv.internal.text.SmallFiles;
@@ -39,23 +37,19 @@ public final class SeenFile {
   private final Path file;
   private final String store;
 
-  SeenFile(SettingValues values, String authority, String store) {
-    Path folder =
-        values
-            .get(Setting.SEEN)
-            .or(() -> values.withText(Setting.SEEN, "~/.local/state/shield").get(Setting.SEEN))
-            .orElseThrow();
+  SeenFile(ShieldSettings settings, String authority) {
+    this.store = settings.store();
+    Path folder = StoreClientConfig.seenFolderIn(settings);
     String name =
         HexFormat.of().formatHex(Sha256.digest((authority + "\n" + store).getBytes(UTF_8)), 0, 16);
     this.file = folder.resolve(name + ".seen");
-    this.store = store;
   }
 
   /** Lets clients accept whatever they meet next. Those that are open remember until closed. */
   public static void forget(ShieldSettings settings) {
-    SettingValues values = SettingValues.of(settings);
-    try (Connection connection = new Connection(values)) {
-      Files.deleteIfExists(new SeenFile(values, connection.authority(), settings.store()).file);
+
+    try (Connection connection = new Connection(settings)) {
+      Files.deleteIfExists(new SeenFile(settings, connection.authority()).file);
     } catch (IOException e) {
       throw new ShieldException(
           Reason.IO, "The store cannot be forgotten: " + IoErrors.describe(e), e);

@@ -11,12 +11,20 @@ import org.shieldkv.ShieldException.Reason;
 public final class StoreErrors {
   private static final Map<Reason, Status.Code> CODES =
       Map.of(
-          Reason.DENIED, Status.Code.PERMISSION_DENIED,
-          Reason.SETTINGS, Status.Code.INVALID_ARGUMENT,
-          Reason.CONFLICT, Status.Code.FAILED_PRECONDITION,
-          Reason.ROLLBACK, Status.Code.ABORTED,
-          Reason.DAMAGED, Status.Code.DATA_LOSS,
-          Reason.UNSUPPORTED, Status.Code.UNIMPLEMENTED);
+          Reason.DENIED,
+          Status.Code.PERMISSION_DENIED,
+          Reason.ARGUMENT,
+          Status.Code.INVALID_ARGUMENT,
+          Reason.SETTINGS,
+          Status.Code.NOT_FOUND,
+          Reason.CONFLICT,
+          Status.Code.FAILED_PRECONDITION,
+          Reason.ROLLBACK,
+          Status.Code.ABORTED,
+          Reason.DAMAGED,
+          Status.Code.DATA_LOSS,
+          Reason.UNSUPPORTED,
+          Status.Code.UNIMPLEMENTED);
 
   private StoreErrors() {}
 

@@ -83,7 +83,7 @@ public final class StoreLimits {
 
   private static void require(boolean condition, String message) {
     if (!condition) {
-      throw new ShieldException(Reason.SETTINGS, message);
+      throw new ShieldException(Reason.ARGUMENT, message);
     }
   }
 }

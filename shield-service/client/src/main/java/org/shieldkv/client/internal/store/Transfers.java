@@ -4,7 +4,6 @@ import static java.nio.charset.StandardCharsets.US_ASCII;
 
 import com.google.protobuf.ByteString;
 import com.google.protobuf.InvalidProtocolBufferException;
-import java.nio.file.Path;
 import java.security.PrivateKey;
 import java.security.PublicKey;
 import java.util.HexFormat;
@@ -18,7 +17,6 @@ import org.shieldkv.ShieldException.Reason;
 import org.shieldkv.client.internal.rpc.Transfer;
 import org.shieldkv.internal.crypto.Sha256;
 import org.shieldkv.internal.pki.Approval;
-import org.shieldkv.internal.settings.Setting;
 
 /** Seals a store's secrets to one recipient, with HPKE of RFC 9180. */
 public final class Transfers {
@@ -29,10 +27,6 @@ public final class Transfers {
 
   /** In a sealed folder, once a recovery export exists. It holds the root key's id. */
   public static final String EXPORTED_FILE = "recovery.exported";
-
-  /** The secrets that a sealed folder can hold, beside the root key. */
-  public static final List<Setting<Path>> SECRETS =
-      List.of(Setting.TLS_KEY_FILE, Setting.RANGER_PASSWORD_FILE, Setting.RANGER_KEYTAB);
 
   public static final int MAX_SECRET_BYTES = 16 << 10;
 
@@ -65,7 +59,7 @@ public final class Transfers {
 
   public static ShieldException notOne() {
     return new ShieldException(
-        Reason.SETTINGS,
+        Reason.ARGUMENT,
         "That is no transfer, or a damaged one; 'shield enclave approve' makes one");
   }
 
@@ -141,7 +135,7 @@ public final class Transfers {
   public static Transfer.Content open(Transfer transfer, AsymmetricCipherKeyPair keys) {
     if (transfer.getSealed().isEmpty()) {
       throw new ShieldException(
-          Reason.SETTINGS, "The transfer holds no secrets yet; run 'shield enclave export' on it");
+          Reason.ARGUMENT, "The transfer holds no secrets yet; run 'shield enclave export' on it");
     }
     try {
       Transfer.Content content =
@@ -176,7 +170,7 @@ public final class Transfers {
 
   private static ShieldException notP256() {
     return new ShieldException(
-        Reason.SETTINGS,
+        Reason.ARGUMENT,
         "A recipient's key must be on the curve P-256, as those of 'shield pki' are");
   }
 

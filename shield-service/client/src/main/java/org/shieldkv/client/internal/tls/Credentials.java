@@ -31,13 +31,13 @@ import javax.net.ssl.SSLSessionContext;
 import org.jspecify.annotations.Nullable;
 import org.shieldkv.ShieldException;
 import org.shieldkv.ShieldException.Reason;
+import org.shieldkv.ShieldSettings;
 import org.shieldkv.client.internal.attest.Attestation;
 import org.shieldkv.internal.crypto.Sha256;
 import org.shieldkv.internal.pki.Certificates;
+import org.shieldkv.internal.pki.IdentityConfig;
 import org.shieldkv.internal.pki.Pem;
 import org.shieldkv.internal.settings.Secret;
-import org.shieldkv.internal.settings.Setting;
-import org.shieldkv.internal.settings.SettingValues;
 import org.shieldkv.internal.text.Printable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -82,7 +82,7 @@ public final class Credentials {
   private Optional<String> trustProblem = Optional.empty();
 
   private Credentials(
-      SettingValues values,
+      ShieldSettings settings,
       boolean server,
       @Nullable Identity given,
       @Nullable Attestation attestation,
@@ -92,15 +92,15 @@ public final class Credentials {
     this.server = server;
     this.onRefusedClient = onRefusedClient;
     if (given == null) {
-      Path certificateFile = values.require(Setting.TLS_CERTIFICATE, user);
-      files.addAll(List.of(certificateFile, values.require(Setting.TLS_KEY_FILE, user)));
-      Secret keyFile = values.secretIn(Setting.TLS_KEY_FILE).orElseThrow();
-      this.identity = () -> read(certificateFile, keyFile);
+      IdentityConfig named = IdentityConfig.of(settings, user);
+      files.addAll(List.of(named.certificate(), named.keyFile()));
+      this.identity = () -> read(named.certificate(), named.key());
     } else {
       this.identity = () -> given;
     }
-    this.authoritiesFile = values.require(Setting.TLS_CA, user);
-    values.get(Setting.TLS_CRL).ifPresent(revocationFiles::add);
+    TrustConfig trust = TrustConfig.of(settings, user);
+    this.authoritiesFile = trust.authorities();
+    trust.revocations().ifPresent(revocationFiles::add);
     files.add(authoritiesFile);
     this.stamps = stamp();
     this.digests = digestRevocations();
@@ -108,12 +108,12 @@ public final class Credentials {
     this.loaded = load(own);
   }
 
-  public static Credentials ofClient(SettingValues values) {
-    return ofClient(values, null);
+  public static Credentials ofClient(ShieldSettings settings) {
+    return ofClient(settings, null);
   }
 
-  public static Credentials ofClient(SettingValues values, @Nullable Attestation attestation) {
-    return new Credentials(values, false, null, attestation, (certificate, refusal) -> {});
+  public static Credentials ofClient(ShieldSettings settings, @Nullable Attestation attestation) {
+    return new Credentials(settings, false, null, attestation, (certificate, refusal) -> {});
   }
 
   /**
@@ -123,10 +123,10 @@ public final class Credentials {
    * @param onRefusedClient is told of each handshake that fails for its certificate
    */
   public static Credentials ofServer(
-      SettingValues values,
+      ShieldSettings settings,
       @Nullable Identity own,
       BiConsumer<X509Certificate, CertificateException> onRefusedClient) {
-    return new Credentials(values, true, own, null, onRefusedClient);
+    return new Credentials(settings, true, own, null, onRefusedClient);
   }
 
   /** The revocation list that counts without a setting: {@code ca.crl} for {@code ca.pem}. */

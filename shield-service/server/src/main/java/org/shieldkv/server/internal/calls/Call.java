@@ -1,33 +1,30 @@
 package org.shieldkv.server.internal.calls;
 
-import com.google.common.base.Suppliers;
 import io.grpc.Status;
 import io.grpc.StatusRuntimeException;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.function.Supplier;
 import javax.security.auth.x500.X500Principal;
 import org.shieldkv.internal.text.Printable;
-import org.shieldkv.server.internal.keys.state.StateSnapshot;
 import org.shieldkv.server.internal.audit.AuditLine;
 import org.shieldkv.server.internal.audit.AuditLine.Outcome;
+import org.shieldkv.server.internal.audit.AuditLog;
 
 /** One request of an authenticated caller, for one thread. */
 public final class Call {
   private final String host;
   private final X500Principal certificateSubject;
   private final String address;
-  private final Supplier<StateSnapshot> state;
   private final AuditLine subject;
-  private final List<AuditLine> decisions = new ArrayList<>();
-  private int givenKeys;
-  private int refusedKeys;
+  private final List<AuditLine> lines = new ArrayList<>();
+  private int items;
+  private int refusals;
+  private Runnable onceAudited = () -> {};
 
-  Call(Peer peer, String address, Supplier<StateSnapshot> state, AuditLine subject) {
+  Call(Peer peer, String address, AuditLine subject) {
     this.host = peer.host();
     this.certificateSubject = peer.subject();
     this.address = address;
-    this.state = Suppliers.memoize(state::get);
     this.subject = subject;
   }
 
@@ -44,20 +41,9 @@ public final class Call {
     return address;
   }
 
-  /** The state by which this call is decided. Only the keys role has one. */
-  public StateSnapshot state() {
-    return state.get();
-  }
-
   /** What each of this call's audit lines says. */
   public AuditLine subject() {
     return subject;
-  }
-
-  public void requireNotRevoked() {
-    if (state().isRevoked(host)) {
-      throw denial("is revoked in the key service");
-    }
   }
 
   /** A refusal to throw. {@code predicate} completes a sentence about the host. */
@@ -67,34 +53,31 @@ public final class Call {
         .asRuntimeException();
   }
 
-  /** To be recorded before the reply leaves. */
-  public void gave(List<String> fingerprints) {
-    if (!fingerprints.isEmpty()) {
-      givenKeys += fingerprints.size();
-      decisions.add(subject.ended(Outcome.ALLOWED).with("keys", fingerprints));
-    }
+  /**
+   * Has {@code line} recorded before the reply leaves, and charges the caller's rate for so much.
+   */
+  public void record(AuditLine line, int givenItems, int refusedItems) {
+    lines.add(line);
+    items += givenItems;
+    refusals += refusedItems;
   }
 
-  /** The same for a call that gives no key. */
+  /** Records that the call was allowed. */
   public void allowed() {
-    decisions.add(subject.ended(Outcome.ALLOWED));
+    lines.add(subject.ended(Outcome.ALLOWED));
   }
 
-  public void refused(String fingerprint, String reason) {
-    refusedKeys++;
-    decisions.add(
-        subject.ended(Outcome.DENIED).with("keys", List.of(fingerprint)).with("reason", reason));
+  /** {@code action} runs if the call has lines, once they are in the audit log. */
+  public void onceAudited(Runnable action) {
+    onceAudited = action;
   }
 
-  List<AuditLine> decisions() {
-    return decisions;
-  }
-
-  int givenKeys() {
-    return givenKeys;
-  }
-
-  int refusedKeys() {
-    return refusedKeys;
+  void settle(AuditLog audit, RateLimit rate) {
+    if (!lines.isEmpty()) {
+      audit.record(lines);
+      // Admitting the call has paid for one item.
+      rate.charge(host, Math.max(0, items - 1), refusals);
+      onceAudited.run();
+    }
   }
 }

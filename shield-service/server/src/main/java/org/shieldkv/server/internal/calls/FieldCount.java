@@ -34,7 +34,7 @@ final class FieldCount {
   private void count(Descriptor type) throws IOException {
     for (int tag = in.readTag(); tag != 0; tag = in.readTag()) {
       if (++fields > MAX_FIELDS) {
-        throw new ShieldException(Reason.SETTINGS, "A request has at most 100,000 fields");
+        throw new ShieldException(Reason.ARGUMENT, "A request has at most 100,000 fields");
       }
       FieldDescriptor field = type.findFieldByNumber(WireFormat.getTagFieldNumber(tag));
       int wireType = WireFormat.getTagWireType(tag);

@@ -19,18 +19,16 @@ import java.util.Objects;
 import java.util.function.BiConsumer;
 import java.util.function.BiFunction;
 import java.util.function.Function;
-import java.util.function.Supplier;
 import javax.net.ssl.SSLSession;
 import org.shieldkv.ShieldException;
 import org.shieldkv.client.internal.OutdatedException;
 import org.shieldkv.client.internal.tls.Credentials;
 import org.shieldkv.internal.text.Printable;
-import org.shieldkv.server.internal.keys.state.StateSnapshot;
-import org.shieldkv.server.internal.traffic.TrafficControl;
-import org.shieldkv.server.internal.audit.AuditLog;
 import org.shieldkv.server.internal.audit.AuditLine;
 import org.shieldkv.server.internal.audit.AuditLine.Outcome;
+import org.shieldkv.server.internal.audit.AuditLog;
 import org.shieldkv.server.internal.monitoring.ServerMetrics;
+import org.shieldkv.server.internal.traffic.TrafficControl;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -50,7 +48,6 @@ public final class Gate {
   private final TrafficControl traffic;
   private final Identities identities;
   private final RateLimit rate;
-  private final Supplier<StateSnapshot> state;
   private final AuditLog audit;
   private final ServerMetrics metrics;
   private volatile long memoryAlarmEndNanos = System.nanoTime();
@@ -58,14 +55,12 @@ public final class Gate {
   public Gate(
       TrafficControl traffic,
       Credentials credentials,
-      int keysPerSecond,
-      Supplier<StateSnapshot> state,
+      int perSecond,
       AuditLog audit,
       ServerMetrics metrics) {
     this.traffic = traffic;
     this.identities = new Identities(credentials);
-    this.rate = new RateLimit(keysPerSecond, System::nanoTime);
-    this.state = state;
+    this.rate = new RateLimit(perSecond, System::nanoTime);
     this.audit = audit;
     this.metrics = metrics;
   }
@@ -122,7 +117,7 @@ public final class Gate {
             : "";
     AuditLine subject = new AuditLine().with("action", action).with("address", address);
     try {
-      Call call = new Call(admit(action, connection, subject), address, state, subject);
+      Call call = new Call(admit(action, connection, subject), address, subject);
       A answer = decide(action, call, handler);
       metrics.countRequest(action, Outcome.ALLOWED);
       return answer;
@@ -164,12 +159,7 @@ public final class Gate {
     String host = call.host();
     try {
       A answer = handler.apply(call);
-      if (!call.decisions().isEmpty()) {
-        audit.record(call.decisions());
-        rate.charge(host, Math.max(0, call.givenKeys() - 1), call.refusedKeys());
-        metrics.countKeys(action, Outcome.ALLOWED, call.givenKeys());
-        metrics.countKeys(action, Outcome.DENIED, call.refusedKeys());
-      }
+      call.settle(audit, rate);
       return answer;
     } catch (RuntimeException e) {
       Status status = statusOf(e);
@@ -202,7 +192,8 @@ public final class Gate {
     if (failure instanceof ShieldException e) {
       Status status =
           switch (e.reason()) {
-            case SETTINGS -> Status.INVALID_ARGUMENT;
+            case ARGUMENT -> Status.INVALID_ARGUMENT;
+            case SETTINGS -> Status.NOT_FOUND;
             case CONFLICT ->
                 e instanceof OutdatedException ? Status.ABORTED : Status.FAILED_PRECONDITION;
             default -> Status.UNAVAILABLE;

@@ -29,17 +29,17 @@ import org.jspecify.annotations.Nullable;
 import org.shieldkv.client.internal.Limits;
 import org.shieldkv.client.internal.tls.Credentials;
 import org.shieldkv.internal.pki.Certificates;
+import org.shieldkv.server.internal.audit.AuditLine;
+import org.shieldkv.server.internal.audit.AuditLine.Outcome;
+import org.shieldkv.server.internal.audit.AuditLog;
+import org.shieldkv.server.internal.monitoring.ServerMetrics;
+import org.shieldkv.server.internal.traffic.AcceptedSocket;
 import org.shieldkv.server.internal.traffic.Capacity;
-import org.shieldkv.server.internal.traffic.ConnectionTable;
 import org.shieldkv.server.internal.traffic.ClientConnection;
+import org.shieldkv.server.internal.traffic.ConnectionTable;
 import org.shieldkv.server.internal.traffic.RequestReader;
 import org.shieldkv.server.internal.traffic.Sockets;
 import org.shieldkv.server.internal.traffic.TrafficControl;
-import org.shieldkv.server.internal.traffic.AcceptedSocket;
-import org.shieldkv.server.internal.audit.AuditLog;
-import org.shieldkv.server.internal.audit.AuditLine;
-import org.shieldkv.server.internal.audit.AuditLine.Outcome;
-import org.shieldkv.server.internal.monitoring.ServerMetrics;
 
 /** The gRPC server, under mutual TLS and its limits. */
 public final class Listener implements AutoCloseable {
@@ -56,7 +56,7 @@ public final class Listener implements AutoCloseable {
   private final Sockets sockets = new Sockets("shield-network", 0);
   private final ExecutorService threads;
   private final Credentials credentials;
-  private final int compactions;
+  private final int longCalls;
   private final int maxRequestBytes;
   private final TrafficControl traffic;
   private final ConnectionTable handshakes;
@@ -67,17 +67,17 @@ public final class Listener implements AutoCloseable {
 
   private @Nullable Server server;
 
-  /** {@code compactions} is how many may run at once, each on a thread of its own. */
+  /** {@code longCalls} is how many may run at once, each on a thread of its own. */
   public Listener(
       Credentials credentials,
-      int compactions,
+      int longCalls,
       int maxRequestBytes,
       AuditLog audit,
       ServerMetrics metrics) {
     this.credentials = credentials;
-    this.compactions = compactions;
+    this.longCalls = longCalls;
     this.maxRequestBytes = maxRequestBytes;
-    Capacity capacity = new Capacity(Runtime.getRuntime().maxMemory(), THREADS + compactions);
+    Capacity capacity = new Capacity(Runtime.getRuntime().maxMemory(), THREADS + longCalls);
     // This pool wakes the thread that ran last, whose caches are warm.
     threads =
         new ForkJoinPool(
@@ -114,8 +114,8 @@ public final class Listener implements AutoCloseable {
             .addTransportFilter(
                 new ServerTransportFilter() {
                   @Override
-                  public Attributes transportReady(Attributes connection) {
-                    return link(connection);
+                  public Attributes transportReady(Attributes attributes) {
+                    return announce(attributes);
                   }
                 })
             // The gate only queues a call, and the traffic runs it.
@@ -131,7 +131,7 @@ public final class Listener implements AutoCloseable {
             .maxRstFramesPerWindow(RESETS_PER_SECOND, 1)
             .maxConnectionIdle(IDLE_MINUTES, MINUTES)
             .permitKeepAliveTime(Limits.PING_SECONDS / 2, SECONDS)
-            .keepAliveTime(compactions > 0 ? 3 * Limits.PING_SECONDS : Long.MAX_VALUE, SECONDS)
+            .keepAliveTime(longCalls > 0 ? 3 * Limits.PING_SECONDS : Long.MAX_VALUE, SECONDS)
             .build()
             .start();
     long millis = TrafficControl.SWEEP_INTERVAL.toMillis();
@@ -159,33 +159,33 @@ public final class Listener implements AutoCloseable {
     }
   }
 
-  private void accept(AcceptedSocket wire) {
-    List<SocketAddress> ends = List.of(wire.remote(), wire.channel().localAddress());
-    unannounced.put(ends, wire);
-    wire.whenClosed(() -> unannounced.remove(ends, wire));
-    handshakes.add(wire.remote().getAddress(), wire);
-    wire.closeAfter(
-        Duration.ofSeconds(HANDSHAKE_SECONDS), () -> wire.equals(unannounced.get(ends)));
+  private void accept(AcceptedSocket socket) {
+    List<SocketAddress> ends = List.of(socket.remote(), socket.channel().localAddress());
+    unannounced.put(ends, socket);
+    socket.whenClosed(() -> unannounced.remove(ends, socket));
+    handshakes.add(socket.remote().getAddress(), socket);
+    socket.closeAfter(
+        Duration.ofSeconds(HANDSHAKE_SECONDS), () -> socket.equals(unannounced.get(ends)));
   }
 
   /** gRPC calls it on the connection's thread, after TLS and the client's HTTP/2 settings. */
-  private Attributes link(Attributes connection) {
-    AcceptedSocket wire =
+  private Attributes announce(Attributes attributes) {
+    AcceptedSocket socket =
         Objects.requireNonNull(
             unannounced.remove(
                 Arrays.asList(
-                    connection.get(Grpc.TRANSPORT_ATTR_REMOTE_ADDR),
-                    connection.get(Grpc.TRANSPORT_ATTR_LOCAL_ADDR))));
+                    attributes.get(Grpc.TRANSPORT_ATTR_REMOTE_ADDR),
+                    attributes.get(Grpc.TRANSPORT_ATTR_LOCAL_ADDR))));
     try {
       String host =
           Certificates.hostOf(
-              Identities.ownCertificateOn(connection.get(Grpc.TRANSPORT_ATTR_SSL_SESSION))
+              Identities.ownCertificateOn(attributes.get(Grpc.TRANSPORT_ATTR_SSL_SESSION))
                   .orElseThrow());
-      handshakes.remove(wire);
-      connections.add(host, wire);
-      ClientConnection link = traffic.open(host, wire);
-      RequestReader.install(traffic, link, maxRequestBytes);
-      return connection.toBuilder().set(ClientConnection.KEY, link).build();
+      handshakes.remove(socket);
+      connections.add(host, socket);
+      ClientConnection connection = traffic.open(host, socket);
+      RequestReader.install(traffic, connection, maxRequestBytes);
+      return attributes.toBuilder().set(ClientConnection.KEY, connection).build();
     } catch (CertificateException | Http2Exception e) {
       throw new IllegalStateException(
           "The handshake has checked the name, and the window is new", e);

@@ -13,8 +13,8 @@ import org.shieldkv.server.internal.traffic.ClientConnection;
 import org.shieldkv.server.internal.traffic.TrafficControl;
 
 /**
- * Takes one call through the {@link TrafficControl}: it waits for its turn, runs, and is counted until the
- * client has its reply. gRPC calls it on the connection's thread.
+ * Takes one call through the {@link TrafficControl}: it waits for its turn, runs, and is counted
+ * until the client has its reply. gRPC calls it on the connection's thread.
  */
 final class QueuedCall<A extends MessageLite> extends ServerCall.Listener<byte[]> {
   /** A request is parsed, and a value in it is then copied and sealed. */
@@ -22,7 +22,7 @@ final class QueuedCall<A extends MessageLite> extends ServerCall.Listener<byte[]
 
   private final ServerCall<byte[], A> call;
   private final TrafficControl traffic;
-  private final ClientConnection link;
+  private final ClientConnection connection;
   private final long workBytes;
   private final Function<byte[], A> handler;
 
@@ -32,10 +32,13 @@ final class QueuedCall<A extends MessageLite> extends ServerCall.Listener<byte[]
 
   /** {@code handler} refuses with a {@link StatusRuntimeException}, and throws nothing else. */
   QueuedCall(
-      ServerCall<byte[], A> call, TrafficControl traffic, long workBytes, Function<byte[], A> handler) {
+      ServerCall<byte[], A> call,
+      TrafficControl traffic,
+      long workBytes,
+      Function<byte[], A> handler) {
     this.call = call;
     this.traffic = traffic;
-    this.link = Objects.requireNonNull(call.getAttributes().get(ClientConnection.KEY));
+    this.connection = Objects.requireNonNull(call.getAttributes().get(ClientConnection.KEY));
     this.workBytes = workBytes;
     this.handler = handler;
     call.request(1);
@@ -47,7 +50,7 @@ final class QueuedCall<A extends MessageLite> extends ServerCall.Listener<byte[]
         new ClientConnection.Job(
             workBytes + (long) COPIES_OF_REQUEST * message.length,
             Context.current().wrap(() -> run(message)));
-    traffic.submit(link, job);
+    traffic.submit(connection, job);
   }
 
   @Override
@@ -66,7 +69,7 @@ final class QueuedCall<A extends MessageLite> extends ServerCall.Listener<byte[]
   @Override
   public synchronized void onComplete() {
     if (job != null) {
-      traffic.endCall(link, job, replyBytes);
+      traffic.endCall(connection, job, replyBytes);
       job = null;
     }
   }
@@ -88,7 +91,7 @@ final class QueuedCall<A extends MessageLite> extends ServerCall.Listener<byte[]
   private synchronized boolean hold(int bytes) {
     if (job != null) {
       replyBytes = bytes;
-      traffic.holdReply(link, job, bytes);
+      traffic.holdReply(connection, job, bytes);
     }
     return job != null;
   }

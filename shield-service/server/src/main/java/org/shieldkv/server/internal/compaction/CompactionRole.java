@@ -10,28 +10,27 @@ import org.shieldkv.ShieldException;
 import org.shieldkv.ShieldException.Reason;
 import org.shieldkv.ShieldSettings;
 import org.shieldkv.client.internal.JobCalls;
+import org.shieldkv.client.internal.Limits;
 import org.shieldkv.client.internal.rpc.CompactReply;
 import org.shieldkv.client.internal.rpc.CompactRequest;
 import org.shieldkv.client.internal.rpc.CompactionGrpc;
 import org.shieldkv.client.internal.rpc.GreetReply;
 import org.shieldkv.client.internal.rpc.JobTicket;
 import org.shieldkv.internal.offload.Workers;
-import org.shieldkv.internal.settings.Setting;
-import org.shieldkv.internal.settings.SettingValues;
 import org.shieldkv.internal.text.Printable;
-import org.shieldkv.rocksdb.internal.offload.JobRunner;
+import org.shieldkv.rocksdb.internal.engine.JobRunner;
 import org.shieldkv.rocksdb.internal.offload.Job;
 import org.shieldkv.server.internal.calls.Call;
 import org.shieldkv.server.internal.calls.Gate;
+import org.shieldkv.server.internal.monitoring.ServerMetrics;
+import org.shieldkv.server.internal.role.Role;
 import org.slf4j.LoggerFactory;
 
 /**
  * The service {@code Compaction} of {@code jobs.proto}. It has no state and no keys of its own: the
  * key service vouches for each job before a byte of it is read.
  */
-public final class CompactionRole implements AutoCloseable {
-  private static final String USER = "The compaction role";
-  private static final int MAX_DEFAULT_SLOTS = 64;
+public final class CompactionRole implements Role {
 
   private final int slots;
   private final Semaphore room;
@@ -40,42 +39,46 @@ public final class CompactionRole implements AutoCloseable {
   private final JobCalls service;
 
   public CompactionRole(ShieldSettings settings) {
-    SettingValues values = SettingValues.of(settings);
-    List<String> roots = values.require(Setting.SERVER_PATHS, USER);
-    values.require(Setting.SERVICE, USER);
-    slots =
-        values
-            .get(Setting.COMPACTIONS)
-            .orElse(Math.min(Runtime.getRuntime().availableProcessors(), MAX_DEFAULT_SLOTS));
+    CompactionRoleConfig config = CompactionRoleConfig.of(settings);
+    slots = config.slots();
     room = new Semaphore(slots);
     runner = new JobRunner(settings);
     try {
-      paths = new GrantedPaths(roots.stream().map(runner::qualify).toList());
-      service = new JobCalls(values);
+      paths = new GrantedPaths(config.paths().stream().map(runner::qualify).toList());
+      service = new JobCalls(settings);
     } catch (RuntimeException e) {
       runner.close();
       throw e;
     }
   }
 
-  /** How many compactions may run at once. */
-  public int slots() {
-    return slots;
+  @Override
+  public Demands demands() {
+    return new Demands(Limits.MAX_JOB_MESSAGE_BYTES, slots, Demands.USUAL.defaultRate());
   }
 
-  public int running() {
+  @Override
+  public void addGauges(ServerMetrics metrics) {
+    metrics.addGauge(
+        "shield_compactions_running", "The jobs that this worker is running", this::running);
+  }
+
+  private int running() {
     return slots - room.availablePermits();
   }
 
-  public ServerServiceDefinition behind(Gate gate) {
-    return ServerServiceDefinition.builder(CompactionGrpc.SERVICE_NAME)
-        .addMethod(
-            gate.route(
-                CompactionGrpc.getGreetMethod(),
-                "greet",
-                (call, request) -> GreetReply.newBuilder().setHasRoom(running() < slots).build()))
-        .addMethod(gate.route(CompactionGrpc.getCompactMethod(), "compact", this::compact))
-        .build();
+  @Override
+  public List<ServerServiceDefinition> servicesBehind(Gate gate) {
+    return List.of(
+        ServerServiceDefinition.builder(CompactionGrpc.SERVICE_NAME)
+            .addMethod(
+                gate.route(
+                    CompactionGrpc.getGreetMethod(),
+                    "greet",
+                    (call, request) ->
+                        GreetReply.newBuilder().setHasRoom(running() < slots).build()))
+            .addMethod(gate.route(CompactionGrpc.getCompactMethod(), "compact", this::compact))
+            .build());
   }
 
   @Override

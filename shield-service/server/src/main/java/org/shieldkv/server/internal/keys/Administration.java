@@ -13,38 +13,36 @@ import org.shieldkv.client.internal.rpc.Change;
 import org.shieldkv.client.internal.rpc.Description;
 import org.shieldkv.internal.settings.CanonicalNames;
 import org.shieldkv.internal.text.Printable;
-import org.shieldkv.server.internal.calls.Call;
-import org.shieldkv.server.internal.calls.Gate;
-import org.shieldkv.server.internal.keys.state.StateSnapshot;
-import org.shieldkv.server.internal.keys.state.CurrentState;
-import org.shieldkv.server.internal.state.stored.State;
-import org.shieldkv.server.internal.audit.AuditLog;
 import org.shieldkv.server.internal.audit.AuditLine;
 import org.shieldkv.server.internal.audit.AuditLine.Outcome;
+import org.shieldkv.server.internal.audit.AuditLog;
+import org.shieldkv.server.internal.keys.state.CurrentState;
+import org.shieldkv.server.internal.keys.state.StateSnapshot;
+import org.shieldkv.server.internal.stored.State;
 
 /**
  * The service of {@code admin.proto}. A request is on disk in the audit log before it is obeyed.
  */
-public record Administration(
+record Administration(
     Set<String> admins,
     boolean takesGrants,
-    CurrentState keeper,
+    CurrentState currentState,
     OneTimeLedger ledger,
     AuditLog audit) {
-  public ServerServiceDefinition behind(Gate gate) {
+  ServerServiceDefinition behind(KeyRoutes routes) {
     return ServerServiceDefinition.builder(AdminGrpc.SERVICE_NAME)
         .addMethod(
-            gate.route(
+            routes.route(
                 AdminGrpc.getDescribeMethod(),
                 "describe",
                 (call, request) -> describe(authorise(call))))
-        .addMethod(gate.route(AdminGrpc.getApplyMethod(), "change", this::apply))
+        .addMethod(routes.route(AdminGrpc.getApplyMethod(), "change", this::apply))
         .addMethod(
-            gate.route(AdminGrpc.getBackupMethod(), "backup", (call, request) -> backup(call)))
+            routes.route(AdminGrpc.getBackupMethod(), "backup", (call, request) -> backup(call)))
         .build();
   }
 
-  private Description apply(Call call, Change change) {
+  private Description apply(KeyRequest call, Change change) {
     addDetails(call.subject(), change);
     authorise(call);
     if (change.hasGrant() && !takesGrants) {
@@ -57,19 +55,19 @@ public record Administration(
           Reason.CONFLICT,
           "An administrator who is revoked could undo nothing; have another one do it");
     }
-    StateSnapshot changed = keeper.apply(change);
+    StateSnapshot changed = currentState.apply(change);
     if (change.hasRegrant() || change.hasDestroy()) {
       ledger.tidy(changed);
     }
     return describe(changed);
   }
 
-  private BackupReply backup(Call call) {
+  private BackupReply backup(KeyRequest call) {
     authorise(call);
-    return BackupReply.newBuilder().setSealedState(keeper.sealed()).build();
+    return BackupReply.newBuilder().setSealedState(currentState.sealed()).build();
   }
 
-  private StateSnapshot authorise(Call call) {
+  private StateSnapshot authorise(KeyRequest call) {
     call.requireNotRevoked();
     if (!admins.contains(call.host())) {
       throw call.denial("is not an administrator; it would have to be in shield.server.admins");

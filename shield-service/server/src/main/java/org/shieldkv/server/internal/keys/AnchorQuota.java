@@ -9,8 +9,6 @@ import org.shieldkv.ShieldException;
 import org.shieldkv.ShieldException.Reason;
 import org.shieldkv.internal.anchor.Anchor;
 import org.shieldkv.internal.anchor.Slot;
-import org.shieldkv.internal.settings.Setting;
-import org.shieldkv.internal.settings.SettingValues;
 import org.shieldkv.internal.text.Printable;
 
 /**
@@ -18,17 +16,17 @@ import org.shieldkv.internal.text.Printable;
  * are records too, under the empty store name, which no host can name. A crash can leave a count
  * one too high. Thread-safe.
  */
-public final class AnchorQuota {
-  private static final int DEFAULT_LIMIT = 100_000;
+final class AnchorQuota {
+
   private static final byte[] NONE = {};
 
   private final Anchor anchor;
   private final int limit;
   private final Striped<Lock> locks = Striped.lock(64);
 
-  public AnchorQuota(Anchor anchor, SettingValues values) {
+  AnchorQuota(Anchor anchor, int limit) {
     this.anchor = anchor;
-    this.limit = values.get(Setting.ANCHOR_RECORDS).orElse(DEFAULT_LIMIT);
+    this.limit = limit;
   }
 
   byte[] read(Slot slot) {

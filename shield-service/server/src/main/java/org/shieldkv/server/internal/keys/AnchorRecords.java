@@ -18,30 +18,28 @@ import org.shieldkv.internal.anchor.Anchor;
 import org.shieldkv.internal.anchor.AuditEvent;
 import org.shieldkv.internal.anchor.Slot;
 import org.shieldkv.internal.settings.CanonicalNames;
-import org.shieldkv.server.internal.calls.Call;
-import org.shieldkv.server.internal.calls.Gate;
-import org.shieldkv.server.internal.audit.AuditLog;
 import org.shieldkv.server.internal.audit.AuditLine;
+import org.shieldkv.server.internal.audit.AuditLog;
 
 /**
  * The service {@code Anchors} of {@code anchors.proto}. Whoever may write a store's databases may
  * move their records. Those updates come with each synced write, so only refusals are audited.
  */
-public record AnchorRecords(KeyCalls keys, AnchorQuota anchor, AuditLog audit) {
-  public ServerServiceDefinition behind(Gate gate) {
+record AnchorRecords(KeyCalls keys, AnchorQuota anchor, AuditLog audit) {
+  ServerServiceDefinition behind(KeyRoutes routes) {
     return ServerServiceDefinition.builder(AnchorsGrpc.SERVICE_NAME)
-        .addMethod(gate.route(AnchorsGrpc.getReadMethod(), "anchor-read", this::read))
-        .addMethod(gate.route(AnchorsGrpc.getReplaceMethod(), "anchor-replace", this::replace))
-        .addMethod(gate.route(AnchorsGrpc.getAuditMethod(), "anchor-audit", this::audit))
+        .addMethod(routes.route(AnchorsGrpc.getReadMethod(), "anchor-read", this::read))
+        .addMethod(routes.route(AnchorsGrpc.getReplaceMethod(), "anchor-replace", this::replace))
+        .addMethod(routes.route(AnchorsGrpc.getAuditMethod(), "anchor-audit", this::audit))
         .build();
   }
 
-  private AnchorRecord read(Call call, AnchorSlot request) {
+  private AnchorRecord read(KeyRequest call, AnchorSlot request) {
     byte[] record = anchor.read(admit(call, request, false));
     return AnchorRecord.newBuilder().setRecord(ByteString.copyFrom(record)).build();
   }
 
-  private ReplaceAnchorReply replace(Call call, ReplaceAnchorRequest request) {
+  private ReplaceAnchorReply replace(KeyRequest call, ReplaceAnchorRequest request) {
     Slot slot = admit(call, request.getSlot(), true);
     require(
         Math.max(request.getExpected().size(), request.getNext().size()) <= Anchor.MAX_RECORD_BYTES,
@@ -55,7 +53,7 @@ public record AnchorRecords(KeyCalls keys, AnchorQuota anchor, AuditLog audit) {
     return ReplaceAnchorReply.newBuilder().setReplaced(replaced).build();
   }
 
-  private AuditAnchorReply audit(Call call, AuditAnchorRequest request) {
+  private AuditAnchorReply audit(KeyRequest call, AuditAnchorRequest request) {
     Slot slot = admit(call, request.getSlot(), true);
     Optional<AuditEvent.Action> action =
         Stream.of(AuditEvent.Action.values())
@@ -81,13 +79,14 @@ public record AnchorRecords(KeyCalls keys, AnchorQuota anchor, AuditLog audit) {
     return AuditAnchorReply.getDefaultInstance();
   }
 
-  private Slot admit(Call call, AnchorSlot slot, boolean writes) {
+  private Slot admit(KeyRequest call, AnchorSlot slot, boolean writes) {
     String store = keys.authorise(call, slot.getStore(), Right.READ);
     if (writes) {
       keys.authorise(call, store, Right.CREATE);
     }
     require(
-        slot.getName().length() <= 1024 && CanonicalNames.anchor(slot.getName()).equals(slot.getName()),
+        slot.getName().length() <= 1024
+            && CanonicalNames.anchor(slot.getName()).equals(slot.getName()),
         "An anchor name has 1 to 128 bytes, in NFC, without surrounding spaces");
     call.subject().with("name", slot.getName());
     return new Slot(store, slot.getName());

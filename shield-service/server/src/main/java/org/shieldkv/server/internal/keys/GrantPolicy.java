@@ -4,14 +4,14 @@ import static org.shieldkv.client.ServiceAdmin.EVERY;
 
 import java.util.List;
 import org.shieldkv.client.Right;
-import org.shieldkv.server.internal.keys.state.StateSnapshot;
 import org.shieldkv.server.internal.keys.state.CurrentState;
+import org.shieldkv.server.internal.keys.state.StateSnapshot;
 
 /** Allows what any of the administrators' grants allows, and nothing else. */
-public record GrantPolicy(CurrentState keeper) implements KeyPolicy {
+record GrantPolicy(CurrentState currentState) implements KeyPolicy {
   @Override
   public boolean allows(String host, String store, Right right) {
-    StateSnapshot state = keeper.current();
+    StateSnapshot state = currentState.current();
     for (String grantedHost : List.of(host, EVERY)) {
       for (String grantedStore : List.of(store, EVERY)) {
         if (state

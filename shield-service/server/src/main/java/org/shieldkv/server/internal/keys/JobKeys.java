@@ -25,27 +25,25 @@ import org.shieldkv.internal.settings.CanonicalNames;
 import org.shieldkv.internal.text.Printable;
 import org.shieldkv.keys.DataKey;
 import org.shieldkv.keys.KeyId;
-import org.shieldkv.server.internal.calls.Call;
-import org.shieldkv.server.internal.calls.Gate;
-import org.shieldkv.server.internal.state.stored.TicketTerms;
+import org.shieldkv.server.internal.stored.TicketTerms;
 
 /**
  * The service {@code Jobs} of {@code jobs.proto}. A worker borrows its primary's rights, so it
  * loses them when either of the two is revoked.
  */
-public record JobKeys(KeyCalls keys, KeyPolicy policy, Tickets tickets) {
-  public ServerServiceDefinition behind(Gate gate) {
+record JobKeys(KeyCalls keys, KeyPolicy policy, Tickets tickets) {
+  ServerServiceDefinition behind(KeyRoutes routes) {
     return ServerServiceDefinition.builder(JobsGrpc.SERVICE_NAME)
-        .addMethod(gate.route(JobsGrpc.getOpenMethod(), "open-job", this::open))
-        .addMethod(gate.route(JobsGrpc.getCheckMethod(), "check-job", this::check))
+        .addMethod(routes.route(JobsGrpc.getOpenMethod(), "open-job", this::open))
+        .addMethod(routes.route(JobsGrpc.getCheckMethod(), "check-job", this::check))
         .addMethod(
-            gate.route(JobsGrpc.getResolveInputMethod(), "resolve-input", this::resolveInput))
-        .addMethod(gate.route(JobsGrpc.getIssueOutputMethod(), "issue-output", this::issueOutput))
-        .addMethod(gate.route(JobsGrpc.getEndMethod(), "end-job", this::end))
+            routes.route(JobsGrpc.getResolveInputMethod(), "resolve-input", this::resolveInput))
+        .addMethod(routes.route(JobsGrpc.getIssueOutputMethod(), "issue-output", this::issueOutput))
+        .addMethod(routes.route(JobsGrpc.getEndMethod(), "end-job", this::end))
         .build();
   }
 
-  private JobTicket open(Call call, OpenJobRequest request) {
+  private JobTicket open(KeyRequest call, OpenJobRequest request) {
     String store = keys.authorise(call, request.getStore(), Right.READ);
     keys.authorise(call, store, Right.CREATE);
     List<ByteString> inputs = request.getInputFingerprintsList();
@@ -72,7 +70,7 @@ public record JobKeys(KeyCalls keys, KeyPolicy policy, Tickets tickets) {
     return ticket;
   }
 
-  private CheckJobReply check(Call call, CheckJobRequest request) {
+  private CheckJobReply check(KeyRequest call, CheckJobRequest request) {
     TicketTerms terms = admitWorker(call, request.getTicket());
     if (!terms.getPrimary().equals(request.getPrimary())
         || !terms.getDigest().equals(request.getDigest())) {
@@ -81,7 +79,7 @@ public record JobKeys(KeyCalls keys, KeyPolicy policy, Tickets tickets) {
     return CheckJobReply.newBuilder().setStore(terms.getStore()).build();
   }
 
-  private JobKey resolveInput(Call call, ResolveInputRequest request) {
+  private JobKey resolveInput(KeyRequest call, ResolveInputRequest request) {
     TicketTerms terms = admitWorker(call, request.getTicket());
     require(
         !request.getId().isEmpty() && request.getId().size() <= KeyId.MAX_BYTES,
@@ -103,14 +101,14 @@ public record JobKeys(KeyCalls keys, KeyPolicy policy, Tickets tickets) {
     }
   }
 
-  private JobKey issueOutput(Call call, JobTicket ticket) {
+  private JobKey issueOutput(KeyRequest call, JobTicket ticket) {
     String store = admitWorker(call, ticket).getStore();
     try (DataKey key = call.state().issue(store, new byte[OneTimeLedger.NOTE_BYTES])) {
       return give(call, key);
     }
   }
 
-  private EndJobReply end(Call call, JobTicket ticket) {
+  private EndJobReply end(KeyRequest call, JobTicket ticket) {
     TicketTerms terms = read(call, ticket);
     if (!List.of(terms.getPrimary(), terms.getWorker()).contains(call.host())) {
       throw call.denial("has no part in that job");
@@ -122,7 +120,7 @@ public record JobKeys(KeyCalls keys, KeyPolicy policy, Tickets tickets) {
         .build();
   }
 
-  private TicketTerms admitWorker(Call call, JobTicket ticket) {
+  private TicketTerms admitWorker(KeyRequest call, JobTicket ticket) {
     TicketTerms terms = read(call, ticket);
     String store = terms.getStore();
     if (!terms.getWorker().equals(call.host())) {
@@ -142,7 +140,7 @@ public record JobKeys(KeyCalls keys, KeyPolicy policy, Tickets tickets) {
     return terms;
   }
 
-  private TicketTerms read(Call call, JobTicket ticket) {
+  private TicketTerms read(KeyRequest call, JobTicket ticket) {
     call.requireNotRevoked();
     TicketTerms terms =
         tickets
@@ -152,12 +150,12 @@ public record JobKeys(KeyCalls keys, KeyPolicy policy, Tickets tickets) {
     return terms;
   }
 
-  private boolean holds(Call call, String host, String store, Right right) {
+  private boolean holds(KeyRequest call, String host, String store, Right right) {
     return !call.state().isRevoked(host) && policy.allows(host, store, right);
   }
 
   /** A stolen certificate could otherwise get any key again, through a worker. */
-  private static void refuseOneTime(Call call, String store) {
+  private static void refuseOneTime(KeyRequest call, String store) {
     if (call.state().isOneTime(store)) {
       throw new ShieldException(
           Reason.CONFLICT,
@@ -166,7 +164,7 @@ public record JobKeys(KeyCalls keys, KeyPolicy policy, Tickets tickets) {
     }
   }
 
-  private static JobKey give(Call call, DataKey key) {
+  private static JobKey give(KeyRequest call, DataKey key) {
     call.gave(List.of(key.id().fingerprint()));
     return JobKey.newBuilder()
         .setId(ByteString.copyFrom(key.id().toBytes()))

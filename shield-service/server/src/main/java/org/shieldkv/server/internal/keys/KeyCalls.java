@@ -23,30 +23,28 @@ import org.shieldkv.internal.settings.CanonicalNames;
 import org.shieldkv.internal.text.Printable;
 import org.shieldkv.keys.DataKey;
 import org.shieldkv.keys.KeyId;
-import org.shieldkv.server.internal.calls.Call;
-import org.shieldkv.server.internal.calls.Gate;
 import org.shieldkv.server.internal.keys.state.StateSnapshot;
-import org.shieldkv.server.internal.state.stored.State;
+import org.shieldkv.server.internal.stored.State;
 
 /** The service of {@code keys.proto}. */
-public final class KeyCalls {
+final class KeyCalls {
   private final KeyPolicy policy;
   private final OneTimeLedger ledger;
 
-  public KeyCalls(KeyPolicy policy, OneTimeLedger ledger) {
+  KeyCalls(KeyPolicy policy, OneTimeLedger ledger) {
     this.policy = policy;
     this.ledger = ledger;
   }
 
-  public ServerServiceDefinition behind(Gate gate) {
+  ServerServiceDefinition behind(KeyRoutes routes) {
     return ServerServiceDefinition.builder(KeysGrpc.SERVICE_NAME)
-        .addMethod(gate.route(KeysGrpc.getIssueMethod(), "issue", this::issue))
-        .addMethod(gate.route(KeysGrpc.getResolveMethod(), "resolve", this::resolve))
-        .addMethod(gate.route(KeysGrpc.getGetStandingMethod(), "standing", this::standing))
+        .addMethod(routes.route(KeysGrpc.getIssueMethod(), "issue", this::issue))
+        .addMethod(routes.route(KeysGrpc.getResolveMethod(), "resolve", this::resolve))
+        .addMethod(routes.route(KeysGrpc.getGetStandingMethod(), "standing", this::standing))
         .build();
   }
 
-  private IssueReply issue(Call call, IssueRequest request) {
+  private IssueReply issue(KeyRequest call, IssueRequest request) {
     String store = authorise(call, request.getStore(), Right.CREATE);
     requireBatch(request.getCount());
     StateSnapshot state = call.state();
@@ -70,7 +68,7 @@ public final class KeyCalls {
     return reply.build();
   }
 
-  private ResolveReply resolve(Call call, ResolveRequest request) {
+  private ResolveReply resolve(KeyRequest call, ResolveRequest request) {
     String store = authorise(call, request.getStore(), Right.READ);
     requireBatch(request.getItemsCount());
     StateSnapshot state = call.state();
@@ -110,7 +108,7 @@ public final class KeyCalls {
     return reply.build();
   }
 
-  private ByteString resolve(Call call, String store, KeyId id, ByteString receipt) {
+  private ByteString resolve(KeyRequest call, String store, KeyId id, ByteString receipt) {
     StateSnapshot state = call.state();
     byte[] note = new byte[OneTimeLedger.NOTE_BYTES];
     try (DataKey key = state.resolve(store, id, note)) {
@@ -127,7 +125,7 @@ public final class KeyCalls {
   }
 
   /** It gives no key, so a host without rights is told so, and not refused. */
-  private StandingReply standing(Call call, StandingRequest request) {
+  private StandingReply standing(KeyRequest call, StandingRequest request) {
     String store = storeOf(call, request.getStore());
     boolean active = !call.state().isRevoked(call.host());
     StandingReply.Builder reply =
@@ -157,7 +155,7 @@ public final class KeyCalls {
     reply.putMasterIds(version.getNumber(), version.getId());
   }
 
-  String authorise(Call call, String name, Right right) {
+  String authorise(KeyRequest call, String name, Right right) {
     String store = storeOf(call, name);
     call.requireNotRevoked();
     if (!policy.allows(call.host(), store, right)) {
@@ -169,7 +167,7 @@ public final class KeyCalls {
     return store;
   }
 
-  private static String storeOf(Call call, String name) {
+  private static String storeOf(KeyRequest call, String name) {
     require(
         name.length() <= 1024 && CanonicalNames.store(name).equals(name),
         "A store's name has 1 to 128 bytes, in NFC, without surrounding spaces");
@@ -195,7 +193,7 @@ public final class KeyCalls {
 
   static void require(boolean condition, String message) {
     if (!condition) {
-      throw new ShieldException(Reason.SETTINGS, message);
+      throw new ShieldException(Reason.ARGUMENT, message);
     }
   }
 

@@ -3,7 +3,7 @@ package org.shieldkv.server.internal.keys;
 import org.shieldkv.client.Right;
 
 /** Decides which host may have which store's keys. A revoked host is refused before it is asked. */
-public interface KeyPolicy {
+interface KeyPolicy {
   /**
    * Called for every request, from many threads. One that cannot decide throws, which refuses the
    * request and has the host try another replica.

@@ -61,7 +61,8 @@ public final class OneTimeLedger implements AutoCloseable {
   }
 
   /** Durably records that {@code host} gets this genuine key, or returns false if it has had it. */
-  boolean claim(StateSnapshot state, String host, String store, KeyId id, byte[] note, byte[] receipt) {
+  boolean claim(
+      StateSnapshot state, String host, String store, KeyId id, byte[] note, byte[] receipt) {
     if (MessageDigest.isEqual(note, note(state, host, store))) {
       return false;
     }
@@ -72,9 +73,9 @@ public final class OneTimeLedger implements AutoCloseable {
             + "-"
             + KeyOrigin.of(id).masterVersion().orElseThrow();
     long now = clock.instant().getEpochSecond();
-    byte[] standing = storage.claim(section, id.fingerprint(), claimAt(now, state, id, receipt));
-    long then = standing.length < Long.BYTES ? 0 : ByteBuffer.wrap(standing).getLong();
-    return MessageDigest.isEqual(standing, claimAt(then, state, id, receipt))
+    byte[] earlier = storage.claim(section, id.fingerprint(), claimAt(now, state, id, receipt));
+    long then = earlier.length < Long.BYTES ? 0 : ByteBuffer.wrap(earlier).getLong();
+    return MessageDigest.isEqual(earlier, claimAt(then, state, id, receipt))
         && Math.abs(now - then) <= RETRY_WINDOW.toSeconds();
   }
 

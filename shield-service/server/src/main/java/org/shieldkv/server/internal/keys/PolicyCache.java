@@ -1,6 +1,5 @@
 package org.shieldkv.server.internal.keys;
 
-import org.shieldkv.server.internal.policies.PolicyStateCodec;
 import com.google.protobuf.ByteString;
 import java.io.IOException;
 import java.nio.file.NoSuchFileException;
@@ -15,8 +14,9 @@ import org.shieldkv.internal.text.SmallFiles;
 import org.shieldkv.keys.KeySource;
 import org.shieldkv.ranger.internal.bundle.Json;
 import org.shieldkv.ranger.internal.enforcement.PolicyStorage;
+import org.shieldkv.server.internal.policies.PolicyStateCodec;
 import org.shieldkv.server.internal.sealing.SealedBytes;
-import org.shieldkv.server.internal.state.stored.CachedPolicies;
+import org.shieldkv.server.internal.stored.CachedPolicies;
 
 /** The policies of a key service, in a file that the server's own key source seals. */
 final class PolicyCache implements PolicyStorage {
@@ -34,7 +34,7 @@ final class PolicyCache implements PolicyStorage {
   }
 
   @Override
-  public Optional<Standing> standing() {
+  public Optional<Confirmation> confirmation() {
     return cached.hasStanding()
         ? Optional.of(PolicyStateCodec.of(cached.getStanding()))
         : Optional.empty();
@@ -46,11 +46,11 @@ final class PolicyCache implements PolicyStorage {
   }
 
   @Override
-  public void keep(Standing standing, byte[] bundle) {
+  public void keep(Confirmation confirmation, byte[] bundle) {
     CachedPolicies next =
         CachedPolicies.newBuilder()
             .setFormat(FORMAT)
-            .setStanding(PolicyStateCodec.toStored(standing))
+            .setStanding(PolicyStateCodec.toStored(confirmation))
             .setBundle(ByteString.copyFrom(bundle))
             .build();
     try {
@@ -63,8 +63,8 @@ final class PolicyCache implements PolicyStorage {
   }
 
   @Override
-  public void keep(Standing standing) {
-    keep(standing, bundle());
+  public void keep(Confirmation confirmation) {
+    keep(confirmation, bundle());
   }
 
   private CachedPolicies load() {

@@ -19,15 +19,15 @@ import org.shieldkv.client.internal.rpc.JobTicket;
 import org.shieldkv.internal.crypto.Entropy;
 import org.shieldkv.internal.crypto.Sha256;
 import org.shieldkv.server.internal.keys.state.StateSnapshot;
-import org.shieldkv.server.internal.state.stored.TicketTerms;
 import org.shieldkv.server.internal.keys.storage.StateStorage;
+import org.shieldkv.server.internal.stored.TicketTerms;
 import org.slf4j.LoggerFactory;
 
 /**
  * A ticket carries its own terms under a MAC, so opening a job stores nothing. That it has ended is
  * a claim in the ledger, which is dropped some hours after it would have expired. Thread-safe.
  */
-public final class Tickets implements AutoCloseable {
+final class Tickets implements AutoCloseable {
   private static final long MAX_LIFETIME_SECONDS = Duration.ofDays(1).toSeconds();
   private static final long HOUR_SECONDS = Duration.ofHours(1).toSeconds();
 
@@ -43,7 +43,7 @@ public final class Tickets implements AutoCloseable {
       Executors.newSingleThreadExecutor(
           new ThreadFactoryBuilder().setDaemon(true).setNameFormat("shield-tickets").build());
 
-  public Tickets(StateStorage storage, InstantSource clock) {
+  Tickets(StateStorage storage, InstantSource clock) {
     this.storage = storage;
     this.clock = clock;
   }

@@ -28,9 +28,9 @@ import java.net.InetSocketAddress;
 import java.time.Duration;
 import java.util.List;
 import java.util.function.Supplier;
+import org.shieldkv.server.internal.traffic.AcceptedSocket;
 import org.shieldkv.server.internal.traffic.ConnectionTable;
 import org.shieldkv.server.internal.traffic.Sockets;
-import org.shieldkv.server.internal.traffic.AcceptedSocket;
 import org.slf4j.LoggerFactory;
 
 /**
@@ -45,14 +45,15 @@ public final class StatusPages implements AutoCloseable {
   private final Sockets sockets = new Sockets("shield-status", 1);
   private final ConnectionTable connections = new ConnectionTable(MAX_CONNECTIONS);
   private final ServerMetrics metrics;
-  private final Supplier<List<String>> sickParts;
+  private final Supplier<List<String>> failingParts;
   private final int port;
 
-  /** {@code sickParts} gives a word for each part of the server that does not work. */
-  public StatusPages(InetSocketAddress address, ServerMetrics metrics, Supplier<List<String>> sickParts)
+  /** {@code failingParts} gives a word for each part of the server that does not work. */
+  public StatusPages(
+      InetSocketAddress address, ServerMetrics metrics, Supplier<List<String>> failingParts)
       throws IOException {
     this.metrics = metrics;
-    this.sickParts = sickParts;
+    this.failingParts = failingParts;
     ChannelFactory<ServerChannel> listeners = () -> sockets.newListener(this::accept);
     ChannelFuture bound =
         new ServerBootstrap()
@@ -83,9 +84,9 @@ public final class StatusPages implements AutoCloseable {
     sockets.close();
   }
 
-  private void accept(AcceptedSocket wire) {
-    connections.add(wire.remote().getAddress(), wire);
-    wire.closeAfter(LONGEST_CONNECTION, () -> true);
+  private void accept(AcceptedSocket socket) {
+    connections.add(socket.remote().getAddress(), socket);
+    socket.closeAfter(LONGEST_CONNECTION, () -> true);
   }
 
   private FullHttpResponse answer(HttpRequest request) throws IOException {
@@ -104,10 +105,10 @@ public final class StatusPages implements AutoCloseable {
   }
 
   private FullHttpResponse health() {
-    List<String> sick = sickParts.get();
-    String text = sick.isEmpty() ? "ok\n" : "failing: " + String.join(", ", sick) + "\n";
+    List<String> failing = failingParts.get();
+    String text = failing.isEmpty() ? "ok\n" : "failing: " + String.join(", ", failing) + "\n";
     return reply(
-        sick.isEmpty() ? HttpResponseStatus.OK : HttpResponseStatus.SERVICE_UNAVAILABLE,
+        failing.isEmpty() ? HttpResponseStatus.OK : HttpResponseStatus.SERVICE_UNAVAILABLE,
         TEXT,
         text.getBytes(UTF_8));
   }

@@ -22,11 +22,10 @@ import org.shieldkv.ShieldSettings;
 import org.shieldkv.ShieldSettings.Issuer;
 import org.shieldkv.internal.format.Classification;
 import org.shieldkv.internal.keysource.ConfiguredKeySource;
+import org.shieldkv.internal.keysource.KeySourcesConfig;
 import org.shieldkv.internal.pki.Pem;
 import org.shieldkv.internal.settings.Passphrases;
 import org.shieldkv.internal.settings.Secret;
-import org.shieldkv.internal.settings.Setting;
-import org.shieldkv.internal.settings.SettingValues;
 import org.shieldkv.internal.text.SmallFiles;
 import org.shieldkv.internal.text.Text;
 import org.shieldkv.keys.KeySource;
@@ -143,12 +142,8 @@ public sealed interface KeyEncryption {
 
     @Override
     public byte[] encrypt(PrivateKey key) {
-      SettingValues values = SettingValues.of(settings);
-      if (values
-          .get(Setting.ISSUER)
-          .map(List::of)
-          .orElse(values.sources())
-          .contains(Issuer.SERVICE)) {
+      KeySourcesConfig config = KeySourcesConfig.of(settings);
+      if (config.issuer().map(List::of).orElse(config.sources()).contains(Issuer.SERVICE)) {
         throw new ShieldException(
             Reason.SETTINGS,
             "The key service cannot protect ca.key, since renewing an expired certificate would then need a valid one; use another key source, or a passphrase");

@@ -5,9 +5,9 @@ import org.shieldkv.internal.text.Printable;
 import org.shieldkv.ranger.internal.bundle.Bundle;
 import org.shieldkv.ranger.internal.enforcement.AcceptedBundle;
 import org.shieldkv.ranger.internal.enforcement.Policies;
-import org.shieldkv.server.internal.audit.AuditLog;
 import org.shieldkv.server.internal.audit.AuditLine;
 import org.shieldkv.server.internal.audit.AuditLine.Outcome;
+import org.shieldkv.server.internal.audit.AuditLog;
 
 /** Puts changes of the policies in the server's audit log, once they are in force. */
 public record PolicyAudit(AuditLog audit) implements Policies.Observer {
@@ -34,7 +34,8 @@ public record PolicyAudit(AuditLog audit) implements Policies.Observer {
 
   @Override
   public void foundMistake(String mistake) {
-    audit.recordIfPossible(new AuditLine().with("action", "policy-mistake").with("reason", mistake));
+    audit.recordIfPossible(
+        new AuditLine().with("action", "policy-mistake").with("reason", mistake));
   }
 
   @Override

@@ -2,21 +2,21 @@ package org.shieldkv.server.internal.policies;
 
 import java.time.Instant;
 import org.shieldkv.ranger.internal.enforcement.PolicyStorage;
-import org.shieldkv.server.internal.state.stored.PolicyStanding;
+import org.shieldkv.server.internal.stored.PolicyStanding;
 
-/** A {@link PolicyStorage.Standing} as it is stored. */
+/** A {@link PolicyStorage.Confirmation} as it is stored. */
 public final class PolicyStateCodec {
   private PolicyStateCodec() {}
 
-  public static PolicyStanding toStored(PolicyStorage.Standing standing) {
+  public static PolicyStanding toStored(PolicyStorage.Confirmation confirmation) {
     return PolicyStanding.newBuilder()
-        .setEpoch(standing.epoch())
-        .setConfirmedEpochMilli(standing.confirmed().toEpochMilli())
+        .setEpoch(confirmation.epoch())
+        .setConfirmedEpochMilli(confirmation.confirmed().toEpochMilli())
         .build();
   }
 
-  public static PolicyStorage.Standing of(PolicyStanding stored) {
-    return new PolicyStorage.Standing(
+  public static PolicyStorage.Confirmation of(PolicyStanding stored) {
+    return new PolicyStorage.Confirmation(
         stored.getEpoch(), Instant.ofEpochMilli(stored.getConfirmedEpochMilli()));
   }
 }

@@ -8,10 +8,10 @@ import java.util.stream.Stream;
 import org.shieldkv.ShieldException;
 import org.shieldkv.ShieldException.Reason;
 import org.shieldkv.internal.text.Printable;
-import org.shieldkv.ranger.internal.engine.Access;
-import org.shieldkv.ranger.internal.engine.AccessRequest;
 import org.shieldkv.ranger.internal.audit.Caller;
 import org.shieldkv.ranger.internal.enforcement.Authorizer;
+import org.shieldkv.ranger.internal.engine.Access;
+import org.shieldkv.ranger.internal.engine.AccessRequest;
 
 /**
  * What a caller may do, by the policies of one moment. It is for one request, in which each
@@ -32,28 +32,28 @@ final class CallerPermissions {
     }
   }
 
-  private final Authorizer judge;
+  private final Authorizer authorizer;
   private final Caller caller;
   private final String store;
   private final Map<AccessRequest, Boolean> answers = new HashMap<>();
 
   /** Refuses a stranger, who should not even learn which keys exist. */
-  CallerPermissions(Authorizer judge, Caller caller, String store) {
-    this.judge = judge;
+  CallerPermissions(Authorizer authorizer, Caller caller, String store) {
+    this.authorizer = authorizer;
     this.caller = caller;
     this.store = store;
-    judge.admit(caller, store);
+    authorizer.admit(caller, store);
   }
 
   boolean allow(Access access, String label) {
     return answers.computeIfAbsent(
-        new AccessRequest(store, label, access), request -> judge.allows(caller, request));
+        new AccessRequest(store, label, access), request -> authorizer.allows(caller, request));
   }
 
   /** It is not audited: nothing is done, and a list would be a quarter of a million events. */
   boolean touch(String label) {
     return Stream.of(Access.READ, Access.WRITE, Access.DELETE, Access.ADMIN)
-        .anyMatch(access -> judge.wouldAllow(caller, new AccessRequest(store, label, access)));
+        .anyMatch(access -> authorizer.wouldAllow(caller, new AccessRequest(store, label, access)));
   }
 
   /** For a label that the caller has named. */
@@ -81,7 +81,9 @@ final class CallerPermissions {
     // One decision is audited for the call: that on a label which is denied, or else on any.
     Optional<String> deciding =
         labels.stream()
-            .filter(label -> !judge.wouldAllow(caller, new AccessRequest(store, label, Access.READ)))
+            .filter(
+                label ->
+                    !authorizer.wouldAllow(caller, new AccessRequest(store, label, Access.READ)))
             .findFirst()
             .or(() -> labels.stream().findFirst());
     if (deciding.isPresent() && !allow(Access.READ, deciding.get())) {

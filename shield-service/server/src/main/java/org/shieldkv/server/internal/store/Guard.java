@@ -9,6 +9,7 @@ import java.util.Optional;
 import java.util.function.UnaryOperator;
 import org.shieldkv.ShieldException;
 import org.shieldkv.ShieldException.Reason;
+import org.shieldkv.ShieldSettings;
 import org.shieldkv.client.internal.rpc.ChangeLabelsReply;
 import org.shieldkv.client.internal.rpc.ChangeLabelsRequest;
 import org.shieldkv.client.internal.rpc.DigestReply;
@@ -28,10 +29,10 @@ import org.shieldkv.client.internal.rpc.WriteRequest;
 import org.shieldkv.client.internal.store.Stamps;
 import org.shieldkv.client.internal.store.StoreCalls;
 import org.shieldkv.client.internal.store.StoreLimits;
-import org.shieldkv.internal.settings.SettingValues;
-import org.shieldkv.ranger.internal.engine.Access;
 import org.shieldkv.ranger.internal.audit.Caller;
 import org.shieldkv.ranger.internal.enforcement.Policies;
+import org.shieldkv.ranger.internal.enforcement.PoliciesConfig;
+import org.shieldkv.ranger.internal.engine.Access;
 import org.shieldkv.server.internal.store.backend.Backend;
 
 /** Lets each caller at the records of a {@link Backend} as the policies allow. Thread-safe. */
@@ -40,19 +41,19 @@ public final class Guard implements AutoCloseable {
   private final StoreState state;
   private final Labels labels;
   private final ScanCursors cursors;
-  private final Optional<DigestSigner> notary;
+  private final Optional<DigestSigner> digestSigner;
   private final Policies policies;
   private final KeyLocks locks = new KeyLocks();
 
   /** Owns {@code backend} from here on, also if it fails. */
-  public Guard(SettingValues values, Backend backend, Policies.Observer observer) {
+  public Guard(ShieldSettings settings, Backend backend, Policies.Observer observer) {
     this.backend = backend;
     try {
-      state = new StoreState(backend, values.toSettings().store());
+      state = new StoreState(backend, settings.store());
       labels = new Labels(backend, state);
       cursors = new ScanCursors(state.cursorKey());
-      notary = DigestSigner.start(backend, labels);
-      policies = new Policies(values, state, observer, InstantSource.system());
+      digestSigner = DigestSigner.start(backend, labels);
+      policies = new Policies(PoliciesConfig.of(settings), state, observer, InstantSource.system());
     } catch (RuntimeException e) {
       backend.close();
       throw e;
@@ -108,7 +109,8 @@ public final class Guard implements AutoCloseable {
       // It is judged after its wait for the locks, which a revocation may have overtaken.
       boolean applied =
           locks.holding(
-              keys, () -> new RecordAccess(backend, labels, admit(request.getKnown())).apply(request));
+              keys,
+              () -> new RecordAccess(backend, labels, admit(request.getKnown())).apply(request));
       return WriteReply.newBuilder().setApplied(applied).setStamp(state.stamp()).build();
     }
 
@@ -152,7 +154,7 @@ public final class Guard implements AutoCloseable {
                 own.apply(request.getMerge().getFrom()), own.apply(request.getMerge().getTo()));
         case CHANGE_NOT_SET ->
             throw new ShieldException(
-                Reason.SETTINGS, "The change is of an unknown kind; upgrade the server");
+                Reason.ARGUMENT, "The change is of an unknown kind; upgrade the server");
       }
       return ChangeLabelsReply.newBuilder().setStamp(state.stamp()).build();
     }
@@ -169,17 +171,17 @@ public final class Guard implements AutoCloseable {
     @Override
     public DigestReply digest(DigestRequest request) {
       CallerPermissions rights = admit(request.getKnown());
-      return notary().digest(rights, request).setStamp(state.stamp()).build();
+      return digestSigner().digest(rights, request).setStamp(state.stamp()).build();
     }
 
     @Override
     public ProveReply prove(ProveRequest request) {
       CallerPermissions rights = admit(request.getKnown());
-      return notary().prove(rights, request).setStamp(state.stamp()).build();
+      return digestSigner().prove(rights, request).setStamp(state.stamp()).build();
     }
 
-    private DigestSigner notary() {
-      return notary.orElseThrow(
+    private DigestSigner digestSigner() {
+      return digestSigner.orElseThrow(
           () ->
               new ShieldException(
                   Reason.SETTINGS, "This store was made without shield.server.proofs=true"));
@@ -190,7 +192,7 @@ public final class Guard implements AutoCloseable {
       if (!known.getStore().isEmpty()) {
         Stamps.requireNotBehind(own, known);
       }
-      return new CallerPermissions(policies.judge(), caller, own.getStore());
+      return new CallerPermissions(policies.authorizer(), caller, own.getStore());
     }
   }
 }

@@ -12,8 +12,6 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.shieldkv.ShieldException;
 import org.shieldkv.ShieldException.Reason;
-import org.shieldkv.internal.settings.Setting;
-import org.shieldkv.internal.settings.SettingValues;
 import org.shieldkv.internal.text.Printable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -48,7 +46,7 @@ final class GuardSupervisor implements AutoCloseable {
 
   /** With {@code patient}, a store that does not open at first is no error. */
   @SuppressWarnings("FutureReturnValueIgnored") // The task handles its own failures.
-  GuardSupervisor(SettingValues values, Supplier<Guard> opener, boolean patient) {
+  GuardSupervisor(Optional<Duration> poll, Supplier<Guard> opener, boolean patient) {
     this.opener = opener;
     if (patient) {
       beat();
@@ -58,9 +56,7 @@ final class GuardSupervisor implements AutoCloseable {
     long millis =
         Math.max(
             SHORTEST_BEAT.toMillis(),
-            Math.min(
-                LONGEST_BEAT.toMillis(),
-                values.get(Setting.POLICY_POLL).orElse(LONGEST_BEAT).toMillis()));
+            Math.min(LONGEST_BEAT.toMillis(), poll.orElse(LONGEST_BEAT).toMillis()));
     beats.scheduleWithFixedDelay(this::beatUnlessBackingOff, millis, millis, MILLISECONDS);
   }
 

@@ -20,7 +20,7 @@ import org.shieldkv.internal.settings.CanonicalNames;
 import org.shieldkv.internal.text.Printable;
 import org.shieldkv.rocksdb.internal.Edit;
 import org.shieldkv.server.internal.store.backend.Backend;
-import org.shieldkv.server.internal.state.stored.LabelKey;
+import org.shieldkv.server.internal.stored.LabelKey;
 
 /**
  * The labels and their keys. A record names a key by its number, and the key names its label, so a
@@ -71,7 +71,7 @@ final class Labels {
   static String requireCanonical(String label) {
     if (label.length() > StoreLimits.MAX_KEY_BYTES || !CanonicalNames.label(label).equals(label)) {
       throw new ShieldException(
-          Reason.SETTINGS, "A label has 1 to 128 bytes, in NFC, without surrounding spaces");
+          Reason.ARGUMENT, "A label has 1 to 128 bytes, in NFC, without surrounding spaces");
     }
     return label;
   }
@@ -128,7 +128,7 @@ final class Labels {
 
   synchronized void merge(String from, String into) {
     if (forWriting(from).number() == forWriting(into).number()) {
-      throw new ShieldException(Reason.SETTINGS, "A label cannot be merged into itself");
+      throw new ShieldException(Reason.ARGUMENT, "A label cannot be merged into itself");
     }
     repoint(from, into);
   }

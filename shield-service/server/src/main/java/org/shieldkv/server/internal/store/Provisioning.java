@@ -10,18 +10,18 @@ import java.util.function.Function;
 import java.util.function.Supplier;
 import org.shieldkv.ShieldException;
 import org.shieldkv.ShieldException.Reason;
+import org.shieldkv.ShieldSettings;
 import org.shieldkv.client.internal.rpc.EnclaveDescription;
 import org.shieldkv.client.internal.rpc.EnclaveGrpc;
 import org.shieldkv.client.internal.rpc.Transfer;
 import org.shieldkv.client.internal.store.StoreErrors;
 import org.shieldkv.client.internal.store.Transfers;
 import org.shieldkv.internal.pki.ApprovalQuorum;
-import org.shieldkv.internal.settings.Setting;
-import org.shieldkv.internal.settings.SettingValues;
+import org.shieldkv.internal.pki.QuorumConfig;
 import org.shieldkv.internal.text.Printable;
-import org.shieldkv.server.internal.calls.Gate;
-import org.shieldkv.server.internal.audit.AuditLog;
 import org.shieldkv.server.internal.audit.AuditLine.Outcome;
+import org.shieldkv.server.internal.audit.AuditLog;
+import org.shieldkv.server.internal.calls.Gate;
 
 /** The service of {@code enclave.proto}. A request is in the audit log before it is obeyed. */
 public final class Provisioning {
@@ -39,15 +39,16 @@ public final class Provisioning {
    */
   public Provisioning(
       SealedFolder folder,
-      SettingValues values,
+      ShieldSettings settings,
+      Set<String> admins,
       AuditLog audit,
       Runnable opener,
       Supplier<String> problem) {
     this.folder = folder;
-    this.store = values.toSettings().store();
-    this.admins = values.require(Setting.ADMINS, "shield.server.sealed");
+    this.store = settings.store();
+    this.admins = admins;
     // Without them, the root key could never leave this build.
-    this.signers = new ApprovalQuorum(values, "shield.server.sealed");
+    this.signers = new ApprovalQuorum(QuorumConfig.of(settings), "shield.server.sealed");
     this.audit = audit;
     this.opener = opener;
     this.problem = problem;

@@ -101,7 +101,7 @@ final class RecordAccess {
   private byte @Nullable [] fetch(byte[] recordKey) {
     if (readBytes > MAX_READ_BYTES) {
       throw new ShieldException(
-          Reason.SETTINGS, "The records that a batch names hold at most 1 GiB; split it");
+          Reason.ARGUMENT, "The records that a batch names hold at most 1 GiB; split it");
     }
     byte[] record = backend.get(Backend.Space.RECORDS, recordKey);
     readBytes += record == null ? 0 : record.length;

@@ -38,7 +38,7 @@ final class ScanCursors {
       return next;
     } catch (ShieldException e) {
       throw new ShieldException(
-          Reason.SETTINGS, "The cursor is not one that this store gave to this user");
+          Reason.ARGUMENT, "The cursor is not one that this store gave to this user");
     }
   }
 }

@@ -30,7 +30,8 @@ final class ScanPage implements Backend.Visitor {
   /** Whether the last record was hidden. So a page always gets past at least one. */
   private boolean skipping;
 
-  ScanPage(Labels labels, CallerPermissions rights, int limit, Function<byte[], ByteString> cursorAt) {
+  ScanPage(
+      Labels labels, CallerPermissions rights, int limit, Function<byte[], ByteString> cursorAt) {
     this.labels = labels;
     this.rights = rights;
     this.limit = limit;

@@ -6,10 +6,8 @@ import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.util.HexFormat;
-import java.util.List;
 import java.util.Optional;
 import java.util.SortedMap;
-import java.util.TreeMap;
 import org.bouncycastle.crypto.AsymmetricCipherKeyPair;
 import org.shieldkv.ShieldException;
 import org.shieldkv.ShieldException.Reason;
@@ -19,8 +17,6 @@ import org.shieldkv.client.internal.store.Transfers;
 import org.shieldkv.internal.crypto.Aead;
 import org.shieldkv.internal.crypto.Entropy;
 import org.shieldkv.internal.files.PrivateFiles;
-import org.shieldkv.internal.settings.Setting;
-import org.shieldkv.internal.settings.SettingValues;
 import org.shieldkv.internal.text.IoErrors;
 import org.shieldkv.internal.text.SmallFiles;
 
@@ -30,51 +26,25 @@ import org.shieldkv.internal.text.SmallFiles;
  * Thread-safe.
  */
 public final class SealedFolder {
-  private static final String RECIPIENT_FILE = "recipient.seed";
 
   private final Path folder;
   private final Path rootKey;
-  private final SettingValues values;
+  private final ShieldSettings keyed;
 
   /** The files in this folder that settings name, by the names of those settings. */
-  private final SortedMap<String, Path> secrets = new TreeMap<>();
+  private final SortedMap<String, Path> secrets;
 
   private volatile boolean exported;
 
-  public SealedFolder(Path folder, SettingValues values) {
-    if (values.sources().stream().anyMatch(kind -> kind != ShieldSettings.Issuer.SERVICE)
-        || values.get(Setting.PREVIOUS).or(() -> values.get(Setting.CACHE_DIR)).isPresent()) {
-      throw new ShieldException(
-          Reason.SETTINGS,
-          "With shield.server.sealed the server makes its own root key; remove the other key sources and any key cache");
-    }
-    values.require(Setting.ADMINS, "shield.server.sealed");
-    this.folder = folder;
+  public SealedFolder(SealedConfig config) {
+    this.folder = config.folder();
     this.rootKey = folder.resolve(Transfers.ROOT_KEY_FILE);
-    this.values = values;
-    for (Setting<Path> setting : Transfers.SECRETS) {
-      values
-          .get(setting)
-          .filter(file -> holds(folder, file))
-          .ifPresent(file -> secrets.put(setting.name(), file.normalize()));
-    }
-    for (String own : List.of(Transfers.ROOT_KEY_FILE, Transfers.EXPORTED_FILE, RECIPIENT_FILE)) {
-      if (secrets.containsValue(folder.resolve(own).normalize())) {
-        throw new ShieldException(
-            Reason.SETTINGS,
-            "The file "
-                + own
-                + " in shield.server.sealed is the server's own; choose another name");
-      }
-    }
-  }
-
-  static boolean holds(Path folder, Path file) {
-    return folder.normalize().equals(file.normalize().getParent());
+    this.secrets = config.secrets();
+    this.keyed = config.keyed();
   }
 
   /** The settings with the root key as their only key source. Fails while a secret is missing. */
-  public SettingValues keyedSettings() {
+  public ShieldSettings keyedSettings() {
     // A file that Gramine cannot decrypt does not "exist", and must not pass for a missing one.
     if (read(rootKey).isEmpty()) {
       throw waiting(
@@ -86,10 +56,7 @@ public final class SealedFolder {
             throw waiting("'shield enclave secret " + setting + "'");
           }
         });
-    return values
-        .without(Setting.SERVICE, Setting.ISSUER)
-        .with(Setting.KEY_FILE, rootKey)
-        .with(Setting.ANCHORED_AS, values);
+    return keyed;
   }
 
   /** Fails while the loss of this folder would be the loss of the store. */
@@ -124,7 +91,7 @@ public final class SealedFolder {
   /** The keys to which a root key can be sent. They last until one has arrived. */
   synchronized AsymmetricCipherKeyPair recipient() {
     requireNoRootKey();
-    Path file = folder.resolve(RECIPIENT_FILE);
+    Path file = folder.resolve(SealedConfig.RECIPIENT_FILE);
     if (read(file).isEmpty()) {
       write(file, ByteString.copyFrom(Entropy.bytes(Aead.KEY_BYTES)));
     }
@@ -133,7 +100,7 @@ public final class SealedFolder {
 
   synchronized void initialize() {
     requireNoRootKey();
-    if (Backends.exists(values)) {
+    if (Backends.exists(keyed)) {
       throw new ShieldException(
           Reason.CONFLICT,
           "shield.server.dir holds a store, which a new key would not open; bring its key with 'shield enclave import'");
@@ -146,11 +113,11 @@ public final class SealedFolder {
     Path file = secrets.get(setting);
     if (file == null) {
       throw new ShieldException(
-          Reason.SETTINGS,
+          Reason.ARGUMENT,
           "The settings that name a file in this server's sealed folder are " + secrets.keySet());
     }
     if (content.isEmpty() || content.size() > Transfers.MAX_SECRET_BYTES) {
-      throw new ShieldException(Reason.SETTINGS, "A secret has 1 to 16,384 bytes");
+      throw new ShieldException(Reason.ARGUMENT, "A secret has 1 to 16,384 bytes");
     }
     write(file, content);
   }
@@ -182,7 +149,7 @@ public final class SealedFolder {
   private void setRootKey(ByteString key) {
     write(rootKey, key);
     try {
-      Files.deleteIfExists(folder.resolve(RECIPIENT_FILE));
+      Files.deleteIfExists(folder.resolve(SealedConfig.RECIPIENT_FILE));
     } catch (IOException e) {
       throw failure(e);
     }

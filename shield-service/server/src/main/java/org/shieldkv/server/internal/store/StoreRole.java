@@ -12,6 +12,7 @@ import java.util.function.BiFunction;
 import java.util.function.Function;
 import org.shieldkv.ShieldException;
 import org.shieldkv.ShieldException.Reason;
+import org.shieldkv.ShieldSettings;
 import org.shieldkv.client.internal.rpc.ChangeLabelsReply;
 import org.shieldkv.client.internal.rpc.ChangeLabelsRequest;
 import org.shieldkv.client.internal.rpc.StoreGrpc;
@@ -21,39 +22,52 @@ import org.shieldkv.client.internal.store.StoreCalls;
 import org.shieldkv.client.internal.store.StoreErrors;
 import org.shieldkv.client.internal.store.StoreLimits;
 import org.shieldkv.internal.proofs.ProofFormat;
-import org.shieldkv.internal.settings.Setting;
-import org.shieldkv.internal.settings.SettingValues;
 import org.shieldkv.internal.text.Printable;
 import org.shieldkv.ranger.internal.audit.Caller;
-import org.shieldkv.server.internal.policies.PolicyAudit;
-import org.shieldkv.server.internal.policies.PolicyGauges;
+import org.shieldkv.server.internal.audit.AuditLog;
 import org.shieldkv.server.internal.calls.Call;
 import org.shieldkv.server.internal.calls.Gate;
-import org.shieldkv.server.internal.audit.AuditLog;
 import org.shieldkv.server.internal.monitoring.ServerMetrics;
+import org.shieldkv.server.internal.policies.PolicyAudit;
+import org.shieldkv.server.internal.policies.PolicyGauges;
+import org.shieldkv.server.internal.role.Role;
+import org.shieldkv.server.internal.store.backend.BackendConfig;
 
 /** The service of {@code store.proto}, and with a sealed folder that of {@code enclave.proto}. */
-public final class StoreRole implements AutoCloseable {
+public final class StoreRole implements Role {
   /** A record's size is known only once it has been read, and it is then opened into a copy. */
   private static final long RECORD_WORK_BYTES = 2L * StoreLimits.MAX_VALUE_BYTES;
 
   /** A proof is built of up to twice its size, and then written and copied. */
   private static final long PROOF_WORK_BYTES = 4L * ProofFormat.MAX_PROOF_BYTES;
 
-  private final SettingValues values;
+  private static final int DEFAULT_RATE = 1_000_000;
+
+  private final ShieldSettings settings;
+  private final StoreRoleConfig config;
+  private final Optional<SealedConfig> sealedConfig;
   private final AuditLog audit;
   private final Optional<SealedFolder> sealed;
   private final GuardSupervisor supervisor;
 
   /** With a sealed folder it also starts without its store, since secrets come over the network. */
-  public StoreRole(SettingValues values, AuditLog audit) {
-    Backends.check(values);
-    this.values = values;
+  public StoreRole(ShieldSettings settings, AuditLog audit) {
+    // It refuses bad settings now, though the back end may open later.
+    BackendConfig.of(settings);
+    this.settings = settings;
+    this.config = StoreRoleConfig.of(settings);
     this.audit = audit;
-    this.sealed = values.get(Setting.SEALED).map(folder -> new SealedFolder(folder, values));
-    this.supervisor = new GuardSupervisor(values, this::open, sealed.isPresent());
+    this.sealedConfig = SealedConfig.of(settings);
+    this.sealed = sealedConfig.map(SealedFolder::new);
+    this.supervisor = new GuardSupervisor(config.poll(), this::open, sealed.isPresent());
   }
 
+  @Override
+  public Demands demands() {
+    return new Demands(StoreLimits.MAX_REQUEST_BYTES, 0, DEFAULT_RATE);
+  }
+
+  @Override
   public List<ServerServiceDefinition> servicesBehind(Gate gate) {
     List<ServerServiceDefinition> services = new ArrayList<>();
     services.add(
@@ -71,12 +85,19 @@ public final class StoreRole implements AutoCloseable {
     sealed.ifPresent(
         folder ->
             services.add(
-                new Provisioning(folder, values, audit, supervisor::beat, supervisor::problem)
+                new Provisioning(
+                        folder,
+                        settings,
+                        sealedConfig.orElseThrow().admins(),
+                        audit,
+                        supervisor::beat,
+                        supervisor::problem)
                     .behind(gate)));
     return services;
   }
 
-  public List<String> sickParts() {
+  @Override
+  public List<String> failingParts() {
     return supervisor
         .ifOpen()
         .map(guard -> guard.policies().areHealthy() ? List.<String>of() : List.of("policies"))
@@ -84,6 +105,7 @@ public final class StoreRole implements AutoCloseable {
   }
 
   /** They are 0 while the store is closed. */
+  @Override
   public void addGauges(ServerMetrics metrics) {
     metrics.addGauge(
         "shield_store_version",
@@ -98,8 +120,8 @@ public final class StoreRole implements AutoCloseable {
   }
 
   private Guard open() {
-    SettingValues keyed = sealed.map(SealedFolder::keyedSettings).orElse(values);
-    return new Guard(values, Backends.open(keyed), new PolicyAudit(audit));
+    ShieldSettings keyed = sealed.map(SealedFolder::keyedSettings).orElse(settings);
+    return new Guard(settings, Backends.open(keyed), new PolicyAudit(audit));
   }
 
   private <Q extends Message, A extends Message> ServerMethodDefinition<byte[], A> route(
@@ -155,8 +177,8 @@ public final class StoreRole implements AutoCloseable {
 
   private StoreCalls callsOf(Call call) {
     String user =
-        values
-            .get(Setting.USERS)
+        config
+            .users()
             .map(
                 rules ->
                     rules

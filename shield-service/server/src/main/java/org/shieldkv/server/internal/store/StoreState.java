@@ -17,8 +17,8 @@ import org.shieldkv.ranger.internal.enforcement.PolicyStorage;
 import org.shieldkv.rocksdb.internal.Edit;
 import org.shieldkv.server.internal.policies.PolicyStateCodec;
 import org.shieldkv.server.internal.store.backend.Backend;
-import org.shieldkv.server.internal.state.stored.PolicyStanding;
-import org.shieldkv.server.internal.state.stored.StoreHead;
+import org.shieldkv.server.internal.stored.PolicyStanding;
+import org.shieldkv.server.internal.stored.StoreHead;
 
 /**
  * The store's identity and version, and the policies in force. It lives beside the records, so the
@@ -82,7 +82,7 @@ final class StoreState implements PolicyStorage {
   }
 
   @Override
-  public Optional<Standing> standing() {
+  public Optional<Confirmation> confirmation() {
     return Optional.ofNullable(backend.get(Backend.Space.STATE, STANDING))
         .map(bytes -> PolicyStateCodec.of(parse(PolicyStanding.parser(), bytes)));
   }
@@ -93,19 +93,19 @@ final class StoreState implements PolicyStorage {
   }
 
   @Override
-  public synchronized void keep(Standing standing, byte[] bundle) {
+  public synchronized void keep(Confirmation confirmation, byte[] bundle) {
     commit(
         List.of(
-            new Edit(STANDING, PolicyStateCodec.toStored(standing).toByteArray()),
+            new Edit(STANDING, PolicyStateCodec.toStored(confirmation).toByteArray()),
             new Edit(BUNDLE, bundle)),
         head.getLabelVersion());
   }
 
   @Override
-  public void keep(Standing standing) {
+  public void keep(Confirmation confirmation) {
     backend.write(
         Backend.Space.STATE,
-        List.of(new Edit(STANDING, PolicyStateCodec.toStored(standing).toByteArray())),
+        List.of(new Edit(STANDING, PolicyStateCodec.toStored(confirmation).toByteArray())),
         true);
   }
 

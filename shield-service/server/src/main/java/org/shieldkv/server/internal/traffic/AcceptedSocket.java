@@ -6,6 +6,7 @@ import io.grpc.netty.shaded.io.netty.channel.Channel;
 import io.grpc.netty.shaded.io.netty.channel.ChannelDuplexHandler;
 import io.grpc.netty.shaded.io.netty.channel.ChannelHandlerContext;
 import io.grpc.netty.shaded.io.netty.channel.ChannelPromise;
+import io.grpc.netty.shaded.io.netty.channel.MaxMessagesRecvByteBufAllocator;
 import io.grpc.netty.shaded.io.netty.channel.socket.SocketChannel;
 import java.net.InetSocketAddress;
 import java.time.Duration;
@@ -35,6 +36,12 @@ public final class AcceptedSocket {
     this.clock = clock;
     this.channel = channel;
     this.remote = channel.remoteAddress();
+    // A thread reads from all its ready sockets before it closes any. At Netty's sixteen reads for
+    // each, clients could send it more in that time than all limits allow.
+    channel
+        .config()
+        .<MaxMessagesRecvByteBufAllocator>getRecvByteBufAllocator()
+        .maxMessagesPerRead(1);
     channel.pipeline().addFirst(new Bottom());
     this.bottom = channel.pipeline().firstContext();
   }
@@ -80,6 +87,11 @@ public final class AcceptedSocket {
    */
   long quietNanos() {
     return clock.getAsLong() - movedAtNanos;
+  }
+
+  /** A clock that stands still while the socket's thread is kept from its sockets. */
+  long nowNanos() {
+    return clock.getAsLong();
   }
 
   void restartQuietTime() {

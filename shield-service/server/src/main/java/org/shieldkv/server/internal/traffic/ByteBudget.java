@@ -4,54 +4,73 @@ import java.util.Collections;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Counts one kind of bytes in transit, for each connection, for each client and in all. Whoever
- * holds none may pass a limit, so the largest message always gets through. {@link TrafficControl} guards
- * it.
+ * holds none may pass a limit, so the largest message always gets through. {@link TrafficControl}
+ * guards it.
  */
 final class ByteBudget {
   private static final int CLIENT_SHARES = 2;
   private static final int CONNECTION_SHARES = 16;
 
   private final long limitBytes;
-  private final Map<ClientConnection, Long> byLink = new HashMap<>();
+  private final Map<ClientConnection, Long> byConnection = new HashMap<>();
   private final Map<ClientConnection.Client, Long> byClient = new HashMap<>();
   private long totalBytes;
+
+  /** Connections that are being closed keep their memory until their thread gets to that. */
+  private final Map<ClientConnection, Long> closing = new HashMap<>();
+
+  private long closingBytes;
 
   ByteBudget(long limitBytes) {
     this.limitBytes = limitBytes;
   }
 
   /** A negative number gives bytes back. */
-  void add(ClientConnection link, long bytes) {
+  void add(ClientConnection connection, long bytes) {
     if (bytes != 0) {
-      byLink.merge(link, bytes, ByteBudget::sumOrNone);
-      byClient.merge(link.client, bytes, ByteBudget::sumOrNone);
+      byConnection.merge(connection, bytes, ByteBudget::sumOrNone);
+      byClient.merge(connection.client, bytes, ByteBudget::sumOrNone);
       totalBytes += bytes;
     }
   }
 
-  void forget(ClientConnection link) {
-    add(link, -bytesOf(link));
+  void forget(ClientConnection connection) {
+    long bytes = bytesOf(connection);
+    add(connection, -bytes);
+    closing.put(connection, bytes);
+    closingBytes += bytes;
   }
 
-  boolean fitsLink(ClientConnection link, long bytes) {
-    return fits(bytesOf(link), bytes, limitBytes / CONNECTION_SHARES);
+  /** The connection has been forgotten, and its socket is now closed. */
+  void noteClosed(ClientConnection connection) {
+    closingBytes -= Objects.requireNonNullElse(closing.remove(connection), 0L);
   }
 
-  boolean fitsClient(ClientConnection link, long bytes) {
-    return fits(byClient.getOrDefault(link.client, 0L), bytes, limitBytes / CLIENT_SHARES);
+  /** Unlike {@link #fitsTotal}, it counts the connections that are being closed. */
+  boolean fitsNow(long bytes) {
+    return fits(totalBytes + closingBytes, bytes, limitBytes);
+  }
+
+  boolean fitsConnection(ClientConnection connection, long bytes) {
+    return fits(bytesOf(connection), bytes, limitBytes / CONNECTION_SHARES);
+  }
+
+  boolean fitsClient(ClientConnection connection, long bytes) {
+    return fits(byClient.getOrDefault(connection.client, 0L), bytes, limitBytes / CLIENT_SHARES);
   }
 
   boolean fitsTotal(long bytes) {
     return fits(totalBytes, bytes, limitBytes);
   }
 
-  long bytesOf(ClientConnection link) {
-    return byLink.getOrDefault(link, 0L);
+  long bytesOf(ClientConnection connection) {
+    return byConnection.getOrDefault(connection, 0L);
   }
 
   long totalBytes() {
@@ -59,7 +78,7 @@ final class ByteBudget {
   }
 
   Set<ClientConnection> holders() {
-    return byLink.keySet();
+    return byConnection.keySet();
   }
 
   /** The connection with the most, of the client with the most. There must be one. */
@@ -67,7 +86,7 @@ final class ByteBudget {
     ClientConnection.Client client =
         Collections.max(byClient.entrySet(), Map.Entry.comparingByValue()).getKey();
     return holders().stream()
-        .filter(link -> link.client.equals(client))
+        .filter(connection -> connection.client.equals(client))
         .max(Comparator.comparingLong(this::bytesOf))
         .orElseThrow();
   }

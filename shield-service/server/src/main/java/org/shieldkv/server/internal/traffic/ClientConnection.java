@@ -10,12 +10,12 @@ import java.util.Map;
 /** A client's connection, and what waits on it. {@link TrafficControl} guards all that changes. */
 public final class ClientConnection {
   /** Where a call's attributes have its connection. */
-  public static final Attributes.Key<ClientConnection> KEY = Attributes.Key.create("link");
+  public static final Attributes.Key<ClientConnection> KEY = Attributes.Key.create("connection");
 
   /** All connections under one certificate name. */
   static final class Client {
     final String name;
-    int links;
+    int connections;
 
     /**
      * The time that its calls have run, and its penalties. The client with the least goes first.
@@ -34,7 +34,7 @@ public final class ClientConnection {
   /** A whole request that waits for its turn. {@code work} must not throw. */
   public record Job(long workBytes, Runnable work) {}
 
-  final AcceptedSocket wire;
+  final AcceptedSocket socket;
   final Client client;
   final Deque<Upload> uploads = new ArrayDeque<>();
   final Deque<Job> jobs = new ArrayDeque<>();
@@ -47,24 +47,24 @@ public final class ClientConnection {
 
   boolean closed;
 
-  ClientConnection(AcceptedSocket wire, Client client) {
-    this.wire = wire;
+  ClientConnection(AcceptedSocket socket, Client client) {
+    this.socket = socket;
     this.client = client;
   }
 
-  /** The age of its oldest transfer, or 0. */
-  long lagNanos(long now) {
-    return transfers.isEmpty() ? 0 : now - transfers.values().iterator().next();
+  /** The age of its oldest transfer, less the server's own delays, or 0. */
+  long lagNanos() {
+    return transfers.isEmpty() ? 0 : socket.nowNanos() - transfers.values().iterator().next();
   }
 
   void startTransfer(Object transfer) {
     if (transfers.isEmpty()) {
-      wire.restartQuietTime();
+      socket.restartQuietTime();
     }
-    transfers.putIfAbsent(transfer, System.nanoTime());
+    transfers.putIfAbsent(transfer, socket.nowNanos());
   }
 
   boolean isStalled(Duration pause) {
-    return !transfers.isEmpty() && wire.quietNanos() > pause.toNanos();
+    return !transfers.isEmpty() && socket.quietNanos() > pause.toNanos();
   }
 }

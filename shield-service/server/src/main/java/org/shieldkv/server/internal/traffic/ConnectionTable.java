@@ -23,16 +23,16 @@ public final class ConnectionTable {
   }
 
   /** The connection leaves the table when it closes. */
-  public void add(Object owner, AcceptedSocket wire) {
-    makeRoomFor(owner, wire).ifPresent(AcceptedSocket::close);
-    wire.whenClosed(() -> remove(wire));
+  public void add(Object owner, AcceptedSocket socket) {
+    makeRoomFor(owner, socket).ifPresent(AcceptedSocket::close);
+    socket.whenClosed(() -> remove(socket));
   }
 
-  public synchronized void remove(AcceptedSocket wire) {
+  public synchronized void remove(AcceptedSocket socket) {
     byOwner.computeIfPresent(
-        owners.remove(wire),
+        owners.remove(socket),
         (owner, wires) -> {
-          wires.remove(wire);
+          wires.remove(socket);
           return wires.isEmpty() ? null : wires;
         });
   }
@@ -41,9 +41,9 @@ public final class ConnectionTable {
     return owners.size();
   }
 
-  private synchronized Optional<AcceptedSocket> makeRoomFor(Object owner, AcceptedSocket wire) {
-    owners.put(wire, owner);
-    byOwner.computeIfAbsent(owner, first -> new LinkedHashSet<>()).add(wire);
+  private synchronized Optional<AcceptedSocket> makeRoomFor(Object owner, AcceptedSocket socket) {
+    owners.put(socket, owner);
+    byOwner.computeIfAbsent(owner, first -> new LinkedHashSet<>()).add(socket);
     if (owners.size() <= limit) {
       return Optional.empty();
     }

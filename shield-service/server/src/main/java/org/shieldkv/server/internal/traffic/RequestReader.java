@@ -18,8 +18,8 @@ import org.jspecify.annotations.Nullable;
 /**
  * Collects each request of a connection, and passes it to gRPC when it is whole. gRPC itself would
  * let a client send all its requests at once, whatever their size. Here a request gets no more than
- * HTTP/2's first window until {@link TrafficControl} has room for the length that it announces. It runs on
- * the connection's thread.
+ * HTTP/2's first window until {@link TrafficControl} has room for the length that it announces. It
+ * runs on the connection's thread.
  */
 public final class RequestReader extends Http2FrameListenerDecorator {
   /** HTTP/2's default, which holds even before the client has seen the server's settings. */
@@ -35,28 +35,32 @@ public final class RequestReader extends Http2FrameListenerDecorator {
   private static final int PREFIX_BYTES = 5;
 
   private final TrafficControl traffic;
-  private final ClientConnection link;
+  private final ClientConnection connection;
   private final int maxRequestBytes;
   private final Http2ConnectionHandler handler;
   private final ChannelHandlerContext context;
   private final Map<Integer, Request> requests = new HashMap<>();
 
   private RequestReader(
-      TrafficControl traffic, ClientConnection link, int maxRequestBytes, Http2ConnectionHandler handler) {
+      TrafficControl traffic,
+      ClientConnection connection,
+      int maxRequestBytes,
+      Http2ConnectionHandler handler) {
     super(handler.decoder().frameListener());
     this.traffic = traffic;
-    this.link = link;
+    this.connection = connection;
     this.maxRequestBytes = maxRequestBytes;
     this.handler = handler;
-    this.context = link.wire.channel().pipeline().context(handler);
+    this.context = connection.socket.channel().pipeline().context(handler);
   }
 
   /** To be called on the connection's thread, once gRPC has set it up and before its first call. */
-  public static void install(TrafficControl traffic, ClientConnection link, int maxRequestBytes)
+  public static void install(
+      TrafficControl traffic, ClientConnection connection, int maxRequestBytes)
       throws Http2Exception {
     Http2ConnectionHandler handler =
-        link.wire.channel().pipeline().get(Http2ConnectionHandler.class);
-    RequestReader reader = new RequestReader(traffic, link, maxRequestBytes, handler);
+        connection.socket.channel().pipeline().get(Http2ConnectionHandler.class);
+    RequestReader reader = new RequestReader(traffic, connection, maxRequestBytes, handler);
     handler.decoder().frameListener(reader);
     handler.connection().addListener(reader.new Streams());
     handler
@@ -107,7 +111,7 @@ public final class RequestReader extends Http2FrameListenerDecorator {
     Request(Http2Stream stream) {
       this.stream = stream;
       holdUnasked(CALL_BYTES);
-      traffic.await(link, this, true);
+      traffic.await(connection, this, true);
     }
 
     void add(ByteBuf data, boolean last) throws Http2Exception {
@@ -133,9 +137,9 @@ public final class RequestReader extends Http2FrameListenerDecorator {
         }
         length = PREFIX_BYTES + (int) announced;
         if (length > WINDOW_BYTES) {
-          traffic.await(link, this, false);
+          traffic.await(connection, this, false);
           upload = new ClientConnection.Upload(length, this::openWindow);
-          traffic.askFor(link, upload);
+          traffic.askFor(connection, upload);
         }
       }
       if (length > 0 && all.readableBytes() > length) {
@@ -149,7 +153,7 @@ public final class RequestReader extends Http2FrameListenerDecorator {
 
     void end() {
       release();
-      traffic.endRequest(link, this, unaskedBytes, upload);
+      traffic.endRequest(connection, this, unaskedBytes, upload);
     }
 
     private void openWindow() {
@@ -158,7 +162,7 @@ public final class RequestReader extends Http2FrameListenerDecorator {
       }
       try {
         admitted = true;
-        traffic.await(link, this, true);
+        traffic.await(connection, this, true);
         collected.capacity(length);
         handler.decoder().flowController().incrementWindowSize(stream, length);
         handler.flush(context);
@@ -169,7 +173,7 @@ public final class RequestReader extends Http2FrameListenerDecorator {
 
     private void passOn(ByteBuf bytes, boolean last) throws Http2Exception {
       passedOn = true;
-      traffic.await(link, this, false);
+      traffic.await(connection, this, false);
       try {
         listener.onDataRead(context, stream.id(), bytes, 0, last);
       } finally {
@@ -179,7 +183,7 @@ public final class RequestReader extends Http2FrameListenerDecorator {
 
     private void holdUnasked(int bytes) {
       unaskedBytes += bytes;
-      traffic.holdUnasked(link, bytes);
+      traffic.holdUnasked(connection, bytes);
     }
 
     private void release() {

@@ -48,8 +48,8 @@ public final class TrafficControl {
   /** A client that asks for little gets ahead of the others by at most this much. */
   private static final Duration MAX_CREDIT = Duration.ofSeconds(1);
 
-  private static final Comparator<ClientConnection> FAIR_ORDER =
-      Comparator.comparingLong(link -> link.client.usedNanos);
+  /** A request of 8 MiB queues as if its client had run a second longer, so small ones get past. */
+  private static final long QUEUE_NANOS_PER_BYTE = 128;
 
   private final Capacity capacity;
   private final Executor threads;
@@ -76,44 +76,44 @@ public final class TrafficControl {
     replies = new ByteBudget(capacity.transferBytes());
   }
 
-  /** The link ends with the connection. */
-  public ClientConnection open(String name, AcceptedSocket wire) {
-    ClientConnection link = join(name, wire);
-    wire.whenClosed(() -> end(link));
-    return link;
+  /** The connection ends with the connection. */
+  public ClientConnection open(String name, AcceptedSocket socket) {
+    ClientConnection connection = join(name, socket);
+    socket.whenClosed(() -> end(connection));
+    return connection;
   }
 
   /** Runs the job when it is its client's turn, and there is room for it and for a reply. */
-  public synchronized void submit(ClientConnection link, Job job) {
-    if (!link.closed) {
-      link.jobs.add(job);
-      enqueue(withJobs, link);
+  public synchronized void submit(ClientConnection connection, Job job) {
+    if (!connection.closed) {
+      connection.jobs.add(job);
+      enqueue(withJobs, connection);
     }
   }
 
   /** Counts a reply until {@link #endCall} is called with the same job. */
-  public synchronized void holdReply(ClientConnection link, Job job, long bytes) {
-    if (!link.closed) {
-      replies.add(link, bytes);
-      link.startTransfer(job);
+  public synchronized void holdReply(ClientConnection connection, Job job, long bytes) {
+    if (!connection.closed) {
+      replies.add(connection, bytes);
+      connection.startTransfer(job);
     }
   }
 
   /** Drops a job that is still waiting, and gives back the bytes of its reply. */
-  public synchronized void endCall(ClientConnection link, Job job, long replyBytes) {
-    if (!link.closed) {
-      link.jobs.remove(job);
-      link.transfers.remove(job);
-      replies.add(link, -replyBytes);
+  public synchronized void endCall(ClientConnection connection, Job job, long replyBytes) {
+    if (!connection.closed) {
+      connection.jobs.remove(job);
+      connection.transfers.remove(job);
+      replies.add(connection, -replyBytes);
       dispatch();
     }
   }
 
   /** Closes the connections that have taken too long, or have become slow while others wait. */
   public synchronized void sweep() {
-    long now = System.nanoTime();
+
     openCalls.holders().stream()
-        .filter(link -> link.lagNanos(now) > LONGEST_TRANSFER.toNanos())
+        .filter(connection -> connection.lagNanos() > LONGEST_TRANSFER.toNanos())
         .toList()
         .forEach(this::evict);
     dispatch();
@@ -127,9 +127,9 @@ public final class TrafficControl {
    * Counts bytes that the client may send without asking. Past the limit, the largest holder is
    * closed.
    */
-  synchronized void holdUnasked(ClientConnection link, long bytes) {
-    if (!link.closed) {
-      openCalls.add(link, bytes);
+  synchronized void holdUnasked(ClientConnection connection, long bytes) {
+    if (!connection.closed) {
+      openCalls.add(connection, bytes);
       while (!openCalls.fitsTotal(0)) {
         evict(openCalls.largestHolder());
       }
@@ -137,53 +137,55 @@ public final class TrafficControl {
   }
 
   /** Says whether the server is waiting for the client to send more of {@code request}. */
-  synchronized void await(ClientConnection link, Object request, boolean awaited) {
+  synchronized void await(ClientConnection connection, Object request, boolean awaited) {
     if (awaited) {
-      link.startTransfer(request);
+      connection.startTransfer(request);
     } else {
-      link.transfers.remove(request);
+      connection.transfers.remove(request);
     }
   }
 
   /** Starts the upload when there is room for it. */
-  synchronized void askFor(ClientConnection link, Upload upload) {
-    if (!link.closed) {
-      link.uploads.add(upload);
-      enqueue(withUploads, link);
+  synchronized void askFor(ClientConnection connection, Upload upload) {
+    if (!connection.closed) {
+      connection.uploads.add(upload);
+      enqueue(withUploads, connection);
     }
   }
 
   /** Gives back all that a request has held. */
   synchronized void endRequest(
-      ClientConnection link, Object request, long unaskedBytes, @Nullable Upload upload) {
-    if (!link.closed) {
-      link.transfers.remove(request);
-      openCalls.add(link, -unaskedBytes);
-      if (upload != null && !link.uploads.remove(upload)) {
-        requests.add(link, -upload.bytes());
+      ClientConnection connection, Object request, long unaskedBytes, @Nullable Upload upload) {
+    if (!connection.closed) {
+      connection.transfers.remove(request);
+      openCalls.add(connection, -unaskedBytes);
+      if (upload != null && !connection.uploads.remove(upload)) {
+        requests.add(connection, -upload.bytes());
         dispatch();
       }
     }
   }
 
-  private synchronized ClientConnection join(String name, AcceptedSocket wire) {
+  private synchronized ClientConnection join(String name, AcceptedSocket socket) {
     // A client keeps its penalties when it connects again.
-    clients.values().removeIf(client -> client.links == 0 && client.usedNanos <= clockNanos);
+    clients.values().removeIf(client -> client.connections == 0 && client.usedNanos <= clockNanos);
     Client client =
         clients.computeIfAbsent(
             name, first -> new Client(name, clockNanos + NEW_CLIENT_DELAY.toNanos()));
-    client.links++;
-    return new ClientConnection(wire, client);
+    client.connections++;
+    return new ClientConnection(socket, client);
   }
 
-  private synchronized void end(ClientConnection link) {
-    forget(link);
+  private synchronized void end(ClientConnection connection) {
+    forget(connection);
+    List.of(openCalls, requests, replies).forEach(budget -> budget.noteClosed(connection));
     dispatch();
   }
 
-  private void enqueue(Set<ClientConnection> queue, ClientConnection link) {
-    link.client.usedNanos = Math.max(link.client.usedNanos, clockNanos - MAX_CREDIT.toNanos());
-    queue.add(link);
+  private void enqueue(Set<ClientConnection> queue, ClientConnection connection) {
+    connection.client.usedNanos =
+        Math.max(connection.client.usedNanos, clockNanos - MAX_CREDIT.toNanos());
+    queue.add(connection);
     dispatch();
   }
 
@@ -194,62 +196,70 @@ public final class TrafficControl {
   }
 
   private boolean startUpload() {
-    withUploads.removeIf(link -> link.uploads.isEmpty());
-    ClientConnection link = next(withUploads, requests, each -> each.uploads.element().bytes());
-    if (link == null) {
+    withUploads.removeIf(connection -> connection.uploads.isEmpty());
+    ClientConnection connection =
+        next(withUploads, requests, each -> each.uploads.element().bytes());
+    if (connection == null) {
       return false;
     }
-    Upload upload = link.uploads.remove();
-    requests.add(link, upload.bytes());
-    link.wire.channel().eventLoop().execute(upload.start());
+    Upload upload = connection.uploads.remove();
+    requests.add(connection, upload.bytes());
+    connection.socket.channel().eventLoop().execute(upload.start());
     return true;
   }
 
   private boolean startJob() {
-    withJobs.removeIf(link -> link.jobs.isEmpty());
+    withJobs.removeIf(connection -> connection.jobs.isEmpty());
     // The size of a reply is not known yet, so the jobs that are running may pass the limit.
-    ClientConnection link = running < capacity.threads() ? next(withJobs, replies, each -> 0) : null;
-    if (link == null
-        || (running > 0 && workBytes + link.jobs.element().workBytes() > capacity.workBytes())) {
+    ClientConnection connection =
+        running < capacity.threads() ? next(withJobs, replies, each -> 0) : null;
+    if (connection == null
+        || (running > 0
+            && workBytes + connection.jobs.element().workBytes() > capacity.workBytes())) {
       return false;
     }
-    Job job = link.jobs.remove();
+    Job job = connection.jobs.remove();
     running++;
     workBytes += job.workBytes();
-    clockNanos = Math.max(clockNanos, link.client.usedNanos);
+    clockNanos = Math.max(clockNanos, connection.client.usedNanos);
     // Its client's other connections come first next time.
-    withJobs.remove(link);
-    withJobs.add(link);
-    threads.execute(() -> run(link, job));
+    withJobs.remove(connection);
+    withJobs.add(connection);
+    threads.execute(() -> run(connection, job));
     return true;
   }
 
-  private void run(ClientConnection link, Job job) {
+  private void run(ClientConnection connection, Job job) {
     long start = System.nanoTime();
     try {
       job.work().run();
     } finally {
-      finish(link, job, System.nanoTime() - start);
+      finish(connection, job, System.nanoTime() - start);
     }
   }
 
-  private synchronized void finish(ClientConnection link, Job job, long nanos) {
+  private synchronized void finish(ClientConnection connection, Job job, long nanos) {
     running--;
     workBytes -= job.workBytes();
-    link.client.usedNanos += nanos;
+    connection.client.usedNanos += nanos;
     dispatch();
   }
 
-  /** The link whose turn it is, if there is room for what it needs. */
-  private @Nullable ClientConnection next(Set<ClientConnection> queue, ByteBudget budget, ToLongFunction<ClientConnection> need) {
+  /** The connection whose turn it is, if there is room for what it needs. */
+  private @Nullable ClientConnection next(
+      Set<ClientConnection> queue, ByteBudget budget, ToLongFunction<ClientConnection> need) {
     Set<Client> full = new HashSet<>();
     while (true) {
       ClientConnection first = null;
-      for (ClientConnection link : queue) {
-        if ((first == null || FAIR_ORDER.compare(link, first) < 0)
-            && !full.contains(link.client)
-            && budget.fitsLink(link, need.applyAsLong(link))) {
-          first = link;
+      long firstTurn = 0;
+      for (ClientConnection connection : queue) {
+        long turn =
+            connection.client.usedNanos + QUEUE_NANOS_PER_BYTE * need.applyAsLong(connection);
+        if ((first == null || turn < firstTurn)
+            && !full.contains(connection.client)
+            && budget.fitsConnection(connection, need.applyAsLong(connection))) {
+          first = connection;
+          firstTurn = turn;
         }
       }
       if (first == null) {
@@ -259,50 +269,52 @@ public final class TrafficControl {
       long bytes = need.applyAsLong(first);
       if (!budget.fitsClient(first, bytes)) {
         // It keeps only itself waiting, so a transfer that moves may take its time.
-        if (!evictSlowest(budget, link -> link.client.equals(client), false)) {
+        if (!evictSlowest(budget, connection -> connection.client.equals(client), false)) {
           full.add(client);
         }
       } else if (budget.fitsTotal(bytes)) {
-        return first;
-      } else if (!evictSlowest(budget, link -> true, true)) {
+        return budget.fitsNow(bytes) ? first : null;
+      } else if (!evictSlowest(budget, connection -> true, true)) {
         return null;
       }
     }
   }
 
-  private boolean evictSlowest(ByteBudget budget, Predicate<ClientConnection> among, boolean evenIfMoving) {
-    long now = System.nanoTime();
+  private boolean evictSlowest(
+      ByteBudget budget, Predicate<ClientConnection> among, boolean evenIfMoving) {
+
     List<ClientConnection> holders = budget.holders().stream().filter(among).toList();
     // One that holds little is not worth closing for a short pause.
     long much = holders.stream().mapToLong(budget::bytesOf).sum() / Math.max(1, 2 * holders.size());
     Optional<ClientConnection> slowest =
         holders.stream()
-            .filter(link -> evenIfMoving || link.isStalled(PAUSE))
+            .filter(connection -> evenIfMoving || connection.isStalled(PAUSE))
             .filter(
-                link ->
-                    link.lagNanos(now) > SLOW_TRANSFER.toNanos()
-                        || (link.isStalled(PAUSE) && budget.bytesOf(link) >= much))
-            .max(Comparator.comparingLong(link -> link.lagNanos(now)));
+                connection ->
+                    connection.lagNanos() > SLOW_TRANSFER.toNanos()
+                        || (connection.isStalled(PAUSE) && budget.bytesOf(connection) >= much))
+            .max(Comparator.comparingLong(ClientConnection::lagNanos));
     slowest.ifPresent(this::evict);
     return slowest.isPresent();
   }
 
-  private void evict(ClientConnection link) {
-    link.client.usedNanos = Math.max(link.client.usedNanos, clockNanos + PENALTY.toNanos());
-    forget(link);
-    link.wire.close();
-    onClosed.accept(link.client.name);
+  private void evict(ClientConnection connection) {
+    connection.client.usedNanos =
+        Math.max(connection.client.usedNanos, clockNanos + PENALTY.toNanos());
+    forget(connection);
+    connection.socket.close();
+    onClosed.accept(connection.client.name);
   }
 
-  private void forget(ClientConnection link) {
-    if (!link.closed) {
-      link.closed = true;
-      link.client.links--;
-      link.jobs.clear();
-      link.uploads.clear();
-      withJobs.remove(link);
-      withUploads.remove(link);
-      List.of(openCalls, requests, replies).forEach(budget -> budget.forget(link));
+  private void forget(ClientConnection connection) {
+    if (!connection.closed) {
+      connection.closed = true;
+      connection.client.connections--;
+      connection.jobs.clear();
+      connection.uploads.clear();
+      withJobs.remove(connection);
+      withUploads.remove(connection);
+      List.of(openCalls, requests, replies).forEach(budget -> budget.forget(connection));
     }
   }
 }

@@ -5,14 +5,15 @@ import static org.assertj.core.api.Assertions.assertThat;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.Optional;
 import java.util.concurrent.atomic.AtomicReference;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.shieldkv.internal.crypto.Entropy;
-import org.shieldkv.internal.settings.SettingValues;
 import org.shieldkv.keys.KeyId;
 import org.shieldkv.server.internal.keys.state.StateChanges;
 import org.shieldkv.server.internal.keys.state.StateSnapshot;
+import org.shieldkv.server.internal.keys.storage.StateConfig;
 import org.shieldkv.server.internal.keys.storage.StateStorage;
 
 class OneTimeLedgerTest {
@@ -24,7 +25,7 @@ class OneTimeLedgerTest {
     byte[] note = OneTimeLedger.note(state, "a", "s");
     KeyId id = state.issue("s", note).id();
     byte[] receipt = Entropy.bytes(32);
-    SettingValues settings = SettingValues.NONE.withText("shield.server.dir", folder.toString());
+    StateConfig settings = new StateConfig(Optional.empty(), Optional.of(folder));
     try (StateStorage storage = StateStorage.open(settings);
         OneTimeLedger ledger = new OneTimeLedger(storage, now::get)) {
       assertThat(ledger.claim(state, "b", "s", id, note, receipt)).isTrue();

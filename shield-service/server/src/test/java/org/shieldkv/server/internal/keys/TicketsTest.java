@@ -5,14 +5,15 @@ import static org.assertj.core.api.Assertions.assertThat;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.Optional;
 import java.util.concurrent.atomic.AtomicReference;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
-import org.shieldkv.internal.settings.SettingValues;
 import org.shieldkv.server.internal.keys.state.StateChanges;
 import org.shieldkv.server.internal.keys.state.StateSnapshot;
-import org.shieldkv.server.internal.state.stored.TicketTerms;
+import org.shieldkv.server.internal.keys.storage.StateConfig;
 import org.shieldkv.server.internal.keys.storage.StateStorage;
+import org.shieldkv.server.internal.stored.TicketTerms;
 
 class TicketsTest {
   @Test
@@ -20,7 +21,7 @@ class TicketsTest {
     AtomicReference<Instant> now = new AtomicReference<>(Instant.now());
     StateSnapshot state = new StateSnapshot(StateChanges.first(now.get()));
     try (StateStorage storage =
-            StateStorage.open(SettingValues.NONE.withText("shield.server.dir", folder.toString()));
+            StateStorage.open(new StateConfig(Optional.empty(), Optional.of(folder)));
         Tickets tickets = new Tickets(storage, now::get)) {
       TicketTerms terms =
           tickets.read(state, tickets.issue(state, TicketTerms.newBuilder(), -1)).orElseThrow();

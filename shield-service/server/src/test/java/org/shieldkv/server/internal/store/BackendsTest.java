@@ -1,6 +1,5 @@
 package org.shieldkv.server.internal.store;
 
-import org.shieldkv.server.internal.store.backend.Backend;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -15,8 +14,9 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.shieldkv.ShieldSettings;
-import org.shieldkv.internal.settings.SettingValues;
 import org.shieldkv.rocksdb.internal.Edit;
+import org.shieldkv.server.internal.store.backend.Backend;
+import org.shieldkv.server.internal.store.backend.BackendConfig;
 
 class BackendsTest {
   private static final Path FIXTURE = Path.of("src/test/fixtures/separated-1");
@@ -78,7 +78,7 @@ class BackendsTest {
   void aPlantedLinkLeadsNoWriteOutOfTheStore(String link, String target) throws IOException {
     Path outside = Files.createDirectory(temp.resolve("outside"));
     String lines = "shield.anchor=./anchor shield.server.index=mvstore";
-    Path planted = Backends.folderOf(settings(lines)).resolve(link);
+    Path planted = BackendConfig.folderIn(settings(lines)).resolve(link);
     Files.createDirectories(planted.getParent());
     Files.createSymbolicLink(planted, temp.resolve(target));
 
@@ -112,10 +112,10 @@ class BackendsTest {
     assertThatThrownBy(() -> Backends.open(settings(lines))).hasMessageContaining(words);
   }
 
-  private SettingValues settings(String lines) throws IOException {
+  private ShieldSettings settings(String lines) throws IOException {
     Files.writeString(temp.resolve("key"), "5a".repeat(16) + "c3".repeat(16));
     String text = "shield.key.file=key shield.server.dir=data " + lines;
-    return SettingValues.of(
-        ShieldSettings.load(Files.writeString(temp.resolve("settings"), text.replace(' ', '\n'))));
+    return ShieldSettings.load(
+        Files.writeString(temp.resolve("settings"), text.replace(' ', '\n')));
   }
 }

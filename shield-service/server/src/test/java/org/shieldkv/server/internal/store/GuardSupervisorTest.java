@@ -2,20 +2,19 @@ package org.shieldkv.server.internal.store;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.time.Duration;
+import java.util.Optional;
 import java.util.concurrent.Semaphore;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.shieldkv.ShieldException;
 import org.shieldkv.ShieldException.Reason;
-import org.shieldkv.ShieldSettings;
-import org.shieldkv.internal.settings.SettingValues;
 
 @Timeout(60)
 class GuardSupervisorTest {
   private static GuardSupervisor failing(Reason reason, Semaphore attempts) {
     return new GuardSupervisor(
-        SettingValues.of(
-            ShieldSettings.builder().key(new byte[32]).set("shield.policy.poll", "250ms").build()),
+        Optional.of(Duration.ofMillis(250)),
         () -> {
           attempts.release();
           throw new ShieldException(reason, "It is " + reason);

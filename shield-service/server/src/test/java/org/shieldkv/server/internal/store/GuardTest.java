@@ -37,8 +37,6 @@ import org.shieldkv.client.internal.rpc.WriteRequest;
 import org.shieldkv.client.internal.store.ScanIterator;
 import org.shieldkv.client.internal.store.StoreCalls;
 import org.shieldkv.client.internal.store.StoreLimits;
-import org.shieldkv.internal.settings.Setting;
-import org.shieldkv.internal.settings.SettingValues;
 import org.shieldkv.ranger.internal.audit.Caller;
 import org.shieldkv.ranger.internal.enforcement.Policies;
 import org.shieldkv.rocksdb.internal.Edit;
@@ -192,11 +190,12 @@ class GuardTest {
     }
     EnclaveAdmin.recover(
         temp.resolve("export"), temp.resolve("recovery.key"), temp.resolve("sealed"));
-    SettingValues values =
-        settings(temp)
-            .with(Setting.KEY_FILE, temp.resolve("sealed/root.key"))
-            .with(Setting.SERVER_DIR, temp.resolve("data"))
-            .withText(Setting.ANCHOR, temp.resolve("anchor").toString());
+    ShieldSettings values =
+        settings(temp).toBuilder()
+            .keyFile(temp.resolve("sealed/root.key"))
+            .set("shield.server.dir", temp.resolve("data").toString())
+            .anchor(temp.resolve("anchor").toString())
+            .build();
     Files.delete(temp.resolve("policies.json"));
 
     Backend stored = Backends.open(values);
@@ -210,13 +209,12 @@ class GuardTest {
         .hasMessageContaining("closed");
   }
 
-  private static SettingValues settings(Path folder) {
-    return SettingValues.of(
-        ShieldSettings.builder()
-            .set("shield.policy.file", folder.resolve("policies.json").toString())
-            .set("shield.policy.signers", folder.resolve("signer.pem").toString())
-            .set("shield.policy.max.age", "36500d")
-            .build());
+  private static ShieldSettings settings(Path folder) {
+    return ShieldSettings.builder()
+        .set("shield.policy.file", folder.resolve("policies.json").toString())
+        .set("shield.policy.signers", folder.resolve("signer.pem").toString())
+        .set("shield.policy.max.age", "36500d")
+        .build();
   }
 
   private void assertDamaged(String key, byte[] record) {

@@ -1,6 +1,5 @@
 package org.shieldkv.server.internal.store;
 
-import org.shieldkv.server.internal.store.backend.Backend;
 import java.io.IOException;
 import java.lang.management.ManagementFactory;
 import java.nio.ByteBuffer;
@@ -14,8 +13,8 @@ import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.shieldkv.ShieldSettings;
 import org.shieldkv.internal.crypto.Entropy;
-import org.shieldkv.internal.settings.SettingValues;
 import org.shieldkv.rocksdb.internal.Edit;
+import org.shieldkv.server.internal.store.backend.Backend;
 
 /**
  * Fills a store with 1 KB records in random order, and prints its memory, its space after
@@ -33,7 +32,7 @@ public final class ScaleBenchmark {
   private static final int CAP_MIB = 64;
 
   private final Path folder;
-  private final SettingValues values;
+  private final ShieldSettings values;
   private final Random random = new Random(1);
   private Backend store;
   private long heapBytes;
@@ -41,16 +40,15 @@ public final class ScaleBenchmark {
   private ScaleBenchmark(Path folder, String index) {
     this.folder = folder;
     values =
-        SettingValues.of(
-            ShieldSettings.builder()
-                .key(Entropy.bytes(32))
-                .set("shield.server.dir", folder.resolve("data").toString())
-                .set("shield.server.index", index)
-                .set("shield.server.cache.bytes", CAP_MIB + "m")
-                .set(
-                    index.equals("trusted") ? "shield.trusted.dir" : "shield.anchor",
-                    folder.resolve("trusted").toString())
-                .build());
+        ShieldSettings.builder()
+            .key(Entropy.bytes(32))
+            .set("shield.server.dir", folder.resolve("data").toString())
+            .set("shield.server.index", index)
+            .set("shield.server.cache.bytes", CAP_MIB + "m")
+            .set(
+                index.equals("trusted") ? "shield.trusted.dir" : "shield.anchor",
+                folder.resolve("trusted").toString())
+            .build();
     store = Backends.open(values);
   }
 

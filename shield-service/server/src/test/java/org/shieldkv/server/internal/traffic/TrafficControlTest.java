@@ -2,15 +2,18 @@ package org.shieldkv.server.internal.traffic;
 
 import static java.util.concurrent.TimeUnit.SECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.shieldkv.testing.Waiting.await;
 
 import io.grpc.netty.shaded.io.netty.channel.EventLoopGroup;
 import io.grpc.netty.shaded.io.netty.channel.MultiThreadIoEventLoopGroup;
 import io.grpc.netty.shaded.io.netty.channel.nio.NioIoHandler;
 import io.grpc.netty.shaded.io.netty.channel.socket.nio.NioSocketChannel;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicLong;
 import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
@@ -26,9 +29,10 @@ class TrafficControlTest {
   }
 
   private final EventLoopGroup loop = new MultiThreadIoEventLoopGroup(1, NioIoHandler.newFactory());
-  private final AtomicLong wireNanos = new AtomicLong();
+  private final AtomicLong socketNanos = new AtomicLong();
   private final List<String> closed = new CopyOnWriteArrayList<>();
-  private final TrafficControl traffic = new TrafficControl(new Capacity(256 << 20, 32), job -> {}, closed::add);
+  private final TrafficControl traffic =
+      new TrafficControl(new Capacity(256 << 20, 32), job -> {}, closed::add);
 
   @AfterEach
   void stop() {
@@ -38,62 +42,94 @@ class TrafficControlTest {
   @ParameterizedTest
   @EnumSource
   void aClientThatWaitsForItsOwnShareLosesOnlyAStalledConnection(Direction direction) {
-    ClientConnection slow = slowLink("a", direction);
+    ClientConnection slow = slowConnection("a", direction);
     ClientConnection waiting = ask("a", direction);
     traffic.sweep();
     assertThat(closed).isEmpty();
     assertThat(isWaiting(waiting)).isTrue();
     assertThat(isWaiting(ask("b", Direction.REPLIES))).isFalse();
 
-    wireNanos.addAndGet(SECONDS.toNanos(1));
+    socketNanos.addAndGet(SECONDS.toNanos(1));
     traffic.sweep();
     assertThat(closed).containsExactly("a");
     assertThat(slow.closed).isTrue();
-    assertThat(isWaiting(waiting)).isFalse();
+    await(() -> !isWaiting(waiting));
   }
 
   @ParameterizedTest
   @EnumSource
   void aSlowConnectionThatKeepsAnotherClientWaitingIsClosed(Direction direction) {
-    slowLink("a", direction);
+    slowConnection("a", direction);
     if (direction == Direction.REPLIES) {
       traffic.holdReply(open("c"), new ClientConnection.Job(0, () -> {}), MESSAGE_BYTES);
     }
 
-    assertThat(isWaiting(ask("b", direction))).isFalse();
+    ClientConnection waiting = ask("b", direction);
+
+    await(() -> !isWaiting(waiting));
     assertThat(closed).containsExactly("a");
   }
 
+  @Test
+  void theMemoryOfAConnectionIsGivenToNobodyUntilItsThreadHasClosedIt() {
+    slowConnection("a", Direction.REQUESTS);
+    ClientConnection waiting = open("b");
+    CompletableFuture<Void> busy = new CompletableFuture<>();
+    loop.execute(busy::join);
+
+    traffic.askFor(waiting, new ClientConnection.Upload(MESSAGE_BYTES, () -> {}));
+    boolean waited = isWaiting(waiting);
+    busy.complete(null);
+
+    assertThat(closed).containsExactly("a");
+    assertThat(waited).isTrue();
+    await(() -> !isWaiting(waiting));
+  }
+
+  @Test
+  void aSmallRequestGetsPastLargeOnesOfClientsThatHaveRunAsLong() {
+    ask("a", Direction.REQUESTS);
+    ClientConnection large = ask("b", Direction.REQUESTS);
+    ClientConnection small = open("c");
+
+    traffic.askFor(small, new ClientConnection.Upload(256 << 10, () -> {}));
+
+    assertThat(isWaiting(large)).isTrue();
+    assertThat(isWaiting(small)).isFalse();
+  }
+
   /** It is ten seconds into a transfer, and has just moved a byte. */
-  private ClientConnection slowLink(String client, Direction direction) {
-    ClientConnection link = ask(client, direction);
+  private ClientConnection slowConnection(String client, Direction direction) {
+    ClientConnection connection = ask(client, direction);
     ClientConnection.Job transfer = new ClientConnection.Job(0, () -> {});
     if (direction == Direction.REPLIES) {
-      traffic.holdReply(link, transfer, MESSAGE_BYTES);
+      traffic.holdReply(connection, transfer, MESSAGE_BYTES);
     } else {
-      traffic.await(link, transfer, true);
+      traffic.await(connection, transfer, true);
     }
-    link.transfers.put(transfer, System.nanoTime() - SECONDS.toNanos(10));
-    return link;
+    connection.transfers.put(transfer, socketNanos.get() - SECONDS.toNanos(10));
+    return connection;
   }
 
   private ClientConnection ask(String client, Direction direction) {
-    ClientConnection link = open(client);
+    ClientConnection connection = open(client);
     if (direction == Direction.REQUESTS) {
-      traffic.askFor(link, new ClientConnection.Upload(MESSAGE_BYTES, () -> {}));
+      traffic.askFor(connection, new ClientConnection.Upload(MESSAGE_BYTES, () -> {}));
     } else {
-      traffic.submit(link, new ClientConnection.Job(0, () -> {}));
+      traffic.submit(connection, new ClientConnection.Job(0, () -> {}));
     }
-    return link;
+    return connection;
   }
 
   private ClientConnection open(String client) {
     NioSocketChannel channel = new NioSocketChannel();
     loop.register(channel).syncUninterruptibly();
-    return traffic.open(client, new AcceptedSocket(channel, wireNanos::get));
+    return traffic.open(client, new AcceptedSocket(channel, socketNanos::get));
   }
 
-  private static boolean isWaiting(ClientConnection link) {
-    return !link.uploads.isEmpty() || !link.jobs.isEmpty();
+  private boolean isWaiting(ClientConnection connection) {
+    synchronized (traffic) {
+      return !connection.uploads.isEmpty() || !connection.jobs.isEmpty();
+    }
   }
 }

@@ -15,9 +15,9 @@ import org.shieldkv.ShieldException;
 import org.shieldkv.ShieldException.Reason;
 import org.shieldkv.client.internal.OutdatedException;
 import org.shieldkv.client.internal.rpc.Change;
-import org.shieldkv.server.internal.state.stored.State;
 import org.shieldkv.server.internal.keys.storage.StateStorage;
 import org.shieldkv.server.internal.keys.storage.StateStorage.Stored;
+import org.shieldkv.server.internal.stored.State;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -59,7 +59,9 @@ public final class CurrentState implements AutoCloseable {
     Stored stored = read(storage);
     this.confirmed =
         new Confirmed(
-            stored, new StateSnapshot(seal.open(stored.sealed(), "The state in " + storage)), start);
+            stored,
+            new StateSnapshot(seal.open(stored.sealed(), "The state in " + storage)),
+            start);
     renewals.scheduleWithFixedDelay(this::renew, 0, RENEWAL.toMillis(), MILLISECONDS);
   }
 

@@ -21,10 +21,10 @@ import org.shieldkv.internal.remote.RemoteKeySource;
 import org.shieldkv.internal.remote.SpareKeys;
 import org.shieldkv.internal.settings.CanonicalNames;
 import org.shieldkv.keys.Keyring.Version;
-import org.shieldkv.server.internal.state.stored.State;
+import org.shieldkv.server.internal.stored.State;
 
 /**
- * What each change does to the state. A malformed one is refused with {@link Reason#SETTINGS}, and
+ * What each change does to the state. A malformed one is refused with {@link Reason#ARGUMENT}, and
  * one that does not fit the state with {@link Reason#CONFLICT}.
  */
 public final class StateChanges {
@@ -97,7 +97,7 @@ public final class StateChanges {
       case RESEAL -> {}
       case ACTION_NOT_SET ->
           throw new ShieldException(
-              Reason.SETTINGS,
+              Reason.ARGUMENT,
               "This server does not know that change; use the same release of SHIELD for the server and its administrators");
     }
     return !change.hasGrant() && !change.hasOneTime();
@@ -109,7 +109,7 @@ public final class StateChanges {
     for (String name : List.of(host, store)) {
       if (name.contains(ServiceAdmin.EVERY) && !name.equals(ServiceAdmin.EVERY)) {
         throw new ShieldException(
-            Reason.SETTINGS, "A grant takes a whole name, or * alone; it knows no patterns");
+            Reason.ARGUMENT, "A grant takes a whole name, or * alone; it knows no patterns");
       }
     }
     List<State.Rights> others =
@@ -140,7 +140,7 @@ public final class StateChanges {
 
   private void setKeyRevoked(ByteString fingerprint, boolean revoked) {
     if (fingerprint.size() != Fingerprints.BYTES) {
-      throw new ShieldException(Reason.SETTINGS, "A key fingerprint has 16 bytes");
+      throw new ShieldException(Reason.ARGUMENT, "A key fingerprint has 16 bytes");
     }
     List<ByteString> keys = with(next.getRevokedFingerprintsList(), fingerprint, revoked);
     next.clearRevokedFingerprints().addAllRevokedFingerprints(keys);
@@ -209,7 +209,8 @@ public final class StateChanges {
   }
 
   private Version version(int number) {
-    return MasterVersions.of(StateSnapshot.describe(number, master(number)), next.getActiveVersion());
+    return MasterVersions.of(
+        StateSnapshot.describe(number, master(number)), next.getActiveVersion());
   }
 
   private State.Master.Builder master(int number) {
@@ -232,7 +233,7 @@ public final class StateChanges {
   /** A revocation of "*" would otherwise report success, and cut nobody off. */
   private static String requireOne(String name) {
     if (name.equals(ServiceAdmin.EVERY)) {
-      throw new ShieldException(Reason.SETTINGS, "Only a grant takes *; name one host or store");
+      throw new ShieldException(Reason.ARGUMENT, "Only a grant takes *; name one host or store");
     }
     return name;
   }

@@ -1,6 +1,5 @@
 package org.shieldkv.server.internal.keys.state;
 
-import org.shieldkv.server.internal.sealing.SealedBytes;
 import com.google.protobuf.ByteString;
 import com.google.protobuf.InvalidProtocolBufferException;
 import java.util.Arrays;
@@ -10,7 +9,8 @@ import org.shieldkv.ShieldException.Reason;
 import org.shieldkv.internal.keys.KeyOrigin;
 import org.shieldkv.keys.KeyId;
 import org.shieldkv.keys.KeySource;
-import org.shieldkv.server.internal.state.stored.State;
+import org.shieldkv.server.internal.sealing.SealedBytes;
+import org.shieldkv.server.internal.stored.State;
 
 /** Turns the state into a SHIELD file under the server's own key source, and back. */
 public final class StateCipher {

@@ -21,7 +21,7 @@ import org.shieldkv.internal.keys.WrappingKey;
 import org.shieldkv.keys.DataKey;
 import org.shieldkv.keys.KeyId;
 import org.shieldkv.keys.Keyring.Version;
-import org.shieldkv.server.internal.state.stored.State;
+import org.shieldkv.server.internal.stored.State;
 
 /** One generation of the state, indexed for requests. Immutable. */
 public final class StateSnapshot {
@@ -118,7 +118,8 @@ public final class StateSnapshot {
   }
 
   private Version version(int number) {
-    return MasterVersions.of(describe(number, state.getMasters(number - 1)), state.getActiveVersion());
+    return MasterVersions.of(
+        describe(number, state.getMasters(number - 1)), state.getActiveVersion());
   }
 
   private static String hex(ByteString bytes) {

@@ -3,11 +3,7 @@ package org.shieldkv.server.internal.keys.storage;
 import com.google.protobuf.ByteString;
 import java.util.List;
 import java.util.Optional;
-import org.shieldkv.ShieldException;
-import org.shieldkv.ShieldException.Reason;
 import org.shieldkv.internal.anchor.Anchor;
-import org.shieldkv.internal.settings.Setting;
-import org.shieldkv.internal.settings.SettingValues;
 
 /**
  * Holds the sealed state, anchor records, and the ledger of one-time keys and ended jobs, and never
@@ -18,28 +14,19 @@ public interface StateStorage extends AutoCloseable {
   /** The sealed state, and what {@link #replace} compares. */
   record Stored(ByteString sealed, int version) {}
 
-  static StateStorage open(SettingValues values) {
-    if (values.get(Setting.ZOOKEEPER).isPresent()) {
-      return ZooKeeperStorage.connect(values);
-    }
-    return FolderStorage.open(
-        values
-            .get(Setting.SERVER_DIR)
-            .orElseThrow(
-                () ->
-                    new ShieldException(
-                        Reason.SETTINGS,
-                        "The server needs a place for its state; set shield.server.dir or"
-                            + " shield.server.zookeeper")));
+  static StateStorage open(StateConfig config) {
+    return config.zooKeeper().isPresent()
+        ? ZooKeeperStorage.connect(config.zooKeeper().get())
+        : FolderStorage.open(config.requireFolder());
   }
 
   /** The sealed state, which a running server may be using. It locks and creates nothing. */
-  static Optional<byte[]> peek(SettingValues values) {
-    if (values.get(Setting.ZOOKEEPER).isEmpty()) {
-      return FolderStorage.read(values.require(Setting.SERVER_DIR, "Reading the state"))
+  static Optional<byte[]> peek(StateConfig config) {
+    if (config.zooKeeper().isEmpty()) {
+      return FolderStorage.read(config.requireFolder())
           .map(stored -> stored.sealed().toByteArray());
     }
-    try (StateStorage storage = open(values)) {
+    try (StateStorage storage = open(config)) {
       return storage.read().map(stored -> stored.sealed().toByteArray());
     }
   }

@@ -12,10 +12,8 @@ import org.apache.zookeeper.data.Stat;
 import org.jspecify.annotations.Nullable;
 import org.shieldkv.internal.anchor.Anchor;
 import org.shieldkv.internal.anchor.ZooKeeperAnchor;
-import org.shieldkv.internal.settings.Setting;
-import org.shieldkv.internal.settings.SettingValues;
-import org.shieldkv.internal.settings.ZooKeeperPath;
 import org.shieldkv.internal.zookeeper.ZooKeeperClient;
+import org.shieldkv.internal.zookeeper.ZooKeeperConfig;
 import org.shieldkv.server.internal.keys.storage.StateStorage.Stored;
 
 /**
@@ -38,11 +36,10 @@ final class ZooKeeperStorage implements StateStorage {
     this.ledger = ensemble.where().path() + "/once";
   }
 
-  static ZooKeeperStorage connect(SettingValues values) {
-    ZooKeeperPath where = values.get(Setting.ZOOKEEPER).orElseThrow();
-    ZooKeeperClient ensemble = new ZooKeeperClient(where, values, Setting.ZOOKEEPER_PASSWORD_FILE, Duration.ZERO);
+  static ZooKeeperStorage connect(ZooKeeperConfig config) {
+    ZooKeeperClient ensemble = new ZooKeeperClient(config, Duration.ZERO);
     try {
-      int patience = (int) values.serviceTimeout().toMillis();
+      int patience = (int) config.timeout().toMillis();
       return ensemble.attempt(
           () -> {
             if (!ensemble.client().blockUntilConnected(patience, MILLISECONDS)) {

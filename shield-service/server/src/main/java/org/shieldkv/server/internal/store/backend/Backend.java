@@ -7,8 +7,8 @@ import org.jspecify.annotations.Nullable;
 import org.shieldkv.ShieldException;
 import org.shieldkv.rocksdb.ShieldStatistics;
 import org.shieldkv.rocksdb.internal.Edit;
-import org.shieldkv.rocksdb.internal.proofs.VerifiableWriter;
 import org.shieldkv.rocksdb.internal.proofs.Prover;
+import org.shieldkv.rocksdb.internal.proofs.VerifiableWriter;
 
 /**
  * An ordered store of bytes under the guard. Thread-safe; failures are a {@link ShieldException}.
@@ -28,7 +28,7 @@ public interface Backend extends AutoCloseable {
 
   /** The bytes that a back end has encrypted and decrypted since it was opened. */
   record Traffic(long encrypted, long decrypted) {
-    static Traffic of(ShieldStatistics statistics) {
+    public static Traffic of(ShieldStatistics statistics) {
       return new Traffic(statistics.bytesEncrypted(), statistics.bytesDecrypted());
     }
   }

@@ -4,10 +4,10 @@ import org.jspecify.annotations.Nullable;
 import org.shieldkv.ShieldException;
 
 /** A write that failed may still have happened, so it fails every later call. Thread-safe. */
-final class WriteFailure {
+public final class WriteFailure {
   private volatile @Nullable ShieldException first;
 
-  void watch(Runnable write) {
+  public void watch(Runnable write) {
     requireNone();
     try {
       write.run();
@@ -17,7 +17,7 @@ final class WriteFailure {
     }
   }
 
-  void requireNone() {
+  public void requireNone() {
     ShieldException earlier = first;
     if (earlier != null) {
       throw new ShieldException(earlier.reason(), String.valueOf(earlier.getMessage()));

@@ -1,8 +1,5 @@
 package org.shieldkv.server.internal.store.rocksdb;
 
-import org.shieldkv.server.internal.store.Backends;
-import org.shieldkv.server.internal.store.backend.Backend;
-import org.shieldkv.server.internal.store.backend.WriteFailure;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
@@ -10,19 +7,22 @@ import java.util.Optional;
 import java.util.function.BinaryOperator;
 import org.jspecify.annotations.Nullable;
 import org.rocksdb.RocksDB;
+import org.shieldkv.ShieldSettings;
 import org.shieldkv.internal.proofs.Encoder;
 import org.shieldkv.internal.proofs.KeyRange;
-import org.shieldkv.internal.settings.SettingValues;
 import org.shieldkv.rocksdb.ShieldEnv;
 import org.shieldkv.rocksdb.internal.Edit;
 import org.shieldkv.rocksdb.internal.OwnedDatabase;
-import org.shieldkv.rocksdb.internal.proofs.VerifiableWriter;
+import org.shieldkv.rocksdb.internal.proofs.ProofsConfig;
 import org.shieldkv.rocksdb.internal.proofs.Prover;
-import org.shieldkv.rocksdb.internal.proofs.WriterTuning;
+import org.shieldkv.rocksdb.internal.proofs.VerifiableWriter;
 import org.shieldkv.rocksdb.internal.proofs.VersionedDatabase;
+import org.shieldkv.server.internal.store.backend.Backend;
+import org.shieldkv.server.internal.store.backend.BackendConfig;
+import org.shieldkv.server.internal.store.backend.WriteFailure;
 
 /** A verifiable store in {@code shield.server.dir}. The guard's state lies among its notes. */
-final class ProvingBackend implements Backend {
+public final class ProvingBackend implements Backend {
   private static final int STATE_PREFIX = 'x';
 
   private final ShieldEnv shield;
@@ -30,20 +30,20 @@ final class ProvingBackend implements Backend {
   private final VersionedDatabase database;
   private final WriteFailure failure = new WriteFailure();
   private final String name;
-  private final WriterTuning tuning;
-  private volatile @Nullable VerifiableWriter ledger;
+  private final ProofsConfig tuning;
+  private volatile @Nullable VerifiableWriter writer;
 
-  ProvingBackend(SettingValues values) {
-    String anchorName = Backends.anchorNameOf(values);
-    name = VerifiableWriter.nameOf(values.toSettings(), anchorName);
-    tuning = WriterTuning.of(values);
-    shield = ShieldEnv.open(values.toSettings());
+  public ProvingBackend(ShieldSettings settings, BackendConfig backend) {
+    String anchorName = backend.anchorName();
+    name = VerifiableWriter.nameOf(settings, anchorName);
+    tuning = ProofsConfig.of(settings);
+    shield = ShieldEnv.open(settings);
     try {
       database =
           new VersionedDatabase(
               shield,
-              RocksTuning.prepare(values, options).setEnableBlobFiles(false),
-              Backends.folderOf(values).toString(),
+              RocksTuning.prepare(backend, options).setEnableBlobFiles(false),
+              backend.folder().toString(),
               anchorName,
               RocksDB::open);
     } catch (RuntimeException e) {
@@ -56,7 +56,7 @@ final class ProvingBackend implements Backend {
   @Override
   public Optional<Proofs> startProofs(BinaryOperator<byte[]> plaintext) {
     VerifiableWriter started = new VerifiableWriter(database, name, plaintext, tuning);
-    ledger = started;
+    writer = started;
     return Optional.of(new Proofs(started, new Prover(database, name, plaintext)));
   }
 
@@ -82,7 +82,7 @@ final class ProvingBackend implements Backend {
   public void write(Space space, List<Edit> edits, boolean synced) {
     failure.watch(
         () -> {
-          VerifiableWriter started = ledger;
+          VerifiableWriter started = writer;
           if (space == Space.RECORDS) {
             Objects.requireNonNull(started, "Records are written after startProofs")
                 .write(edits, synced);
@@ -102,7 +102,7 @@ final class ProvingBackend implements Backend {
   @Override
   public void compact() {
     failure.requireNone();
-    VerifiableWriter started = ledger;
+    VerifiableWriter started = writer;
     if (started == null) {
       database.compact();
     } else {
@@ -117,7 +117,7 @@ final class ProvingBackend implements Backend {
 
   @Override
   public void close() {
-    VerifiableWriter started = ledger;
+    VerifiableWriter started = writer;
     if (started != null) {
       started.close();
     }
@@ -127,7 +127,7 @@ final class ProvingBackend implements Backend {
   }
 
   private long settled() {
-    VerifiableWriter started = ledger;
+    VerifiableWriter started = writer;
     return started == null ? VersionedDatabase.LATEST : started.settled();
   }
 

@@ -1,8 +1,5 @@
 package org.shieldkv.server.internal.store.rocksdb;
 
-import org.shieldkv.server.internal.store.Backends;
-import org.shieldkv.server.internal.store.backend.Backend;
-import org.shieldkv.server.internal.store.backend.WriteFailure;
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
 import java.util.List;
@@ -18,13 +15,16 @@ import org.rocksdb.WriteBatch;
 import org.rocksdb.WriteOptions;
 import org.shieldkv.ShieldException;
 import org.shieldkv.ShieldException.Reason;
-import org.shieldkv.internal.settings.SettingValues;
+import org.shieldkv.ShieldSettings;
 import org.shieldkv.rocksdb.ShieldEnv;
 import org.shieldkv.rocksdb.internal.Edit;
 import org.shieldkv.rocksdb.internal.OwnedDatabase;
+import org.shieldkv.server.internal.store.backend.Backend;
+import org.shieldkv.server.internal.store.backend.BackendConfig;
+import org.shieldkv.server.internal.store.backend.WriteFailure;
 
 /** Anchored, encrypted RocksDB in {@code shield.server.dir}, with large values in blob files. */
-final class RocksBackend implements Backend {
+public final class RocksBackend implements Backend {
   private static final byte[] STATE_FAMILY = "state".getBytes(US_ASCII);
 
   private final ShieldEnv shield;
@@ -35,20 +35,20 @@ final class RocksBackend implements Backend {
   private final WriteOptions unsynced;
 
   /** Creates the store if neither the folder nor the anchor knows of one. */
-  RocksBackend(SettingValues values) {
-    shield = ShieldEnv.open(values.toSettings());
+  public RocksBackend(ShieldSettings settings, BackendConfig backend) {
+    shield = ShieldEnv.open(settings);
     try {
       reading = database.own(new ReadOptions());
       synced = database.own(new WriteOptions()).setSync(true);
       unsynced = database.own(new WriteOptions());
       Options options =
-          shield.applyTo(RocksTuning.prepare(values, database), Backends.anchorNameOf(values));
+          shield.applyTo(RocksTuning.prepare(backend, database), backend.anchorName());
       ColumnFamilyOptions family = database.own(new ColumnFamilyOptions(options));
       database.open(
           handles ->
               RocksDB.open(
                   database.own(new DBOptions(options)).setCreateMissingColumnFamilies(true),
-                  Backends.folderOf(values).toString(),
+                  backend.folder().toString(),
                   List.of(
                       new ColumnFamilyDescriptor(RocksDB.DEFAULT_COLUMN_FAMILY, family),
                       new ColumnFamilyDescriptor(STATE_FAMILY, family)),

@@ -1,6 +1,5 @@
 package org.shieldkv.server.internal.store.rocksdb;
 
-import org.shieldkv.server.internal.store.Backends;
 import java.io.IOException;
 import org.rocksdb.BlockBasedTableConfig;
 import org.rocksdb.BloomFilter;
@@ -10,10 +9,9 @@ import org.rocksdb.Options;
 import org.shieldkv.ShieldException;
 import org.shieldkv.ShieldException.Reason;
 import org.shieldkv.internal.files.PrivateFiles;
-import org.shieldkv.internal.settings.Setting;
-import org.shieldkv.internal.settings.SettingValues;
 import org.shieldkv.internal.text.IoErrors;
 import org.shieldkv.rocksdb.internal.OwnedDatabase;
+import org.shieldkv.server.internal.store.backend.BackendConfig;
 
 /** What the two back ends on RocksDB are opened with. */
 final class RocksTuning {
@@ -25,14 +23,14 @@ final class RocksTuning {
   private RocksTuning() {}
 
   /** Makes the database's parent folder, and options that {@code owner} closes. */
-  static Options prepare(SettingValues values, OwnedDatabase owner) {
+  static Options prepare(BackendConfig backend, OwnedDatabase owner) {
     try {
-      PrivateFiles.createFolders(PrivateFiles.folderOf(Backends.folderOf(values)));
+      PrivateFiles.createFolders(PrivateFiles.folderOf(backend.folder()));
     } catch (IOException e) {
       throw new ShieldException(
           Reason.IO, "The store's database failed: " + IoErrors.describe(e), e);
     }
-    long cacheBytes = values.get(Setting.STORE_CACHE_BYTES).orElse(Backends.DEFAULT_CACHE_BYTES);
+    long cacheBytes = backend.cacheBytes();
     long memtableBytes = Math.min(cacheBytes, MAX_MEMTABLE_BYTES);
     return owner
         .own(new Options())

@@ -6,8 +6,8 @@ import org.shieldkv.ShieldException;
 import org.shieldkv.ShieldException.Reason;
 import org.shieldkv.internal.crypto.Entropy;
 import org.shieldkv.internal.crypto.Sha256;
-import org.shieldkv.server.internal.store.valuelog.index.Index;
 import org.shieldkv.server.internal.store.valuelog.files.LogPosition;
+import org.shieldkv.server.internal.store.valuelog.index.Index;
 
 /**
  * The anchor's record, on which all trust in the store rests.

@@ -8,9 +8,9 @@ import org.shieldkv.ShieldException;
 import org.shieldkv.ShieldException.Reason;
 import org.shieldkv.internal.anchor.Anchor;
 import org.shieldkv.internal.anchor.Slot;
-import org.shieldkv.server.internal.store.valuelog.index.Index;
-import org.shieldkv.server.internal.store.valuelog.files.ValueFileKind;
 import org.shieldkv.server.internal.store.valuelog.files.LogPosition;
+import org.shieldkv.server.internal.store.valuelog.files.ValueFileKind;
+import org.shieldkv.server.internal.store.valuelog.index.Index;
 
 /** Changes the {@link AnchorRecord} for as long as no other writer has. Thread-safe. */
 final class AnchorRecordWriter implements Index.Reservations {
@@ -53,7 +53,8 @@ final class AnchorRecordWriter implements Index.Reservations {
 
   /** Until this writer has a checkpoint, recovery could not open its logs. */
   synchronized void catchUp() {
-    store(ValueFileKind.epochOf(root.checkpoint()) == root.epoch() ? root.withSynced(synced) : root);
+    store(
+        ValueFileKind.epochOf(root.checkpoint()) == root.epoch() ? root.withSynced(synced) : root);
   }
 
   synchronized void commit(long checkpoint, ByteString digest) {

@@ -6,8 +6,8 @@ import java.time.Duration;
 import org.shieldkv.internal.anchor.Anchor;
 import org.shieldkv.internal.anchor.Slot;
 import org.shieldkv.keys.KeySource;
-import org.shieldkv.server.internal.store.valuelog.index.Index;
 import org.shieldkv.server.internal.store.valuelog.files.LogFolder;
+import org.shieldkv.server.internal.store.valuelog.index.Index;
 
 /**
  * What a {@link ValueLogBackend} is made of.

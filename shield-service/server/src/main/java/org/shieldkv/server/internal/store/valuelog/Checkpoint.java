@@ -6,9 +6,9 @@ import java.util.List;
 import org.shieldkv.ShieldException;
 import org.shieldkv.ShieldException.Reason;
 import org.shieldkv.internal.crypto.Aead;
-import org.shieldkv.server.internal.store.valuelog.index.Index;
 import org.shieldkv.server.internal.store.valuelog.files.LogPosition;
 import org.shieldkv.server.internal.store.valuelog.files.ValueLog;
+import org.shieldkv.server.internal.store.valuelog.index.Index;
 
 /**
  * The store up to a position in its logs. All of it is secret.

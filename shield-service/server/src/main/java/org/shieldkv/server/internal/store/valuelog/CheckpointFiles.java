@@ -9,9 +9,9 @@ import org.shieldkv.ShieldException.Reason;
 import org.shieldkv.internal.crypto.Sha256;
 import org.shieldkv.keys.KeySource;
 import org.shieldkv.rocksdb.internal.storage.RemoteStorage;
-import org.shieldkv.server.internal.store.valuelog.files.ValueFileKind;
-import org.shieldkv.server.internal.store.valuelog.files.LogFolder;
 import org.shieldkv.server.internal.sealing.SealedBytes;
+import org.shieldkv.server.internal.store.valuelog.files.LogFolder;
+import org.shieldkv.server.internal.store.valuelog.files.ValueFileKind;
 
 /** Checkpoints as SHIELD files, under the server's key source. */
 record CheckpointFiles(LogFolder folder, KeySource keys, String store) {

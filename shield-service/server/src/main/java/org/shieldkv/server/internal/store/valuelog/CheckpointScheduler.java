@@ -7,8 +7,8 @@ import java.util.concurrent.locks.LockSupport;
 import java.util.concurrent.locks.ReentrantLock;
 import org.shieldkv.ShieldException;
 import org.shieldkv.ShieldException.Reason;
-import org.shieldkv.server.internal.store.valuelog.index.Index;
 import org.shieldkv.server.internal.store.valuelog.files.LogPosition;
+import org.shieldkv.server.internal.store.valuelog.index.Index;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -26,20 +26,21 @@ final class CheckpointScheduler {
 
   private static final double THOROUGH_GARBAGE = 0.01;
 
-  private final WritePath journal;
+  private final WritePath writePath;
   private final Checkpointer checkpointer;
   private final GarbageCollector collector;
   private final Index index;
   private final ReentrantLock lock = new ReentrantLock(true);
-  private final Thread thread = new Thread(this::loop, "shield-upkeep");
+  private final Thread thread = new Thread(this::loop, "shield-checkpoints");
   private final LongAdder written = new LongAdder();
   private volatile boolean stopping;
   private long writtenAtCheckpoint;
   private long collectedSinceCheckpoint;
   private long checkpointAtNanos = System.nanoTime();
 
-  CheckpointScheduler(WritePath journal, Checkpointer checkpointer, GarbageCollector collector, Index index) {
-    this.journal = journal;
+  CheckpointScheduler(
+      WritePath writePath, Checkpointer checkpointer, GarbageCollector collector, Index index) {
+    this.writePath = writePath;
     this.checkpointer = checkpointer;
     this.collector = collector;
     this.index = index;
@@ -52,7 +53,7 @@ final class CheckpointScheduler {
 
   void noteWritten(long bytes) {
     written.add(bytes);
-    if (journal.fill() >= WritePath.DUE) {
+    if (writePath.fill() >= WritePath.DUE) {
       LockSupport.unpark(thread);
     }
   }
@@ -71,12 +72,12 @@ final class CheckpointScheduler {
   void collectAll() {
     alone(
         () -> {
-          journal.endLog();
+          writePath.endLog();
           checkpoint();
           LogPosition start = checkpointer.position();
           collector.startAfresh(start);
           while (collector.collect(start, THOROUGH_GARBAGE) >= 0) {
-            if (journal.fill() >= WritePath.DUE) {
+            if (writePath.fill() >= WritePath.DUE) {
               checkpoint();
             }
           }
@@ -93,11 +94,11 @@ final class CheckpointScheduler {
     try {
       alone(
           () -> {
-            if (journal.isSound() && (journal.fill() > 0 || collector.hasEmptied())) {
+            if (writePath.isSound() && (writePath.fill() > 0 || collector.hasEmptied())) {
               checkpoint();
             }
             // No later call may reach the index.
-            journal.fail(new ShieldException(Reason.CLOSED, "The store is closed"));
+            writePath.fail(new ShieldException(Reason.CLOSED, "The store is closed"));
           });
     } catch (ShieldException e) {
       LOG.warn("The store closes without a checkpoint: {}", e.getMessage());
@@ -108,7 +109,7 @@ final class CheckpointScheduler {
     long tickAtNanos = System.nanoTime();
     long writtenAtTick = 0;
     boolean idle = false;
-    while (!stopping && journal.isSound()) {
+    while (!stopping && writePath.isSound()) {
       if (System.nanoTime() - tickAtNanos >= TICK.toNanos()) {
         idle = written.sum() - writtenAtTick < IDLE_BYTES;
         tickAtNanos = System.nanoTime();
@@ -128,10 +129,10 @@ final class CheckpointScheduler {
     } catch (ShieldException e) {
       LOG.warn(
           "{}: {}",
-          journal.isSound() ? "A value log is not collected" : "The store has failed",
+          writePath.isSound() ? "A value log is not collected" : "The store has failed",
           e.getMessage());
     } catch (RuntimeException | Error e) {
-      LOG.warn("{}", journal.fail(e).getMessage());
+      LOG.warn("{}", writePath.fail(e).getMessage());
     } finally {
       lock.unlock();
     }
@@ -139,23 +140,24 @@ final class CheckpointScheduler {
   }
 
   private boolean step(boolean idle) {
-    boolean due = journal.fill() >= WritePath.DUE;
+    boolean due = writePath.fill() >= WritePath.DUE;
     boolean mayCollect =
         !due
-            || (journal.fill() < 1
+            || (writePath.fill() < 1
                 && collectedSinceCheckpoint
                     < COLLECTOR_SHARE * (written.sum() - writtenAtCheckpoint));
     int collected =
         mayCollect
             ? collector.collect(
-                checkpointer.position(), idle ? GarbageCollector.IDLE_GARBAGE : GarbageCollector.BUSY_GARBAGE)
+                checkpointer.position(),
+                idle ? GarbageCollector.IDLE_GARBAGE : GarbageCollector.BUSY_GARBAGE)
             : -1;
     if (collected >= 0) {
       collectedSinceCheckpoint += collected;
       return true;
     }
     boolean overdue = System.nanoTime() - checkpointAtNanos > LONGEST_INTERVAL.toNanos();
-    if (due || (idle && collector.hasEmptied()) || (overdue && journal.fill() > 0)) {
+    if (due || (idle && collector.hasEmptied()) || (overdue && writePath.fill() > 0)) {
       checkpoint();
       return true;
     }

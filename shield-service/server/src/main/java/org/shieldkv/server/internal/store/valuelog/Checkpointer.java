@@ -3,8 +3,8 @@ package org.shieldkv.server.internal.store.valuelog;
 import java.io.IOException;
 import java.util.List;
 import java.util.Set;
-import org.shieldkv.server.internal.store.valuelog.files.ValueFileKind;
 import org.shieldkv.server.internal.store.valuelog.files.LogPosition;
+import org.shieldkv.server.internal.store.valuelog.files.ValueFileKind;
 import org.shieldkv.server.internal.store.valuelog.files.ValueLog;
 import org.shieldkv.server.internal.store.valuelog.files.ValueLogs;
 
@@ -12,16 +12,21 @@ import org.shieldkv.server.internal.store.valuelog.files.ValueLogs;
 final class Checkpointer {
   private final BackendParts parts;
   private final ValueLogs logs;
-  private final WritePath journal;
+  private final WritePath writePath;
   private final AnchorRecordWriter root;
   private final ReadBarrier readers;
   private long nextId;
   private LogPosition position = LogPosition.NONE;
 
-  Checkpointer(BackendParts parts, ValueLogs logs, WritePath journal, AnchorRecordWriter root, ReadBarrier readers) {
+  Checkpointer(
+      BackendParts parts,
+      ValueLogs logs,
+      WritePath writePath,
+      AnchorRecordWriter root,
+      ReadBarrier readers) {
     this.parts = parts;
     this.logs = logs;
-    this.journal = journal;
+    this.writePath = writePath;
     this.root = root;
     this.readers = readers;
     nextId = ValueFileKind.firstIdOf(root.root().epoch());
@@ -34,21 +39,21 @@ final class Checkpointer {
 
   /** It also deletes {@code emptied}, whose live records are in the memtable by now. */
   void run(Set<ValueLog> emptied) {
-    finish(journal.freeze(), emptied);
+    finish(writePath.freeze(), emptied);
   }
 
   /** For a memtable that was frozen at {@code cut}. */
   void finish(LogPosition cut, Set<ValueLog> emptied) {
     try {
       // A trusted tree changes in place, and must not point past what recovery keeps.
-      journal.sync();
+      writePath.sync();
       root.catchUp();
       readers.drain();
       byte[] index =
           parts
               .index()
-              .merge(journal.view().frozen().changes(logs::noteGarbage), logs::noteGarbage);
-      journal.dropFrozen();
+              .merge(writePath.view().frozen().changes(logs::noteGarbage), logs::noteGarbage);
+      writePath.dropFrozen();
 
       List<ValueLog> kept =
           logs.all().stream()
@@ -57,7 +62,7 @@ final class Checkpointer {
       long previous = root.root().checkpoint();
       long id = nextId++;
       root.commit(
-          id, parts.checkpoints().write(id, new Checkpoint(cut, journal.seed(), index, kept)));
+          id, parts.checkpoints().write(id, new Checkpoint(cut, writePath.seed(), index, kept)));
       position = cut;
 
       readers.drain();
@@ -70,7 +75,7 @@ final class Checkpointer {
       logs.settleBefore(cut.log());
     } catch (IOException | RuntimeException | Error e) {
       // After any failure, a later checkpoint would pass over the frozen memtable.
-      throw journal.fail(e);
+      throw writePath.fail(e);
     }
   }
 }

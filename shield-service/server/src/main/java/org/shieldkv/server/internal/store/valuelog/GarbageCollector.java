@@ -12,9 +12,9 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import org.shieldkv.ShieldException;
 import org.shieldkv.rocksdb.internal.Edit;
+import org.shieldkv.server.internal.store.valuelog.files.LogPosition;
 import org.shieldkv.server.internal.store.valuelog.files.LogRecord;
 import org.shieldkv.server.internal.store.valuelog.files.LogScanner;
-import org.shieldkv.server.internal.store.valuelog.files.LogPosition;
 import org.shieldkv.server.internal.store.valuelog.files.ValueLog;
 import org.shieldkv.server.internal.store.valuelog.files.ValueLogs;
 
@@ -40,15 +40,15 @@ final class GarbageCollector {
 
   private final BackendParts parts;
   private final ValueLogs logs;
-  private final WritePath journal;
+  private final WritePath writePath;
   private final Set<ValueLog> emptied = new HashSet<>();
   private final Map<ValueLog, Long> failedAtNanos = new HashMap<>();
   private @Nullable LogScanner victim;
 
-  GarbageCollector(BackendParts parts, ValueLogs logs, WritePath journal) {
+  GarbageCollector(BackendParts parts, ValueLogs logs, WritePath writePath) {
     this.parts = parts;
     this.logs = logs;
-    this.journal = journal;
+    this.writePath = writePath;
   }
 
   boolean hasEmptied() {
@@ -95,7 +95,7 @@ final class GarbageCollector {
     victim = null;
     int start = scanner.offset();
     try {
-      journal.move(liveRecords(scanner));
+      writePath.move(liveRecords(scanner));
     } catch (ShieldException e) {
       failedAtNanos.put(scanner.log(), System.nanoTime());
       throw e;

@@ -6,9 +6,9 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import org.shieldkv.RollbackException;
 import org.shieldkv.rocksdb.internal.Edit;
+import org.shieldkv.server.internal.store.valuelog.files.LogPosition;
 import org.shieldkv.server.internal.store.valuelog.files.LogRecord;
 import org.shieldkv.server.internal.store.valuelog.files.LogScanner;
-import org.shieldkv.server.internal.store.valuelog.files.LogPosition;
 import org.shieldkv.server.internal.store.valuelog.files.ValueLog;
 import org.shieldkv.server.internal.store.valuelog.files.ValueLogs;
 

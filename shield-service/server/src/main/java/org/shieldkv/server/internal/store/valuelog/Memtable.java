@@ -10,9 +10,9 @@ import java.util.concurrent.ConcurrentSkipListMap;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
-import org.shieldkv.server.internal.store.valuelog.index.Index;
-import org.shieldkv.server.internal.store.valuelog.files.ValuePointer;
 import org.shieldkv.server.internal.store.valuelog.files.LogPosition;
+import org.shieldkv.server.internal.store.valuelog.files.ValuePointer;
+import org.shieldkv.server.internal.store.valuelog.index.Index;
 
 /**
  * The changes that the index does not have yet. It keeps every version of a key, so that a reader

@@ -1,9 +1,9 @@
 package org.shieldkv.server.internal.store.valuelog;
 
 import org.jspecify.annotations.Nullable;
-import org.shieldkv.server.internal.store.valuelog.index.Index;
-import org.shieldkv.server.internal.store.valuelog.files.ValuePointer;
 import org.shieldkv.server.internal.store.valuelog.files.LogPosition;
+import org.shieldkv.server.internal.store.valuelog.files.ValuePointer;
+import org.shieldkv.server.internal.store.valuelog.index.Index;
 
 /**
  * The store at one moment.

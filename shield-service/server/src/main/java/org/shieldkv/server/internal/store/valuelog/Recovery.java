@@ -15,9 +15,9 @@ import org.shieldkv.ShieldException;
 import org.shieldkv.ShieldException.Reason;
 import org.shieldkv.internal.anchor.AuditEvent;
 import org.shieldkv.rocksdb.internal.storage.RemoteStorage;
-import org.shieldkv.server.internal.store.valuelog.files.ValueFileKind;
 import org.shieldkv.server.internal.store.valuelog.files.LogAppender;
 import org.shieldkv.server.internal.store.valuelog.files.LogPosition;
+import org.shieldkv.server.internal.store.valuelog.files.ValueFileKind;
 import org.shieldkv.server.internal.store.valuelog.files.ValueLog;
 import org.shieldkv.server.internal.store.valuelog.files.ValueLogs;
 
@@ -31,7 +31,7 @@ final class Recovery {
 
   private final BackendParts parts;
   private final ValueLogs logs;
-  private final AnchorRecordWriter keeper;
+  private final AnchorRecordWriter recordWriter;
   private final List<String> names;
   private final boolean accepting;
   private final AnchorRecord root;
@@ -46,9 +46,9 @@ final class Recovery {
     this.parts = parts;
     this.logs = logs;
     this.accepting = accepting;
-    keeper = new AnchorRecordWriter(parts.anchor(), parts.slot(), parts.anchorLag());
+    recordWriter = new AnchorRecordWriter(parts.anchor(), parts.slot(), parts.anchorLag());
     names = parts.folder().list();
-    root = accepting ? newestRoot() : keeper.root();
+    root = accepting ? newestRoot() : recordWriter.root();
     if (root.checkpoint() == 0) {
       requireNoData();
       parts.index().load(new byte[0]);
@@ -64,7 +64,8 @@ final class Recovery {
   }
 
   /** The newest checkpoint counts, whatever the anchor says. It is audited first. */
-  static Recovery accepting(BackendParts parts, ValueLogs logs, AuditEvent event) throws IOException {
+  static Recovery accepting(BackendParts parts, ValueLogs logs, AuditEvent event)
+      throws IOException {
     parts.anchor().audit(parts.slot(), event);
     try {
       parts.anchor().repair(parts.slot());
@@ -79,30 +80,32 @@ final class Recovery {
     }
   }
 
-  AnchorRecordWriter keeper() {
-    return keeper;
+  AnchorRecordWriter recordWriter() {
+    return recordWriter;
   }
 
   /** Returns a journal whose frozen memtable holds the synced writes since the checkpoint. */
   WritePath takeOver() throws IOException {
     // Only an accepted store can have real files from after the anchor's epoch.
-    keeper.takeOver(root.takenOver(accepting ? ValueFileKind.epochOf(root.checkpoint()) : 0));
+    recordWriter.takeOver(root.takenOver(accepting ? ValueFileKind.epochOf(root.checkpoint()) : 0));
     sweep(ValueFileKind.CHECKPOINT, id -> id != root.checkpoint());
-    sweep(ValueFileKind.LOG, id -> ValueFileKind.epochOf(id) > ValueFileKind.epochOf(root.checkpoint()));
+    sweep(
+        ValueFileKind.LOG,
+        id -> ValueFileKind.epochOf(id) > ValueFileKind.epochOf(root.checkpoint()));
     // After an accept, nobody knows whose the later pages are.
-    parts.index().takeOver(keeper, !accepting);
+    parts.index().takeOver(recordWriter, !accepting);
     return new WritePath(
-        new LogAppender(parts.folder(), logs, keeper.root().epoch(), parts.logBytes()),
-        keeper,
+        new LogAppender(parts.folder(), logs, recordWriter.root().epoch(), parts.logBytes()),
+        recordWriter,
         parts.memtableBytes(),
         replayed);
   }
 
   /** Saves the unsynced writes by writing them again, and seals the first checkpoint. */
-  void finish(WritePath journal, Checkpointer checkpointer) throws IOException {
-    LogPosition start = journal.view().visible();
+  void finish(WritePath writePath, Checkpointer checkpointer) throws IOException {
+    LogPosition start = writePath.view().visible();
     if (replay != null) {
-      replay.forEachUnsynced(edits -> journal.write(edits, false));
+      replay.forEachUnsynced(edits -> writePath.write(edits, false));
     }
     checkpointer.finish(start, Set.of());
     Set<Long> known = logs.all().stream().map(ValueLog::id).collect(toSet());
@@ -139,12 +142,12 @@ final class Recovery {
   /** A crash can leave a torn checkpoint after the last whole one. */
   private AnchorRecord newestRoot() throws IOException {
     long[] ids = ValueFileKind.CHECKPOINT.idsIn(names);
-    if (Arrays.binarySearch(ids, keeper.root().checkpoint()) > 0) {
+    if (Arrays.binarySearch(ids, recordWriter.root().checkpoint()) > 0) {
       throw new ShieldException(
           Reason.CONFLICT,
           "The value logs' folder has the current %s beside the older %s; restore a backup into an empty folder, or delete the older one"
               .formatted(
-                  ValueFileKind.CHECKPOINT.nameOf(keeper.root().checkpoint()),
+                  ValueFileKind.CHECKPOINT.nameOf(recordWriter.root().checkpoint()),
                   ValueFileKind.CHECKPOINT.nameOf(ids[0])));
     }
     for (int index = ids.length - 1; index >= 0; index--) {
@@ -172,11 +175,13 @@ final class Recovery {
     LogPosition position = checkpoint.position();
     Optional<byte[]> own = parts.index().copyIfShared(checkpoint.index());
     if (own.isEmpty()) {
-      return keeper.root().withCheckpoint(id, CheckpointFiles.digestOf(sealed), position);
+      return recordWriter.root().withCheckpoint(id, CheckpointFiles.digestOf(sealed), position);
     }
     Checkpoint copy = new Checkpoint(position, checkpoint.seed(), own.get(), checkpoint.logs());
     parts.folder().delete(ValueFileKind.CHECKPOINT.nameOf(id + 1));
-    return keeper.root().withCheckpoint(id + 1, parts.checkpoints().write(id + 1, copy), position);
+    return recordWriter
+        .root()
+        .withCheckpoint(id + 1, parts.checkpoints().write(id + 1, copy), position);
   }
 
   private void sweep(ValueFileKind kind, LongPredicate unwanted) throws IOException {

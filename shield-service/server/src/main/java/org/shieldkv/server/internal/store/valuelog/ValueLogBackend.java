@@ -14,11 +14,11 @@ import org.shieldkv.internal.anchor.AuditEvent;
 import org.shieldkv.internal.text.IoErrors;
 import org.shieldkv.rocksdb.internal.Edit;
 import org.shieldkv.server.internal.store.backend.Backend;
-import org.shieldkv.server.internal.store.valuelog.index.Index;
 import org.shieldkv.server.internal.store.valuelog.files.LogAppender;
 import org.shieldkv.server.internal.store.valuelog.files.LogFolder;
-import org.shieldkv.server.internal.store.valuelog.files.ValuePointer;
 import org.shieldkv.server.internal.store.valuelog.files.ValueLogs;
+import org.shieldkv.server.internal.store.valuelog.files.ValuePointer;
+import org.shieldkv.server.internal.store.valuelog.index.Index;
 import org.slf4j.LoggerFactory;
 
 /**
@@ -31,11 +31,11 @@ public final class ValueLogBackend implements Backend {
   private final BackendParts parts;
   private final ValueLogs logs;
   private final ReadBarrier readers = new ReadBarrier();
-  private final WritePath journal;
-  private final CheckpointScheduler upkeep;
+  private final WritePath writePath;
+  private final CheckpointScheduler scheduler;
   private boolean closed;
 
-  /** It owns {@code parts}, also if it fails. Only {@link #start} sets the upkeep going. */
+  /** It owns {@code parts}, also if it fails. Only {@link #start} starts the checkpoints. */
   ValueLogBackend(BackendParts parts, Optional<AuditEvent> accepted) {
     this.parts = parts;
     logs = new ValueLogs(parts.folder());
@@ -46,12 +46,13 @@ public final class ValueLogBackend implements Backend {
               ? Recovery.accepting(parts, logs, accepted.get())
               : new Recovery(parts, logs);
       opened = recovery.takeOver();
-      journal = opened;
+      writePath = opened;
       Checkpointer checkpointer =
-          new Checkpointer(parts, logs, journal, recovery.keeper(), readers);
-      recovery.finish(journal, checkpointer);
-      upkeep =
-          new CheckpointScheduler(journal, checkpointer, new GarbageCollector(parts, logs, journal), parts.index());
+          new Checkpointer(parts, logs, writePath, recovery.recordWriter(), readers);
+      recovery.finish(writePath, checkpointer);
+      scheduler =
+          new CheckpointScheduler(
+              writePath, checkpointer, new GarbageCollector(parts, logs, writePath), parts.index());
     } catch (IOException e) {
       release(opened);
       throw LogFolder.failure(e);
@@ -64,7 +65,7 @@ public final class ValueLogBackend implements Backend {
   /** Creates the store if neither the folder nor the anchor knows of one. It owns the parts. */
   public static ValueLogBackend start(BackendParts parts) {
     ValueLogBackend backend = new ValueLogBackend(parts, Optional.empty());
-    backend.upkeep.start();
+    backend.scheduler.start();
     return backend;
   }
 
@@ -77,7 +78,7 @@ public final class ValueLogBackend implements Backend {
   public byte @Nullable [] get(Space space, byte[] key) {
     return this.<byte @Nullable []>reading(
         () -> {
-          ValuePointer pointer = journal.view().get(within(space, key), parts.index());
+          ValuePointer pointer = writePath.view().get(within(space, key), parts.index());
           return pointer == null ? null : logs.read(pointer);
         });
   }
@@ -91,7 +92,7 @@ public final class ValueLogBackend implements Backend {
                 && visitor.visit(Arrays.copyOfRange(key, 1, key.length), logs.read(pointer));
     reading(
         () -> {
-          journal.view().scan(within(space, from), parts.index(), values);
+          writePath.view().scan(within(space, from), parts.index(), values);
           return true;
         });
   }
@@ -102,22 +103,22 @@ public final class ValueLogBackend implements Backend {
     edits.forEach(edit -> prefixed.add(new Edit(within(space, edit.key()), edit.value())));
     long bytes = LogAppender.sizeOf(prefixed);
     if (bytes > LogAppender.MAX_BATCH_BYTES) {
-      throw new ShieldException(Reason.SETTINGS, "A batch has at most 256 MiB; split it");
+      throw new ShieldException(Reason.ARGUMENT, "A batch has at most 256 MiB; split it");
     }
     uninterrupted(
         () -> {
           // Reads depend on the server's pulse, and revocations on its state.
           if (space == Space.RECORDS) {
-            journal.awaitRoom();
+            writePath.awaitRoom();
           }
-          journal.write(prefixed, synced);
+          writePath.write(prefixed, synced);
         });
-    upkeep.noteWritten(bytes);
+    scheduler.noteWritten(bytes);
   }
 
   @Override
   public void compact() {
-    uninterrupted(upkeep::collectAll);
+    uninterrupted(scheduler::collectAll);
   }
 
   @Override
@@ -132,16 +133,16 @@ public final class ValueLogBackend implements Backend {
       uninterrupted(
           () -> {
             try {
-              upkeep.stop();
+              scheduler.stop();
             } finally {
-              release(journal);
+              release(writePath);
             }
           });
     }
   }
 
   void checkpoint() {
-    upkeep.checkpoint();
+    scheduler.checkpoint();
   }
 
   /** An interrupt would close a file's channel for all threads. */
@@ -183,7 +184,7 @@ public final class ValueLogBackend implements Backend {
 
   private static byte[] within(Space space, byte[] key) {
     if (key.length > MAX_KEY_BYTES) {
-      throw new ShieldException(Reason.SETTINGS, "A key has at most 32 KiB");
+      throw new ShieldException(Reason.ARGUMENT, "A key has at most 32 KiB");
     }
     return ByteBuffer.allocate(1 + key.length).put(prefixOf(space)).put(key).array();
   }

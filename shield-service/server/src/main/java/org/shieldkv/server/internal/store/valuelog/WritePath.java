@@ -16,8 +16,8 @@ import org.shieldkv.internal.text.Printable;
 import org.shieldkv.rocksdb.internal.Edit;
 import org.shieldkv.server.internal.store.valuelog.files.LogAppender;
 import org.shieldkv.server.internal.store.valuelog.files.LogFolder;
-import org.shieldkv.server.internal.store.valuelog.files.ValuePointer;
 import org.shieldkv.server.internal.store.valuelog.files.LogPosition;
+import org.shieldkv.server.internal.store.valuelog.files.ValuePointer;
 
 /**
  * Orders the writes: each goes to a value log and then to the memtable. Writers that wait for a

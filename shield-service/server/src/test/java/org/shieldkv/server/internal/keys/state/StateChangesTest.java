@@ -12,7 +12,7 @@ import org.shieldkv.client.internal.rpc.Change;
 import org.shieldkv.client.internal.rpc.Grant;
 import org.shieldkv.internal.crypto.Entropy;
 import org.shieldkv.keys.KeySource;
-import org.shieldkv.server.internal.state.stored.State;
+import org.shieldkv.server.internal.stored.State;
 
 class StateChangesTest {
   private static final Instant START = Instant.parse("2027-01-01T00:00:00Z");

@@ -1,7 +1,7 @@
 package org.shieldkv.server.internal.store.valuelog;
 
-import org.shieldkv.server.internal.store.valuelog.untrusted.UntrustedStore;
 import org.shieldkv.server.internal.store.valuelog.untrusted.RocksStore;
+import org.shieldkv.server.internal.store.valuelog.untrusted.UntrustedStore;
 
 class RocksStoreTest extends UntrustedStoreSuite {
   @Override

@@ -36,11 +36,12 @@ import org.shieldkv.internal.anchor.Slot;
 import org.shieldkv.rocksdb.internal.Edit;
 import org.shieldkv.rocksdb.internal.storage.RemoteStorage;
 import org.shieldkv.server.internal.store.backend.Backend;
-import org.shieldkv.server.internal.store.valuelog.index.Index;
-import org.shieldkv.server.internal.store.valuelog.files.ValueFileKind;
 import org.shieldkv.server.internal.store.valuelog.files.LocalFolder;
 import org.shieldkv.server.internal.store.valuelog.files.LogFolder;
 import org.shieldkv.server.internal.store.valuelog.files.StagedFolder;
+import org.shieldkv.server.internal.store.valuelog.files.ValueFileKind;
+import org.shieldkv.server.internal.store.valuelog.index.Index;
+import org.shieldkv.testing.TestMode;
 
 /**
  * What holds with every index. Pages and logs are tiny, so that a few records make a deep tree and
@@ -48,7 +49,7 @@ import org.shieldkv.server.internal.store.valuelog.files.StagedFolder;
  */
 @Timeout(900)
 public abstract class ValueLogSuite {
-  static final boolean LONG = System.getProperty("shield.test.mode", "").equals("long");
+  static final boolean LONG = TestMode.LONG;
   static final int LOG_BYTES = 1500;
   private static final ShieldSettings KEY = ShieldSettings.builder().key(new byte[32]).build();
 

@@ -13,7 +13,8 @@ import org.shieldkv.rocksdb.internal.Edit;
  * @param value null for a delete
  */
 @SuppressWarnings("ArrayRecordComponent") // Never compared.
-public record LogRecord(byte[] key, byte @Nullable [] value, ValuePointer pointer, boolean endsBatch) {
+public record LogRecord(
+    byte[] key, byte @Nullable [] value, ValuePointer pointer, boolean endsBatch) {
   static final int LENGTH_BYTES = Integer.BYTES;
   private static final int PREFIX_BYTES = 1 + Short.BYTES;
   static final int OVERHEAD_BYTES = LENGTH_BYTES + PREFIX_BYTES + Aead.TAG_BYTES;
@@ -81,7 +82,8 @@ public record LogRecord(byte[] key, byte @Nullable [] value, ValuePointer pointe
         (plain[0] & LAST) != 0);
   }
 
-  private static ValuePointer pointerTo(ValueLog log, int offset, ByteBuffer bytes, int at, int size) {
+  private static ValuePointer pointerTo(
+      ValueLog log, int offset, ByteBuffer bytes, int at, int size) {
     int tagAt = at + size - Aead.TAG_BYTES;
     return new ValuePointer(
         log.id(), offset, size, bytes.getLong(tagAt), bytes.getLong(tagAt + Long.BYTES));

@@ -9,6 +9,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HexFormat;
 import java.util.List;
+import java.util.Optional;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.hbase.HBaseConfiguration;
 import org.apache.hadoop.hbase.TableExistsException;
@@ -28,11 +29,11 @@ import org.apache.hadoop.hbase.security.User;
 import org.jspecify.annotations.Nullable;
 import org.shieldkv.ShieldException;
 import org.shieldkv.ShieldException.Reason;
+import org.shieldkv.ShieldSettings;
 import org.shieldkv.internal.crypto.Entropy;
 import org.shieldkv.internal.files.PrivateFiles;
+import org.shieldkv.internal.hadoop.HadoopConfig;
 import org.shieldkv.internal.hadoop.HadoopLogin;
-import org.shieldkv.internal.settings.Setting;
-import org.shieldkv.internal.settings.SettingValues;
 import org.shieldkv.internal.text.IoErrors;
 import org.shieldkv.internal.text.Printable;
 import org.slf4j.LoggerFactory;
@@ -56,7 +57,8 @@ public final class HBaseStore implements UntrustedStore {
   }
 
   private final HadoopLogin login;
-  private final SettingValues values;
+  private final String store;
+  private final Optional<String> namedTable;
   private final Path note;
   private final Connection connection;
   private final List<Row> pending = new ArrayList<>();
@@ -64,23 +66,26 @@ public final class HBaseStore implements UntrustedStore {
   @SuppressWarnings("NullAway.Init") // Set by chooseTable.
   private volatile TableName name;
 
-  private HBaseStore(SettingValues values, Path note) {
-    this.values = values;
+  private HBaseStore(ShieldSettings settings, Optional<String> namedTable, Path note) {
+    this.store = settings.store();
+    this.namedTable = namedTable;
+    HadoopConfig hadoop = HadoopConfig.of(settings);
     this.note = note;
-    Configuration configuration = configurationOf(values);
-    login = HadoopLogin.of(values, configuration);
+    Configuration configuration = configurationOf(hadoop);
+    login = HadoopLogin.of(hadoop, configuration);
     connection =
         call(() -> ConnectionFactory.createConnection(configuration, User.create(login.user())));
   }
 
   /** The table's name is written to the file {@code note} for backups, and is never read there. */
-  public static UntrustedStore open(SettingValues values, Path note) {
-    return new HBaseStore(values, note);
+  public static UntrustedStore open(
+      ShieldSettings settings, Optional<String> namedTable, Path note) {
+    return new HBaseStore(settings, namedTable, note);
   }
 
   @Override
   public String chooseTable(@Nullable String recorded) {
-    String chosen = values.get(Setting.INDEX_TABLE).orElse(recorded == null ? newName() : recorded);
+    String chosen = namedTable.orElse(recorded == null ? newName() : recorded);
     name = TableName.valueOf(chosen.isEmpty() ? SHARED_TABLE : chosen);
     return name.getNameAsString();
   }
@@ -158,7 +163,7 @@ public final class HBaseStore implements UntrustedStore {
     return String.join(
         "_",
         SHARED_TABLE,
-        values.toSettings().store().replaceAll("[^A-Za-z0-9]+", "-"),
+        store.replaceAll("[^A-Za-z0-9]+", "-"),
         HexFormat.of().formatHex(Entropy.bytes(Long.BYTES)));
   }
 
@@ -215,8 +220,15 @@ public final class HBaseStore implements UntrustedStore {
   /**
    * HBase's own defaults would look for a cluster on this host, and keep a request for 20 minutes.
    */
-  private static Configuration configurationOf(SettingValues values) {
-    Path folder = values.require(Setting.HADOOP_CONF, "shield.server.index=hbase");
+  private static Configuration configurationOf(HadoopConfig hadoop) {
+    Path folder =
+        hadoop
+            .folder()
+            .orElseThrow(
+                () ->
+                    new ShieldException(
+                        Reason.SETTINGS,
+                        "shield.server.index=hbase needs shield.hadoop.conf; set it"));
     if (!Files.isRegularFile(folder.resolve(SITE))) {
       throw new ShieldException(
           Reason.SETTINGS, Printable.of(folder) + " has no " + SITE + "; check shield.hadoop.conf");

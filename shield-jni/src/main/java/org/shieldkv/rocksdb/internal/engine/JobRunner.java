@@ -1,13 +1,12 @@
-package org.shieldkv.rocksdb.internal.offload;
+package org.shieldkv.rocksdb.internal.engine;
 
-import org.shieldkv.rocksdb.internal.LazyStorage;
-import org.shieldkv.rocksdb.internal.NativeEngine;
-import org.shieldkv.rocksdb.internal.NativeJobs;
-import org.shieldkv.rocksdb.internal.NativeLibrary;
 import org.jspecify.annotations.Nullable;
 import org.shieldkv.ShieldSettings;
-import org.shieldkv.internal.settings.SettingValues;
 import org.shieldkv.keys.KeySource;
+import org.shieldkv.rocksdb.internal.LazyStorage;
+import org.shieldkv.rocksdb.internal.NativeJobs;
+import org.shieldkv.rocksdb.internal.NativeLibrary;
+import org.shieldkv.rocksdb.internal.offload.Job;
 
 /** A worker's storage, without any key source of its own. Thread-safe. */
 public final class JobRunner implements AutoCloseable {
@@ -15,7 +14,7 @@ public final class JobRunner implements AutoCloseable {
   private final NativeEngine engine;
 
   public JobRunner(ShieldSettings settings) {
-    NativeLibrary.load(SettingValues.of(settings).nativeDir().orElse(null));
+    NativeLibrary.loadFor(settings);
     storage = LazyStorage.of(settings);
     engine = new NativeEngine(settings, null, storage);
   }

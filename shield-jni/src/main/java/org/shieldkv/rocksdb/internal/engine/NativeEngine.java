@@ -1,12 +1,10 @@
-package org.shieldkv.rocksdb.internal;
+package org.shieldkv.rocksdb.internal.engine;
 
-import org.shieldkv.rocksdb.internal.offload.JobRunner;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.io.ByteArrayOutputStream;
 import java.io.DataOutputStream;
 import java.io.IOException;
-import java.time.Duration;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
@@ -18,25 +16,25 @@ import org.rocksdb.DBOptions;
 import org.rocksdb.Env;
 import org.rocksdb.Options;
 import org.rocksdb.RocksObject;
-import org.shieldkv.Cipher;
 import org.shieldkv.ShieldException;
 import org.shieldkv.ShieldException.Reason;
 import org.shieldkv.ShieldSettings;
 import org.shieldkv.internal.anchor.Anchor;
 import org.shieldkv.internal.anchor.AnchorConfig;
 import org.shieldkv.internal.keysource.ConfiguredKeySource;
-import org.shieldkv.internal.settings.Setting;
-import org.shieldkv.internal.settings.SettingValues;
-import org.shieldkv.internal.settings.StorageLocations;
+import org.shieldkv.rocksdb.internal.AnchorBridge;
+import org.shieldkv.rocksdb.internal.EngineHandles;
+import org.shieldkv.rocksdb.internal.LazyStorage;
+import org.shieldkv.rocksdb.internal.NativeFolder;
+import org.shieldkv.rocksdb.internal.NativeJobs;
+import org.shieldkv.rocksdb.internal.NativeLibrary;
 import org.shieldkv.rocksdb.internal.offload.Offloader;
 import org.shieldkv.rocksdb.internal.offload.Offloading;
-import org.shieldkv.rocksdb.internal.offload.OpenDatabases;
 
 /**
  * The handle of {@code jni/native_engine.cc}, which no order of calls can use after it is freed.
  */
 public final class NativeEngine {
-  private static final long DEFAULT_CACHE_BYTES = 1L << 30;
 
   private final Offloading offloading;
   private final Map<Optional<String>, Env> envs = new HashMap<>();
@@ -68,59 +66,16 @@ public final class NativeEngine {
       LazyStorage storage,
       Optional<Anchor> anchor,
       boolean inspects) {
-    SettingValues values = SettingValues.of(settings);
-    byte[][] locations =
-        StorageLocations.settings().stream()
-            .map(
-                setting ->
-                    StorageLocations.locationOf(values, setting)
-                        .map(storage::qualify)
-                        .orElse("")
-                        .getBytes(UTF_8))
-            .toArray(byte[][]::new);
     offloading = new Offloading(settings);
-    handle = open(storage, offloading.databases());
-    try {
-      if (keys != null) {
-        encrypt(
-            handle,
-            new KeyBridge(keys, settings.store()),
-            keys.cachesOnDisk(),
-            settings.store().getBytes(UTF_8),
-            settings.cipher() == Cipher.CHACHA20_POLY1305,
-            inspects || settings.readsPlaintext(),
-            !inspects && values.salvage(),
-            SettingValues.of(settings).maxKeyAge().map(Duration::toSeconds).orElse(0L),
-            SettingValues.of(settings).walBufferBytes(),
-            SettingValues.of(settings).walBufferTime().toMillis(),
-            SettingValues.of(settings).encryptThreads(),
-            SettingValues.of(settings).encryptBatchBytes());
-      }
-      if (anchor.isPresent()) {
-        keepFresh(
-            handle,
-            new AnchorBridge(anchor.get(), settings.store()),
-            AnchorConfig.of(settings).window().toMillis());
-      }
-      start(
-          handle,
-          locations,
-          values.get(Setting.TRUSTED_DIR).isPresent(),
-          values.get(Setting.PLAIN_LOGS).orElse(false),
-          values.get(Setting.LOGS_REQUIRED).orElse(true),
-          // Only frames show where a mapped log ends.
-          keys != null
-              && SettingValues.of(settings).mapsWal()
-              && !values.get(Setting.PLAIN_LOGS).orElse(false),
-          values
-              .get(Setting.TABLE_CACHE_DIR)
-              .map(folder -> folder.toString().getBytes(UTF_8))
-              .orElse(null),
-          values.get(Setting.TABLE_CACHE_BYTES).orElse(DEFAULT_CACHE_BYTES));
-    } catch (RuntimeException e) {
-      close(() -> {});
-      throw e;
-    }
+    handle =
+        open(
+            new EngineConfig(
+                keys == null ? null : EngineConfig.Encryption.of(settings, keys, inspects),
+                EngineConfig.Placement.of(settings, storage),
+                anchor.map(one -> new AnchorBridge(one, settings.store())).orElse(null),
+                anchor.isPresent() ? AnchorConfig.of(settings).window().toMillis() : 0,
+                storage,
+                offloading.databases()));
   }
 
   public synchronized void requireOpen() {
@@ -171,8 +126,6 @@ public final class NativeEngine {
     return offloading;
   }
 
-  private static native void keepFresh(long handle, AnchorBridge anchor, long windowMillis);
-
   /**
    * The Env for one name. A stub of it stays for the life of the process.
    *
@@ -207,7 +160,7 @@ public final class NativeEngine {
     try {
       new DataOutputStream(bytes).writeUTF(path);
     } catch (IOException e) {
-      throw new ShieldException(Reason.SETTINGS, "A path is longer than any file system allows", e);
+      throw new ShieldException(Reason.ARGUMENT, "A path is longer than any file system allows", e);
     }
     return Arrays.copyOfRange(bytes.toByteArray(), Short.BYTES, bytes.size());
   }
@@ -232,7 +185,7 @@ public final class NativeEngine {
         handle,
         options.getNativeHandle(),
         options instanceof Options,
-        new Offloader(this, offloading, service));
+        new Offloader(this::jobs, offloading, service));
   }
 
   private static native void offload(
@@ -281,7 +234,7 @@ public final class NativeEngine {
         own,
         () -> {
           synchronized (this) {
-            free(own);
+            EngineHandles.free(own);
             handle = 0;
           }
           onEnd.run();
@@ -291,39 +244,9 @@ public final class NativeEngine {
 
   private static native void close(long handle, Runnable onEnd);
 
-  /** The address of the default Env of the RocksDB that the native library is bound to. */
-  static native long defaultEnv();
-
-  private static native long open(LazyStorage storage, OpenDatabases databases);
-
-  private static native void encrypt(
-      long handle,
-      KeyBridge keys,
-      boolean tracksFiles,
-      byte[] store,
-      boolean chacha,
-      boolean readPlaintext,
-      boolean salvage,
-      long maxKeyAgeSeconds,
-      int walBufferBytes,
-      long walBufferMillis,
-      int threads,
-      int batchBytes);
-
-  private static native void start(
-      long handle,
-      byte[][] locations,
-      boolean trusted,
-      boolean plainLogs,
-      boolean logsRequired,
-      boolean mapWals,
-      byte @Nullable [] cacheFolder,
-      long cacheBytes);
+  private static native long open(EngineConfig config);
 
   private static native long share(long handle);
-
-  /** Ends a share. */
-  static native void free(long handle);
 
   private static native byte @Nullable [] refusal(
       long handle, long options, boolean withFamilyOptions);

@@ -1,41 +1,33 @@
-package org.shieldkv.hbase;
+package org.shieldkv.testing;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.io.EOFException;
 import java.io.IOException;
-import java.lang.management.ManagementFactory;
 import java.nio.file.DirectoryStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.ArrayList;
-import java.util.List;
-import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
-/** Another JVM with this one's class path, which takes lines and answers with lines. */
-public final class Child implements AutoCloseable {
+/** A running {@link ChildJvm}, which takes lines and answers with lines. Closing it kills it. */
+public final class ChildProcess implements AutoCloseable {
   private final Process process;
 
-  public Child(List<String> options, Class<?> main, Object... arguments) throws IOException {
-    List<String> command = new ArrayList<>(List.of(System.getProperty("java.home") + "/bin/java"));
-    command.addAll(ManagementFactory.getRuntimeMXBean().getInputArguments());
-    command.addAll(options);
-    command.add(main.getName());
-    Stream.of(arguments).map(String::valueOf).forEach(command::add);
-    ProcessBuilder builder = new ProcessBuilder(command).redirectErrorStream(true);
-    builder.environment().put("CLASSPATH", System.getProperty("java.class.path"));
-    process = builder.start();
+  ChildProcess(Process process) {
+    this.process = process;
   }
 
-  /** In the child: ends it when its main thread fails, whatever other threads it has. */
-  public static void haltOnFailure() {
-    Thread.currentThread()
-        .setUncaughtExceptionHandler(
-            (thread, failure) -> {
-              failure.printStackTrace(System.out);
-              Runtime.getRuntime().halt(1);
-            });
+  /** Waits for the end, and returns all that was printed. */
+  public String output() throws IOException {
+    return new String(process.getInputStream().readAllBytes(), UTF_8).strip();
+  }
+
+  /** Waits until something is printed. */
+  public void awaitOutput() throws IOException {
+    if (process.getInputStream().read() < 0) {
+      throw new EOFException("The child ended without a word");
+    }
   }
 
   public void send(String line) throws IOException {
@@ -86,7 +78,7 @@ public final class Child implements AutoCloseable {
     process.destroyForcibly().onExit().join();
   }
 
-  private String readLine() throws IOException {
+  private @Nullable String readLine() throws IOException {
     return process.inputReader(UTF_8).readLine();
   }
 }

@@ -24,7 +24,7 @@ import org.shieldkv.internal.text.IoErrors;
  * other users cannot see it. That pipe then stays open, so the child learns of the parent's end
  * however it comes.
  */
-public final class ChildJvm {
+public final class JobProcess {
   private static final int ORPHANED = 1;
   private static final Gson GSON = new Gson();
 
@@ -35,7 +35,7 @@ public final class ChildJvm {
 
   private static boolean exiting;
 
-  private ChildJvm() {}
+  private JobProcess() {}
 
   /**
    * Runs {@code main} on this JVM's class path, and returns its exit code.
@@ -74,7 +74,7 @@ public final class ChildJvm {
   /** Ends all children and starts no more, so that the folders they work in can be removed. */
   static synchronized void stopAll() {
     exiting = true;
-    List.copyOf(RUNNING).forEach(ChildJvm::stop);
+    List.copyOf(RUNNING).forEach(JobProcess::stop);
   }
 
   private static synchronized Process start(List<String> command) throws IOException {

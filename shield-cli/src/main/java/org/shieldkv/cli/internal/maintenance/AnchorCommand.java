@@ -1,23 +1,20 @@
-package org.shieldkv.cli.internal.anchor;
+package org.shieldkv.cli.internal.maintenance;
 
-import org.shieldkv.cli.internal.command.Exit;
-import org.shieldkv.cli.internal.command.Failure;
-import org.shieldkv.cli.internal.command.Subcommand;
-import org.shieldkv.cli.internal.command.Table;
-import org.shieldkv.cli.internal.maintenance.MaintenanceSummary;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.shieldkv.ShieldSettings;
+import org.shieldkv.cli.internal.command.Exit;
+import org.shieldkv.cli.internal.command.Failure;
+import org.shieldkv.cli.internal.command.Subcommand;
+import org.shieldkv.cli.internal.command.Table;
 import org.shieldkv.hadoop.internal.Mount;
 import org.shieldkv.hadoop.internal.maintenance.Outcome;
-import org.shieldkv.hadoop.internal.maintenance.RootFiles;
 import org.shieldkv.hadoop.internal.maintenance.RootCommands;
+import org.shieldkv.hadoop.internal.maintenance.RootFiles;
 import org.shieldkv.internal.anchor.AnchorConfig;
-import org.shieldkv.internal.settings.Setting;
-import org.shieldkv.internal.settings.SettingValues;
 import org.shieldkv.internal.text.Printable;
 import org.shieldkv.rocksdb.AnchorStatus;
 import org.shieldkv.rocksdb.DatabaseAnchor;
@@ -35,11 +32,11 @@ import picocli.CommandLine.Parameters;
       AnchorCommand.Accept.class,
       AnchorCommand.Release.class
     })
-final class AnchorCommand {
-  static final String NAME =
+public final class AnchorCommand {
+  public static final String NAME =
       "The name of its anchor record. Default: shield.anchor.name, or else its path.";
 
-  static final String REASON = "Why, for the audit trail.";
+  public static final String REASON = "Why, for the audit trail.";
 
   private abstract static class OnDatabase extends Subcommand {
     @SuppressWarnings("NullAway.Init") // Set by picocli.
@@ -67,14 +64,12 @@ final class AnchorCommand {
     abstract Exit run(RootCommands root) throws IOException;
 
     @Override
-    final Exit run() throws IOException {
+    protected final Exit run() throws IOException {
       ShieldSettings settings = settings();
       knowsNewest = AnchorConfig.of(settings).isOn();
       if (Mount.isShield(database)) {
         ShieldSettings named =
-            name == null
-                ? settings
-                : SettingValues.of(settings).with(Setting.ANCHOR_NAME, name).toSettings();
+            name == null ? settings : settings.toBuilder().set("shield.anchor.name", name).build();
         try (RootFiles root =
             RootFiles.open(
                 Stream.concat(Stream.of(database), Stream.ofNullable(walFolder)).toList(), named)) {

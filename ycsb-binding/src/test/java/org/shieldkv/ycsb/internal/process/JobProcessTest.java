@@ -7,7 +7,7 @@ import java.util.ArrayList;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 
-class ChildJvmTest {
+class JobProcessTest {
   private static final String SECRET = "pässword";
 
   /** Prints its process id and whether the request arrived, then waits for ever. */
@@ -15,7 +15,7 @@ class ChildJvmTest {
     private Child() {}
 
     public static void main(String[] args) throws Exception {
-      boolean arrived = ChildJvm.request(String.class).equals(SECRET);
+      boolean arrived = JobProcess.request(String.class).equals(SECRET);
       System.out.println(arrived ? "pid " + ProcessHandle.current().pid() : "garbled");
       Thread.currentThread().join();
     }
@@ -26,7 +26,7 @@ class ChildJvmTest {
     private Parent() {}
 
     public static void main(String[] args) throws Exception {
-      ChildJvm.run(Child.class, List.of(), ChildJvm.request(String.class), System.out::println);
+      JobProcess.run(Child.class, List.of(), JobProcess.request(String.class), System.out::println);
     }
   }
 
@@ -34,7 +34,7 @@ class ChildJvmTest {
   void aChildGetsItsRequestUnseenAndEndsWhenItsParentIsKilled() throws Exception {
     List<ProcessHandle> children = new ArrayList<>();
 
-    ChildJvm.run(
+    JobProcess.run(
         Parent.class,
         List.of(),
         SECRET,

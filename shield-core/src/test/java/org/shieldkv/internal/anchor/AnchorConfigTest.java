@@ -10,7 +10,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 import org.shieldkv.ShieldException.Reason;
 import org.shieldkv.ShieldSettings;
 
-class FreshnessTest {
+class AnchorConfigTest {
   private static AnchorConfig of(String settings) {
     ShieldSettings.Builder builder = ShieldSettings.builder();
     for (String setting : settings.split(" ", -1)) {
@@ -63,6 +63,6 @@ class FreshnessTest {
     assertThat(of("anchor=zk://zk/a anchor.name=set").nameOf(Optional.of(" given ")))
         .isEqualTo("given");
     assertRefused(Reason.SETTINGS, () -> of("anchor=zk://zk/a").nameOf(Optional.empty()));
-    assertRefused(Reason.SETTINGS, () -> of("anchor=/a").nameOf(Optional.of("")));
+    assertRefused(Reason.ARGUMENT, () -> of("anchor=/a").nameOf(Optional.of("")));
   }
 }

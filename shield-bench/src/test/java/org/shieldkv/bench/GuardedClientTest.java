@@ -1,4 +1,4 @@
-package org.shieldkv.ycsb;
+package org.shieldkv.bench;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -13,9 +13,10 @@ import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.shieldkv.ShieldSettings;
+import org.shieldkv.bench.internal.trial.Organisation;
 import org.shieldkv.client.internal.store.RemoteStore;
 import org.shieldkv.server.ShieldServer;
-import org.shieldkv.bench.internal.trial.Organisation;
+import org.shieldkv.ycsb.GuardedClient;
 import site.ycsb.ByteIterator;
 import site.ycsb.DB;
 import site.ycsb.Status;

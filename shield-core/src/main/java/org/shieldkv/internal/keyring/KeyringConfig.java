@@ -1,0 +1,32 @@
+package org.shieldkv.internal.keyring;
+
+import java.nio.file.Path;
+import java.util.Set;
+import org.shieldkv.ShieldException;
+import org.shieldkv.ShieldException.Reason;
+import org.shieldkv.ShieldSettings;
+import org.shieldkv.internal.settings.Secret;
+import org.shieldkv.internal.settings.Setting;
+import org.shieldkv.internal.settings.SettingValues;
+
+/** Where a keyring is, what opens it, and which keys the settings revoke besides. */
+public record KeyringConfig(Path file, Secret passphrase, Set<String> revoked) {
+  public static KeyringConfig of(ShieldSettings settings) {
+    SettingValues values = SettingValues.of(settings);
+    return new KeyringConfig(
+        values
+            .get(Setting.KEYRING)
+            .orElseThrow(() -> missing("No keyring is set; set shield.keyring")),
+        values
+            .passphrase()
+            .orElseThrow(
+                () ->
+                    missing(
+                        "The keyring needs a passphrase; set shield.passphrase.file or shield.passphrase.env")),
+        values.revoked());
+  }
+
+  private static ShieldException missing(String message) {
+    return new ShieldException(Reason.SETTINGS, message);
+  }
+}

@@ -1,0 +1,116 @@
+package org.shieldkv.server.internal.keys;
+
+import io.grpc.ServerServiceDefinition;
+import java.time.InstantSource;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.List;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+import org.shieldkv.ShieldSettings;
+import org.shieldkv.internal.keysource.ConfiguredKeySource;
+import org.shieldkv.keys.KeySource;
+import org.shieldkv.server.internal.audit.AuditLine;
+import org.shieldkv.server.internal.audit.AuditLog;
+import org.shieldkv.server.internal.calls.Gate;
+import org.shieldkv.server.internal.keys.state.CurrentState;
+import org.shieldkv.server.internal.keys.state.StateCipher;
+import org.shieldkv.server.internal.keys.storage.StateConfig;
+import org.shieldkv.server.internal.keys.storage.StateStorage;
+import org.shieldkv.server.internal.monitoring.ServerMetrics;
+import org.shieldkv.server.internal.role.Role;
+
+/** The key service. The server's own key source seals its state. */
+public final class KeysRole implements Role {
+  /** In the order in which they are to run. */
+  private final Deque<Runnable> closers = new ArrayDeque<>();
+
+  private final Set<String> admins;
+  private final AuditLog audit;
+  private final ServerMetrics metrics;
+  private final CurrentState state;
+  private final OneTimeLedger ledger;
+  private final Tickets tickets;
+  private final AnchorQuota anchor;
+
+  /** Without Ranger's policies, the grants in the state decide. */
+  private final @Nullable RangerKeyPolicy ranger;
+
+  public KeysRole(ShieldSettings settings, AuditLog audit, ServerMetrics metrics) {
+    KeysRoleConfig config = KeysRoleConfig.of(settings);
+    this.admins = config.admins();
+    this.audit = audit;
+    this.metrics = metrics;
+    try {
+      KeySource keys = ConfiguredKeySource.openWithoutSpares(settings);
+      closers.push(keys::close);
+      StateStorage storage = StateStorage.open(StateConfig.of(settings));
+      closers.push(storage::close);
+      state = new CurrentState(storage, new StateCipher(keys));
+      closers.push(state::close);
+      ledger = new OneTimeLedger(storage, InstantSource.system());
+      closers.push(ledger::close);
+      tickets = new Tickets(storage, InstantSource.system());
+      closers.push(tickets::close);
+      anchor = new AnchorQuota(storage.anchor(), config.anchorRecords());
+      ranger =
+          config
+              .policyCache()
+              .map(cache -> new RangerKeyPolicy(settings, cache, keys, audit))
+              .orElse(null);
+      if (ranger != null) {
+        closers.push(ranger::close);
+      }
+    } catch (RuntimeException e) {
+      closers.forEach(Runnable::run);
+      throw e;
+    }
+  }
+
+  @Override
+  public Demands demands() {
+    return Demands.USUAL;
+  }
+
+  @Override
+  public List<ServerServiceDefinition> servicesBehind(Gate gate) {
+    KeyRoutes routes = new KeyRoutes(gate, state, metrics);
+    KeyPolicy policy = ranger == null ? new GrantPolicy(state) : ranger;
+    KeyCalls keys = new KeyCalls(policy, ledger);
+    return List.of(
+        keys.behind(routes),
+        new JobKeys(keys, policy, tickets).behind(routes),
+        new AnchorRecords(keys, anchor, audit).behind(routes),
+        new Administration(admins, ranger == null, state, ledger, audit).behind(routes));
+  }
+
+  @Override
+  public void addGauges(ServerMetrics metrics) {
+    if (ranger != null) {
+      ranger.addGauges(metrics);
+    }
+    metrics.addGauge(
+        "shield_state_generation", "The changes made to the service", state::lastKnownGeneration);
+  }
+
+  @Override
+  public List<String> failingParts() {
+    List<String> parts = new ArrayList<>();
+    if (ranger != null && !ranger.isHealthy()) {
+      parts.add("policies");
+    }
+    state.problem().ifPresent(problem -> parts.add("state"));
+    return parts;
+  }
+
+  @Override
+  public void describeStart(AuditLine line) {
+    line.with("generation", state.lastKnownGeneration());
+  }
+
+  @Override
+  public void close() {
+    closers.forEach(Runnable::run);
+  }
+}
