@@ -21,6 +21,8 @@ struct Shown {
   bool may_create = false;
   bool may_skip_manifest = false;
   bool lists_table_folders = false;
+  // The database that these options turned out to be for. A read-only open may recover it twice.
+  std::string place;
 
   std::weak_ptr<Database> database;
   Step step = Step::kNone;
@@ -71,6 +73,7 @@ void Databases::NoteOptions(const rocksdb::DBOptions& options,
   shown.may_create = options.create_if_missing;
   shown.may_skip_manifest = MaySkipManifest(options);
   shown.lists_table_folders = ListsTableFolders(options);
+  shown.place.clear();
   shown.created.clear();
   for (const auto* paths : {&options.db_paths, &family_options.cf_paths}) {
     for (const rocksdb::DbPath& path : *paths) {
@@ -116,8 +119,13 @@ std::shared_ptr<Database> Databases::Unlocking(const rocksdb::FileLock* lock) {
 }
 
 void Databases::GuessWalFolder(Database& database) {
-  if (const std::string folder = std::exchange(shown.wal_folder, {}); !folder.empty()) {
-    database.GuessWalFolder(folder);
+  if (const std::string before = std::exchange(shown.place, database.place());
+      !before.empty() && before != shown.place) {
+    shown.wal_folder.clear();
+    shown.lists_table_folders = false;
+  }
+  if (!shown.wal_folder.empty()) {
+    database.GuessWalFolder(shown.wal_folder);
   }
 }
 
@@ -178,7 +186,6 @@ IOStatus Databases::NoteListing(const std::string& folder) {
     return {};
   }
   shown.step = Shown::Step::kNone;
-  shown.lists_table_folders = false;
   SHIELD_RETURN_IF_ERROR(database->ExpectLogsIn(folder, places_.Canonical(folder)));
   const std::scoped_lock lock(mutex_);
   const std::string shared = Assign(folder, Role::kLogs, database) ? shown.shared_folder : folder;
