@@ -19,7 +19,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 import org.shieldkv.RollbackException;
-import org.shieldkv.hadoop.internal.maintenance.Outcome;
+import org.shieldkv.internal.maintenance.Findings;
 import org.shieldkv.hadoop.internal.maintenance.RootCommands;
 
 /** A root with an anchor in ZooKeeper. */
@@ -98,7 +98,7 @@ class AnchoredRootTest extends RootCase {
     run(
         commands -> {
           assertThat(commands.release("Starting again")).isTrue();
-          return new Outcome();
+          return new Findings();
         });
     flush(server(), REGION, 3);
     assertVerifies();

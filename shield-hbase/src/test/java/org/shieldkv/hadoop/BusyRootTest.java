@@ -36,8 +36,8 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 import org.shieldkv.ShieldSettings;
-import org.shieldkv.hadoop.internal.maintenance.Entry;
-import org.shieldkv.hadoop.internal.maintenance.Outcome;
+import org.shieldkv.hadoop.internal.maintenance.RootFile;
+import org.shieldkv.internal.maintenance.Findings;
 import org.shieldkv.hadoop.internal.maintenance.RootCommands;
 import org.shieldkv.hadoop.internal.maintenance.RootFiles;
 
@@ -189,7 +189,7 @@ class BusyRootTest extends RootCase {
             try {
               run(RootCommands::upgrade);
               Set<?> keys = keys();
-              Outcome rekeyed =
+              Findings rekeyed =
                   run(commands -> commands.rekey((key, age, active) -> keys.contains(key)));
               assertThat(rekeyed.problems()).isEmpty();
               assertThat(rekeyed.remaining()).contains(at(LOGS + "/open").toString());
@@ -252,7 +252,7 @@ class BusyRootTest extends RootCase {
             .build();
     try (RootFiles opened = RootFiles.open(List.of(hdfs.uri("shield") + root), any)) {
       return opened.surveyWithPins().stream()
-          .map(Entry::key)
+          .map(RootFile::key)
           .flatMap(Optional::stream)
           .collect(Collectors.toSet());
     }

@@ -31,7 +31,7 @@ import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
 import org.shieldkv.ShieldSettings;
-import org.shieldkv.hadoop.internal.maintenance.Outcome;
+import org.shieldkv.internal.maintenance.Findings;
 import org.shieldkv.hadoop.internal.maintenance.RootCommands;
 import org.shieldkv.hadoop.internal.maintenance.RootFiles;
 import org.shieldkv.testing.TestMode;
@@ -52,7 +52,7 @@ abstract class RootCase {
   private final List<FileSystem> opened = Collections.synchronizedList(new ArrayList<>());
 
   interface Command {
-    Outcome run(RootCommands commands) throws IOException;
+    Findings run(RootCommands commands) throws IOException;
   }
 
   @BeforeAll
@@ -140,7 +140,7 @@ abstract class RootCase {
     return contents;
   }
 
-  Outcome run(Command command) throws IOException {
+  Findings run(Command command) throws IOException {
     ShieldSettings.Builder builder = ShieldSettings.builder();
     Map<String, String> all =
         new HashMap<>(Map.of("shield.key.file", hdfs.configuration().get("shield.key.file")));

@@ -31,7 +31,7 @@ import org.junit.jupiter.api.io.TempDir;
 import org.shieldkv.ShieldException;
 import org.shieldkv.ShieldSettings;
 import org.shieldkv.hadoop.Hdfs;
-import org.shieldkv.hadoop.internal.maintenance.Outcome;
+import org.shieldkv.internal.maintenance.Findings;
 import org.shieldkv.hadoop.internal.maintenance.RootCommands;
 import org.shieldkv.hadoop.internal.maintenance.RootFiles;
 
@@ -151,7 +151,7 @@ class DecryptionTest {
     cluster.admin.deleteTable(TableName.valueOf("dropped"));
   }
 
-  private Outcome decryptFixture() throws IOException {
+  private Findings decryptFixture() throws IOException {
     return decrypt(
         "shield://" + temp + "/root",
         "file://" + temp + "/plain",
@@ -160,7 +160,7 @@ class DecryptionTest {
             .set("shield.key.file", temp + "/key"));
   }
 
-  private static Outcome decrypt(String source, String copy, ShieldSettings.Builder settings)
+  private static Findings decrypt(String source, String copy, ShieldSettings.Builder settings)
       throws IOException {
     try (RootFiles root = RootFiles.open(List.of(source), settings.build())) {
       return new RootCommands(root, (name, done, total) -> {}).decrypt(copy);

@@ -25,14 +25,14 @@ import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
 import org.shieldkv.ShieldSettings;
 import org.shieldkv.hadoop.Hdfs;
-import org.shieldkv.hadoop.internal.maintenance.Entry;
-import org.shieldkv.hadoop.internal.maintenance.Entry.State;
-import org.shieldkv.hadoop.internal.maintenance.Outcome;
+import org.shieldkv.hadoop.internal.maintenance.RootFile;
+import org.shieldkv.hadoop.internal.maintenance.RootFile.State;
+import org.shieldkv.internal.maintenance.Findings;
 import org.shieldkv.hadoop.internal.maintenance.RootCommands;
 import org.shieldkv.hadoop.internal.maintenance.RootFiles;
 import org.shieldkv.internal.keyring.Argon2Cost;
 import org.shieldkv.internal.keyring.KeyringFile;
-import org.shieldkv.internal.rewrite.KeyChoice;
+import org.shieldkv.internal.maintenance.KeyChoice;
 import org.shieldkv.keys.Keyring;
 
 /**
@@ -72,8 +72,8 @@ class MigrationTest {
       try (RootFiles root = RootFiles.open(List.of(hdfs.uri("shield") + "/hbase"), settings)) {
         RootCommands commands = new RootCommands(root, (name, done, total) -> {});
         assertThat(commands.verify())
-            .returns(List.of(), Outcome::problems)
-            .returns(List.of(), Outcome::warnings);
+            .returns(List.of(), Findings::problems)
+            .returns(List.of(), Findings::warnings);
         assertThat(commands.decrypt(hdfs.uri("hdfs") + "/plain").problems()).isEmpty();
       }
       try (Cluster cluster = start("hdfs", "/plain", "refuse")) {
@@ -135,9 +135,9 @@ class MigrationTest {
   private Object encrypt() throws Exception {
     try (RootFiles root = RootFiles.open(List.of(hdfs.uri("shield") + "/hbase"), settings)) {
       RootCommands commands = new RootCommands(root, (name, done, total) -> {});
-      assertThat(root.survey()).extracting(Entry::state).contains(State.PLAINTEXT, State.ENCRYPTED);
+      assertThat(root.survey()).extracting(RootFile::state).contains(State.PLAINTEXT, State.ENCRYPTED);
       assertThat(commands.encrypt().problems()).isEmpty();
-      assertThat(root.survey()).extracting(Entry::state).doesNotContain(State.PLAINTEXT);
+      assertThat(root.survey()).extracting(RootFile::state).doesNotContain(State.PLAINTEXT);
       assertThat(commands.isPinned()).isTrue();
       assertThat(commands.verify().problems()).isEmpty();
     }
@@ -159,9 +159,9 @@ class MigrationTest {
     return this;
   }
 
-  private Outcome rekey() throws IOException {
+  private Findings rekey() throws IOException {
     try (RootFiles root = RootFiles.open(List.of(hdfs.uri("shield") + "/hbase"), settings)) {
-      Outcome outcome = new RootCommands(root, (name, done, total) -> {}).rekey(KeyChoice.OUTDATED);
+      Findings outcome = new RootCommands(root, (name, done, total) -> {}).rekey(KeyChoice.OUTDATED);
       assertThat(outcome.problems()).isEmpty();
       return outcome;
     }

@@ -27,7 +27,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 import org.shieldkv.ShieldSettings;
 import org.shieldkv.hadoop.Hdfs;
-import org.shieldkv.hadoop.internal.maintenance.Outcome;
+import org.shieldkv.internal.maintenance.Findings;
 import org.shieldkv.hadoop.internal.maintenance.RootCommands;
 import org.shieldkv.hadoop.internal.maintenance.RootFiles;
 
@@ -141,7 +141,7 @@ class SalvageTest {
   }
 
   /** {@code shield verify}, or {@code shield anchor accept --salvage}. */
-  private static Outcome run(Hdfs hdfs, String anchor, boolean accepts) throws IOException {
+  private static Findings run(Hdfs hdfs, String anchor, boolean accepts) throws IOException {
     ShieldSettings settings =
         ShieldSettings.builder()
             .set("shield.key.file", hdfs.configuration().get("shield.key.file"))

@@ -1,5 +1,9 @@
 package org.shieldkv.rocksdb;
 
+import org.shieldkv.rocksdb.internal.maintenance.DatabaseDecrypter;
+import org.shieldkv.rocksdb.internal.maintenance.DatabaseRewriter;
+import org.shieldkv.rocksdb.internal.maintenance.DatabaseVerifier;
+import org.shieldkv.rocksdb.internal.maintenance.MaintenanceContext;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
@@ -65,7 +69,7 @@ public final class Maintenance implements AutoCloseable {
    * Report#remaining}.
    */
   public Report encrypt(Location database, Progress progress) {
-    return run(() -> rewrite(Rewriting.toEncrypt(context, progress), List.of(database)));
+    return run(() -> rewrite(DatabaseRewriter.toEncrypt(context, progress), List.of(database)));
   }
 
   /**
@@ -78,7 +82,7 @@ public final class Maintenance implements AutoCloseable {
     }
     return run(
         () -> {
-          Rewriting rewriting = Rewriting.toRekey(context, selection, progress);
+          DatabaseRewriter rewriting = DatabaseRewriter.toRekey(context, selection, progress);
           Report report = rewrite(rewriting, databases);
           selection.keyToRevoke().ifPresent(key -> revokeReplaced(key, rewriting));
           return report;
@@ -91,7 +95,7 @@ public final class Maintenance implements AutoCloseable {
    * bad file, and changes nothing.
    */
   public Report verify(Location location, Progress progress) {
-    return run(() -> new Verifying(context, progress).run(location));
+    return run(() -> new DatabaseVerifier(context, progress).run(location));
   }
 
   /**
@@ -99,7 +103,7 @@ public final class Maintenance implements AutoCloseable {
    * not exist. The target appears only when the copy is whole and durable.
    */
   public Report decrypt(Location database, Path target, Progress progress) {
-    return run(() -> new Decrypting(context, target).run(database, progress));
+    return run(() -> new DatabaseDecrypter(context, target).run(database, progress));
   }
 
   /**
@@ -139,14 +143,14 @@ public final class Maintenance implements AutoCloseable {
     keys.close();
   }
 
-  private static Report rewrite(Rewriting rewriting, List<Location> databases) throws IOException {
+  private static Report rewrite(DatabaseRewriter rewriting, List<Location> databases) throws IOException {
     for (Location database : databases) {
       rewriting.run(database);
     }
     return rewriting.report();
   }
 
-  private void revokeReplaced(String fingerprint, Rewriting rewriting) {
+  private void revokeReplaced(String fingerprint, DatabaseRewriter rewriting) {
     Report report = rewriting.report();
     Keyring keyring = keys.keyring().orElse(null);
     if (!report.isComplete()) {

@@ -7,7 +7,7 @@ import java.util.Optional;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 import org.shieldkv.internal.keys.Fingerprints;
-import org.shieldkv.internal.rewrite.KeyChoice;
+import org.shieldkv.internal.maintenance.KeyChoice;
 import org.shieldkv.keys.KeyId;
 import org.shieldkv.rocksdb.internal.folder.HeaderScan;
 

@@ -11,7 +11,7 @@ import java.util.Map;
 import java.util.Set;
 import org.shieldkv.ShieldException;
 import org.shieldkv.internal.format.Token;
-import org.shieldkv.internal.rewrite.FilePin;
+import org.shieldkv.rocksdb.internal.storage.FilePin;
 
 /**
  * What an open would find in a folder; see {@code integrity/operations.h}.

@@ -13,7 +13,7 @@ import org.shieldkv.cli.internal.command.Exit;
 import org.shieldkv.cli.internal.command.Failure;
 import org.shieldkv.cli.internal.command.FolderOptions;
 import org.shieldkv.hadoop.internal.Mount;
-import org.shieldkv.hadoop.internal.maintenance.Entry;
+import org.shieldkv.hadoop.internal.maintenance.RootFile;
 import org.shieldkv.hadoop.internal.maintenance.RootFiles;
 import org.shieldkv.internal.format.Classification;
 import org.shieldkv.internal.format.Classification.Kind;
@@ -142,9 +142,9 @@ public abstract class KeyUsers {
       throws IOException {
     try (RootFiles root = folderOptions.openRoot(uris, settings)) {
       // A file that HBase moves during one survey may be missed by it.
-      List<Entry> entries =
+      List<RootFile> entries =
           Stream.concat(root.surveyWhole().stream(), root.surveyWhole().stream()).toList();
-      for (Entry entry : entries) {
+      for (RootFile entry : entries) {
         // A header that cannot be read may name this version, and may yet be mended.
         if (entry.problem().isPresent() && entry.status().getLen() > 0) {
           throw entry.problem().get();

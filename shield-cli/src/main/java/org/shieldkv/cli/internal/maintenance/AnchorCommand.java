@@ -11,7 +11,7 @@ import org.shieldkv.cli.internal.command.Failure;
 import org.shieldkv.cli.internal.command.Subcommand;
 import org.shieldkv.cli.internal.command.Table;
 import org.shieldkv.hadoop.internal.Mount;
-import org.shieldkv.hadoop.internal.maintenance.Outcome;
+import org.shieldkv.internal.maintenance.Findings;
 import org.shieldkv.hadoop.internal.maintenance.RootCommands;
 import org.shieldkv.hadoop.internal.maintenance.RootFiles;
 import org.shieldkv.internal.anchor.AnchorConfig;
@@ -174,7 +174,7 @@ public final class AnchorCommand {
 
     @Override
     Exit run(RootCommands root) throws IOException {
-      Outcome outcome = root.accept(reason, salvages);
+      Findings outcome = root.accept(reason, salvages);
       outcome.warnings().forEach(warning -> console().println("warning: " + warning));
       outcome.notes().forEach(note -> console().println(note + "."));
       console().println("Accepted.");

@@ -8,7 +8,7 @@ import org.shieldkv.ShieldException.Reason;
 import org.shieldkv.cli.internal.command.Console;
 import org.shieldkv.cli.internal.command.Exit;
 import org.shieldkv.cli.internal.command.Table;
-import org.shieldkv.hadoop.internal.maintenance.Outcome;
+import org.shieldkv.internal.maintenance.Findings;
 import org.shieldkv.internal.text.Printable;
 import org.shieldkv.rocksdb.Report;
 
@@ -34,7 +34,7 @@ public record MaintenanceSummary(
         report.notes());
   }
 
-  static MaintenanceSummary of(Outcome outcome, List<String> notes) {
+  static MaintenanceSummary of(Findings outcome, List<String> notes) {
     return new MaintenanceSummary(
         outcome.files(),
         outcome.bytes(),

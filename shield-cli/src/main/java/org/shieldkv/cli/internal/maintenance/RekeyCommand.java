@@ -13,9 +13,9 @@ import org.shieldkv.cli.internal.command.Ages;
 import org.shieldkv.cli.internal.command.Exit;
 import org.shieldkv.cli.internal.command.Failure;
 import org.shieldkv.cli.internal.keys.KeysCommand;
-import org.shieldkv.hadoop.internal.maintenance.Outcome;
+import org.shieldkv.internal.maintenance.Findings;
 import org.shieldkv.hadoop.internal.maintenance.RootCommands;
-import org.shieldkv.internal.rewrite.KeyChoice;
+import org.shieldkv.internal.maintenance.KeyChoice;
 import org.shieldkv.rocksdb.Maintenance;
 import org.shieldkv.rocksdb.Progress;
 import org.shieldkv.rocksdb.Report;
@@ -72,7 +72,7 @@ public final class RekeyCommand extends MaintenanceCommand {
 
   @Override
   MaintenanceSummary perform(RootCommands root) throws IOException {
-    Outcome outcome =
+    Findings outcome =
         root.rekey(
             choose(
                 KeyChoice::masterVersion,

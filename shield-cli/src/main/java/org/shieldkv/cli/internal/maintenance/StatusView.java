@@ -17,7 +17,7 @@ import java.util.TreeMap;
 import java.util.stream.Stream;
 import org.shieldkv.cli.internal.command.Console;
 import org.shieldkv.cli.internal.command.Table;
-import org.shieldkv.hadoop.internal.maintenance.Entry;
+import org.shieldkv.hadoop.internal.maintenance.RootFile;
 import org.shieldkv.internal.format.Classification;
 import org.shieldkv.internal.format.FileHeader;
 import org.shieldkv.internal.keys.KeyOrigin;
@@ -58,7 +58,7 @@ public record StatusView(
         warnings);
   }
 
-  static StatusView of(String root, List<Entry> entries) {
+  static StatusView of(String root, List<RootFile> entries) {
     return new StatusView(
         root,
         entries.stream()
@@ -71,7 +71,7 @@ public record StatusView(
                         entry.status().getLen(),
                         entry.header()))
             .toList(),
-        Stream.of(Entry.State.values()).map(StatusView::word).toList(),
+        Stream.of(RootFile.State.values()).map(StatusView::word).toList(),
         List.of(),
         List.of());
   }

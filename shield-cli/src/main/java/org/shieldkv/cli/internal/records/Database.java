@@ -33,7 +33,7 @@ import org.shieldkv.cli.internal.command.Exit;
 import org.shieldkv.cli.internal.command.Failure;
 import org.shieldkv.internal.anchor.AnchorConfig;
 import org.shieldkv.internal.keysource.KeySourcesConfig;
-import org.shieldkv.internal.rewrite.ContentOpener;
+import org.shieldkv.rocksdb.internal.storage.ContentOpener;
 import org.shieldkv.internal.settings.StorageLocations;
 import org.shieldkv.keys.KeySource;
 import org.shieldkv.rocksdb.DatabaseAnchor;

@@ -1,5 +1,6 @@
 package org.shieldkv.hadoop.internal.maintenance;
 
+import org.shieldkv.internal.maintenance.Findings;
 import java.io.IOException;
 import java.time.Duration;
 import java.time.Instant;
@@ -10,9 +11,9 @@ import java.util.function.Predicate;
 import org.apache.hadoop.fs.Path;
 import org.shieldkv.ShieldException;
 import org.shieldkv.hadoop.internal.Mount;
-import org.shieldkv.hadoop.internal.maintenance.Entry.State;
+import org.shieldkv.hadoop.internal.maintenance.RootFile.State;
 import org.shieldkv.internal.anchor.AuditEvent;
-import org.shieldkv.internal.rewrite.KeyChoice;
+import org.shieldkv.internal.maintenance.KeyChoice;
 import org.shieldkv.keys.KeyId;
 
 /** The commands that take a root. HBase may be running for all but {@link #decrypt}. */
@@ -23,7 +24,7 @@ public final class RootCommands {
   }
 
   interface Step {
-    void run(Entry entry, Outcome outcome) throws IOException;
+    void run(RootFile entry, Findings outcome) throws IOException;
   }
 
   private final RootFiles root;
@@ -37,12 +38,12 @@ public final class RootCommands {
   }
 
   /** Holds each file to its pin, and authenticates every byte. */
-  public Outcome verify() throws IOException {
+  public Findings verify() throws IOException {
     return new RootVerifier(root, this).run(true);
   }
 
   /** Only holds each file to its pin. */
-  public Outcome check() throws IOException {
+  public Findings check() throws IOException {
     return new RootVerifier(root, this).run(false);
   }
 
@@ -60,9 +61,9 @@ public final class RootCommands {
    * Encrypts the plaintext files in place, and so vouches for whatever they hold. Once an HBase has
    * none left, its root is upgraded.
    */
-  public Outcome encrypt() throws IOException {
+  public Findings encrypt() throws IOException {
     try (RootRewriter rewriting = new RootRewriter(root, this)) {
-      Outcome outcome = rewriting.run(entry -> entry.state() == State.PLAINTEXT);
+      Findings outcome = rewriting.run(entry -> entry.state() == State.PLAINTEXT);
       if (outcome.problems().isEmpty() && outcome.remaining().isEmpty() && root.isOfHBase()) {
         new RootPinner(root, rewriting).upgrade(outcome);
       }
@@ -71,9 +72,9 @@ public final class RootCommands {
   }
 
   /** Switches roots in format 1 to format 2. */
-  public Outcome upgrade() throws IOException {
+  public Findings upgrade() throws IOException {
     try (RootRewriter rewriting = new RootRewriter(root, this)) {
-      Outcome outcome = new Outcome();
+      Findings outcome = new Findings();
       new RootPinner(root, rewriting).upgrade(outcome);
       return outcome;
     }
@@ -84,7 +85,7 @@ public final class RootCommands {
    *
    * @param salvages whether each damaged log is first cut where its damage begins
    */
-  public Outcome accept(String reason, boolean salvages) throws IOException {
+  public Findings accept(String reason, boolean salvages) throws IOException {
     try (RootRewriter rewriting = new RootRewriter(root, this)) {
       return new RootPinner(root, rewriting).accept(reason, salvages);
     }
@@ -103,7 +104,7 @@ public final class RootCommands {
     return released;
   }
 
-  public Outcome rekey(KeyChoice choice) throws IOException {
+  public Findings rekey(KeyChoice choice) throws IOException {
     Predicate<KeyId> active = mount.keys().underActiveMaster(mount.settings().store());
     Instant start = Instant.now();
     try (RootRewriter rewriting = new RootRewriter(root, this)) {
@@ -117,19 +118,19 @@ public final class RootCommands {
   }
 
   /** Writes a plaintext copy of the first folder, which appears only when it is whole. */
-  public Outcome decrypt(String destination) throws IOException {
+  public Findings decrypt(String destination) throws IOException {
     return new RootDecrypter(root, this).copyTo(destination);
   }
 
-  void report(Entry entry, Outcome outcome, long totalBytes) {
+  void report(RootFile entry, Findings outcome, long totalBytes) {
     observer.update(entry.path().getName(), outcome.bytes(), totalBytes);
   }
 
   /** A file whose header cannot be read is a problem for every command, since it may be wanted. */
-  Outcome forEach(List<Entry> entries, Predicate<Entry> wanted, Step step) throws IOException {
-    Outcome outcome = new Outcome();
-    List<Entry> chosen = new ArrayList<>();
-    for (Entry entry : entries) {
+  Findings forEach(List<RootFile> entries, Predicate<RootFile> wanted, Step step) throws IOException {
+    Findings outcome = new Findings();
+    List<RootFile> chosen = new ArrayList<>();
+    for (RootFile entry : entries) {
       Optional<ShieldException> problem = root.problemOf(entry);
       problem.ifPresent(outcome::add);
       if (problem.isEmpty() && wanted.test(entry)) {
@@ -137,7 +138,7 @@ public final class RootCommands {
       }
     }
     long total = chosen.stream().mapToLong(entry -> entry.status().getLen()).sum();
-    for (Entry entry : chosen) {
+    for (RootFile entry : chosen) {
       report(entry, outcome, total);
       try {
         step.run(entry, outcome);

@@ -1,5 +1,6 @@
 package org.shieldkv.hadoop.internal.maintenance;
 
+import org.shieldkv.internal.maintenance.Findings;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
@@ -38,15 +39,15 @@ final class RootDecrypter {
   }
 
   /** Writes a plaintext copy of the first folder, which appears only when it is whole. */
-  Outcome copyTo(String destination) throws IOException {
+  Findings copyTo(String destination) throws IOException {
     mount.keys();
     Path source = root.folders().get(0);
-    Map<Boolean, List<Entry>> byPlace =
+    Map<Boolean, List<RootFile>> byPlace =
         root.surveyAtRest().stream()
             .collect(Collectors.partitioningBy(entry -> isBelow(source, entry.path())));
     RootFiles.requireReplayed(byPlace.getOrDefault(false, List.of()));
     // A snapshot's manifest needs the sizes of the converted files.
-    List<Entry> entries =
+    List<RootFile> entries =
         byPlace.getOrDefault(true, List.of()).stream()
             .sorted(Comparator.comparing(entry -> StockMetadata.isMetadata(entry.path())))
             .toList();
@@ -67,7 +68,7 @@ final class RootDecrypter {
       try {
         copyFolders(storage.getFileStatus(source), to, unfinished);
         learnFamilies(entries);
-        Outcome outcome =
+        Findings outcome =
             commands.forEach(
                 entries,
                 entry -> true,
@@ -82,8 +83,8 @@ final class RootDecrypter {
     }
   }
 
-  private void learnFamilies(List<Entry> entries) {
-    for (Entry entry : entries) {
+  private void learnFamilies(List<RootFile> entries) {
+    for (RootFile entry : entries) {
       if (StockMetadata.isMetadata(entry.path())) {
         try {
           metadata.learn(entry.path(), contentOf(entry));
@@ -94,7 +95,7 @@ final class RootDecrypter {
     }
   }
 
-  private void decrypt(Entry entry, FileSystem to, Path place) throws IOException {
+  private void decrypt(RootFile entry, FileSystem to, Path place) throws IOException {
     Path copy = place;
     if (StockMetadata.isMetadata(entry.path())) {
       byte[] before = contentOf(entry);
@@ -112,17 +113,17 @@ final class RootDecrypter {
     Rewriter.copyAttributes(storage, entry.status(), to, copy);
   }
 
-  private InputStream open(Entry entry) throws IOException {
+  private InputStream open(RootFile entry) throws IOException {
     return ContentStream.open(mount, entry.path(), mount.settings().readsPlaintext());
   }
 
-  private byte[] contentOf(Entry entry) throws IOException {
+  private byte[] contentOf(RootFile entry) throws IOException {
     try (InputStream in = open(entry)) {
       return in.readAllBytes();
     }
   }
 
-  private static void write(InputStream content, Entry entry, FileSystem to, Path copy)
+  private static void write(InputStream content, RootFile entry, FileSystem to, Path copy)
       throws IOException {
     try (FSDataOutputStream out = Rewriter.createLike(to, entry.status(), copy)) {
       Rewriter.transfer(content, out);

@@ -1,5 +1,6 @@
 package org.shieldkv.hadoop.internal.maintenance;
 
+import org.shieldkv.internal.maintenance.Findings;
 import java.io.Closeable;
 import java.io.FileNotFoundException;
 import java.io.IOException;
@@ -87,13 +88,13 @@ public final class RootFiles implements Closeable {
   }
 
   /** While HBase runs, a file that it moves meanwhile may be missed. */
-  public List<Entry> survey() throws IOException {
+  public List<RootFile> survey() throws IOException {
     return surveyWithPins().stream().filter(entry -> !PinStorage.isHidden(entry.path())).toList();
   }
 
   /** With the files that {@code shield://} hides, which have keys too. */
-  public List<Entry> surveyWithPins() throws IOException {
-    List<Entry> entries = new ArrayList<>();
+  public List<RootFile> surveyWithPins() throws IOException {
+    List<RootFile> entries = new ArrayList<>();
     for (Path folder : folders) {
       int prefix =
           folders.size() > 1 ? 0 : folder.toUri().getPath().replaceFirst("/$", "").length() + 1;
@@ -101,7 +102,7 @@ public final class RootFiles implements Closeable {
         String path = file.getPath().toUri().getPath();
         try {
           entries.add(
-              Entry.of(mount, prefix > path.length() ? path : path.substring(prefix), file));
+              RootFile.of(mount, prefix > path.length() ? path : path.substring(prefix), file));
         } catch (FileNotFoundException moved) {
           // HBase has moved or deleted it.
         }
@@ -111,13 +112,13 @@ public final class RootFiles implements Closeable {
   }
 
   /** Fails with {@link Reason#CONFLICT} if HBase seems to be running. */
-  public List<Entry> surveyAtRest() throws IOException {
+  public List<RootFile> surveyAtRest() throws IOException {
     requireWholeRoots();
-    List<Entry> entries = survey();
+    List<RootFile> entries = survey();
     if (!(mount.storage() instanceof LeaseRecoverable)) {
       requireReplayed(entries);
     }
-    for (Entry entry : entries) {
+    for (RootFile entry : entries) {
       if (mount.isBeingWritten(entry.path())) {
         throw new ShieldException(
             Reason.CONFLICT, Printable.of(entry.path()) + " is open for writing. " + STOP);
@@ -125,13 +126,13 @@ public final class RootFiles implements Closeable {
     }
     // A running master always has a log open, so its logs must be among these folders.
     requireLogs();
-    Outcome lists = new Outcome();
+    Findings lists = new Findings();
     checkLists(lists);
     if (!lists.problems().isEmpty()) {
       throw lists.problems().get(0);
     }
-    List<Entry> needed = new ArrayList<>();
-    for (Entry entry : entries) {
+    List<RootFile> needed = new ArrayList<>();
+    for (RootFile entry : entries) {
       if (!isScratch(entry.path())) {
         needed.add(entry);
       }
@@ -145,21 +146,21 @@ public final class RootFiles implements Closeable {
   }
 
   /** What is wrong with its header, unless it has none yet and its pin may allow that. */
-  Optional<ShieldException> problemOf(Entry entry) throws IOException {
+  Optional<ShieldException> problemOf(RootFile entry) throws IOException {
     return entry.status().getLen() < FileHeader.BYTES && mount.names().isPinned(entry.path())
         ? Optional.empty()
         : entry.problem();
   }
 
   /** Every file of whole roots, with those of their logs. HBase may be running. */
-  public List<Entry> surveyWhole() throws IOException {
+  public List<RootFile> surveyWhole() throws IOException {
     requireWholeRoots();
     requireLogs();
     return surveyWithPins();
   }
 
   /** Adds each folder that has more or less than its list names. */
-  void checkLists(Outcome outcome) throws IOException {
+  void checkLists(Findings outcome) throws IOException {
     for (Path top : folders) {
       mount.names().find(top, false);
       for (FileStatus folder : below(top, FileStatus::isDirectory)) {
@@ -190,7 +191,7 @@ public final class RootFiles implements Closeable {
   }
 
   /** Fails for a folder that is no root and holds none of the encrypted {@code entries}. */
-  public void requireRootsOrEncrypted(List<Entry> entries) throws IOException {
+  public void requireRootsOrEncrypted(List<RootFile> entries) throws IOException {
     for (Path folder : folders) {
       if (!isOfHBase(folder)
           && !mount.names().maintenance().hasMark(folder)
@@ -206,8 +207,8 @@ public final class RootFiles implements Closeable {
   }
 
   /** Fails if one of them is a region server's log, which a clean stop leaves none of. */
-  static void requireReplayed(List<Entry> entries) {
-    for (Entry entry : entries) {
+  static void requireReplayed(List<RootFile> entries) {
+    for (RootFile entry : entries) {
       String path = entry.path().toUri().getPath();
       if (UNREPLAYED.matcher(path).matches()) {
         throw new ShieldException(

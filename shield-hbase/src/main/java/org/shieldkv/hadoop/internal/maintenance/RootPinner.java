@@ -1,5 +1,6 @@
 package org.shieldkv.hadoop.internal.maintenance;
 
+import org.shieldkv.internal.maintenance.Findings;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.io.FileNotFoundException;
@@ -21,7 +22,7 @@ import org.shieldkv.hadoop.internal.Fencing;
 import org.shieldkv.hadoop.internal.Mount;
 import org.shieldkv.hadoop.internal.Rewriter;
 import org.shieldkv.hadoop.internal.StoredFile;
-import org.shieldkv.hadoop.internal.maintenance.Entry.State;
+import org.shieldkv.hadoop.internal.maintenance.RootFile.State;
 import org.shieldkv.hadoop.internal.pins.ListMaintenance;
 import org.shieldkv.hadoop.internal.pins.PinStorage;
 import org.shieldkv.hadoop.internal.pins.WriterPin;
@@ -54,10 +55,10 @@ final class RootPinner {
     this.maintenance = mount.names().maintenance();
   }
 
-  void upgrade(Outcome outcome) throws IOException {
+  void upgrade(Findings outcome) throws IOException {
     mount.keys();
-    List<Entry> entries = root.surveyWhole();
-    for (Entry entry : entries) {
+    List<RootFile> entries = root.surveyWhole();
+    for (RootFile entry : entries) {
       if (entry.state() == State.PLAINTEXT) {
         throw new ShieldException(
             Reason.PLAINTEXT,
@@ -70,25 +71,25 @@ final class RootPinner {
       maintenance.upgrade(folder);
       outcome.note(Printable.of(mount.shown(folder)) + " is in format 2");
     }
-    for (Entry entry : entries) {
+    for (RootFile entry : entries) {
       // A master reads it first. It then stops if its jar is old, or if the mark has been removed.
       if (entry.path().getName().equals("hbase.version")
           && entry.header().filter(header -> header.version() == 1).isPresent()
           && rewriting.isSupported()) {
-        rewriting.rewrite(entry, new Outcome());
+        rewriting.rewrite(entry, new Findings());
       }
     }
   }
 
-  Outcome accept(String reason, boolean salvages) throws IOException {
+  Findings accept(String reason, boolean salvages) throws IOException {
     mount.keys();
     root.requireWholeRoots();
-    List<Entry> entries = root.survey();
+    List<RootFile> entries = root.survey();
     requireNoOldServer(entries);
-    Outcome outcome = new Outcome();
+    Findings outcome = new Findings();
     AuditEvent event = AuditEvent.here(AuditEvent.Action.ACCEPT, reason, "");
     if (salvages) {
-      for (Entry entry : entries) {
+      for (RootFile entry : entries) {
         if (ANY_LOG.matcher(entry.path().toUri().getPath()).matches()) {
           salvage(entry, outcome);
         }
@@ -106,7 +107,7 @@ final class RootPinner {
   /**
    * Keeps a damaged log in {@code corrupt}, and leaves in its place what lies before the damage.
    */
-  private void salvage(Entry entry, Outcome outcome) throws IOException {
+  private void salvage(RootFile entry, Findings outcome) throws IOException {
     FileSystem storage = mount.storage();
     Path path = entry.path();
     long intact = 0;
@@ -174,8 +175,8 @@ final class RootPinner {
   }
 
   /** Each running server has a log open, which shows whether its jar can keep the lists. */
-  private void requireNoOldServer(List<Entry> entries) throws IOException {
-    for (Entry entry : entries) {
+  private void requireNoOldServer(List<RootFile> entries) throws IOException {
+    for (RootFile entry : entries) {
       FileHeader header =
           entry
               .header()

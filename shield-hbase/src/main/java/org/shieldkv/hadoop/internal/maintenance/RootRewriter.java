@@ -1,5 +1,6 @@
 package org.shieldkv.hadoop.internal.maintenance;
 
+import org.shieldkv.internal.maintenance.Findings;
 import java.io.Closeable;
 import java.io.FileNotFoundException;
 import java.io.IOException;
@@ -22,7 +23,7 @@ import org.shieldkv.hadoop.internal.ConfinedLocalFileSystem;
 import org.shieldkv.hadoop.internal.ContentStream;
 import org.shieldkv.hadoop.internal.Mount;
 import org.shieldkv.hadoop.internal.Rewriter;
-import org.shieldkv.hadoop.internal.maintenance.Entry.State;
+import org.shieldkv.hadoop.internal.maintenance.RootFile.State;
 import org.shieldkv.hadoop.internal.pins.ExpectedPins;
 import org.shieldkv.hadoop.internal.pins.Pin;
 import org.shieldkv.hadoop.internal.pins.PinStorage;
@@ -57,7 +58,7 @@ final class RootRewriter implements Closeable {
     storage.delete(scratch(), true);
   }
 
-  Outcome run(Predicate<Entry> wanted) throws IOException {
+  Findings run(Predicate<RootFile> wanted) throws IOException {
     if (!isSupported()) {
       throw new ShieldException(
           Reason.UNSUPPORTED,
@@ -67,16 +68,16 @@ final class RootRewriter implements Closeable {
     if (!followsFiles()) {
       root.surveyAtRest();
     }
-    List<Entry> entries = root.surveyWhole();
-    Outcome outcome = new Outcome();
-    for (Entry entry : entries) {
+    List<RootFile> entries = root.surveyWhole();
+    Findings outcome = new Findings();
+    for (RootFile entry : entries) {
       root.problemOf(entry).ifPresent(outcome::add);
     }
-    List<Entry> chosen = entries.stream().filter(wanted).toList();
+    List<RootFile> chosen = entries.stream().filter(wanted).toList();
     long total = chosen.stream().mapToLong(entry -> entry.status().getLen()).sum();
     for (int pass = 0; pass < MAX_PASSES && !chosen.isEmpty(); pass++) {
       Set<Optional<?>> moved = new HashSet<>();
-      for (Entry entry : chosen) {
+      for (RootFile entry : chosen) {
         commands.report(entry, outcome, total);
         try {
           rewrite(entry, outcome);
@@ -101,7 +102,7 @@ final class RootRewriter implements Closeable {
     return outcome;
   }
 
-  void rewrite(Entry entry, Outcome outcome) throws IOException {
+  void rewrite(RootFile entry, Findings outcome) throws IOException {
     Path path = entry.path();
     if (mount.isBeingWritten(path)) {
       outcome.leave(entry);
@@ -159,7 +160,7 @@ final class RootRewriter implements Closeable {
   }
 
   /** Whoever reads a voucher, a mark or a scratch file checks its token, which the copy keeps. */
-  private ContentStream open(Entry entry) throws IOException {
+  private ContentStream open(RootFile entry) throws IOException {
     Path path = entry.path();
     return PinStorage.isHidden(path) || root.isScratch(path)
         ? ContentStream.open(mount, path, ExpectedPins.ANYTHING)

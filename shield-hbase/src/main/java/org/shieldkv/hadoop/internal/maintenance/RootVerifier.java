@@ -1,5 +1,6 @@
 package org.shieldkv.hadoop.internal.maintenance;
 
+import org.shieldkv.internal.maintenance.Findings;
 import java.io.FileNotFoundException;
 import java.io.IOException;
 import java.util.List;
@@ -10,7 +11,7 @@ import org.shieldkv.hadoop.internal.ContentStream;
 import org.shieldkv.hadoop.internal.FileNames;
 import org.shieldkv.hadoop.internal.Mount;
 import org.shieldkv.hadoop.internal.StoredFile;
-import org.shieldkv.hadoop.internal.maintenance.Entry.State;
+import org.shieldkv.hadoop.internal.maintenance.RootFile.State;
 import org.shieldkv.hadoop.internal.pins.Pin;
 import org.shieldkv.internal.format.ShieldFile;
 import org.shieldkv.internal.format.Verification;
@@ -35,13 +36,13 @@ final class RootVerifier {
   }
 
   /** It holds each file to its pin and, with {@code readsAll}, authenticates every byte. */
-  Outcome run(boolean readsAll) throws IOException {
+  Findings run(boolean readsAll) throws IOException {
     mount.keys();
-    Outcome outcome = new Outcome();
+    Findings outcome = new Findings();
     root.checkLists(outcome);
-    List<Entry> entries = root.survey();
+    List<RootFile> entries = root.survey();
     long total = entries.stream().mapToLong(entry -> entry.status().getLen()).sum();
-    for (Entry entry : entries) {
+    for (RootFile entry : entries) {
       commands.report(entry, outcome, total);
       try {
         verify(entry, readsAll, outcome);
@@ -54,7 +55,7 @@ final class RootVerifier {
     return outcome;
   }
 
-  private void verify(Entry entry, boolean readsAll, Outcome outcome) throws IOException {
+  private void verify(RootFile entry, boolean readsAll, Findings outcome) throws IOException {
     Path path = entry.path();
     if (root.isScratch(path)) {
       if (entry.state() != State.EMPTY) {
@@ -91,7 +92,7 @@ final class RootVerifier {
     outcome.count(entry);
   }
 
-  private void readAll(Entry entry, boolean isPinned, boolean isOpen, Outcome outcome)
+  private void readAll(RootFile entry, boolean isPinned, boolean isOpen, Findings outcome)
       throws IOException {
     Verification found = authenticate(mount, entry.path());
     found

@@ -1,5 +1,6 @@
 package org.shieldkv.hadoop.internal.maintenance;
 
+import org.shieldkv.internal.maintenance.Findings;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -22,7 +23,7 @@ import org.shieldkv.ShieldException;
 import org.shieldkv.ShieldException.Reason;
 import org.shieldkv.ShieldSettings;
 import org.shieldkv.hadoop.Hdfs;
-import org.shieldkv.internal.rewrite.KeyChoice;
+import org.shieldkv.internal.maintenance.KeyChoice;
 
 class RootCommandsTest {
   private static final String HFILE = "0123456789abcdef0123456789abcdef";
@@ -53,8 +54,8 @@ class RootCommandsTest {
     hdfs.raw.setReplication(replicated, (short) 2);
     try (RootFiles root = open("/kept")) {
       assertThat(new RootCommands(root, (name, done, total) -> {}).encrypt())
-          .returns(List.of(), Outcome::problems)
-          .returns(2, Outcome::files);
+          .returns(List.of(), Findings::problems)
+          .returns(2, Findings::files);
     }
 
     assertThat(hdfs.raw.getErasureCodingPolicy(coded).getName()).isEqualTo(CODING);
@@ -105,10 +106,10 @@ class RootCommandsTest {
     }
     hdfs.alter(cut, bytes -> Arrays.copyOf(bytes, bytes.length - 4));
     try (RootFiles root = open("/logs")) {
-      Outcome outcome =
+      Findings outcome =
           new RootCommands(root, (name, done, total) -> {}).rekey((key, age, active) -> true);
 
-      assertThat(outcome).returns(List.of(), Outcome::problems).returns(2, Outcome::files);
+      assertThat(outcome).returns(List.of(), Findings::problems).returns(2, Findings::files);
       assertThat(outcome.warnings()).hasSize(1).allMatch(warning -> warning.contains("/logs/cut "));
     }
   }

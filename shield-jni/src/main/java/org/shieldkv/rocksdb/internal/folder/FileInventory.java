@@ -8,7 +8,7 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import org.shieldkv.ShieldException;
 import org.shieldkv.ShieldException.Reason;
-import org.shieldkv.internal.rewrite.ContentOpener;
+import org.shieldkv.rocksdb.internal.storage.ContentOpener;
 import org.shieldkv.internal.text.Printable;
 
 /** The files that are present, held against those that should be. The database may be open. */

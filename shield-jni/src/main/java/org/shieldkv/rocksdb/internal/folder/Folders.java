@@ -17,7 +17,7 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.shieldkv.ShieldException;
 import org.shieldkv.ShieldException.Reason;
-import org.shieldkv.internal.rewrite.ContentOpener;
+import org.shieldkv.rocksdb.internal.storage.ContentOpener;
 import org.shieldkv.internal.text.Printable;
 import org.shieldkv.rocksdb.Location;
 

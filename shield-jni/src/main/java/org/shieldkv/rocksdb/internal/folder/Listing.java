@@ -21,7 +21,7 @@ import java.util.Set;
 import java.util.TreeSet;
 import java.util.stream.Stream;
 import org.shieldkv.internal.files.StorageFolder;
-import org.shieldkv.internal.rewrite.TemporaryNames;
+import org.shieldkv.rocksdb.internal.storage.TemporaryNames;
 
 /** The names in some folders, sorted into RocksDB's, SHIELD's leftovers, and foreign ones. */
 public final class Listing {

@@ -18,7 +18,7 @@ import java.util.Set;
 import java.util.TreeSet;
 import org.shieldkv.ShieldException;
 import org.shieldkv.ShieldException.Reason;
-import org.shieldkv.internal.rewrite.ContentOpener;
+import org.shieldkv.rocksdb.internal.storage.ContentOpener;
 import org.shieldkv.internal.text.Printable;
 
 /**

@@ -9,7 +9,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import org.shieldkv.ShieldException;
 import org.shieldkv.ShieldSettings;
-import org.shieldkv.internal.rewrite.ContentOpener;
+import org.shieldkv.rocksdb.internal.storage.ContentOpener;
 import org.shieldkv.testing.Fuzzer;
 
 /** Takes any bytes as a manifest, as one record of it, and as an options file. */

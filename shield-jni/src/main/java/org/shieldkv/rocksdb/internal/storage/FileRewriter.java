@@ -1,4 +1,4 @@
-package org.shieldkv.internal.rewrite;
+package org.shieldkv.rocksdb.internal.storage;
 
 import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
 

@@ -1,4 +1,4 @@
-package org.shieldkv.internal.rewrite;
+package org.shieldkv.rocksdb.internal.storage;
 
 import java.util.HexFormat;
 import java.util.regex.Pattern;

@@ -1,4 +1,4 @@
-package org.shieldkv.internal.rewrite;
+package org.shieldkv.rocksdb.internal.storage;
 
 import java.io.BufferedOutputStream;
 import java.io.IOException;

@@ -1,4 +1,4 @@
-package org.shieldkv.internal.rewrite;
+package org.shieldkv.rocksdb.internal.storage;
 
 import java.io.IOException;
 import java.io.InputStream;

@@ -1,5 +1,9 @@
-package org.shieldkv.rocksdb;
+package org.shieldkv.rocksdb.internal.maintenance;
 
+import org.shieldkv.rocksdb.Location;
+import org.shieldkv.rocksdb.Progress;
+import org.shieldkv.rocksdb.ProgressMeter;
+import org.shieldkv.rocksdb.Report;
 import static java.nio.charset.StandardCharsets.US_ASCII;
 import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
 import static java.nio.file.StandardCopyOption.ATOMIC_MOVE;
@@ -27,8 +31,8 @@ import java.util.stream.Stream;
 import org.shieldkv.ShieldException;
 import org.shieldkv.ShieldException.Reason;
 import org.shieldkv.internal.files.PrivateFiles;
-import org.shieldkv.internal.rewrite.ContentOpener;
-import org.shieldkv.internal.rewrite.TemporaryNames;
+import org.shieldkv.rocksdb.internal.storage.ContentOpener;
+import org.shieldkv.rocksdb.internal.storage.TemporaryNames;
 import org.shieldkv.internal.text.Printable;
 import org.shieldkv.rocksdb.internal.DatabaseLock;
 import org.shieldkv.rocksdb.internal.FolderInspection;
@@ -43,7 +47,7 @@ import org.shieldkv.rocksdb.internal.folder.SavedOptions;
  * Writes a plaintext copy of a database. It is built in a hidden folder, gets its {@code CURRENT}
  * last, and only then takes the target's name.
  */
-final class Decrypting {
+final class DatabaseDecrypter {
   private static final int BUFFER_BYTES = 1 << 20;
 
   private final MaintenanceContext context;
@@ -53,7 +57,7 @@ final class Decrypting {
   private final String stagingPrefix;
   private final Report report = new Report();
 
-  Decrypting(MaintenanceContext context, Path target) {
+  DatabaseDecrypter(MaintenanceContext context, Path target) {
     this.context = context;
     this.contents = context.contents(context.settings().readsPlaintext());
     this.target = target;

@@ -1,5 +1,9 @@
-package org.shieldkv.rocksdb;
+package org.shieldkv.rocksdb.internal.maintenance;
 
+import org.shieldkv.rocksdb.Location;
+import org.shieldkv.rocksdb.Progress;
+import org.shieldkv.rocksdb.ProgressMeter;
+import org.shieldkv.rocksdb.Report;
 import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
 
 import java.io.IOException;
@@ -21,8 +25,8 @@ import org.shieldkv.internal.format.Classification;
 import org.shieldkv.internal.format.FileHeader;
 import org.shieldkv.internal.format.ShieldFile;
 import org.shieldkv.internal.format.Verification;
-import org.shieldkv.internal.rewrite.ContentOpener;
-import org.shieldkv.internal.rewrite.ObservedInput;
+import org.shieldkv.rocksdb.internal.storage.ContentOpener;
+import org.shieldkv.rocksdb.internal.storage.ObservedInput;
 import org.shieldkv.internal.text.IoErrors;
 import org.shieldkv.internal.text.Printable;
 import org.shieldkv.rocksdb.internal.folder.DatabaseFile;
@@ -35,7 +39,7 @@ import org.shieldkv.rocksdb.internal.folder.Manifest;
  * Authenticates every byte of a database, a backup folder or one file, makes the checks of an open,
  * and changes nothing.
  */
-final class Verifying {
+final class DatabaseVerifier {
   private static final Pattern TABLE_NAME = Pattern.compile("\\d{6,}\\.sst");
 
   private final MaintenanceContext context;
@@ -46,7 +50,7 @@ final class Verifying {
     T take() throws IOException;
   }
 
-  Verifying(MaintenanceContext context, Progress progress) {
+  DatabaseVerifier(MaintenanceContext context, Progress progress) {
     this.context = context;
     this.progress = progress;
   }

@@ -1,5 +1,6 @@
-package org.shieldkv.hadoop.internal.maintenance;
+package org.shieldkv.internal.maintenance;
 
+import org.shieldkv.hadoop.internal.maintenance.RootFile;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -11,7 +12,7 @@ import org.shieldkv.ShieldException.Reason;
 import org.shieldkv.internal.text.Printable;
 
 /** What a command did and found. Its messages are safe to show. */
-public final class Outcome {
+public final class Findings {
   private final Map<String, ShieldException> problems = new LinkedHashMap<>();
   private final List<String> warnings = new ArrayList<>();
   private final Set<String> remaining = new TreeSet<>();
@@ -45,7 +46,7 @@ public final class Outcome {
     return bytes;
   }
 
-  void count(Entry entry) {
+  void count(RootFile entry) {
     files++;
     bytes += entry.status().getLen();
   }
@@ -55,7 +56,7 @@ public final class Outcome {
     problems.putIfAbsent(String.valueOf(problem.getMessage()), problem);
   }
 
-  void add(Entry entry, Exception failure) {
+  void add(RootFile entry, Exception failure) {
     Throwable cause = failure.getCause() instanceof ShieldException e ? e : failure;
     add(
         cause instanceof ShieldException e
@@ -68,7 +69,7 @@ public final class Outcome {
                         String.valueOf(failure.getMessage()).lines().findFirst().orElse(""))));
   }
 
-  void leave(Entry entry) {
+  void leave(RootFile entry) {
     remaining.add(entry.path().toUri().getPath());
   }
 
@@ -76,7 +77,7 @@ public final class Outcome {
     notes.add(text);
   }
 
-  void warn(Entry entry, String what) {
+  void warn(RootFile entry, String what) {
     warnings.add(Printable.of(entry.path()) + " " + what);
   }
 }

@@ -1,4 +1,4 @@
-package org.shieldkv.internal.rewrite;
+package org.shieldkv.internal.maintenance;
 
 import java.time.Duration;
 import java.util.OptionalLong;

@@ -1,4 +1,4 @@
-package org.shieldkv.internal.rewrite;
+package org.shieldkv.rocksdb.internal.storage;
 
 import org.shieldkv.internal.format.Token;
 

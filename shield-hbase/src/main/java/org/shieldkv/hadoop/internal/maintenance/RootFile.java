@@ -20,7 +20,7 @@ import org.shieldkv.keys.KeyId;
  * @param name its path from the folder that was named
  * @param problem why the header cannot be read, if it is damaged or from a newer SHIELD
  */
-public record Entry(
+public record RootFile(
     String name,
     FileStatus status,
     State state,
@@ -38,11 +38,11 @@ public record Entry(
     UNSUPPORTED
   }
 
-  static Entry of(Mount mount, String name, FileStatus status) throws IOException {
+  static RootFile of(Mount mount, String name, FileStatus status) throws IOException {
     try (StoredFile file = StoredFile.open(mount.storage(), status.getPath())) {
       Classification found = file.classify().orElse(null);
       if (found != null && found.header().isPresent()) {
-        return new Entry(name, status, State.ENCRYPTED, found.header(), Optional.empty());
+        return new RootFile(name, status, State.ENCRYPTED, found.header(), Optional.empty());
       }
       State state;
       if (found != null && found.kind() == Kind.PLAINTEXT) {
@@ -53,9 +53,9 @@ public record Entry(
         state = State.EMPTY;
       } else {
         state = found.kind() == Kind.UNSUPPORTED ? State.UNSUPPORTED : State.DAMAGED;
-        return new Entry(name, status, state, Optional.empty(), found.refusal());
+        return new RootFile(name, status, state, Optional.empty(), found.refusal());
       }
-      return new Entry(name, status, state, Optional.empty(), Optional.empty());
+      return new RootFile(name, status, state, Optional.empty(), Optional.empty());
     }
   }
 

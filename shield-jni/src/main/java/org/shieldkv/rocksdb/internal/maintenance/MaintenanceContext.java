@@ -1,5 +1,6 @@
-package org.shieldkv.rocksdb;
+package org.shieldkv.rocksdb.internal.maintenance;
 
+import org.shieldkv.rocksdb.Location;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
 
@@ -15,7 +16,7 @@ import org.shieldkv.internal.anchor.Anchor;
 import org.shieldkv.internal.anchor.AnchorConfig;
 import org.shieldkv.internal.keys.KeyOrigin;
 import org.shieldkv.internal.keysource.ConfiguredKeySource;
-import org.shieldkv.internal.rewrite.ContentOpener;
+import org.shieldkv.rocksdb.internal.storage.ContentOpener;
 import org.shieldkv.rocksdb.internal.DatabaseLock;
 import org.shieldkv.rocksdb.internal.FolderInspection;
 import org.shieldkv.rocksdb.internal.LazyStorage;

@@ -1,4 +1,4 @@
-package org.shieldkv.rocksdb;
+package org.shieldkv.rocksdb.internal.maintenance;
 
 import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
 
@@ -13,8 +13,8 @@ import java.util.Optional;
 import org.shieldkv.ShieldException;
 import org.shieldkv.ShieldException.Reason;
 import org.shieldkv.internal.format.Token;
-import org.shieldkv.internal.rewrite.FilePin;
-import org.shieldkv.internal.rewrite.FileRewriter;
+import org.shieldkv.rocksdb.internal.storage.FilePin;
+import org.shieldkv.rocksdb.internal.storage.FileRewriter;
 import org.shieldkv.rocksdb.internal.FolderInspection;
 import org.shieldkv.rocksdb.internal.NativeFolder;
 import org.shieldkv.rocksdb.internal.folder.DatabaseFile;

@@ -1,5 +1,10 @@
-package org.shieldkv.rocksdb;
+package org.shieldkv.rocksdb.internal.maintenance;
 
+import org.shieldkv.rocksdb.Location;
+import org.shieldkv.rocksdb.Progress;
+import org.shieldkv.rocksdb.ProgressMeter;
+import org.shieldkv.rocksdb.Report;
+import org.shieldkv.rocksdb.Selection;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import java.io.IOException;
@@ -26,7 +31,7 @@ import org.shieldkv.internal.format.FileHeader;
 import org.shieldkv.internal.format.Layout;
 import org.shieldkv.internal.format.Token;
 import org.shieldkv.internal.keys.KeyOrigin;
-import org.shieldkv.internal.rewrite.FileRewriter;
+import org.shieldkv.rocksdb.internal.storage.FileRewriter;
 import org.shieldkv.internal.text.Printable;
 import org.shieldkv.rocksdb.internal.DatabaseLock;
 import org.shieldkv.rocksdb.internal.folder.DatabaseFile;
@@ -37,7 +42,7 @@ import org.shieldkv.rocksdb.internal.folder.HeaderScan;
 import org.shieldkv.rocksdb.internal.folder.Listing;
 
 /** Encrypts or rekeys the chosen files of a database, one by one. */
-final class Rewriting {
+final class DatabaseRewriter {
   private final MaintenanceContext context;
   private final Predicate<HeaderScan.Entry> chosen;
   private final boolean encrypts;
@@ -47,7 +52,7 @@ final class Rewriting {
   private final Set<Path> rewritten = new HashSet<>();
   private final Set<KeyOrigin> formerOrigins = new HashSet<>();
 
-  private Rewriting(
+  private DatabaseRewriter(
       MaintenanceContext context,
       Predicate<HeaderScan.Entry> chosen,
       boolean encrypts,
@@ -61,15 +66,15 @@ final class Rewriting {
     this.report = new Report();
   }
 
-  static Rewriting toEncrypt(MaintenanceContext context, Progress progress) {
-    return new Rewriting(context, entry -> entry.is(Kind.PLAINTEXT), true, false, progress);
+  static DatabaseRewriter toEncrypt(MaintenanceContext context, Progress progress) {
+    return new DatabaseRewriter(context, entry -> entry.is(Kind.PLAINTEXT), true, false, progress);
   }
 
-  static Rewriting toRekey(MaintenanceContext context, Selection selection, Progress progress) {
+  static DatabaseRewriter toRekey(MaintenanceContext context, Selection selection, Progress progress) {
     Predicate<HeaderScan.Entry> chosen =
         selection.resolve(
             context.keys().underActiveMaster(context.settings().store()), Instant.now());
-    return new Rewriting(context, chosen, false, selection.isByAge(), progress);
+    return new DatabaseRewriter(context, chosen, false, selection.isByAge(), progress);
   }
 
   /** Of all runs so far. */
