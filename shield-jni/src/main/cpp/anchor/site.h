@@ -10,6 +10,7 @@
 #include "anchor/record.h"
 #include "crypto/primitives.h"
 #include "fs/encrypting_file_system.h"
+#include "fs/io_status.h"
 #include "task_pool.h"
 
 namespace shield {
@@ -24,14 +25,6 @@ struct AnchorSettings {
   std::chrono::milliseconds patience{30000};
   std::shared_ptr<TaskPool> timer = std::make_shared<TaskPool>(4);
 };
-
-// org.shieldkv.rocksdb.internal.NativeErrors takes this sentence apart.
-inline rocksdb::IOStatus Unexpected(Status::Code code, std::string_view subject,
-                                    const std::string& expected, const std::string& found,
-                                    std::string_view remedy) {
-  return ToIoStatus(subject, {code, "expected " + expected + ", but found " + found + "; " +
-                                        std::string(remedy)});
-}
 
 // Where one database and its record are. Folders end in a slash.
 struct Site {

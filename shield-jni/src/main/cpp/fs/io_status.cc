@@ -36,11 +36,34 @@ std::string_view ReasonName(Status::Code code) {
 }
 
 std::string Describe(Status::Code code, std::string_view subject, std::string_view message) {
-  return "SHIELD[" + std::string(ReasonName(code)) + "] " + std::string(subject) + ": " +
-         std::string(message);
+  return Tagged(ReasonName(code), std::string(subject) + ": " + std::string(message));
+}
+
+std::string Field(std::string_view text) {
+  std::string escaped;
+  for (const char letter : text) {
+    escaped += letter == '|' ? std::string_view("\\x7c") : std::string_view(&letter, 1);
+  }
+  return escaped;
 }
 
 }  // namespace
+
+std::string Tagged(std::string_view reason, std::string_view text) {
+  return "SHIELD[" + std::string(reason) + "] " + std::string(text);
+}
+
+rocksdb::IOStatus Unexpected(Status::Code code, std::string_view subject,
+                             const std::string& expected, const std::string& found,
+                             std::string_view remedy) {
+  if (code != Status::Code::kRollback) {
+    return ToIoStatus(subject, {code, "expected " + expected + ", but found " + found + "; " +
+                                          std::string(remedy)});
+  }
+  return rocksdb::IOStatus::IOError(
+      Tagged(ReasonName(code), Field(subject) + " | expected: " + Field(expected) +
+                                   " | found: " + Field(found) + " | remedy: " + Field(remedy)));
+}
 
 Status FromIoStatus(const rocksdb::IOStatus& status) {
   return status.ok() ? Status() : Status(Status::Code::kIo, status.ToString(), status);

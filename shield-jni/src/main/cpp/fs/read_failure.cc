@@ -6,6 +6,7 @@
 #include <utility>
 #include <vector>
 
+#include "fs/io_status.h"
 #include "fs/layer.h"
 
 namespace shield {
@@ -21,7 +22,7 @@ rocksdb::IOStatus TaggedAsOurs(rocksdb::IOStatus status) {
   rocksdb::IOStatus tagged;
   // Only the base class has a public constructor that takes any code.
   static_cast<rocksdb::Status&>(tagged) =
-      rocksdb::Status(status.code(), status.subcode(), status.severity(), "SHIELD[io] " + cause);
+      rocksdb::Status(status.code(), status.subcode(), status.severity(), Tagged("io", cause));
   tagged.SetRetryable(status.GetRetryable());
   tagged.SetDataLoss(status.GetDataLoss());
   tagged.SetScope(status.GetScope());

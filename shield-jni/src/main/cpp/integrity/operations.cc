@@ -23,18 +23,6 @@ IOStatus NoDatabase(const Site& site) {
                      "under this name, run 'shield anchor release'"});
 }
 
-// RocksDB tells a lock that is held from one that cannot be opened only in words.
-IOStatus LockToAccept(const Site& site, rocksdb::FileLock** lock) {
-  IOStatus status = site.storage().LockFile(site.folder + "LOCK", {}, lock, nullptr);
-  const std::string text = status.ToString();
-  if (text.find("While lock file") != std::string::npos ||
-      text.find("lock hold by") != std::string::npos) {
-    return ToIoStatus(site.folder,
-                      {Status::Code::kConflict, "it is open for writing; close it first"});
-  }
-  return IsMissing(status) ? NoDatabase(site) : status;
-}
-
 IOStatus CheckWhole(const Site& site, const std::string& path, const std::optional<Pin>& pin) {
   OpenedFile file;
   const IOStatus read = ToIoStatus(path, site.opener().ReadHeader(path, Buffered(), &file));
@@ -113,9 +101,21 @@ IOStatus InspectBackups(const Site& site, Inspection* inspection) {
   return {};
 }
 
+// RocksDB tells a lock that is held from one that cannot be opened only in words.
+IOStatus LockDatabase(const Site& site, rocksdb::FileLock** lock) {
+  IOStatus status = site.storage().LockFile(site.folder + "LOCK", {}, lock, nullptr);
+  const std::string text = status.ToString();
+  if (text.find("While lock file") != std::string::npos ||
+      text.find("lock hold by") != std::string::npos) {
+    return ToIoStatus(site.folder,
+                      {Status::Code::kConflict, "it is open for writing; close it first"});
+  }
+  return IsMissing(status) ? NoDatabase(site) : status;
+}
+
 IOStatus Accept(const Site& site) {
   rocksdb::FileLock* lock = nullptr;
-  SHIELD_RETURN_IF_ERROR(LockToAccept(site, &lock));
+  SHIELD_RETURN_IF_ERROR(LockDatabase(site, &lock));
   const IOStatus status = AcceptLocked(site);
   site.storage().UnlockFile(lock, {}, nullptr).PermitUncheckedError();
   return status;

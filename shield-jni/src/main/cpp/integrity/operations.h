@@ -29,6 +29,9 @@ struct Inspection {
 rocksdb::IOStatus Inspect(const Site& site, Inspection* inspection);
 rocksdb::IOStatus InspectBackups(const Site& site, Inspection* inspection);
 
+// Keeps writers out, in every place of the folder. It is a conflict if one has the database open.
+rocksdb::IOStatus LockDatabase(const Site& site, rocksdb::FileLock** lock);
+
 // Makes the files of a closed database, as they are now, the ones that count, and fences any
 // writer. If this is interrupted, it must be done again.
 rocksdb::IOStatus Accept(const Site& site);

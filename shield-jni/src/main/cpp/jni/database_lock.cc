@@ -15,7 +15,7 @@ namespace {
 
 // The lock belongs to the descriptor, so it keeps out RocksDB in this process as in any other.
 // `descriptor` is left as it is if someone else has the lock. Returns the message of a failure.
-jbyteArray LockDatabase(JNIEnv* env, jclass /*type*/, jbyteArray java_path, jintArray descriptor) {
+jbyteArray LockLocally(JNIEnv* env, jclass /*type*/, jbyteArray java_path, jintArray descriptor) {
   const std::string path = FromJava(env, java_path);
   Descriptor file;
   rocksdb::IOStatus status = LocalEntry(path).OpenToLock(&file);
@@ -36,7 +36,7 @@ void Unlock(JNIEnv* /*env*/, jclass /*type*/, jint descriptor) { close(descripto
 }  // namespace
 
 bool RegisterDatabaseLock(JNIEnv* env) {
-  const std::array methods{Method("lock", "([B[I)[B", LockDatabase),
+  const std::array methods{Method("lock", "([B[I)[B", LockLocally),
                            Method("unlock", "(I)V", Unlock)};
   return Register(env, "org/shieldkv/rocksdb/internal/DatabaseLock", methods);
 }

@@ -8,6 +8,10 @@
 
 namespace shield {
 
+// Of the methods that turn what Java has thrown into a NativeErrors.Description.
+inline constexpr const char* kDescribeSignature =
+    "(Ljava/lang/Throwable;)Lorg/shieldkv/rocksdb/internal/NativeErrors$Description;";
+
 // Reads the fields of a Java object by their names, within one native method. All must exist.
 class JavaFields {
  public:

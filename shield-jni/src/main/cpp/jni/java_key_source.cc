@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "jni/java_call.h"
+#include "jni/java_fields.h"
 
 namespace shield {
 namespace {
@@ -24,8 +25,7 @@ JavaKeySource::JavaKeySource(JNIEnv* env, jobject bridge, bool tracks_files)
     return *id != nullptr;
   };
   if (find(&issue_, "issue", "([B)[B") && find(&resolve_, "resolve", "([B[B)V") &&
-      find(&release_, "release", "([B)V") &&
-      find(&describe_, "describe", "(Ljava/lang/Throwable;)[B")) {
+      find(&release_, "release", "([B)V") && find(&describe_, "describe", kDescribeSignature)) {
     bridge_ = env->NewGlobalRef(bridge);
   }
 }
@@ -33,14 +33,14 @@ JavaKeySource::JavaKeySource(JNIEnv* env, jobject bridge, bool tracks_files)
 Status JavaKeySource::TakeException(JNIEnv* env, jobject bridge) const {
   jthrowable thrown = env->ExceptionOccurred();
   env->ExceptionClear();
-  auto* const message = static_cast<jbyteArray>(env->CallObjectMethod(bridge, describe_, thrown));
-  if (env->ExceptionCheck() == JNI_TRUE || message == nullptr) {
+  jobject described = env->CallObjectMethod(bridge, describe_, thrown);
+  if (env->ExceptionCheck() == JNI_TRUE || described == nullptr) {
     env->ExceptionClear();
     return JvmUnavailable();
   }
-  const std::string text = FromJava(env, message);
-  return {text.starts_with('\1') ? Status::Code::kUnavailable : Status::Code::kKey,
-          text.empty() ? text : text.substr(1)};
+  const JavaFields failure(env, described);
+  return {failure.Text("reason") == "unavailable" ? Status::Code::kUnavailable : Status::Code::kKey,
+          failure.Text("message")};
 }
 
 // `request` has Java put the key into the array that it is given.

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "fs/io_status.h"
+#include "jni/java_fields.h"
 
 namespace shield {
 namespace {
@@ -88,26 +89,25 @@ rocksdb::IOStatus JavaObject::TakeException(JNIEnv* env, jobject errors) {
   jthrowable thrown = env->ExceptionOccurred();
   env->ExceptionClear();
   auto* const type = static_cast<jclass>(errors);
-  jmethodID describe = env->GetStaticMethodID(type, "describe", "(Ljava/lang/Throwable;)[B");
-  auto* const described = static_cast<jbyteArray>(
-      describe == nullptr ? nullptr : env->CallStaticObjectMethod(type, describe, thrown));
+  jmethodID describe = env->GetStaticMethodID(type, "describe", kDescribeSignature);
+  jobject described =
+      describe == nullptr ? nullptr : env->CallStaticObjectMethod(type, describe, thrown);
   if (env->ExceptionCheck() == JNI_TRUE || described == nullptr) {
     return Unreachable(nullptr);
   }
-  const std::string text = FromJava(env, described);
-  const std::string message = text.substr(1);
-  switch (text[0]) {
-    case 'm':
-      return rocksdb::IOStatus::PathNotFound(message, "No such file or directory");
-    case 'f':
-      return rocksdb::IOStatus::IOFenced(message);
-    case 'u':
-      return rocksdb::IOStatus::NotSupported(message);
-    default:
-      auto status = rocksdb::IOStatus::IOError(message);
-      status.SetRetryable(text[0] == 'r');
-      return status;
+  const JavaFields failure(env, described);
+  const std::string reason = failure.Text("reason");
+  const std::string message = Tagged(reason, failure.Text("message"));
+  if (failure.Flag("isMissing")) {
+    return rocksdb::IOStatus::PathNotFound(message, "No such file or directory");
   }
+  if (failure.Flag("isFenced")) {
+    return rocksdb::IOStatus::IOFenced(message);
+  }
+  auto status = reason == "unsupported" ? rocksdb::IOStatus::NotSupported(message)
+                                        : rocksdb::IOStatus::IOError(message);
+  status.SetRetryable(failure.Flag("isRetryable"));
+  return status;
 }
 
 rocksdb::IOStatus JavaObject::Unreachable(JNIEnv* env) {

@@ -1,5 +1,6 @@
 #include <array>
 #include <string>
+#include <vector>
 
 #include "anchor/fields.h"
 #include "fs/folders.h"
@@ -84,13 +85,43 @@ void Audit(JNIEnv* env, jclass /*type*/, jlong handle, jobjectArray parts, jbyte
   Throws(env, AddToAuditTrail(ToSite(env, handle, parts), FromJava(env, line)));
 }
 
+// The main place comes first, and each ends in a zero byte.
+jbyteArray PlacesOf(JNIEnv* env, jclass /*type*/, jlong handle, jobjectArray parts,
+                    jboolean checks_marks) {
+  const Site site = ToSite(env, handle, parts);
+  std::vector<std::string> names;
+  if (checks_marks == JNI_TRUE &&
+      Throws(env, UnlessMissing(site.storage().GetChildren(site.folder, {}, &names, nullptr)))) {
+    return nullptr;
+  }
+  const Places& places = EngineAt(handle).placed().places();
+  std::string paths = places.Main(site.folder).path + '\0';
+  for (const Place& other : places.Others(site.folder)) {
+    paths += other.path + '\0';
+  }
+  return ToJava(env, AsBytes(paths));
+}
+
+jlong LockFolder(JNIEnv* env, jclass /*type*/, jlong handle, jobjectArray parts) {
+  rocksdb::FileLock* lock = nullptr;
+  return Throws(env, LockDatabase(ToSite(env, handle, parts), &lock))
+             ? 0
+             : reinterpret_cast<jlong>(lock);
+}
+
+void UnlockFolder(JNIEnv* env, jclass /*type*/, jlong handle, jobjectArray parts, jlong lock) {
+  const Site site = ToSite(env, handle, parts);
+  Throws(env, site.storage().UnlockFile(FromHandle<rocksdb::FileLock>(lock), {}, nullptr));
+}
+
 }  // namespace
 
 bool RegisterNativeFolder(JNIEnv* env) {
   const std::array methods{
       Method("nameOf", "(J[[B)[B", NameOf),      Method("inspect", "(J[[BZ)[B", InspectFolder),
       Method("accept", "(J[[B)V", AcceptFolder), Method("pinPlaintext", "(J[[B)V", PinPlaintextIn),
-      Method("audit", "(J[[B[B)V", Audit),
+      Method("audit", "(J[[B[B)V", Audit),       Method("places", "(J[[BZ)[B", PlacesOf),
+      Method("lock", "(J[[B)J", LockFolder),     Method("unlock", "(J[[BJ)V", UnlockFolder),
   };
   return Register(env, "org/shieldkv/rocksdb/internal/NativeFolder", methods);
 }

@@ -138,7 +138,7 @@ class FileCommandsTest extends CommandTestCase {
             () -> seconds.next() * 1_000_000_000);
 
     for (int done = 1; done <= 3; done++) {
-      progress.update(Path.of("db/000007.sst"), done << 20, 4 << 20);
+      progress.update("db/000007.sst", done << 20, 4 << 20);
     }
 
     assertThat(err.toString(UTF_8)).isEqualTo("shield: 50%, 2 of 4 MiB, at 000007.sst\n");

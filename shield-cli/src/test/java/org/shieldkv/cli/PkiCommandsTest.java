@@ -17,7 +17,7 @@ class PkiCommandsTest extends CommandTestCase {
     assertThat(ok("pki init ~/pki/")).contains(temp + "/pki.passphrase");
     refused(Exit.USAGE, "pki protect ~/pki", "--new-passphrase-file");
 
-    refused(Exit.CONFLICT, "keys retire 1 ~/pki/ca.key", "not a SHIELD file");
+    refused(Exit.CONFLICT, "keys destroy 1 ~/pki/ca.key", "not a SHIELD file");
     ok("pki protect ~/pki --new-key-source");
     ok("keys rotate");
     refused(Exit.CONFLICT, "keys retire 1 ~/pki/ca.key", "needs master version 1", "pki protect");

@@ -117,8 +117,8 @@ class RootCommandsTest extends CommandTestCase {
   @Test
   void mistakesAreRefused() throws IOException {
     refused(Exit.NOT_FOUND, "status shield://~/missing", "does not exist");
-    refused(Exit.USAGE, "encrypt hdfs://localhost/hbase", "shield:// URI");
-    refused(Exit.USAGE, "rekey shield://~/root ~/db", "only shield:// folders");
+    refused(Exit.USAGE, "encrypt hdfs:///hbase", "Name the host");
+    refused(Exit.USAGE, "rekey shield://~/root shield://other/root", "only shield:// folders");
     refused(Exit.USAGE, "decrypt shield://~/root ~/plain", "URI");
     refused(
         Exit.CONFLICT, "decrypt shield://~/root file://~/root/data/plain", "lies in the source");

@@ -143,10 +143,11 @@ class ServiceCommandsTest extends ServiceTestCase {
     ok("put ~/db key value --config ~/a");
     Path copy = Files.copy(temp.resolve("db/CURRENT"), temp.resolve("CURRENT"));
     String leaked =
-        HeaderScan.of(Folders.named(Location.of(temp.resolve("db"))))
+        HeaderScan.of(Folders.local(Location.of(temp.resolve("db"))))
             .entries()
             .get(0)
-            .keyId()
+            .info()
+            .key()
             .orElseThrow()
             .fingerprint();
     ok("cat " + copy + " --config ~/a");
@@ -271,9 +272,10 @@ class ServiceCommandsTest extends ServiceTestCase {
   private static Set<String> keysOf(Path... databases) throws IOException {
     Set<String> fingerprints = new HashSet<>();
     for (Path database : databases) {
-      HeaderScan.of(Folders.named(Location.of(database)))
+      HeaderScan.of(Folders.local(Location.of(database)))
           .entries()
-          .forEach(entry -> entry.keyId().map(KeyId::fingerprint).ifPresent(fingerprints::add));
+          .forEach(
+              entry -> entry.info().key().map(KeyId::fingerprint).ifPresent(fingerprints::add));
     }
     return fingerprints;
   }

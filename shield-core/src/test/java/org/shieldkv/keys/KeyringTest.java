@@ -3,6 +3,7 @@ package org.shieldkv.keys;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.shieldkv.Refusals.assertRefused;
+import static org.shieldkv.testing.Waiting.eventually;
 
 import java.io.IOException;
 import java.nio.file.Files;
@@ -270,10 +271,9 @@ class KeyringTest {
     if (!cause.equals("does not exist")) {
       Files.move(other, file);
     }
-    Thread.sleep(120);
 
+    eventually(() -> assertThatThrownBy(() -> Keys.issue(running)).hasMessageContaining(cause));
     assertThat(Keys.resolve(running, id)).hasSize(DataKey.BYTES);
-    assertThatThrownBy(() -> Keys.issue(running)).hasMessageContaining(cause);
     assertThatThrownBy(running::rotate).hasMessageContaining(cause);
 
     Files.write(file, good);

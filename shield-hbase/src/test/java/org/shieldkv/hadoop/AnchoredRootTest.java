@@ -19,8 +19,8 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 import org.shieldkv.RollbackException;
-import org.shieldkv.internal.maintenance.Findings;
 import org.shieldkv.hadoop.internal.maintenance.RootCommands;
+import org.shieldkv.internal.maintenance.Findings;
 
 /** A root with an anchor in ZooKeeper. */
 class AnchoredRootTest extends RootCase {
@@ -91,7 +91,7 @@ class AnchoredRootTest extends RootCase {
     flush(server(), REGION, 2);
     copyStored(other, root);
     assertRefused("the root that the anchor knows");
-    hdfs.raw.delete(root, true);
+    hdfs.fs.delete(root, true);
     assertThatIOException()
         .isThrownBy(() -> flush(server(), REGION, 3))
         .withCauseInstanceOf(RollbackException.class);
@@ -137,7 +137,7 @@ class AnchoredRootTest extends RootCase {
     FSDataOutputStream paused = log(server(), "1", 3);
     // The master is shown a copy, whose lease it gets while the writer keeps its own file.
     Path copy = saved(at(LOGS));
-    hdfs.raw.rename(at(LOGS), new Path("/saved/" + UUID.randomUUID()));
+    hdfs.fs.rename(at(LOGS), new Path("/saved/" + UUID.randomUUID()));
     copyStored(copy, at(LOGS));
     FileSystem master = server();
     assertThat(master.rename(at(LOGS), at(LOGS + "-splitting"))).isTrue();
@@ -167,7 +167,7 @@ class AnchoredRootTest extends RootCase {
 
   @Test
   void aRootInFormat1IsRefusedUntilItIsUpgraded() throws IOException {
-    DFSTestUtil.writeFile(hdfs.raw, at("empty"), "");
+    DFSTestUtil.writeFile(hdfs.fs, at("empty"), "");
     assertRefused("shield upgrade");
     run(RootCommands::upgrade);
     assertThat(readAll(server())).containsOnlyKeys("empty");

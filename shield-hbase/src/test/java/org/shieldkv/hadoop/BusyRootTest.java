@@ -36,10 +36,9 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 import org.shieldkv.ShieldSettings;
-import org.shieldkv.hadoop.internal.maintenance.RootFile;
-import org.shieldkv.internal.maintenance.Findings;
 import org.shieldkv.hadoop.internal.maintenance.RootCommands;
 import org.shieldkv.hadoop.internal.maintenance.RootFiles;
+import org.shieldkv.internal.maintenance.Findings;
 
 /** Crashes, rivals and commands that run meanwhile raise no alarm. */
 class BusyRootTest extends RootCase {
@@ -175,7 +174,7 @@ class BusyRootTest extends RootCase {
 
   @Test
   void aRootIsUpgradedAndRekeyedWhileServersWork() throws Exception {
-    DFSTestUtil.writeFile(hdfs.raw, at("MasterData/WALs/master/empty"), "");
+    DFSTestUtil.writeFile(hdfs.fs, at("MasterData/WALs/master/empty"), "");
     write(server(), "hbase.version", "8");
     Path old = flush(server(), REGION, 1);
     assertThat(hdfs.stored(old)[8]).as("its format").isEqualTo((byte) 1);
@@ -223,7 +222,7 @@ class BusyRootTest extends RootCase {
     Path file = write(fs, STORE + "/" + hex(1), content);
     Set<?> keys = keys();
     try (FSDataInputStream reader = fs.open(file)) {
-      File block = hdfs.cluster.getBlockFile(0, DFSTestUtil.getFirstBlock(hdfs.raw, file));
+      File block = hdfs.cluster.getBlockFile(0, DFSTestUtil.getFirstBlock(hdfs.fs, file));
       assertThat(run(commands -> commands.rekey((key, age, active) -> true)).problems()).isEmpty();
       await(() -> !block.exists());
       assertThat(new String(reader.readAllBytes(), UTF_8)).isEqualTo(content);
@@ -234,15 +233,15 @@ class BusyRootTest extends RootCase {
 
   @Test
   void anUpgradeWaitsForTheLastServerWithAnOldJar() throws IOException {
-    DFSTestUtil.writeFile(hdfs.raw, at("empty"), "");
+    DFSTestUtil.writeFile(hdfs.fs, at("empty"), "");
     // Such a server's logs have no note, and neither has a copy.
     Path log = write(server(), LOGS + "/1", "edits");
     run(commands -> commands.rekey((key, age, active) -> true));
-    try (FSDataOutputStream open = hdfs.raw.append(log)) {
+    try (FSDataOutputStream open = hdfs.fs.append(log)) {
       open.hflush();
       assertThatThrownBy(() -> run(RootCommands::upgrade)).hasMessageContaining("earlier SHIELD");
     }
-    assertThat(hdfs.raw.exists(at(".shield-root"))).isFalse();
+    assertThat(hdfs.fs.exists(at(".shield-root"))).isFalse();
   }
 
   private Set<?> keys() throws IOException {
@@ -252,7 +251,7 @@ class BusyRootTest extends RootCase {
             .build();
     try (RootFiles opened = RootFiles.open(List.of(hdfs.uri("shield") + root), any)) {
       return opened.surveyWithPins().stream()
-          .map(RootFile::key)
+          .map(file -> file.info().key())
           .flatMap(Optional::stream)
           .collect(Collectors.toSet());
     }

@@ -44,7 +44,7 @@ class ChangedRootTest extends RootCase {
     Path planted = copyStored(foreign, at(STORE + "/" + hex(4)));
     assertRefused("is not in the list");
     assertThatIOException().isThrownBy(() -> fs.open(planted));
-    hdfs.raw.delete(planted, false);
+    hdfs.fs.delete(planted, false);
     copyStored(foreign, first);
     assertRefused("is another file");
   }
@@ -72,7 +72,7 @@ class ChangedRootTest extends RootCase {
   @ValueSource(strings = {"/f/00000000000000000000000000000002", "/f", "", "/..", "/../../.."})
   void aMissingFileOrFolderIsAnErrorAndIsNotMadeAgain(String below) throws IOException {
     Path gone = at(REGION + below);
-    hdfs.raw.delete(gone, true);
+    hdfs.fs.delete(gone, true);
     assertRefused("is missing");
     for (FileSystem process : List.of(fs, server(), tool())) {
       assertThatIOException()
@@ -80,7 +80,7 @@ class ChangedRootTest extends RootCase {
           .withMessageContaining("is missing");
       assertThatIOException().isThrownBy(() -> process.mkdirs(gone));
     }
-    assertThat(hdfs.raw.exists(gone)).isFalse();
+    assertThat(hdfs.fs.exists(gone)).isFalse();
   }
 
   @Test
@@ -89,7 +89,7 @@ class ChangedRootTest extends RootCase {
     copyStored(listOf(foreign.getParent()), list);
     assertRefused("is another list");
     for (Path file : List.of(list, first, second)) {
-      hdfs.raw.delete(file, false);
+      hdfs.fs.delete(file, false);
     }
     assertRefused("has no list");
     copyStored(foreign.getParent(), at(STORE));
@@ -98,12 +98,12 @@ class ChangedRootTest extends RootCase {
 
   @Test
   void aRootIsNotTalkedBackIntoFormat1() throws IOException {
-    hdfs.raw.delete(at(".shield-root"), false);
+    hdfs.fs.delete(at(".shield-root"), false);
     assertRefused("format 2");
-    for (RemoteIterator<LocatedFileStatus> all = hdfs.raw.listFiles(root, true); all.hasNext(); ) {
+    for (RemoteIterator<LocatedFileStatus> all = hdfs.fs.listFiles(root, true); all.hasNext(); ) {
       Path file = all.next().getPath();
       if (file.getName().startsWith(".shield-")) {
-        hdfs.raw.delete(file, false);
+        hdfs.fs.delete(file, false);
       }
     }
     assertRefused("format 2");
@@ -118,7 +118,7 @@ class ChangedRootTest extends RootCase {
     Path toPayroll = at(STORE + "/payroll=" + hex(9) + "-" + hex(3));
     copyStored(link, toPayroll);
     assertRefused("is not in the list");
-    hdfs.raw.delete(toPayroll, false);
+    hdfs.fs.delete(toPayroll, false);
     copyStored(foreign, link);
     assertRefused("is another file");
   }
@@ -129,7 +129,7 @@ class ChangedRootTest extends RootCase {
     Path salaries = archive(fs, foreign);
     assertVerifies();
     copyStored(salaries.getParent(), archived.getParent());
-    hdfs.raw.rename(new Path(archived.getParent(), salaries.getName()), archived);
+    hdfs.fs.rename(new Path(archived.getParent(), salaries.getName()), archived);
     assertRefused("has no voucher");
   }
 
@@ -167,7 +167,7 @@ class ChangedRootTest extends RootCase {
     assertVerifies();
     cut(at(LOGS + "/1"), -1);
     assertRefused("has been cut");
-    hdfs.raw.delete(at(LOGS + "/1"), false);
+    hdfs.fs.delete(at(LOGS + "/1"), false);
     assertRefused("is missing");
   }
 
@@ -181,7 +181,7 @@ class ChangedRootTest extends RootCase {
       out.write(new byte[100]);
       out.hflush();
     }
-    hdfs.raw.delete(listOf(at(LOGS)), false);
+    hdfs.fs.delete(listOf(at(LOGS)), false);
     copyStored(old, list);
     assertRefused("is newer than the list");
   }
@@ -199,8 +199,8 @@ class ChangedRootTest extends RootCase {
 
   @Test
   void acceptGoesOnWithWhatIsThere() throws IOException {
-    hdfs.raw.delete(second, false);
-    hdfs.raw.delete(listOf(at(OTHER)), false);
+    hdfs.fs.delete(second, false);
+    hdfs.fs.delete(listOf(at(OTHER)), false);
     copyStored(foreign, at(STORE + "/" + hex(4)));
     assertThat(run(commands -> commands.accept("Restored", false)).notes())
         .anyMatch(note -> note.contains(hex(2)))

@@ -95,7 +95,7 @@ class DamagedFilesTest extends FileSystemCase {
       assertDamaged(() -> read(fs, file));
     }
     Path leftover = path("recovered.hfiles/" + HFILE);
-    hdfs.raw.create(leftover).close();
+    hdfs.fs.create(leftover).close();
     assertThat(fs.getFileStatus(leftover).getLen()).isZero();
   }
 
@@ -108,7 +108,7 @@ class DamagedFilesTest extends FileSystemCase {
         out.hflush();
         assertThat(read(fs, path(LOG))).isEqualTo(Arrays.copyOf(content, end));
       }
-      DFSTestUtil.writeFile(hdfs.raw, path("crashed"), hdfs.stored(path(LOG)));
+      DFSTestUtil.writeFile(hdfs.fs, path("crashed"), hdfs.stored(path(LOG)));
     }
     assertThat(fs.getFileStatus(path("crashed")).getLen()).isEqualTo(content.length);
     hdfs.flip(path("crashed"), 200_000);
@@ -149,7 +149,7 @@ class DamagedFilesTest extends FileSystemCase {
       // The client picks either replica, so some of these meet the bad one first.
       for (int i = 0; i < 12; i++) {
         Path file = write(HFILE + i, content);
-        File replica = hdfs.cluster.getBlockFile(i % 2, DFSTestUtil.getFirstBlock(hdfs.raw, file));
+        File replica = hdfs.cluster.getBlockFile(i % 2, DFSTestUtil.getFirstBlock(hdfs.fs, file));
         try (RandomAccessFile disk = new RandomAccessFile(replica, "rw")) {
           disk.seek(i < 6 ? 100 : 30_000);
           disk.writeLong(0x0123456789L);

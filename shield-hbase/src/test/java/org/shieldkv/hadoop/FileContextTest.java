@@ -101,7 +101,7 @@ public class FileContextTest {
       FileContext context = context();
       Path target = write(context, "/full/1", "old");
       Path next = write(context, "/roomy/1", "new".repeat(1000));
-      hdfs.raw.setQuota(target.getParent(), Long.MAX_VALUE, 2000);
+      hdfs.fs.setQuota(target.getParent(), Long.MAX_VALUE, 2000);
 
       assertThatIOException().isThrownBy(() -> context.rename(next, target, Rename.OVERWRITE));
 
@@ -167,11 +167,11 @@ public class FileContextTest {
       FileContext context = context();
       context.setUMask(new FsPermission("000"));
       Path file = write(context, "/open/file", "text");
-      assertThat(hdfs.raw.getFileStatus(file).getPermission()).isEqualTo(new FsPermission("666"));
+      assertThat(hdfs.fs.getFileStatus(file).getPermission()).isEqualTo(new FsPermission("666"));
 
       List<AclEntry> entries = AclEntry.parseAclSpec("user:ada:r--", true);
       context.modifyAclEntries(file, entries);
-      assertThat(hdfs.raw.getAclStatus(file).getEntries()).containsAll(entries);
+      assertThat(hdfs.fs.getAclStatus(file).getEntries()).containsAll(entries);
       context.removeAcl(file);
       assertThat(context.getAclStatus(file).getEntries()).isEmpty();
     }

@@ -127,11 +127,11 @@ class LyingStorageTest extends RootCase {
     FileSystem fs = server();
     FSDataOutputStream open = fs.create(at(EDITS + ".temp"));
     open.write(1);
-    hdfs.raw.delete(at(EDITS + ".temp"), false);
+    hdfs.fs.delete(at(EDITS + ".temp"), false);
     assertThat(catchThrowable(open::close)).isExactlyInstanceOf(IOException.class);
 
     Path closed = write(fs, EDITS + "-2.temp", "edits");
-    hdfs.raw.delete(closed, false);
+    hdfs.fs.delete(closed, false);
     assertThatIOException().isThrownBy(() -> fs.exists(closed)).withMessageContaining("is missing");
     assertThat(fs.exists(closed)).as("the split can be tried again").isFalse();
   }
@@ -147,7 +147,7 @@ class LyingStorageTest extends RootCase {
                 at(EDITS).getParent(),
                 file -> {
                   try {
-                    return hdfs.raw.delete(at(EDITS), false) && fs.getFileStatus(file).isFile();
+                    return hdfs.fs.delete(at(EDITS), false) && fs.getFileStatus(file).isFile();
                   } catch (IOException swallowedByHBase) {
                     return false;
                   }
@@ -168,8 +168,8 @@ class LyingStorageTest extends RootCase {
     };
     for (Path[] move : moves) {
       interrupt(step, fs, move[0], move[1]);
-      hdfs.raw.delete(move[0], true);
-      hdfs.raw.delete(move[1], true);
+      hdfs.fs.delete(move[0], true);
+      hdfs.fs.delete(move[1], true);
 
       assertThatIOException()
           .isThrownBy(() -> server().exists(move[0]))
@@ -190,7 +190,7 @@ class LyingStorageTest extends RootCase {
     interrupt("reply", fs, write(fs, REGION + "/.tmp/f/" + hex(2), "rows"), committed);
     assertThat(server().listStatus(at(STORE))).hasSize(2);
 
-    hdfs.raw.delete(committed, false);
+    hdfs.fs.delete(committed, false);
 
     assertRefused("is missing");
   }

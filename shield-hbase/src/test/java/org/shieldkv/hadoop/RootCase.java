@@ -31,9 +31,9 @@ import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
 import org.shieldkv.ShieldSettings;
-import org.shieldkv.internal.maintenance.Findings;
 import org.shieldkv.hadoop.internal.maintenance.RootCommands;
 import org.shieldkv.hadoop.internal.maintenance.RootFiles;
+import org.shieldkv.internal.maintenance.Findings;
 import org.shieldkv.testing.TestMode;
 
 /** A root of its own for each test, which it changes as HBase would, and as the storage can. */
@@ -166,8 +166,8 @@ abstract class RootCase {
 
   /** Copies stored bytes, as whoever controls the storage can. */
   Path copyStored(Path from, Path to) throws IOException {
-    hdfs.raw.delete(to, true);
-    assertThat(FileUtil.copy(hdfs.raw, from, hdfs.raw, to, false, hdfs.raw.getConf())).isTrue();
+    hdfs.fs.delete(to, true);
+    assertThat(FileUtil.copy(hdfs.fs, from, hdfs.fs, to, false, hdfs.fs.getConf())).isTrue();
     return to;
   }
 
@@ -177,7 +177,7 @@ abstract class RootCase {
 
   Path listOf(Path folder) throws IOException {
     FileStatus[] lists =
-        hdfs.raw.listStatus(folder, path -> path.getName().startsWith(".shield-list-"));
+        hdfs.fs.listStatus(folder, path -> path.getName().startsWith(".shield-list-"));
     assertThat(lists).hasSize(1);
     return lists[0].getPath();
   }

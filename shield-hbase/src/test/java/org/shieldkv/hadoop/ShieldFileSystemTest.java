@@ -160,7 +160,7 @@ class ShieldFileSystemTest extends FileSystemCase {
   @Test
   void plaintextIsReadOnlyWhileMigrating() throws IOException {
     byte[] content = bytes(5000);
-    DFSTestUtil.writeFile(hdfs.raw, path(HFILE), content);
+    DFSTestUtil.writeFile(hdfs.fs, path(HFILE), content);
 
     assertThatIOException()
         .isThrownBy(() -> fs.open(path(HFILE)))
@@ -207,10 +207,10 @@ class ShieldFileSystemTest extends FileSystemCase {
   @Test
   void aChecksumEqualsThatOfAPlaintextCopy() throws IOException {
     byte[] content = bytes(300_000);
-    DFSTestUtil.writeFile(hdfs.raw, path("plain"), content);
+    DFSTestUtil.writeFile(hdfs.fs, path("plain"), content);
     Configuration composite = hdfs.configuration();
     composite.set("dfs.checksum.combine.mode", "COMPOSITE_CRC");
-    try (FileSystem plain = FileSystem.newInstance(hdfs.raw.getUri(), composite)) {
+    try (FileSystem plain = FileSystem.newInstance(hdfs.fs.getUri(), composite)) {
       assertThat(fs.getFileChecksum(write(HFILE, content)))
           .isEqualTo(plain.getFileChecksum(path("plain")))
           .isNotEqualTo(fs.getFileChecksum(write(LOG, bytes(300_000))));

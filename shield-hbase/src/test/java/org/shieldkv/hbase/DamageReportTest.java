@@ -68,7 +68,7 @@ class DamageReportTest extends ClusterCase {
 
   @BeforeAll
   static void plant() throws IOException {
-    DFSTestUtil.writeFile(hdfs.raw, PLAIN, "not encrypted".repeat(100));
+    DFSTestUtil.writeFile(hdfs.fs, PLAIN, "not encrypted".repeat(100));
   }
 
   @Test

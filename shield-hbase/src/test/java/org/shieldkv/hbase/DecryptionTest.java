@@ -31,9 +31,9 @@ import org.junit.jupiter.api.io.TempDir;
 import org.shieldkv.ShieldException;
 import org.shieldkv.ShieldSettings;
 import org.shieldkv.hadoop.Hdfs;
-import org.shieldkv.internal.maintenance.Findings;
 import org.shieldkv.hadoop.internal.maintenance.RootCommands;
 import org.shieldkv.hadoop.internal.maintenance.RootFiles;
+import org.shieldkv.internal.maintenance.Findings;
 
 /** What {@code shield decrypt} makes of the region store. */
 @Timeout(value = 10, unit = TimeUnit.MINUTES)
@@ -73,7 +73,7 @@ class DecryptionTest {
     FileUtils.writeByteArrayToFile(table, bytes);
 
     assertThat(decryptFixture().problems())
-        .extracting(ShieldException::reason)
+        .extracting(Findings.Finding::reason)
         .containsExactly(ShieldException.Reason.DAMAGED);
     assertThat(temp.list()).containsOnly("key", "root");
   }

@@ -221,7 +221,7 @@ class FailoverTest {
       log.write(7);
       log.hflush();
       reader.open(new Path(live, "log")).close();
-      assertThat(hdfs.raw.isFileClosed(new Path(live, "log"))).isFalse();
+      assertThat(hdfs.fs.isFileClosed(new Path(live, "log"))).isFalse();
 
       reader.rename(live, givenUp);
       try (InputStream in = reader.open(new Path(givenUp, "log"))) {

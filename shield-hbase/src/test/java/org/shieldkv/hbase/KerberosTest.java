@@ -71,7 +71,7 @@ class KerberosTest {
       Rows.put(cluster.connection, TABLE, 0, 100);
       cluster.flush(TABLE);
 
-      hdfs.raw.setPermission(new Path("/"), new FsPermission("777"));
+      hdfs.fs.setPermission(new Path("/"), new FsPermission("777"));
       as("loader", keytab, () -> bulkLoad(site, new Path(hdfs.uri("hdfs") + "/load")));
       Rows.assertAll(cluster.connection, TABLE, 200);
       assertThat(hdfs.plainFilesUnder("/load")).isEmpty();
@@ -81,7 +81,7 @@ class KerberosTest {
       cluster.compact(TABLE, true);
       Rows.assertAll(cluster.connection, TABLE, 200);
 
-      hdfs.raw.setPermission(new Path("/hbase/data"), new FsPermission("755"));
+      hdfs.fs.setPermission(new Path("/hbase/data"), new FsPermission("755"));
       Credentials tokens = new Credentials();
       as(
           "analyst",

@@ -25,13 +25,13 @@ import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
 import org.shieldkv.ShieldSettings;
 import org.shieldkv.hadoop.Hdfs;
-import org.shieldkv.hadoop.internal.maintenance.RootFile;
-import org.shieldkv.hadoop.internal.maintenance.RootFile.State;
-import org.shieldkv.internal.maintenance.Findings;
 import org.shieldkv.hadoop.internal.maintenance.RootCommands;
+import org.shieldkv.hadoop.internal.maintenance.RootFile;
 import org.shieldkv.hadoop.internal.maintenance.RootFiles;
 import org.shieldkv.internal.keyring.Argon2Cost;
 import org.shieldkv.internal.keyring.KeyringFile;
+import org.shieldkv.internal.maintenance.FileInfo.State;
+import org.shieldkv.internal.maintenance.Findings;
 import org.shieldkv.internal.maintenance.KeyChoice;
 import org.shieldkv.keys.Keyring;
 
@@ -135,7 +135,9 @@ class MigrationTest {
   private Object encrypt() throws Exception {
     try (RootFiles root = RootFiles.open(List.of(hdfs.uri("shield") + "/hbase"), settings)) {
       RootCommands commands = new RootCommands(root, (name, done, total) -> {});
-      assertThat(root.survey()).extracting(RootFile::state).contains(State.PLAINTEXT, State.ENCRYPTED);
+      assertThat(root.survey())
+          .extracting(RootFile::state)
+          .contains(State.PLAINTEXT, State.ENCRYPTED);
       assertThat(commands.encrypt().problems()).isEmpty();
       assertThat(root.survey()).extracting(RootFile::state).doesNotContain(State.PLAINTEXT);
       assertThat(commands.isPinned()).isTrue();
@@ -161,7 +163,8 @@ class MigrationTest {
 
   private Findings rekey() throws IOException {
     try (RootFiles root = RootFiles.open(List.of(hdfs.uri("shield") + "/hbase"), settings)) {
-      Findings outcome = new RootCommands(root, (name, done, total) -> {}).rekey(KeyChoice.OUTDATED);
+      Findings outcome =
+          new RootCommands(root, (name, done, total) -> {}).rekey(KeyChoice.OUTDATED);
       assertThat(outcome.problems()).isEmpty();
       return outcome;
     }

@@ -185,17 +185,17 @@ class MixedRootTest {
     tables.forEach(
         name -> cluster.regions(name).forEach(region -> regions.add(region.getRegionInfo())));
     Path root = new Path("/hbase");
-    hdfs.raw.allowSnapshot(root);
-    Path instant = hdfs.raw.createSnapshot(root);
+    hdfs.fs.allowSnapshot(root);
+    Path instant = hdfs.fs.createSnapshot(root);
     Map<String, byte[]> files = new TreeMap<>();
-    for (RemoteIterator<LocatedFileStatus> all = hdfs.raw.listFiles(instant, true);
+    for (RemoteIterator<LocatedFileStatus> all = hdfs.fs.listFiles(instant, true);
         all.hasNext(); ) {
       Path file = all.next().getPath();
       String name = file.toUri().getPath().substring(instant.toUri().getPath().length() + 1);
       // A snapshot has only what the NameNode knows of an open log.
       boolean isLiveLog =
-          name.matches("(MasterData/)?WALs/[^/]+/[^.].*") && hdfs.raw.exists(new Path(root, name));
-      try (InputStream in = hdfs.raw.open(isLiveLog ? new Path(root, name) : file)) {
+          name.matches("(MasterData/)?WALs/[^/]+/[^.].*") && hdfs.fs.exists(new Path(root, name));
+      try (InputStream in = hdfs.fs.open(isLiveLog ? new Path(root, name) : file)) {
         files.put(name, in.readAllBytes());
       }
     }
@@ -291,7 +291,7 @@ class MixedRootTest {
     return folder;
   }
 
-  private List<? extends Exception> verify(File folder) {
+  private List<?> verify(File folder) {
     ShieldSettings settings =
         ShieldSettings.builder()
             .set("shield.key.file", keyFile)

@@ -250,7 +250,7 @@ class RegionStoreTest extends ClusterCase {
             assertRefused(() -> cluster.create(Cluster.table("unsupported", options)), words));
 
     assertThat(admin.tableExists(TableName.valueOf("unsupported"))).isFalse();
-    assertRefused(() -> Tables.of(hdfs.raw), "shield://");
+    assertRefused(() -> Tables.of(hdfs.fs), "shield://");
   }
 
   @Test
@@ -389,7 +389,7 @@ class RegionStoreTest extends ClusterCase {
 
   private static boolean isStored(String name) throws IOException {
     try {
-      return RemoteIterators.toList(hdfs.raw.listFiles(new Path("/hbase"), true)).stream()
+      return RemoteIterators.toList(hdfs.fs.listFiles(new Path("/hbase"), true)).stream()
           .anyMatch(file -> file.getPath().getName().equals(name));
     } catch (FileNotFoundException cleanedMeanwhile) {
       return isStored(name);

@@ -27,9 +27,9 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 import org.shieldkv.ShieldSettings;
 import org.shieldkv.hadoop.Hdfs;
-import org.shieldkv.internal.maintenance.Findings;
 import org.shieldkv.hadoop.internal.maintenance.RootCommands;
 import org.shieldkv.hadoop.internal.maintenance.RootFiles;
+import org.shieldkv.internal.maintenance.Findings;
 
 /** The procedures for a bad log of a dead server, and for a bad store file. */
 @Timeout(value = 10, unit = TimeUnit.MINUTES)
@@ -57,17 +57,17 @@ class SalvageTest {
           }
         }
         Path stored = Path.getPathWithoutSchemeAndAuthority(rolled);
-        await(() -> hdfs.raw.isFileClosed(stored));
+        await(() -> hdfs.fs.isFileClosed(stored));
         int half = hdfs.stored(rolled).length / 2;
         switch (change) {
           case "flipped" -> hdfs.flip(rolled, half);
           case "cut" -> hdfs.alter(rolled, bytes -> Arrays.copyOf(bytes, half));
-          case "deleted" -> hdfs.raw.delete(stored, false);
+          case "deleted" -> hdfs.fs.delete(stored, false);
           case "unlisted" ->
-              hdfs.raw.delete(
-                  hdfs.raw.globStatus(new Path(stored.getParent(), ".shield-list-*"))[0].getPath(),
+              hdfs.fs.delete(
+                  hdfs.fs.globStatus(new Path(stored.getParent(), ".shield-list-*"))[0].getPath(),
                   false);
-          default -> hdfs.raw.delete(stored.getParent(), true);
+          default -> hdfs.fs.delete(stored.getParent(), true);
         }
         long reported = ShieldMetrics.read("DamagedFailures");
         cluster.servers.getLiveRegionServers().stream()
@@ -78,7 +78,7 @@ class SalvageTest {
         await(() -> ShieldMetrics.read("DamagedFailures") > reported + 2);
         assertThat(cluster.regions(table)).isEmpty();
         assertThat(run(hdfs, site.get("shield.anchor"), false).problems())
-            .anyMatch(problem -> problem.getMessage().contains(rolled.getParent().getName()));
+            .anyMatch(problem -> problem.message().contains(rolled.getParent().getName()));
         run(hdfs, site.get("shield.anchor"), true);
 
         await(() -> !cluster.regions(table).isEmpty());
@@ -95,7 +95,7 @@ class SalvageTest {
                 IntStream.concat(IntStream.range(0, kept), IntStream.range(200, 200 + later))
                     .boxed()
                     .toList());
-        assertThat(hdfs.raw.globStatus(new Path("/hbase/corrupt/" + rolled.getName() + ".*")))
+        assertThat(hdfs.fs.globStatus(new Path("/hbase/corrupt/" + rolled.getName() + ".*")))
             .hasSize(change.equals("flipped") ? 1 : 0);
       }
     }
@@ -116,13 +116,13 @@ class SalvageTest {
       Scan stock = new Scan().addFamily(Cluster.STOCK);
       FileSystem fs = region.getFilesystem();
       cluster.admin.disableTable(table);
-      assertThat(hdfs.raw.rename(stored, new Path("/trash"))).isTrue();
+      assertThat(hdfs.fs.rename(stored, new Path("/trash"))).isTrue();
       long reported = ShieldMetrics.read("DamagedFailures");
 
       Future<Void> enabling = cluster.admin.enableTableAsync(table);
       await(() -> ShieldMetrics.read("DamagedFailures") > reported);
       assertThat(cluster.regions(table)).isEmpty();
-      FsShell shell = new FsShell(hdfs.raw.getConf());
+      FsShell shell = new FsShell(hdfs.fs.getConf());
       assertThat(
               shell.run(
                   new String[] {"-cp", hdfs.uri("hdfs") + "/trash", hdfs.uri("hdfs") + stored}))

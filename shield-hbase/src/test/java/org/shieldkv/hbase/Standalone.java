@@ -23,7 +23,7 @@ public final class Standalone implements AutoCloseable {
     site.unset("hbase.coprocessor.master.classes");
     cluster = new Cluster(hdfs, site, 1);
     // Under Gramine, a client is another user.
-    hdfs.raw.setPermission(new org.apache.hadoop.fs.Path("/"), FsPermission.getDirDefault());
+    hdfs.fs.setPermission(new org.apache.hadoop.fs.Path("/"), FsPermission.getDirDefault());
     Path conf = Files.createDirectory(folder.resolve("conf"));
     save(
         conf.resolve("hbase-site.xml"),

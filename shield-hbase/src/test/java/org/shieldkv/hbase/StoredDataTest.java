@@ -311,7 +311,7 @@ class StoredDataTest extends ClusterCase {
         unsealed.write(edit);
         unsealed.hflush();
       }
-      DFSTestUtil.writeFile(hdfs.raw, copy, hdfs.stored(root.suffix(".log")));
+      DFSTestUtil.writeFile(hdfs.fs, copy, hdfs.stored(root.suffix(".log")));
     }
     hdfs.flip(copy, position);
 
@@ -326,7 +326,7 @@ class StoredDataTest extends ClusterCase {
                     cluster.site,
                     new WALFactory(cluster.site, "split")))
         .withStackTraceContaining("is damaged");
-    assertThat(hdfs.raw.exists(copy)).isTrue();
+    assertThat(hdfs.fs.exists(copy)).isTrue();
   }
 
   private static boolean load(HRegion region, File source, String token) throws Exception {

@@ -28,6 +28,10 @@ public final class Location {
     this.otherFolders = otherFolders;
   }
 
+  /**
+   * The path is spelt as for {@code RocksDB.open}: it is taken under any {@code shield.storage},
+   * and may be a URI such as {@code Path.of("hdfs://namenode:8020/db")}.
+   */
   public static Location of(Path path) {
     return new Location(Objects.requireNonNull(path), null, List.of(), null);
   }
@@ -54,7 +58,7 @@ public final class Location {
     return new Location(path, walFolder, otherFolders, Objects.requireNonNull(name));
   }
 
-  Optional<String> anchorName() {
+  public Optional<String> anchorName() {
     return Optional.ofNullable(anchorName);
   }
 

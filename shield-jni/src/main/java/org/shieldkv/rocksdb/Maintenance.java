@@ -1,26 +1,19 @@
 package org.shieldkv.rocksdb;
 
-import org.shieldkv.rocksdb.internal.maintenance.DatabaseDecrypter;
-import org.shieldkv.rocksdb.internal.maintenance.DatabaseRewriter;
-import org.shieldkv.rocksdb.internal.maintenance.DatabaseVerifier;
-import org.shieldkv.rocksdb.internal.maintenance.MaintenanceContext;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import org.shieldkv.ShieldException;
 import org.shieldkv.ShieldException.Reason;
 import org.shieldkv.ShieldSettings;
-import org.shieldkv.internal.format.Classification;
-import org.shieldkv.internal.keys.KeyOrigin;
 import org.shieldkv.internal.keys.KeyUse;
-import org.shieldkv.internal.keys.MasterRules;
-import org.shieldkv.internal.keysource.ConfiguredKeySource;
-import org.shieldkv.internal.settings.StorageLocations;
+import org.shieldkv.internal.maintenance.FileSet;
+import org.shieldkv.internal.maintenance.Findings;
+import org.shieldkv.internal.maintenance.MaintenanceDriver;
 import org.shieldkv.internal.text.IoErrors;
 import org.shieldkv.keys.Keyring;
-import org.shieldkv.rocksdb.internal.folder.FileInventory;
-import org.shieldkv.rocksdb.internal.folder.Folders;
-import org.shieldkv.rocksdb.internal.folder.HeaderScan;
+import org.shieldkv.rocksdb.internal.maintenance.MaintenanceContext;
 
 /**
  * Encrypts, rekeys, verifies and decrypts whole databases; {@code docs/operations.md} has the
@@ -29,7 +22,10 @@ import org.shieldkv.rocksdb.internal.folder.HeaderScan;
  * <p>The work is done on files and keeps their content, so it needs none of the application's
  * comparators or merge operators. An operation may be interrupted at any point, also by power loss;
  * running it again finishes it. Run one at a time on a database: a second cannot damage it, but may
- * fail the first.
+ * fail the first. Files are worked on by as many threads as there are processors.
+ *
+ * <p>Except for {@link #decrypt}, a location may also be a folder with any number of databases,
+ * backup folders and loose SHIELD files below it.
  *
  * <pre>{@code
  * try (Maintenance maintenance = Maintenance.open(settings)) {
@@ -41,17 +37,16 @@ import org.shieldkv.rocksdb.internal.folder.HeaderScan;
  * Report}, so check {@link Report#isComplete}.
  */
 public final class Maintenance implements AutoCloseable {
-  private final ConfiguredKeySource keys;
+
   private final MaintenanceContext context;
 
-  private interface Operation<T> {
-    T run() throws IOException;
+  private interface Operation {
+    Findings run(MaintenanceDriver driver) throws IOException;
   }
 
   private Maintenance(ShieldSettings settings) {
-    StorageLocations.requireUnset(settings, "Maintenance");
-    keys = ConfiguredKeySource.openWithoutSpares(settings);
-    context = new MaintenanceContext(settings, keys);
+    context = new MaintenanceContext(settings, true);
+    context.keys();
   }
 
   /** Opens the key sources that the settings name. */
@@ -69,7 +64,7 @@ public final class Maintenance implements AutoCloseable {
    * Report#remaining}.
    */
   public Report encrypt(Location database, Progress progress) {
-    return run(() -> rewrite(DatabaseRewriter.toEncrypt(context, progress), List.of(database)));
+    return run(List.of(database), progress, driver -> driver.run(FileSet::encrypt));
   }
 
   /**
@@ -80,13 +75,7 @@ public final class Maintenance implements AutoCloseable {
     if (databases.isEmpty()) {
       throw new IllegalArgumentException("Name at least one database");
     }
-    return run(
-        () -> {
-          DatabaseRewriter rewriting = DatabaseRewriter.toRekey(context, selection, progress);
-          Report report = rewrite(rewriting, databases);
-          selection.keyToRevoke().ifPresent(key -> revokeReplaced(key, rewriting));
-          return report;
-        });
+    return run(databases, progress, driver -> driver.rekey(selection.choice()));
   }
 
   /**
@@ -95,7 +84,7 @@ public final class Maintenance implements AutoCloseable {
    * bad file, and changes nothing.
    */
   public Report verify(Location location, Progress progress) {
-    return run(() -> new DatabaseVerifier(context, progress).run(location));
+    return run(List.of(location), progress, driver -> driver.run(FileSet::verify));
   }
 
   /**
@@ -103,7 +92,10 @@ public final class Maintenance implements AutoCloseable {
    * not exist. The target appears only when the copy is whole and durable.
    */
   public Report decrypt(Location database, Path target, Progress progress) {
-    return run(() -> new DatabaseDecrypter(context, target).run(database, progress));
+    return run(
+        List.of(database),
+        progress,
+        driver -> driver.run(files -> files.decrypt(target.toString())));
   }
 
   /**
@@ -112,11 +104,8 @@ public final class Maintenance implements AutoCloseable {
    * are not checked; {@link Keyring#restore} makes them readable again.
    */
   public void retire(int version, List<Location> databases) {
-    Keyring keyring = keyring("retire");
-    keyring.versions().stream()
-        .filter(known -> known.number() == version)
-        .forEach(MasterRules::requireCanRetire);
-    requireUnused(KeyUse.ofVersion(KeyOrigin.keyring(keyring.id(), version)), databases);
+    Keyring keyring = context.keyring("retire");
+    requireUnused(KeyUse.toRetire(keyring, version), databases);
     keyring.retire(version);
   }
 
@@ -132,7 +121,7 @@ public final class Maintenance implements AutoCloseable {
 
   /** {@link Keyring#revoke Revokes} a data key, after the check of {@link #retire}. */
   public void revoke(String fingerprint, List<Location> databases) {
-    Keyring keyring = keyring("revoke-key");
+    Keyring keyring = context.keyring("revoke-key");
     requireUnused(KeyUse.ofKey(fingerprint), databases);
     keyring.revoke(fingerprint);
   }
@@ -140,85 +129,34 @@ public final class Maintenance implements AutoCloseable {
   /** Wipes the master keys. */
   @Override
   public void close() {
-    keys.close();
-  }
-
-  private static Report rewrite(DatabaseRewriter rewriting, List<Location> databases) throws IOException {
-    for (Location database : databases) {
-      rewriting.run(database);
-    }
-    return rewriting.report();
-  }
-
-  private void revokeReplaced(String fingerprint, DatabaseRewriter rewriting) {
-    Report report = rewriting.report();
-    Keyring keyring = keys.keyring().orElse(null);
-    if (!report.isComplete()) {
-      report.note("Key " + fingerprint + " is not revoked yet, because a file may still need it");
-    } else if (rewriting.formerOrigins().stream()
-        .anyMatch(origin -> origin.type() == KeyOrigin.SERVICE)) {
-      report.note(
-          "Key %1$s is unused. As an administrator, now run: shield service revoke-key %1$s DB..."
-              .formatted(fingerprint));
-    } else if (keyring == null
-        || rewriting.formerOrigins().stream()
-            .anyMatch(origin -> !origin.isFrom(KeyOrigin.KEYRING, keyring.id()))) {
-      report.note(
-          "Key %s is unused, but not revoked: no keyring issued it. Add it to shield.key.revoked"
-              .formatted(fingerprint));
-    } else {
-      keyring.revoke(fingerprint);
-      report.note(
-          "Key "
-              + fingerprint
-              + " is revoked. Copies of its file cannot be read, unless you run 'shield keys reinstate'");
-    }
-  }
-
-  /** {@code command} is the one of {@code shield service} that does the same. */
-  private Keyring keyring(String command) {
-    return keys.keyring()
-        .orElseThrow(
-            () ->
-                new ShieldException(
-                    Reason.SETTINGS,
-                    "No keyring is set; set shield.keyring, or for the key service use 'shield service %s'"
-                        .formatted(command)));
+    context.close();
   }
 
   private Keyring keyringWithout(int version, List<Location> databases) {
-    Keyring keyring = keyring("destroy");
-    requireUnused(KeyUse.ofVersion(KeyOrigin.keyring(keyring.id(), version)), databases);
+    Keyring keyring = context.keyring("destroy");
+    requireUnused(KeyUse.ofVersion(keyring, version), databases);
     return keyring;
   }
 
   private void requireUnused(KeyUse use, List<Location> databases) {
-    for (Location database : databases) {
-      // First without keys, since those in question may be refused already.
-      run(() -> HeaderScan.of(Folders.named(database))).requireWithout(use, database);
-      run(() -> surveyWhole(database)).requireWithout(use, database);
-    }
+    run(
+        databases,
+        Progress.NONE,
+        driver -> {
+          driver.requireUnused(use);
+          return new Findings();
+        });
   }
 
-  private HeaderScan surveyWhole(Location database) throws IOException {
-    Folders folders = Folders.find(database, context.contents(true));
-    FileInventory inventory = FileInventory.take(folders, context.contents(true)).requireWhole();
-    HeaderScan survey = HeaderScan.of(folders);
-    survey.syncFolders();
-    for (HeaderScan.Entry entry : survey.entries()) {
-      // A header that cannot be read may name the key, and may yet be mended.
-      if (entry.header().refusal().isPresent()
-          && !entry.is(Classification.Kind.PLAINTEXT)
-          && !inventory.disowns(entry.member())) {
-        throw entry.header().refusal().get();
-      }
-    }
-    return survey;
-  }
-
-  private static <T> T run(Operation<T> operation) {
+  private Report run(List<Location> locations, Progress progress, Operation operation) {
+    MaintenanceContext observed =
+        context.observedBy((file, done, total) -> progress.update(Path.of(file), done, total));
     try {
-      return operation.run();
+      List<FileSet> sets = new ArrayList<>();
+      for (Location location : locations) {
+        sets.add(observed.filesAt(location));
+      }
+      return new Report(operation.run(new MaintenanceDriver(sets)));
     } catch (IOException e) {
       throw new ShieldException(Reason.IO, IoErrors.describe(e), e);
     }

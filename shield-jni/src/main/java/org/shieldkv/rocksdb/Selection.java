@@ -1,36 +1,27 @@
 package org.shieldkv.rocksdb;
 
 import java.time.Duration;
-import java.time.Instant;
 import java.util.Locale;
-import java.util.Optional;
-import java.util.function.Predicate;
-import org.jspecify.annotations.Nullable;
 import org.shieldkv.internal.keys.Fingerprints;
 import org.shieldkv.internal.maintenance.KeyChoice;
 import org.shieldkv.keys.KeyId;
-import org.shieldkv.rocksdb.internal.folder.HeaderScan;
 
 /** Which files {@link Maintenance#rekey} rewrites. */
 public final class Selection {
-  private final KeyChoice test;
-  private final boolean byAge;
-  private final @Nullable String leakedKey;
+  private final KeyChoice choice;
 
-  private Selection(KeyChoice test, boolean byAge, @Nullable String leakedKey) {
-    this.test = test;
-    this.byAge = byAge;
-    this.leakedKey = leakedKey;
+  private Selection(KeyChoice choice) {
+    this.choice = choice;
   }
 
   /** Files that are not under the source that issues keys now, and its active master version. */
   public static Selection outdated() {
-    return new Selection(KeyChoice.OUTDATED, false, null);
+    return new Selection(KeyChoice.OUTDATED);
   }
 
   /** Files under one master version, which should no longer be the active one. */
   public static Selection masterVersion(int version) {
-    return new Selection(KeyChoice.masterVersion(version), false, null);
+    return new Selection(KeyChoice.masterVersion(version));
   }
 
   /**
@@ -41,7 +32,7 @@ public final class Selection {
     if (age.isNegative()) {
       throw new IllegalArgumentException("The age is negative");
     }
-    return new Selection(KeyChoice.olderThan(age), true, null);
+    return new Selection(new KeyChoice.OlderThan(age));
   }
 
   /**
@@ -53,22 +44,10 @@ public final class Selection {
     if (!Fingerprints.isValid(digits)) {
       throw new IllegalArgumentException("A key fingerprint has 32 hexadecimal digits");
     }
-    return new Selection(KeyChoice.key(digits), false, digits);
+    return new Selection(new KeyChoice.Leaked(digits));
   }
 
-  Predicate<HeaderScan.Entry> resolve(Predicate<KeyId> active, Instant start) {
-    return entry ->
-        entry
-            .keyId()
-            .filter(key -> test.selects(key, Duration.between(entry.modified(), start), active))
-            .isPresent();
-  }
-
-  boolean isByAge() {
-    return byAge;
-  }
-
-  Optional<String> keyToRevoke() {
-    return Optional.ofNullable(leakedKey);
+  KeyChoice choice() {
+    return choice;
   }
 }

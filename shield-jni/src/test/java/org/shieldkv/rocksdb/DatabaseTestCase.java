@@ -55,6 +55,14 @@ abstract class DatabaseTestCase {
   private final Deque<AutoCloseable> owned = new ArrayDeque<>();
   final ShieldEnv shield = own(ShieldEnv.open(SETTINGS));
 
+  /** With all of RocksDB's paths under {@code root}. */
+  static ShieldSettings.Builder onHdfs(Object confFolder, String root) {
+    return SETTINGS.toBuilder()
+        .set("shield.hadoop.conf", confFolder.toString())
+        .storage("hdfs://" + root)
+        .set("shield.storage.lock.timeout", "2s");
+  }
+
   /** False under the profile older-rocksjava. */
   static boolean isNewestRocksJava() {
     return RocksDB.rocksdbVersion().getMajor() >= 11;

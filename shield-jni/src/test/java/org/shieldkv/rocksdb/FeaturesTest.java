@@ -6,6 +6,7 @@ import static org.shieldkv.rocksdb.Records.bytes;
 import static org.shieldkv.rocksdb.Records.key;
 import static org.shieldkv.rocksdb.Records.value;
 import static org.shieldkv.testing.Waiting.await;
+import static org.shieldkv.testing.Waiting.eventually;
 
 import java.nio.ByteBuffer;
 import java.nio.file.Path;
@@ -161,10 +162,11 @@ class FeaturesTest extends DatabaseTestCase {
     assertThat(Records.count(db)).isEqualTo(10);
     assertAllEncrypted();
 
-    Thread.sleep(2100);
-    db.compactRange();
-
-    assertThat(Records.count(db)).isZero();
+    eventually(
+        () -> {
+          db.compactRange();
+          assertThat(Records.count(db)).isZero();
+        });
   }
 
   @Test

@@ -32,6 +32,7 @@ import org.rocksdb.RocksDBException;
 import org.rocksdb.WriteOptions;
 import org.shieldkv.ShieldSettings;
 import org.shieldkv.testing.ChildJvm;
+import org.shieldkv.testing.MiniHdfs;
 
 /** Real processes that are killed or paused. */
 @Timeout(value = 15, unit = TimeUnit.MINUTES, threadMode = Timeout.ThreadMode.SEPARATE_THREAD)
@@ -53,7 +54,7 @@ class HdfsFailureTest extends DatabaseTestCase {
   /** Goes on from the records that it finds, and prints how many are acknowledged. */
   public static final class Writer {
     public static void main(String[] arguments) throws Exception {
-      ShieldSettings.Builder settings = MiniHdfs.settings(arguments[0], arguments[1]);
+      ShieldSettings.Builder settings = onHdfs(arguments[0], arguments[1]);
       if (arguments.length > 2) {
         settings.set("shield.storage.logs", arguments[2]);
       }
@@ -115,8 +116,7 @@ class HdfsFailureTest extends DatabaseTestCase {
   }
 
   private RocksDB openHere(Configuration more) throws RocksDBException {
-    ShieldEnv host =
-        own(ShieldOnHadoop.open(MiniHdfs.settings(hdfs.confFolder(), root).build(), more));
+    ShieldEnv host = own(ShieldOnHadoop.open(onHdfs(hdfs.confFolder(), root).build(), more));
     return own(RocksDB.open(host.applyTo(plainOptions()), "db"));
   }
 
@@ -180,7 +180,7 @@ class HdfsFailureTest extends DatabaseTestCase {
     assertThat(follow(writer, 100, remarks)).as("%s", remarks).isEqualTo(100);
     signal("STOP", writer);
     ShieldSettings second =
-        MiniHdfs.settings(hdfs.confFolder(), root)
+        onHdfs(hdfs.confFolder(), root)
             .set("shield.storage.logs", Files.createDirectory(folder.resolve("second")).toString())
             .salvage(true)
             .build();
@@ -199,7 +199,7 @@ class HdfsFailureTest extends DatabaseTestCase {
 
   @Test
   void interruptsBreakNoStreamAndNoLock() throws Exception {
-    ShieldEnv host = own(ShieldEnv.open(MiniHdfs.settings(hdfs.confFolder(), root).build()));
+    ShieldEnv host = own(ShieldEnv.open(onHdfs(hdfs.confFolder(), root).build()));
 
     InterruptTest.assertIgnoresInterrupts(host.applyTo(plainOptions()), "db");
   }

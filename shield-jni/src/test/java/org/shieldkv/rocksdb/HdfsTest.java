@@ -38,6 +38,7 @@ import org.rocksdb.SstFileWriter;
 import org.rocksdb.WriteOptions;
 import org.shieldkv.ShieldException.Reason;
 import org.shieldkv.ShieldSettings;
+import org.shieldkv.testing.MiniHdfs;
 
 @Timeout(180)
 class HdfsTest extends DatabaseTestCase {
@@ -64,7 +65,7 @@ class HdfsTest extends DatabaseTestCase {
   }
 
   private ShieldSettings.Builder settings() {
-    return MiniHdfs.settings(hdfs.confFolder(), root);
+    return onHdfs(hdfs.confFolder(), root);
   }
 
   /** Each is like another host. */
@@ -148,7 +149,6 @@ class HdfsTest extends DatabaseTestCase {
             Reason.UNSUPPORTED,
             () -> RocksDB.open(host(settings()).applyTo(large().setWalDir("wal")), "db"))
         .hasMessageContaining("shield.storage.logs");
-    assertFails(Reason.UNSUPPORTED, () -> Maintenance.open(settings().build()));
   }
 
   @Test

@@ -22,6 +22,7 @@ import org.rocksdb.RocksDB;
 import org.rocksdb.RocksDBException;
 import org.shieldkv.ShieldSettings;
 import org.shieldkv.testing.ChildJvm;
+import org.shieldkv.testing.MiniHdfs;
 
 /** In processes of their own, since Hadoop keeps its login for a whole JVM. */
 class KerberosTest extends DatabaseTestCase {
@@ -41,7 +42,7 @@ class KerberosTest extends DatabaseTestCase {
       kdc.createPrincipal(folder.resolve("hdfs.keytab").toFile(), "hdfs/" + LOOPBACK);
       kdc.createPrincipal(folder.resolve("orders.keytab").toFile(), "orders");
 
-      Configuration secure = new Configuration(false);
+      Configuration secure = MiniHdfs.smallBlocks();
       secure.set("hadoop.security.authentication", "kerberos");
       secure.set("dfs.block.access.token.enable", "true");
       secure.set("ignore.secure.ports.for.testing", "true");
@@ -53,7 +54,7 @@ class KerberosTest extends DatabaseTestCase {
       secure.set(
           "dfs.web.authentication.kerberos.principal", "hdfs/" + LOOPBACK + "@" + kdc.getRealm());
       UserGroupInformation.setConfiguration(new HdfsConfiguration(secure));
-      MiniHdfs hdfs = new MiniHdfs(folder, 1, secure);
+      MiniHdfs hdfs = new MiniHdfs(folder, 1, secure, false);
       hdfs.fs.mkdirs(MiniHdfs.at("/orders"), new FsPermission("700"));
       hdfs.fs.setOwner(MiniHdfs.at("/orders"), "orders", null);
       System.out.println("ready");
@@ -67,7 +68,7 @@ class KerberosTest extends DatabaseTestCase {
   public static final class Application {
     public static void main(String[] arguments) throws Exception {
       Path folder = Path.of(arguments[0]);
-      ShieldSettings.Builder settings = MiniHdfs.settings(folder.resolve("conf"), "/orders");
+      ShieldSettings.Builder settings = onHdfs(folder.resolve("conf"), "/orders");
       System.out.println("anonymous: " + catchThrowable(() -> use(settings)).getMessage());
       settings
           .set("shield.hadoop.principal", "orders")

@@ -5,19 +5,12 @@ import static org.shieldkv.testing.TestMode.quickOrLong;
 import static org.shieldkv.testing.Waiting.await;
 
 import java.io.IOException;
-import java.io.OutputStream;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
-import org.apache.hadoop.conf.Configuration;
-import org.apache.hadoop.hdfs.HdfsConfiguration;
 import org.apache.hadoop.hdfs.MiniDFSCluster;
-import org.apache.hadoop.hdfs.MiniDFSNNTopology;
-import org.apache.hadoop.hdfs.server.namenode.ha.HATestUtil;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
@@ -25,6 +18,7 @@ import org.rocksdb.Options;
 import org.rocksdb.RocksDB;
 import org.rocksdb.RocksDBException;
 import org.rocksdb.WriteOptions;
+import org.shieldkv.testing.MiniHdfs;
 
 /** A database on a name service with two NameNodes, which take turns while it works. */
 @Tag("slow")
@@ -38,7 +32,7 @@ class NameNodeFailoverOnHdfsTest extends DatabaseTestCase {
 
   @Test
   void noWriteOrReadFailsAndNoneIsLost() throws Exception {
-    MiniDFSCluster cluster = startCluster();
+    MiniDFSCluster cluster = own(new MiniHdfs(folder, 2, MiniHdfs.smallBlocks(), true)).cluster;
     ExecutorService threads = Executors.newCachedThreadPool();
     try (RocksDB db = openOnHdfs()) {
       Future<?> writer = threads.submit(() -> write(db));
@@ -63,33 +57,8 @@ class NameNodeFailoverOnHdfsTest extends DatabaseTestCase {
     assertThat(Records.count(own(openOnHdfs()))).isEqualTo(acknowledged.get());
   }
 
-  private MiniDFSCluster startCluster() throws IOException {
-    Configuration client = new Configuration(false);
-    MiniHdfs.tuning().forEach(client::set);
-    Configuration servers = new HdfsConfiguration();
-    MiniHdfs.tuning().forEach(servers::set);
-    MiniDFSCluster cluster =
-        own(
-            new MiniDFSCluster.Builder(servers, folder.resolve("cluster").toFile())
-                .nnTopology(MiniDFSNNTopology.simpleHATopology())
-                .numDataNodes(2)
-                .build());
-    cluster.waitActive();
-    cluster.transitionToActive(0);
-    HATestUtil.setFailoverConfigurations(cluster, client, "warehouse");
-    try (OutputStream out =
-        Files.newOutputStream(Files.createDirectory(confFolder()).resolve("core-site.xml"))) {
-      client.writeXml(out);
-    }
-    return cluster;
-  }
-
-  private Path confFolder() {
-    return folder.resolve("conf");
-  }
-
   private RocksDB openOnHdfs() throws RocksDBException {
-    ShieldEnv host = own(ShieldEnv.open(MiniHdfs.settings(confFolder(), "warehouse/data").build()));
+    ShieldEnv host = own(ShieldEnv.open(onHdfs(folder.resolve("conf"), "warehouse/data").build()));
     Options options = plainOptions().setWriteBufferSize(65_536);
     return RocksDB.open(host.applyTo(options), "db");
   }

@@ -31,6 +31,7 @@ import org.rocksdb.WriteOptions;
 import org.shieldkv.RollbackException;
 import org.shieldkv.ShieldException.Reason;
 import org.shieldkv.ShieldSettings;
+import org.shieldkv.testing.MiniHdfs;
 
 /** Each attack, in each recovery mode, on whichever storage a subclass has. */
 @Timeout(300)

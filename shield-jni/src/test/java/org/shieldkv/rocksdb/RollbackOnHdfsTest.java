@@ -9,6 +9,7 @@ import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.io.TempDir;
 import org.shieldkv.ShieldSettings;
+import org.shieldkv.testing.MiniHdfs;
 
 @Tag("slow")
 class RollbackOnHdfsTest extends RollbackContract {
@@ -28,7 +29,7 @@ class RollbackOnHdfsTest extends RollbackContract {
 
   @Override
   ShieldSettings.Builder storage() {
-    return MiniHdfs.settings(hdfs.confFolder(), "/");
+    return onHdfs(hdfs.confFolder(), "/");
   }
 
   @Override

@@ -37,8 +37,8 @@ final class HdfsSide {
       KeyProvider keys = hdfs.cluster.getNamesystem().getProvider();
       keys.createKey("zone", new KeyProvider.Options(storage).setBitLength(256));
       keys.flush();
-      hdfs.raw.mkdirs(new Path("/hbase"));
-      hdfs.raw.createEncryptionZone(new Path("/hbase"), "zone");
+      hdfs.fs.mkdirs(new Path("/hbase"));
+      hdfs.fs.createEncryptionZone(new Path("/hbase"), "zone");
     }
     Configuration site = Cluster.site(hdfs);
     if (!contender.usesShield()) {

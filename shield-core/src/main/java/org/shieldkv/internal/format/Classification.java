@@ -54,9 +54,14 @@ public record Classification(
     }
   }
 
+  /** Whether it starts as SHIELD's files do, be it whole or not. */
+  public static boolean startsLikeHeader(PositionedInput input) throws IOException {
+    return FileHeader.startsLikeMagic(readStart(input));
+  }
+
   /** Whether the file ends inside its header, or is empty. */
   public static boolean endsInHeader(PositionedInput input) throws IOException {
-    return input.size() < FileHeader.BYTES && FileHeader.startsLikeMagic(readStart(input));
+    return input.size() < FileHeader.BYTES && startsLikeHeader(input);
   }
 
   /** Returns nothing for an unfinished log, and throws for any other file without a good header. */

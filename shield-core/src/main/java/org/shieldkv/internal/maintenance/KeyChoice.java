@@ -1,9 +1,11 @@
 package org.shieldkv.internal.maintenance;
 
 import java.time.Duration;
+import java.time.Instant;
 import java.util.OptionalLong;
 import java.util.function.Predicate;
 import org.shieldkv.internal.keys.KeyOrigin;
+import org.shieldkv.internal.keysource.ConfiguredKeySource;
 import org.shieldkv.keys.KeyId;
 
 /** Which files get new keys. */
@@ -22,11 +24,29 @@ public interface KeyChoice {
     return (key, age, active) -> KeyOrigin.of(key).masterVersion().equals(OptionalLong.of(version));
   }
 
-  static KeyChoice olderThan(Duration limit) {
-    return (key, age, active) -> age.compareTo(limit) > 0;
+  /** Files that were last written longer ago than {@code limit}. */
+  record OlderThan(Duration limit) implements KeyChoice {
+    @Override
+    public boolean selects(KeyId key, Duration age, Predicate<KeyId> active) {
+      return age.compareTo(limit) > 0;
+    }
   }
 
-  static KeyChoice key(String fingerprint) {
-    return (key, age, active) -> key.fingerprint().equalsIgnoreCase(fingerprint.strip());
+  /** Files under one data key, which is revoked once none is left. */
+  record Leaked(String fingerprint) implements KeyChoice {
+    @Override
+    public boolean selects(KeyId key, Duration age, Predicate<KeyId> active) {
+      return key.fingerprint().equalsIgnoreCase(fingerprint);
+    }
+  }
+
+  /** The test for a run that starts now. */
+  default Predicate<FileInfo> under(ConfiguredKeySource keys, String store) {
+    Predicate<KeyId> active = keys.underActiveMaster(store);
+    Instant start = Instant.now();
+    return file ->
+        file.key()
+            .filter(key -> selects(key, Duration.between(file.modified(), start), active))
+            .isPresent();
   }
 }

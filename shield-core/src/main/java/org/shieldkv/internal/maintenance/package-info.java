@@ -1,4 +1,7 @@
-/** What {@code status}, {@code verify}, {@code encrypt}, {@code rekey} and {@code decrypt} share, for RocksDB and HBase alike. */
+/**
+ * What {@code status}, {@code verify}, {@code encrypt}, {@code rekey} and {@code decrypt} share,
+ * for RocksDB and HBase alike.
+ */
 @NullMarked
 package org.shieldkv.internal.maintenance;
 

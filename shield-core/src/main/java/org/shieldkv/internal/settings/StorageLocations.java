@@ -107,9 +107,10 @@ public final class StorageLocations {
     return path.replaceAll("/+", "/").replaceFirst("/$", "");
   }
 
-  /** The settings without those that {@link #requireUnset} refuses. */
-  public static ShieldSettings withoutPlacement(ShieldSettings settings) {
-    return SettingValues.of(settings).without(placing().toArray(Setting<?>[]::new)).toSettings();
+  /** Whether a database's files may be elsewhere than its path says. */
+  public static boolean areSetIn(ShieldSettings settings) {
+    return placing().stream()
+        .anyMatch(setting -> SettingValues.of(settings).get(setting).isPresent());
   }
 
   private static List<Setting<?>> placing() {

@@ -47,6 +47,8 @@ public final class IoErrors {
       return "a file is in the way";
     }
     String text = failure instanceof FileSystemException e ? e.getReason() : failure.getMessage();
-    return text == null ? failure.getClass().getSimpleName() : Printable.of(text);
+    return text == null
+        ? failure.getClass().getSimpleName()
+        : Printable.of(text.lines().findFirst().orElse(""));
   }
 }

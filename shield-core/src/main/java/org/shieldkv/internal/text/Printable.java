@@ -1,5 +1,6 @@
 package org.shieldkv.internal.text;
 
+import java.nio.file.Path;
 import java.util.HexFormat;
 
 /** Makes names from users and from storage safe to put in a message. */
@@ -10,7 +11,11 @@ public final class Printable {
 
   /** Escapes whatever could drive a terminal, forge a log line or hide, and cuts very long text. */
   public static String of(Object value) {
-    String text = value.toString();
+    // A Path squeezes the two slashes of a URI.
+    String text =
+        value instanceof Path
+            ? value.toString().replaceFirst("^(\\w+:)/", "$1//")
+            : value.toString();
     StringBuilder out = new StringBuilder();
     text.codePoints().limit(MAX_CHARS).forEach(c -> append(out, c));
     return text.codePointCount(0, text.length()) > MAX_CHARS ? out + "..." : out.toString();

@@ -2,8 +2,12 @@ package org.shieldkv.internal.anchor;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.shieldkv.Refusals.assertRefused;
+import static org.shieldkv.testing.Waiting.await;
+import static org.shieldkv.testing.Waiting.eventually;
 
 import java.io.IOException;
+import java.net.UnixDomainSocketAddress;
+import java.nio.channels.SocketChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -43,11 +47,12 @@ class TpmAnchorTest extends AnchorContract {
     } catch (IOException e) {
       Assumptions.abort("swtpm is not installed");
     }
-    while (Files.notExists(socket())) {
-      assertThat(tpm.isAlive()).as(Files.readString(temp.resolve("swtpm.log"))).isTrue();
-      Thread.sleep(10);
-    }
-    Thread.sleep(50);
+    await(
+        () -> {
+          assertThat(tpm.isAlive()).as(Files.readString(temp.resolve("swtpm.log"))).isTrue();
+          return Files.exists(socket());
+        });
+    eventually(() -> SocketChannel.open(UnixDomainSocketAddress.of(socket())).close());
   }
 
   @AfterEach

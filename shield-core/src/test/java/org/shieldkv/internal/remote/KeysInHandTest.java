@@ -2,6 +2,7 @@ package org.shieldkv.internal.remote;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.shieldkv.Refusals.assertRefused;
+import static org.shieldkv.testing.Waiting.await;
 
 import java.time.Duration;
 import java.util.List;
@@ -21,11 +22,15 @@ class KeysInHandTest extends HostTestCase {
     RemoteKeySource source = start();
     for (int used = 1; used <= 100; used++) {
       resolve(source, issue(source));
-      while (service.keysIssued() - used < 8) {
-        Thread.sleep(1);
-      }
-      // The service has answered. This lets the spares arrive.
-      Thread.sleep(2);
+      int issued = used;
+      await(
+          () ->
+              service.keysIssued() - issued >= 8
+                  && Thread.getAllStackTraces().keySet().stream()
+                      .noneMatch(
+                          thread ->
+                              thread.getName().equals("shield-keys")
+                                  && thread.getState() == Thread.State.RUNNABLE));
     }
 
     assertThat(service.callingThreads).filteredOn(name -> !name.equals("shield-keys")).hasSize(1);

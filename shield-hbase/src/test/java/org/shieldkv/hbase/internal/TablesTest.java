@@ -36,8 +36,7 @@ class TablesTest {
           Tables tables = Tables.of(fs);
           Path file = new Path("/" + FileNames.newTable());
           long tableBytes = write(tables, fs.create(file), file, entries);
-          File replica =
-              hdfs.cluster.getBlockFile(i % 2, DFSTestUtil.getFirstBlock(hdfs.raw, file));
+          File replica = hdfs.cluster.getBlockFile(i % 2, DFSTestUtil.getFirstBlock(hdfs.fs, file));
           try (RandomAccessFile disk = new RandomAccessFile(replica, "rw")) {
             disk.seek(i % 4 < 2 ? 100 : 30_000);
             disk.writeLong(0x0123456789L);

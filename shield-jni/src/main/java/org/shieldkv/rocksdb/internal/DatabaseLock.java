@@ -2,6 +2,7 @@ package org.shieldkv.rocksdb.internal;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import java.io.Closeable;
 import java.io.IOException;
 import java.nio.file.DirectoryStream;
 import java.nio.file.Files;
@@ -18,7 +19,7 @@ import org.shieldkv.internal.text.Printable;
  * <p>Java's file locks will not do: closing any descriptor of {@code LOCK} drops the lock of a
  * database that this process has open. For the same reason nothing else may open that file.
  */
-public final class DatabaseLock implements AutoCloseable {
+public final class DatabaseLock implements Closeable {
   private static final int NONE = -1;
 
   private int descriptor;

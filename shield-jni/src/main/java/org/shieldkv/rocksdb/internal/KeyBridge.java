@@ -1,7 +1,5 @@
 package org.shieldkv.rocksdb.internal;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import java.util.Objects;
 import org.shieldkv.ShieldException;
 import org.shieldkv.ShieldException.Reason;
@@ -52,15 +50,13 @@ public final class KeyBridge {
     return isRemote ? Uninterrupted.run(request) : Uninterrupted.runHereFirst(request);
   }
 
-  /**
-   * For whatever one of the above threw: a byte that is 1 for an outage, and the message in UTF-8.
-   */
-  byte[] describe(Throwable failure) {
-    String message =
+  /** For whatever one of the above threw. */
+  NativeErrors.Description describe(Throwable failure) {
+    return NativeErrors.describe(
         failure instanceof ShieldException
-            ? String.valueOf(failure.getMessage())
-            : "the key source threw " + Printable.of(failure) + "; mend it, and try again";
-    boolean outage = failure instanceof ShieldException e && e.reason() == Reason.UNAVAILABLE;
-    return ((outage ? "\1" : "\0") + message).getBytes(UTF_8);
+            ? failure
+            : new ShieldException(
+                Reason.KEY,
+                "the key source threw " + Printable.of(failure) + "; mend it, and try again"));
   }
 }

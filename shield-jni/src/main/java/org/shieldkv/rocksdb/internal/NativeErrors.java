@@ -4,10 +4,13 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.io.FileNotFoundException;
 import java.io.IOException;
+import java.util.Arrays;
 import java.util.Locale;
 import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.shieldkv.RollbackException;
 import org.shieldkv.ShieldException;
@@ -16,17 +19,20 @@ import org.shieldkv.internal.text.Printable;
 import org.shieldkv.rocksdb.internal.storage.RemoteStorage;
 
 /**
- * Carries errors to and from the C++, in the form of {@code fs/io_status.cc}. RocksDB may put its
- * own words first.
+ * Carries errors to and from the C++. Those that come from there are encoded as {@code
+ * fs/io_status.h} says, and RocksDB may put its own words first.
  */
 public final class NativeErrors {
   private static final Pattern TAG =
       Pattern.compile(
-          "SHIELD\\[(settings|key|damaged|plaintext|unsupported|closed|conflict|io|unavailable|rollback)] ");
+          Stream.of(Reason.values())
+              .map(NativeErrors::nameOf)
+              .collect(Collectors.joining("|", "SHIELD\\[(", ")] ")));
 
-  /** The sentence of {@link RollbackException}, which {@code anchor/site.h} also makes. */
-  private static final Pattern ROLLBACK =
-      Pattern.compile("(.*): expected (.*), but found ([^;]*); (.*)", Pattern.DOTALL);
+  /** What {@code jni/java_object.cc} makes a status of. It reads the fields by their names. */
+  @SuppressWarnings("ArrayRecordComponent") // Never compared.
+  record Description(
+      byte[] reason, byte[] message, boolean isRetryable, boolean isMissing, boolean isFenced) {}
 
   private NativeErrors() {}
 
@@ -37,6 +43,12 @@ public final class NativeErrors {
         : Optional.empty();
   }
 
+  public static Optional<RollbackException> rollbackIn(@Nullable String message) {
+    return exceptionOf(String.valueOf(message)) instanceof RollbackException rollback
+        ? Optional.of(rollback)
+        : Optional.empty();
+  }
+
   /** For {@code jni/java_object.cc}: throws a status. */
   @SuppressWarnings("DoNotCallSuggester") // Only native code calls it.
   static void raise(byte[] status) {
@@ -44,54 +56,37 @@ public final class NativeErrors {
   }
 
   static ShieldException exceptionOf(String message) {
-    return rollbackIn(message)
-        .map(ShieldException.class::cast)
-        .orElseGet(
-            () ->
-                new ShieldException(
-                    reasonIn(message).orElse(Reason.IO), Printable.of(untagged(message))));
-  }
-
-  public static Optional<RollbackException> rollbackIn(@Nullable String message) {
-    Matcher parts = ROLLBACK.matcher(untagged(String.valueOf(message)));
-    return reasonIn(message)
-        .filter(reason -> reason == Reason.ROLLBACK && parts.matches())
-        .map(
-            reason ->
-                new RollbackException(
-                    Printable.of(parts.group(1)),
-                    Printable.of(parts.group(2)),
-                    Printable.of(parts.group(3)),
-                    Printable.of(parts.group(4))));
-  }
-
-  private static String untagged(String message) {
+    Reason reason = reasonIn(message).orElse(Reason.IO);
     Matcher tag = TAG.matcher(message);
-    return tag.find() ? message.substring(tag.end()) : message;
+    String text = tag.find() ? message.substring(tag.end()) : message;
+    String[] parts = text.split(" \\| (expected|found|remedy): ", -1);
+    if (reason != Reason.ROLLBACK || parts.length != 4) {
+      return new ShieldException(reason, Printable.of(text));
+    }
+    Arrays.setAll(parts, i -> Printable.of(parts[i].replace("\\x7c", "|")));
+    return new RollbackException(parts[0], parts[1], parts[2], parts[3]);
   }
 
-  /**
-   * For {@code jni/java_object.cc}: a letter for missing, fenced, unsupported, retryable or
-   * permanent, and then the message.
-   */
-  static byte[] describe(Throwable failure) {
-    char kind = 'p';
-    Reason reason = Reason.IO;
-    String message = String.valueOf(failure.getMessage());
+  static Description describe(Throwable thrown) {
     // A stream of shield:// wraps SHIELD's own failures.
-    if ((failure.getCause() instanceof ShieldException own ? own : failure)
-        instanceof ShieldException e) {
-      reason = e.reason();
-      kind = reason == Reason.UNSUPPORTED ? 'u' : reason == Reason.UNAVAILABLE ? 'r' : 'p';
-    } else if (failure instanceof RemoteStorage.FencedException) {
-      reason = Reason.CONFLICT;
-      kind = 'f';
-    } else if (failure instanceof IOException) {
-      kind = failure instanceof FileNotFoundException ? 'm' : 'r';
-    } else {
-      message = Printable.of(failure);
-    }
-    return (kind + "SHIELD[" + reason.name().toLowerCase(Locale.ROOT) + "] " + message)
-        .getBytes(UTF_8);
+    ShieldException own =
+        thrown instanceof ShieldException e
+            ? e
+            : thrown.getCause() instanceof ShieldException e ? e : null;
+    boolean isIo = own == null && thrown instanceof IOException;
+    boolean isFenced = isIo && thrown instanceof RemoteStorage.FencedException;
+    Reason reason = own != null ? own.reason() : isFenced ? Reason.CONFLICT : Reason.IO;
+    String message =
+        own != null || isIo ? String.valueOf(thrown.getMessage()) : Printable.of(thrown);
+    return new Description(
+        nameOf(reason).getBytes(UTF_8),
+        message.getBytes(UTF_8),
+        isIo || reason == Reason.UNAVAILABLE,
+        isIo && thrown instanceof FileNotFoundException,
+        isFenced);
+  }
+
+  private static String nameOf(Reason reason) {
+    return reason.name().toLowerCase(Locale.ROOT);
   }
 }

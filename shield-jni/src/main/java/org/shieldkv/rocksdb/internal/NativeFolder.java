@@ -2,15 +2,21 @@ package org.shieldkv.rocksdb.internal;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import java.io.Closeable;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.stream.Stream;
+import org.shieldkv.ShieldException.Reason;
 import org.shieldkv.internal.anchor.Slot;
 
 /**
  * The handle of {@code jni/native_folder.cc}, for one database or backup folder and one thread.
  * Like {@link NativeJobs}, it has its own share of the engine.
  */
-public final class NativeFolder implements AutoCloseable {
+public final class NativeFolder implements Closeable {
   private final long handle;
   private final byte[][] parts;
+  private long lock;
 
   public NativeFolder(long handle, byte[][] parts) {
     this.handle = handle;
@@ -55,9 +61,37 @@ public final class NativeFolder implements AutoCloseable {
 
   private static native void accept(long handle, byte[][] parts);
 
+  /**
+   * Where the settings put its files, with the main place first.
+   *
+   * @param checksMarks whether it fails if the database has other places than the settings say
+   */
+  public List<Path> places(boolean checksMarks) {
+    return Stream.of(new String(places(handle, parts, checksMarks), UTF_8).split("\0"))
+        .map(Path::of)
+        .toList();
+  }
+
+  private static native byte[] places(long handle, byte[][] parts, boolean checksMarks);
+
+  /** Keeps writers out until {@link #close}, or fails with {@link Reason#CONFLICT}. */
+  public void lock() {
+    lock = lock(handle, parts);
+  }
+
+  private static native long lock(long handle, byte[][] parts);
+
+  private static native void unlock(long handle, byte[][] parts, long lock);
+
   /** It must be called once. */
   @Override
   public void close() {
-    EngineHandles.free(handle);
+    try {
+      if (lock != 0) {
+        unlock(handle, parts, lock);
+      }
+    } finally {
+      EngineHandles.free(handle);
+    }
   }
 }

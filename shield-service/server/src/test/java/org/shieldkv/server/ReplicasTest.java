@@ -201,6 +201,7 @@ class ReplicasTest extends ServiceTestCase {
     DataKey key = service.host("a").issue(STORE);
 
     zooKeeper.stop();
+    // A replica trusts its state for a second. However late the next line runs, it must hold.
     Thread.sleep(1100);
 
     assertStatus(UNAVAILABLE, () -> issue(aOnFirst, 1))

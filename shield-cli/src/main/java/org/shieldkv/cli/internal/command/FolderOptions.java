@@ -4,6 +4,7 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.shieldkv.ShieldSettings;
@@ -13,6 +14,9 @@ import picocli.CommandLine.Option;
 
 /** The folders that a database has beside its own. */
 public final class FolderOptions {
+  public static final String PATHS =
+      "A database, a backup folder, one file, any folder above those, or HBase's root as a shield:// URI.";
+
   public static final String WAL_DIR =
       "The folder of the write-ahead logs, in place of the saved one.";
 
@@ -25,15 +29,19 @@ public final class FolderOptions {
       description = "One of the database's db_paths or cf_paths, or its db_log_dir. Repeatable.")
   private List<Path> others = new ArrayList<>();
 
+  /** The path may be a URI. */
   public Location locate(String database) {
-    Location location = Location.of(local(database));
+    if (database.matches("(?!file:)[A-Za-z][\\w+.-]*:///.*")) {
+      throw new Failure(Exit.USAGE, "Name the host too, as in hdfs://namenode:8020/db");
+    }
+    Location location = Location.of(requireNamed(Path.of(database)));
     for (Path folder : others) {
       location = location.withFolder(requireNamed(folder));
     }
     return walFolder == null ? location : location.withWalFolder(local(walFolder));
   }
 
-  public List<Location> locate(List<String> databases) {
+  List<Location> locate(List<String> databases) {
     if (databases.size() != 1 && (walFolder != null || !others.isEmpty())) {
       throw new Failure(Exit.USAGE, "--wal-dir and --folder describe one database; name just one");
     }
@@ -41,19 +49,28 @@ public final class FolderOptions {
   }
 
   /** HBase's root, with its {@code hbase.wal.dir} if that is elsewhere. */
-  public RootFiles openRoot(List<String> uris, ShieldSettings settings) throws IOException {
+  public RootFiles openRoot(List<String> uris, Optional<String> anchorName, ShieldSettings settings)
+      throws IOException {
     if (!others.isEmpty()) {
       throw new Failure(Exit.USAGE, "--folder is for a database, not for a shield:// folder");
     }
     return RootFiles.open(
-        Stream.concat(uris.stream(), Stream.ofNullable(walFolder)).toList(), settings);
+        Stream.concat(uris.stream(), Stream.ofNullable(walFolder)).toList(),
+        anchorName
+            .map(name -> settings.toBuilder().set("shield.anchor.name", name).build())
+            .orElse(settings));
   }
 
   public static Path local(String path) {
     if (path.matches("[A-Za-z][\\w+.-]*://.*")) {
-      throw new Failure(Exit.USAGE, "Name a local folder, or HBase's root as a shield:// URI");
+      throw new Failure(Exit.USAGE, "Name a local path");
     }
     return requireNamed(Path.of(path));
+  }
+
+  public static String requireNamed(String path) {
+    requireNamed(Path.of(path));
+    return path;
   }
 
   /** An unset shell variable must not stand for the working folder. */

@@ -17,15 +17,15 @@ import org.shieldkv.ShieldSettings;
 import org.shieldkv.cli.internal.command.Exit;
 import org.shieldkv.cli.internal.command.Failure;
 import org.shieldkv.cli.internal.command.FolderOptions;
+import org.shieldkv.cli.internal.command.NamedFiles;
 import org.shieldkv.cli.internal.command.Subcommand;
 import org.shieldkv.cli.internal.command.Table;
 import org.shieldkv.cli.internal.maintenance.StatusView;
+import org.shieldkv.internal.maintenance.FileInfo;
+import org.shieldkv.internal.maintenance.FileSet;
 import org.shieldkv.internal.text.Printable;
 import org.shieldkv.keys.Keyring;
-import org.shieldkv.rocksdb.Location;
 import org.shieldkv.rocksdb.ShieldEnv;
-import org.shieldkv.rocksdb.internal.folder.Folders;
-import org.shieldkv.rocksdb.internal.folder.HeaderScan;
 import org.shieldkv.ycsb.internal.client.YcsbException;
 import org.shieldkv.ycsb.internal.client.YcsbRun;
 import org.shieldkv.ycsb.internal.process.ScratchFolder;
@@ -139,10 +139,14 @@ public final class DemoCommand extends Subcommand {
 
   private void showKeys(Path database) throws IOException {
     step("List the files and their keys, as 'shield status' does");
-    HeaderScan survey = HeaderScan.of(Folders.named(Location.of(database)));
-    StatusView.of(database, survey, List.of()).print(console());
-    List<HeaderScan.Entry> files = survey.entries().stream().filter(e -> e.bytes() > 0).toList();
-    long keys = files.stream().flatMap(entry -> entry.keyId().stream()).distinct().count();
+    FileSet.Inventory inventory;
+    try (NamedFiles named = new NamedFiles(ShieldSettings.builder().build(), false)) {
+      inventory =
+          named.open(List.of(database.toString()), new FolderOptions()).sets().get(0).list();
+    }
+    new StatusView(database.toString(), inventory).print(console());
+    List<FileInfo> files = inventory.files().stream().filter(file -> file.bytes() > 0).toList();
+    long keys = files.stream().flatMap(file -> file.key().stream()).distinct().count();
     check(keys == files.size(), "each of " + files.size() + " files has a key of its own");
   }
 

@@ -11,13 +11,12 @@ import org.shieldkv.ShieldSettings;
 import org.shieldkv.cli.internal.command.Exit;
 import org.shieldkv.cli.internal.command.Failure;
 import org.shieldkv.cli.internal.command.FolderOptions;
-import org.shieldkv.cli.internal.command.FolderSearch;
+import org.shieldkv.cli.internal.command.NamedFiles;
 import org.shieldkv.cli.internal.command.Subcommand;
 import org.shieldkv.cli.internal.command.Table;
 import org.shieldkv.internal.cache.KeyCache;
 import org.shieldkv.internal.keyring.Argon2Cost;
-import org.shieldkv.rocksdb.Location;
-import org.shieldkv.rocksdb.internal.folder.HeaderScan;
+import org.shieldkv.internal.maintenance.FileSet;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Parameters;
@@ -53,9 +52,10 @@ public final class CacheCommand {
       }
       Instant limit = Instant.now().minus(TOO_NEW);
       Set<String> needed = new HashSet<>();
-      for (Location database : folderOptions.locate(databases)) {
-        for (HeaderScan.Entry entry : new FolderSearch(config()).headersOf(database).entries()) {
-          entry.keyId().ifPresent(id -> needed.add(id.fingerprint()));
+      try (NamedFiles files = new NamedFiles(settings, false)) {
+        for (FileSet set : files.open(databases, folderOptions).sets()) {
+          set.listOrFail()
+              .forEach(file -> file.key().ifPresent(id -> needed.add(id.fingerprint())));
         }
       }
       try (KeyCache cache = KeyCache.open(settings, Argon2Cost.STANDARD).orElseThrow()) {

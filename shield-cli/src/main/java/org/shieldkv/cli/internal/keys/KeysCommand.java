@@ -7,24 +7,21 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Set;
 import java.util.TreeSet;
-import java.util.function.BiConsumer;
-import java.util.function.Supplier;
+import java.util.function.Consumer;
+import java.util.function.Function;
 import org.shieldkv.ShieldSettings;
 import org.shieldkv.cli.internal.command.Console;
 import org.shieldkv.cli.internal.command.Exit;
 import org.shieldkv.cli.internal.command.Failure;
+import org.shieldkv.cli.internal.command.NamedFiles;
 import org.shieldkv.cli.internal.command.Subcommand;
 import org.shieldkv.cli.internal.command.Table;
 import org.shieldkv.internal.keyring.KeyringConfig;
 import org.shieldkv.internal.keys.Fingerprints;
-import org.shieldkv.internal.keys.KeyOrigin;
 import org.shieldkv.internal.keys.KeyUse;
 import org.shieldkv.internal.keys.MasterRules;
-import org.shieldkv.internal.settings.StorageLocations;
 import org.shieldkv.internal.text.Printable;
 import org.shieldkv.keys.Keyring;
-import org.shieldkv.rocksdb.Location;
-import org.shieldkv.rocksdb.Maintenance;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -80,28 +77,15 @@ public final class KeysCommand {
 
   /** A command that takes keys out of use, unless a file needs them. */
   abstract static class Withdrawing extends Subcommand {
-    /** Leaves the local databases to {@code change}, and checks all else. */
     final void withdraw(
-        KeyUsers users, Supplier<KeyUse> sought, BiConsumer<Maintenance, List<Location>> change)
+        KeyUsers users, String command, Function<Keyring, KeyUse> sought, Consumer<Keyring> change)
         throws IOException {
-      List<Location> databases = users.databases();
-      users.requireOthersWithout(sought, settings());
+      users.requireNamed();
       ShieldSettings settings = settings();
-      // Where a database's files lie matters only if there is one to check.
-      settings = databases.isEmpty() ? StorageLocations.withoutPlacement(settings) : settings;
-      try (Maintenance maintenance = Maintenance.open(settings)) {
-        change.accept(maintenance, databases);
-      }
-    }
-
-    final void withdraw(KeyUsers.OfVersion users, BiConsumer<Maintenance, List<Location>> change)
-        throws IOException {
-      withdraw(users, () -> useOf(users.version), change);
-    }
-
-    private KeyUse useOf(int version) {
-      try (Keyring keyring = Keyring.open(settings())) {
-        return KeyUse.ofVersion(KeyOrigin.keyring(keyring.id(), version));
+      try (NamedFiles files = new NamedFiles(settings, true)) {
+        Keyring keyring = files.keyring(command);
+        users.requireUnused(sought.apply(keyring), files, settings);
+        change.accept(keyring);
       }
     }
   }
@@ -201,7 +185,11 @@ public final class KeysCommand {
 
     @Override
     protected Exit run() throws IOException {
-      withdraw(users, (maintenance, databases) -> maintenance.retire(users.version, databases));
+      withdraw(
+          users,
+          "retire",
+          keyring -> KeyUse.toRetire(keyring, users.version),
+          keyring -> keyring.retire(users.version));
       console().println("Master version " + users.version + " is retired.");
       warnOfUncheckedFiles(console(), MasterRules.KEYRING, users.version);
       return Exit.OK;
@@ -240,11 +228,13 @@ public final class KeysCommand {
     protected Exit run() throws IOException {
       withdraw(
           users,
-          (maintenance, databases) -> {
+          "destroy",
+          keyring -> KeyUse.ofVersion(keyring, users.version),
+          keyring -> {
             if (skipsWaitingTime) {
-              maintenance.destroyWithoutWaiting(users.version, databases);
+              keyring.destroyWithoutWaiting(users.version);
             } else {
-              maintenance.destroy(users.version, databases);
+              keyring.destroy(users.version);
             }
           });
       console()
@@ -268,10 +258,7 @@ public final class KeysCommand {
     @Override
     protected Exit run() throws IOException {
       String key = users.fingerprint();
-      withdraw(
-          users,
-          () -> KeyUse.ofKey(key),
-          (maintenance, databases) -> maintenance.revoke(key, databases));
+      withdraw(users, "revoke-key", keyring -> KeyUse.ofKey(key), keyring -> keyring.revoke(key));
       console().println("Key " + key + " is revoked.");
       return Exit.OK;
     }

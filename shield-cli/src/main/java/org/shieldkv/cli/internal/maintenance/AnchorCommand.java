@@ -10,11 +10,11 @@ import org.shieldkv.cli.internal.command.Exit;
 import org.shieldkv.cli.internal.command.Failure;
 import org.shieldkv.cli.internal.command.Subcommand;
 import org.shieldkv.cli.internal.command.Table;
-import org.shieldkv.hadoop.internal.Mount;
-import org.shieldkv.internal.maintenance.Findings;
 import org.shieldkv.hadoop.internal.maintenance.RootCommands;
 import org.shieldkv.hadoop.internal.maintenance.RootFiles;
 import org.shieldkv.internal.anchor.AnchorConfig;
+import org.shieldkv.internal.maintenance.FileLoop;
+import org.shieldkv.internal.maintenance.Findings;
 import org.shieldkv.internal.text.Printable;
 import org.shieldkv.rocksdb.AnchorStatus;
 import org.shieldkv.rocksdb.DatabaseAnchor;
@@ -67,13 +67,13 @@ public final class AnchorCommand {
     protected final Exit run() throws IOException {
       ShieldSettings settings = settings();
       knowsNewest = AnchorConfig.of(settings).isOn();
-      if (Mount.isShield(database)) {
+      if (RootFiles.isShieldUri(database)) {
         ShieldSettings named =
             name == null ? settings : settings.toBuilder().set("shield.anchor.name", name).build();
         try (RootFiles root =
             RootFiles.open(
                 Stream.concat(Stream.of(database), Stream.ofNullable(walFolder)).toList(), named)) {
-          return run(new RootCommands(root, (file, done, total) -> {}));
+          return run(new RootCommands(root, FileLoop.Observer.NONE));
         }
       }
       try (ShieldEnv shield = ShieldEnv.open(settings)) {
@@ -118,16 +118,16 @@ public final class AnchorCommand {
   static final class Status extends OnDatabase {
     @Override
     Exit run(RootCommands root) throws IOException {
-      MaintenanceSummary summary = MaintenanceSummary.of(root.check(), List.of());
-      summary.print("Checked", console());
-      if (summary.problems().isEmpty()) {
+      Findings findings = root.check();
+      MaintenanceCommand.print(findings, "Checked", console());
+      if (findings.problems().isEmpty()) {
         console()
             .println(
                 root.isPinned()
                     ? verdict()
                     : "It has no pins; run 'shield upgrade' on HBase's root.");
       }
-      return summary.exit();
+      return MaintenanceCommand.exitOf(findings);
     }
 
     @Override
@@ -174,9 +174,9 @@ public final class AnchorCommand {
 
     @Override
     Exit run(RootCommands root) throws IOException {
-      Findings outcome = root.accept(reason, salvages);
-      outcome.warnings().forEach(warning -> console().println("warning: " + warning));
-      outcome.notes().forEach(note -> console().println(note + "."));
+      Findings findings = root.accept(reason, salvages);
+      findings.warnings().forEach(warning -> console().println("warning: " + warning.message()));
+      findings.notes().forEach(note -> console().println(note + "."));
       console().println("Accepted.");
       return Exit.OK;
     }

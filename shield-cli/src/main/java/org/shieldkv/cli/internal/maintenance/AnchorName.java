@@ -1,15 +1,10 @@
 package org.shieldkv.cli.internal.maintenance;
 
-import org.jspecify.annotations.Nullable;
-import org.shieldkv.rocksdb.Location;
+import java.util.Optional;
 import picocli.CommandLine.Option;
 
-/** For the commands that ask the anchor whether a database is the newest. */
-public final class AnchorName {
+/** For commands that check a database against its anchor. */
+final class AnchorName {
   @Option(names = "--anchor-name", paramLabel = "NAME", description = AnchorCommand.NAME)
-  private @Nullable String name;
-
-  Location addTo(Location location) {
-    return name == null ? location : location.withAnchorName(name);
-  }
+  Optional<String> name = Optional.empty();
 }

@@ -8,8 +8,8 @@ import org.shieldkv.ShieldSettings;
 import org.shieldkv.cli.internal.command.Escapes;
 import org.shieldkv.cli.internal.command.Exit;
 import org.shieldkv.cli.internal.command.Subcommand;
-import org.shieldkv.rocksdb.internal.storage.ContentOpener;
 import org.shieldkv.keys.KeySource;
+import org.shieldkv.rocksdb.internal.storage.ContentOpener;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Parameters;
 

@@ -2,11 +2,10 @@ package org.shieldkv.cli.internal.maintenance;
 
 import java.io.IOException;
 import java.util.List;
+import java.util.Optional;
 import org.shieldkv.cli.internal.command.FolderOptions;
-import org.shieldkv.hadoop.internal.maintenance.RootCommands;
-import org.shieldkv.rocksdb.Maintenance;
-import org.shieldkv.rocksdb.Progress;
-import org.shieldkv.rocksdb.Report;
+import org.shieldkv.internal.maintenance.Findings;
+import org.shieldkv.internal.maintenance.MaintenanceDriver;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Parameters;
@@ -41,13 +40,12 @@ public final class DecryptCommand extends MaintenanceCommand {
   }
 
   @Override
-  MaintenanceSummary perform(RootCommands root) throws IOException {
-    return MaintenanceSummary.of(root.decrypt(target), List.of());
+  Findings perform(MaintenanceDriver driver) throws IOException {
+    return driver.run(files -> files.decrypt(FolderOptions.requireNamed(target)));
   }
 
   @Override
-  Report perform(Maintenance maintenance, Progress progress) {
-    return maintenance.decrypt(
-        anchorName.addTo(folderOptions.locate(source)), FolderOptions.local(target), progress);
+  Optional<String> anchorName() {
+    return anchorName.name;
   }
 }

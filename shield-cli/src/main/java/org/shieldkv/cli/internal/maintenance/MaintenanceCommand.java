@@ -1,21 +1,23 @@
 package org.shieldkv.cli.internal.maintenance;
 
 import java.io.IOException;
+import java.util.Comparator;
 import java.util.List;
+import java.util.Optional;
+import org.shieldkv.cli.internal.command.Console;
 import org.shieldkv.cli.internal.command.Exit;
 import org.shieldkv.cli.internal.command.FolderOptions;
+import org.shieldkv.cli.internal.command.NamedFiles;
 import org.shieldkv.cli.internal.command.Subcommand;
-import org.shieldkv.hadoop.internal.Mount;
-import org.shieldkv.hadoop.internal.maintenance.RootCommands;
-import org.shieldkv.hadoop.internal.maintenance.RootFiles;
-import org.shieldkv.rocksdb.Maintenance;
-import org.shieldkv.rocksdb.Progress;
-import org.shieldkv.rocksdb.Report;
+import org.shieldkv.cli.internal.command.Table;
+import org.shieldkv.internal.maintenance.Findings;
+import org.shieldkv.internal.maintenance.MaintenanceDriver;
+import org.shieldkv.internal.text.Printable;
 import picocli.CommandLine.Mixin;
 
 /** A command that works through files, and shows its progress and what it found. */
 abstract class MaintenanceCommand extends Subcommand {
-  @Mixin FolderOptions folderOptions = new FolderOptions();
+  @Mixin private FolderOptions folderOptions = new FolderOptions();
 
   private final String verb;
 
@@ -24,31 +26,50 @@ abstract class MaintenanceCommand extends Subcommand {
     this.verb = verb;
   }
 
-  /** The paths or {@code shield://} URIs that it reads. */
+  /** The paths or URIs that it reads. */
   abstract List<String> subjects();
 
-  abstract Report perform(Maintenance maintenance, Progress progress);
-
-  abstract MaintenanceSummary perform(RootCommands root) throws IOException;
+  abstract Findings perform(MaintenanceDriver driver) throws IOException;
 
   @Override
   protected final Exit run() throws IOException {
-    ProgressLines progress = new ProgressLines(console(), System::nanoTime);
-    MaintenanceSummary summary;
-    if (subjects().stream().anyMatch(Mount::isShield)) {
-      try (RootFiles root = folderOptions.openRoot(subjects(), settings())) {
-        summary = perform(new RootCommands(root, progress::update));
-      }
-    } else {
-      try (Maintenance maintenance = Maintenance.open(settings())) {
-        summary = MaintenanceSummary.of(perform(maintenance, progress));
-      }
+    try (NamedFiles files = new NamedFiles(settings(), true)) {
+      ProgressLines progress = new ProgressLines(console(), System::nanoTime);
+      Findings findings = perform(files.open(subjects(), folderOptions, anchorName(), progress));
+      print(findings, verb, console());
+      return failsOnWarnings() && !findings.warnings().isEmpty() ? Exit.DAMAGED : exitOf(findings);
     }
-    summary.print(verb, console());
-    return exitOf(summary);
   }
 
-  Exit exitOf(MaintenanceSummary summary) {
-    return summary.exit();
+  Optional<String> anchorName() {
+    return Optional.empty();
+  }
+
+  boolean failsOnWarnings() {
+    return false;
+  }
+
+  static void print(Findings findings, String verb, Console console) {
+    List<String> remaining = findings.remaining();
+    findings.problems().forEach(problem -> console.println("error: " + problem.message()));
+    findings.warnings().forEach(warning -> console.println("warning: " + warning.message()));
+    remaining.forEach(file -> console.println("left: " + Printable.of(file)));
+    findings.notes().forEach(note -> console.println("note: " + note));
+    console.println(
+        "%s %s, %s: %s%s."
+            .formatted(
+                verb,
+                Table.count(findings.files(), "file"),
+                Table.count(findings.bytes(), "byte"),
+                Table.count(findings.problems().size(), "error"),
+                remaining.isEmpty() ? "" : ", " + Table.count(remaining.size(), "file") + " left"));
+  }
+
+  /** Damage outranks the other problems: it is what a monitoring script must not miss. */
+  static Exit exitOf(Findings findings) {
+    return findings.problems().stream()
+        .map(problem -> Exit.of(problem.reason()))
+        .min(Comparator.comparing((Exit exit) -> exit != Exit.DAMAGED).thenComparing(Exit::code))
+        .orElse(findings.remaining().isEmpty() ? Exit.OK : Exit.UNFINISHED);
   }
 }

@@ -1,14 +1,13 @@
 package org.shieldkv.cli.internal.maintenance;
 
-import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Locale;
 import java.util.function.LongSupplier;
 import org.shieldkv.cli.internal.command.Console;
-import org.shieldkv.rocksdb.Progress;
+import org.shieldkv.internal.maintenance.FileLoop;
 
 /** A line on standard error every few seconds, so that short runs say nothing. */
-public final class ProgressLines implements Progress {
+public final class ProgressLines implements FileLoop.Observer {
   private static final long INTERVAL_NANOS = Duration.ofSeconds(3).toNanos();
 
   private final Console console;
@@ -22,11 +21,7 @@ public final class ProgressLines implements Progress {
   }
 
   @Override
-  public void update(Path file, long doneBytes, long totalBytes) {
-    update(String.valueOf(file.getFileName()), doneBytes, totalBytes);
-  }
-
-  void update(String name, long doneBytes, long totalBytes) {
+  public void update(String file, long doneBytes, long totalBytes) {
     long now = nanos.getAsLong();
     if (now - last >= INTERVAL_NANOS) {
       last = now;
@@ -37,7 +32,7 @@ public final class ProgressLines implements Progress {
               doneBytes * 100 / Math.max(1, totalBytes),
               doneBytes >> 20,
               totalBytes >> 20,
-              name));
+              file.substring(file.lastIndexOf('/') + 1)));
     }
   }
 }

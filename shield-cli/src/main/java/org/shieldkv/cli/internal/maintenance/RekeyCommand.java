@@ -1,25 +1,20 @@
 package org.shieldkv.cli.internal.maintenance;
 
 import java.io.IOException;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Locale;
 import java.util.Objects;
-import java.util.function.Function;
-import java.util.function.IntFunction;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.shieldkv.cli.internal.command.Ages;
 import org.shieldkv.cli.internal.command.Exit;
 import org.shieldkv.cli.internal.command.Failure;
+import org.shieldkv.cli.internal.command.FolderOptions;
 import org.shieldkv.cli.internal.keys.KeysCommand;
 import org.shieldkv.internal.maintenance.Findings;
-import org.shieldkv.hadoop.internal.maintenance.RootCommands;
 import org.shieldkv.internal.maintenance.KeyChoice;
-import org.shieldkv.rocksdb.Maintenance;
-import org.shieldkv.rocksdb.Progress;
-import org.shieldkv.rocksdb.Report;
-import org.shieldkv.rocksdb.Selection;
+import org.shieldkv.internal.maintenance.MaintenanceDriver;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
@@ -37,10 +32,7 @@ import picocli.CommandLine.Parameters;
       "  shield rekey db checkpoint --key-id 84e0b69e0b3bde0e84764f18031b5a0d"
     })
 public final class RekeyCommand extends MaintenanceCommand {
-  @Parameters(
-      arity = "1..*",
-      paramLabel = "DB",
-      description = "Databases or backup folders; or HBase's folders as shield:// URIs.")
+  @Parameters(arity = "1..*", paramLabel = "PATH", description = FolderOptions.PATHS)
   private List<String> databases = new ArrayList<>();
 
   @Option(
@@ -58,7 +50,7 @@ public final class RekeyCommand extends MaintenanceCommand {
   @Option(
       names = "--key-id",
       paramLabel = "FINGERPRINT",
-      description = "Files under this leaked key. It is revoked once no DB uses it.")
+      description = "Files under this leaked key. It is revoked once no PATH uses it.")
   private @Nullable String fingerprint;
 
   RekeyCommand() {
@@ -71,50 +63,23 @@ public final class RekeyCommand extends MaintenanceCommand {
   }
 
   @Override
-  MaintenanceSummary perform(RootCommands root) throws IOException {
-    Findings outcome =
-        root.rekey(
-            choose(
-                KeyChoice::masterVersion,
-                KeyChoice::olderThan,
-                KeyChoice::key,
-                KeyChoice.OUTDATED));
-    return MaintenanceSummary.of(
-        outcome,
-        fingerprint != null && outcome.problems().isEmpty() && outcome.remaining().isEmpty()
-            ? List.of(
-                "That key is unused here; now revoke it with 'shield keys revoke' or 'shield service revoke-key'")
-            : List.of());
+  Findings perform(MaintenanceDriver driver) throws IOException {
+    return driver.rekey(choice());
   }
 
-  @Override
-  Report perform(Maintenance maintenance, Progress progress) {
-    return maintenance.rekey(
-        folderOptions.locate(databases),
-        choose(
-            Selection::masterVersion,
-            Selection::olderThan,
-            Selection::leakedKey,
-            Selection.outdated()),
-        progress);
-  }
-
-  private <T> T choose(
-      IntFunction<T> byVersion,
-      Function<Duration, T> byAge,
-      Function<String, T> byKey,
-      T outdated) {
+  private KeyChoice choice() {
     if (Stream.of(masterVersion, age, fingerprint).filter(Objects::nonNull).count() > 1) {
       throw new Failure(Exit.USAGE, "Give only one of --master-version, --older-than and --key-id");
     }
     if (masterVersion != null) {
-      return byVersion.apply(masterVersion);
+      return KeyChoice.masterVersion(masterVersion);
     }
     if (age != null) {
-      return byAge.apply(Ages.parse("--older-than", age));
+      return new KeyChoice.OlderThan(Ages.parse("--older-than", age));
     }
-    return fingerprint != null
-        ? byKey.apply(KeysCommand.requireFingerprint(fingerprint))
-        : outdated;
+    return fingerprint == null
+        ? KeyChoice.OUTDATED
+        : new KeyChoice.Leaked(
+            KeysCommand.requireFingerprint(fingerprint).toLowerCase(Locale.ROOT));
   }
 }

@@ -10,75 +10,23 @@ import java.util.HexFormat;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.Stream;
 import org.shieldkv.cli.internal.command.Console;
 import org.shieldkv.cli.internal.command.Table;
-import org.shieldkv.hadoop.internal.maintenance.RootFile;
-import org.shieldkv.internal.format.Classification;
-import org.shieldkv.internal.format.FileHeader;
 import org.shieldkv.internal.keys.KeyOrigin;
+import org.shieldkv.internal.maintenance.FileInfo;
+import org.shieldkv.internal.maintenance.FileSet;
 import org.shieldkv.internal.text.Printable;
 import org.shieldkv.keys.KeyId;
-import org.shieldkv.rocksdb.internal.folder.HeaderScan;
 
 /** The files of a database, or below a {@code shield://} folder, as a table or as JSON. */
-public record StatusView(
-    String root, List<Row> rows, List<String> states, List<String> foreign, List<String> warnings) {
-  private static final String PLAINTEXT = word(Classification.Kind.PLAINTEXT);
-
-  record Row(String name, String kind, String state, long bytes, Optional<FileHeader> header) {
-    Optional<KeyId> keyId() {
-      return header.map(FileHeader::keyId);
-    }
-
-    Optional<KeyOrigin> origin() {
-      return keyId().map(KeyOrigin::of);
-    }
-  }
-
-  public static StatusView of(Path root, HeaderScan survey, List<String> warnings) {
-    return new StatusView(
-        root.toString(),
-        survey.entries().stream()
-            .map(
-                entry ->
-                    new Row(
-                        name(root, entry.member().path()),
-                        word(entry.member().kind()),
-                        word(entry.header().kind()),
-                        entry.bytes(),
-                        entry.header().header()))
-            .toList(),
-        Stream.of(Classification.Kind.values()).map(StatusView::word).toList(),
-        survey.listing().foreign().stream().map(path -> name(root, path)).toList(),
-        warnings);
-  }
-
-  static StatusView of(String root, List<RootFile> entries) {
-    return new StatusView(
-        root,
-        entries.stream()
-            .map(
-                entry ->
-                    new Row(
-                        entry.name(),
-                        entry.kind(),
-                        word(entry.state()),
-                        entry.status().getLen(),
-                        entry.header()))
-            .toList(),
-        Stream.of(RootFile.State.values()).map(StatusView::word).toList(),
-        List.of(),
-        List.of());
-  }
-
+public record StatusView(String root, FileSet.Inventory inventory) {
   private record Total(int files, long bytes) {
-    static Total of(List<Row> entries) {
-      return new Total(entries.size(), entries.stream().mapToLong(Row::bytes).sum());
+    static Total of(List<FileInfo> entries) {
+      return new Total(entries.size(), entries.stream().mapToLong(FileInfo::bytes).sum());
     }
 
     JsonObject toJson() {
@@ -96,17 +44,17 @@ public record StatusView(
 
   public void print(Console console) {
     Table table = new Table(List.of("FILE", "STATE", "KEY ID", "MASTER", "BYTES"), Set.of("BYTES"));
-    for (Row entry : rows) {
+    for (FileInfo entry : inventory.files()) {
       table.add(
-          entry.name(),
-          entry.state(),
-          entry.keyId().map(KeyId::fingerprint).orElse("-"),
-          entry.origin().map(StatusView::master).orElse("-"),
+          name(entry.path()),
+          word(entry.state()),
+          entry.key().map(KeyId::fingerprint).orElse("-"),
+          entry.key().map(KeyOrigin::of).map(StatusView::master).orElse("-"),
           entry.bytes());
     }
     table.print(console);
     console.println("");
-    console.println("Total: " + Total.of(rows));
+    console.println("Total: " + Total.of(inventory.files()));
     byOrigin()
         .forEach(
             (origin, entries) ->
@@ -117,35 +65,39 @@ public record StatusView(
                             origin.masterVersion().isPresent() ? " " + master(origin) : "",
                             origin.masterId().map(id -> " (id " + id + ")").orElse(""),
                             Total.of(entries))));
-    Total plaintext = total(PLAINTEXT);
+    Total plaintext = total(FileInfo.State.PLAINTEXT);
     console.println("Plaintext: " + (plaintext.files() == 0 ? "none" : plaintext));
-    foreign.forEach(name -> console.println("Not RocksDB's: " + Printable.of(name)));
-    warnings.forEach(console::warn);
+    inventory
+        .foreign()
+        .forEach(path -> console.println("Not RocksDB's: " + Printable.of(name(path))));
+    inventory.warnings().forEach(console::warn);
   }
 
   String toJson() {
     JsonObject json = new JsonObject();
     json.addProperty("path", root);
-    json.add("files", array(rows.stream().map(this::toJson)));
-    JsonObject totals = Total.of(rows).toJson();
-    states.forEach(state -> totals.add(state, total(state).toJson()));
+    json.add("files", array(inventory.files().stream().map(this::toJson)));
+    JsonObject totals = Total.of(inventory.files()).toJson();
+    for (FileInfo.State state : FileInfo.State.values()) {
+      totals.add(word(state), total(state).toJson());
+    }
     json.add("totals", totals);
     json.add(
         "masters",
         array(
             byOrigin().entrySet().stream()
                 .map(group -> with(Total.of(group.getValue()).toJson(), group.getKey()))));
-    json.add("foreign", strings(foreign.stream()));
-    json.add("warnings", strings(warnings.stream()));
+    json.add("foreign", strings(inventory.foreign().stream().map(this::name)));
+    json.add("warnings", strings(inventory.warnings().stream()));
     return asciiOnly(
         new GsonBuilder().setPrettyPrinting().disableHtmlEscaping().create().toJson(json));
   }
 
-  private JsonObject toJson(Row entry) {
+  private JsonObject toJson(FileInfo entry) {
     JsonObject json = new JsonObject();
-    json.addProperty("name", entry.name());
+    json.addProperty("name", name(entry.path()));
     json.addProperty("kind", entry.kind());
-    json.addProperty("state", entry.state());
+    json.addProperty("state", word(entry.state()));
     json.addProperty("bytes", entry.bytes());
     entry
         .header()
@@ -167,26 +119,32 @@ public record StatusView(
     return json;
   }
 
-  private Map<KeyOrigin, List<Row>> byOrigin() {
-    Map<KeyOrigin, List<Row>> groups =
+  private Map<KeyOrigin, List<FileInfo>> byOrigin() {
+    Map<KeyOrigin, List<FileInfo>> groups =
         new TreeMap<>(
             Comparator.comparing(KeyOrigin::toString)
                 .thenComparing(origin -> origin.masterVersion().orElse(0))
                 .thenComparing(origin -> origin.masterId().orElse("")));
-    for (Row entry : rows) {
+    for (FileInfo entry : inventory.files()) {
       entry
-          .origin()
+          .key()
+          .map(KeyOrigin::of)
           .ifPresent(origin -> groups.computeIfAbsent(origin, k -> new ArrayList<>()).add(entry));
     }
     return groups;
   }
 
-  private Total total(String state) {
-    return Total.of(rows.stream().filter(entry -> entry.state().equals(state)).toList());
+  private Total total(FileInfo.State state) {
+    return Total.of(inventory.files().stream().filter(entry -> entry.is(state)).toList());
   }
 
-  private static String name(Path root, Path path) {
-    return (path.startsWith(root) ? root.relativize(path) : path).toString();
+  /** From the folder that was named, if it lies below that. */
+  private String name(String file) {
+    Path folder = Path.of(root.replaceFirst("(?i)^shield://[^/]*", ""));
+    Path path = Path.of(file);
+    return path.startsWith(folder) && !path.equals(folder)
+        ? folder.relativize(path).toString()
+        : file.replaceFirst("^(\\w+:)/", "$1//");
   }
 
   private static String master(KeyOrigin origin) {

@@ -6,9 +6,9 @@ import org.jspecify.annotations.Nullable;
 import org.shieldkv.cli.internal.command.Exit;
 import org.shieldkv.cli.internal.command.Failure;
 import org.shieldkv.cli.internal.command.Subcommand;
-import org.shieldkv.hadoop.internal.Mount;
 import org.shieldkv.hadoop.internal.maintenance.RootCommands;
 import org.shieldkv.hadoop.internal.maintenance.RootFiles;
+import org.shieldkv.internal.maintenance.FileLoop;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
@@ -33,7 +33,7 @@ public final class UpgradeCommand extends Subcommand {
 
   @Override
   protected Exit run() throws IOException {
-    if (!Mount.isShield(root)) {
+    if (!RootFiles.isShieldUri(root)) {
       throw new Failure(
           Exit.USAGE,
           "Name HBase's root as a shield:// URI; a RocksDB is upgraded when it is opened for writing");
@@ -41,7 +41,7 @@ public final class UpgradeCommand extends Subcommand {
     try (RootFiles opened =
         RootFiles.open(
             Stream.concat(Stream.of(root), Stream.ofNullable(walFolder)).toList(), settings())) {
-      new RootCommands(opened, (name, done, total) -> {})
+      new RootCommands(opened, FileLoop.Observer.NONE)
           .upgrade()
           .notes()
           .forEach(note -> console().println(note + "."));

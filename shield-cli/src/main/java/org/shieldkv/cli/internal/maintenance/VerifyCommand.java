@@ -2,11 +2,11 @@ package org.shieldkv.cli.internal.maintenance;
 
 import java.io.IOException;
 import java.util.List;
-import org.shieldkv.cli.internal.command.Exit;
-import org.shieldkv.hadoop.internal.maintenance.RootCommands;
-import org.shieldkv.rocksdb.Maintenance;
-import org.shieldkv.rocksdb.Progress;
-import org.shieldkv.rocksdb.Report;
+import java.util.Optional;
+import org.shieldkv.cli.internal.command.FolderOptions;
+import org.shieldkv.internal.maintenance.FileSet;
+import org.shieldkv.internal.maintenance.Findings;
+import org.shieldkv.internal.maintenance.MaintenanceDriver;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -21,10 +21,8 @@ import picocli.CommandLine.Parameters;
     footer = {"  shield verify db", "  shield verify backups --strict"})
 @SuppressWarnings("NullAway.Init") // picocli sets the fields.
 public final class VerifyCommand extends MaintenanceCommand {
-  @Parameters(
-      paramLabel = "PATH",
-      description = "A database, a backup folder, one file, or a shield:// URI.")
-  private String path;
+  @Parameters(arity = "1..*", paramLabel = "PATH", description = FolderOptions.PATHS)
+  private List<String> paths;
 
   @Option(
       names = "--strict",
@@ -39,21 +37,21 @@ public final class VerifyCommand extends MaintenanceCommand {
 
   @Override
   List<String> subjects() {
-    return List.of(path);
+    return paths;
   }
 
   @Override
-  MaintenanceSummary perform(RootCommands root) throws IOException {
-    return MaintenanceSummary.of(root.verify(), List.of());
+  Findings perform(MaintenanceDriver driver) throws IOException {
+    return driver.run(FileSet::verify);
   }
 
   @Override
-  Report perform(Maintenance maintenance, Progress progress) {
-    return maintenance.verify(anchorName.addTo(folderOptions.locate(path)), progress);
+  Optional<String> anchorName() {
+    return anchorName.name;
   }
 
   @Override
-  Exit exitOf(MaintenanceSummary summary) {
-    return strict && !summary.warnings().isEmpty() ? Exit.DAMAGED : super.exitOf(summary);
+  boolean failsOnWarnings() {
+    return strict;
   }
 }

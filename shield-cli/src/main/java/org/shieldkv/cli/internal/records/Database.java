@@ -33,7 +33,6 @@ import org.shieldkv.cli.internal.command.Exit;
 import org.shieldkv.cli.internal.command.Failure;
 import org.shieldkv.internal.anchor.AnchorConfig;
 import org.shieldkv.internal.keysource.KeySourcesConfig;
-import org.shieldkv.rocksdb.internal.storage.ContentOpener;
 import org.shieldkv.internal.settings.StorageLocations;
 import org.shieldkv.keys.KeySource;
 import org.shieldkv.rocksdb.DatabaseAnchor;
@@ -43,6 +42,7 @@ import org.shieldkv.rocksdb.internal.folder.Folders;
 import org.shieldkv.rocksdb.internal.folder.Listing;
 import org.shieldkv.rocksdb.internal.folder.Manifest;
 import org.shieldkv.rocksdb.internal.folder.SavedOptions;
+import org.shieldkv.rocksdb.internal.storage.ContentOpener;
 
 /** One column family of a database that is open with the options that its application saved. */
 final class Database implements AutoCloseable {
@@ -76,6 +76,7 @@ final class Database implements AutoCloseable {
   private Database(ShieldSettings settings, RecordOptions target) {
     StorageLocations.requireUnset(settings, "This command");
     location = target.location();
+
     path = location.path().toAbsolutePath();
     family = target.family;
     anchored = AnchorConfig.locationIn(settings).isPresent();
@@ -204,7 +205,7 @@ final class Database implements AutoCloseable {
           throw e;
         }
         if (attempt == READ_ATTEMPTS) {
-          requireAllFiles(Manifest.of(path, contents));
+          requireAllFiles(Manifest.of(Folders.local(location), contents));
           throw e;
         }
       }
@@ -254,7 +255,7 @@ final class Database implements AutoCloseable {
   private List<ColumnFamilyDescriptor> load(
       SavedOptions saved, List<String> families, DBOptions options)
       throws IOException, RocksDBException {
-    Path wals = Folders.find(location, contents).wals().toAbsolutePath();
+    Path wals = Folders.local(location).withSaved(contents).wals().toAbsolutePath();
     FolderChecks.requireSpellable(wals);
     List<ColumnFamilyDescriptor> all = new ArrayList<>();
     ConfigOptions config = own(new ConfigOptions()).setEnv(shield.env());
@@ -279,7 +280,7 @@ final class Database implements AutoCloseable {
   }
 
   private Manifest usableManifest() throws IOException {
-    Manifest manifest = Manifest.of(path, contents);
+    Manifest manifest = Manifest.of(Folders.local(location), contents);
     requireFamily(manifest.families());
     // RocksDB does not save them, and crashes without them.
     if (manifest.usesOtherPaths()) {
@@ -305,7 +306,7 @@ final class Database implements AutoCloseable {
     }
     DatabaseAnchor anchor = shield.anchorOf(path.toString());
     if (Folders.isDatabase(path)) {
-      anchor = anchor.withWalFolder(Folders.find(location, contents).wals().toString());
+      anchor = anchor.withWalFolder(Folders.local(location).withSaved(contents).wals().toString());
     }
     try {
       anchor.status();

@@ -4,13 +4,12 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
-import java.util.List;
 import java.util.Optional;
 import java.util.function.Supplier;
 import org.shieldkv.cli.internal.command.Exit;
 import org.shieldkv.cli.internal.command.Failure;
 import org.shieldkv.cli.internal.command.FolderOptions;
-import org.shieldkv.cli.internal.command.FolderSearch;
+import org.shieldkv.cli.internal.command.NamedFiles;
 import org.shieldkv.cli.internal.keys.KeyUsers;
 import org.shieldkv.cli.internal.keys.KeysCommand;
 import org.shieldkv.cli.internal.service.ServiceCommand.AsAdmin;
@@ -19,7 +18,6 @@ import org.shieldkv.internal.files.PrivateFiles;
 import org.shieldkv.internal.keys.KeyOrigin;
 import org.shieldkv.internal.keys.KeyUse;
 import org.shieldkv.internal.keys.MasterRules;
-import org.shieldkv.rocksdb.Location;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -92,11 +90,9 @@ final class ServiceKeyCommands {
   /** A command that takes keys out of use, unless a file needs them. */
   abstract static class Withdrawing extends AsAdmin {
     final void requireUnused(KeyUsers users, Supplier<KeyUse> sought) throws IOException {
-      List<Location> databases = users.databases();
-      KeyUse use = sought.get();
-      users.requireOthersWithout(() -> use, settings());
-      for (Location database : databases) {
-        new FolderSearch(config()).headersOf(database).requireWithout(use, database);
+      users.requireNamed();
+      try (NamedFiles files = new NamedFiles(settings(), false)) {
+        users.requireUnused(sought.get(), files, settings());
       }
     }
 

@@ -1,43 +1,65 @@
 package org.shieldkv.hadoop.internal.maintenance;
 
-import org.shieldkv.internal.maintenance.Findings;
 import java.io.IOException;
-import java.time.Duration;
-import java.time.Instant;
-import java.util.ArrayList;
 import java.util.List;
-import java.util.Optional;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
 import org.apache.hadoop.fs.Path;
-import org.shieldkv.ShieldException;
 import org.shieldkv.hadoop.internal.Mount;
-import org.shieldkv.hadoop.internal.maintenance.RootFile.State;
 import org.shieldkv.internal.anchor.AuditEvent;
+import org.shieldkv.internal.keysource.ConfiguredKeySource;
+import org.shieldkv.internal.maintenance.FileInfo;
+import org.shieldkv.internal.maintenance.FileInfo.State;
+import org.shieldkv.internal.maintenance.FileLoop;
+import org.shieldkv.internal.maintenance.FileSet;
+import org.shieldkv.internal.maintenance.Findings;
 import org.shieldkv.internal.maintenance.KeyChoice;
-import org.shieldkv.keys.KeyId;
 
 /** The commands that take a root. HBase may be running for all but {@link #decrypt}. */
-public final class RootCommands {
-  /** Told before each file. */
-  public interface Observer {
-    void update(String name, long doneBytes, long totalBytes);
-  }
-
-  interface Step {
-    void run(RootFile entry, Findings outcome) throws IOException;
-  }
-
+public final class RootCommands implements FileSet {
   private final RootFiles root;
   private final Mount mount;
-  private final Observer observer;
+  private final FileLoop.Observer observer;
 
-  public RootCommands(RootFiles root, Observer observer) {
+  public RootCommands(RootFiles root, FileLoop.Observer observer) {
     this.root = root;
     this.mount = root.mount();
     this.observer = observer;
   }
 
-  /** Holds each file to its pin, and authenticates every byte. */
+  @Override
+  public String name() {
+    return mount.shown(root.folders().get(0)).toString();
+  }
+
+  @Override
+  public ConfiguredKeySource keys() throws IOException {
+    return mount.keys();
+  }
+
+  @Override
+  public Inventory list() throws IOException {
+    return new Inventory(
+        root.surveyWithPins().stream().map(RootFile::info).toList(), List.of(), List.of());
+  }
+
+  @Override
+  public List<FileInfo> listOrFail() throws IOException {
+    // A file that HBase moves during one survey may be missed by it.
+    List<RootFile> entries =
+        Stream.concat(root.surveyWhole().stream(), root.surveyWhole().stream()).toList();
+    List<FileInfo> files = entries.stream().map(RootFile::info).toList();
+    for (FileInfo file : files) {
+      // A header that cannot be read may name the key, and may yet be mended.
+      if (file.problem().isPresent() && file.bytes() > 0) {
+        throw file.problem().get();
+      }
+    }
+    root.requireRootsOrEncrypted(entries);
+    return files;
+  }
+
+  @Override
   public Findings verify() throws IOException {
     return new RootVerifier(root, this).run(true);
   }
@@ -57,26 +79,24 @@ public final class RootCommands {
     return true;
   }
 
-  /**
-   * Encrypts the plaintext files in place, and so vouches for whatever they hold. Once an HBase has
-   * none left, its root is upgraded.
-   */
+  /** Once an HBase has no plaintext left, its root is upgraded. */
+  @Override
   public Findings encrypt() throws IOException {
     try (RootRewriter rewriting = new RootRewriter(root, this)) {
-      Findings outcome = rewriting.run(entry -> entry.state() == State.PLAINTEXT);
-      if (outcome.problems().isEmpty() && outcome.remaining().isEmpty() && root.isOfHBase()) {
-        new RootPinner(root, rewriting).upgrade(outcome);
+      Findings findings = rewriting.run(entry -> entry.state() == State.PLAINTEXT);
+      if (findings.isComplete() && root.isOfHBase()) {
+        new RootPinner(root, rewriting).upgrade(findings);
       }
-      return outcome;
+      return findings;
     }
   }
 
   /** Switches roots in format 1 to format 2. */
   public Findings upgrade() throws IOException {
     try (RootRewriter rewriting = new RootRewriter(root, this)) {
-      Findings outcome = new Findings();
-      new RootPinner(root, rewriting).upgrade(outcome);
-      return outcome;
+      Findings findings = new Findings();
+      new RootPinner(root, rewriting).upgrade(findings);
+      return findings;
     }
   }
 
@@ -104,49 +124,21 @@ public final class RootCommands {
     return released;
   }
 
+  @Override
   public Findings rekey(KeyChoice choice) throws IOException {
-    Predicate<KeyId> active = mount.keys().underActiveMaster(mount.settings().store());
-    Instant start = Instant.now();
+    Predicate<FileInfo> chosen = choice.under(mount.keys(), mount.settings().store());
     try (RootRewriter rewriting = new RootRewriter(root, this)) {
-      return rewriting.run(
-          entry -> {
-            Duration age =
-                Duration.between(Instant.ofEpochMilli(entry.status().getModificationTime()), start);
-            return entry.key().filter(key -> choice.selects(key, age, active)).isPresent();
-          });
+      return rewriting.run(entry -> chosen.test(entry.info()));
     }
   }
 
-  /** Writes a plaintext copy of the first folder, which appears only when it is whole. */
+  /** Of the first folder. */
+  @Override
   public Findings decrypt(String destination) throws IOException {
     return new RootDecrypter(root, this).copyTo(destination);
   }
 
-  void report(RootFile entry, Findings outcome, long totalBytes) {
-    observer.update(entry.path().getName(), outcome.bytes(), totalBytes);
-  }
-
-  /** A file whose header cannot be read is a problem for every command, since it may be wanted. */
-  Findings forEach(List<RootFile> entries, Predicate<RootFile> wanted, Step step) throws IOException {
-    Findings outcome = new Findings();
-    List<RootFile> chosen = new ArrayList<>();
-    for (RootFile entry : entries) {
-      Optional<ShieldException> problem = root.problemOf(entry);
-      problem.ifPresent(outcome::add);
-      if (problem.isEmpty() && wanted.test(entry)) {
-        chosen.add(entry);
-      }
-    }
-    long total = chosen.stream().mapToLong(entry -> entry.status().getLen()).sum();
-    for (RootFile entry : chosen) {
-      report(entry, outcome, total);
-      try {
-        step.run(entry, outcome);
-        outcome.count(entry);
-      } catch (IOException | ShieldException e) {
-        outcome.add(entry, e);
-      }
-    }
-    return outcome;
+  FileLoop<RootFile> loopOver(List<RootFile> files) {
+    return new FileLoop<>(files, RootFile::path, file -> file.info().bytes(), observer);
   }
 }

@@ -1,12 +1,12 @@
 package org.shieldkv.hadoop.internal.maintenance;
 
-import org.shieldkv.internal.maintenance.Findings;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.stream.Collectors;
 import org.apache.hadoop.fs.FSDataOutputStream;
 import org.apache.hadoop.fs.FileStatus;
@@ -21,6 +21,7 @@ import org.shieldkv.hadoop.internal.Mount;
 import org.shieldkv.hadoop.internal.Rewriter;
 import org.shieldkv.hbase.internal.HFileConversion;
 import org.shieldkv.hbase.internal.StockMetadata;
+import org.shieldkv.internal.maintenance.Findings;
 import org.shieldkv.internal.text.Printable;
 
 /** The work of {@code shield decrypt} on a root, whose copy needs nothing of SHIELD. */
@@ -68,15 +69,22 @@ final class RootDecrypter {
       try {
         copyFolders(storage.getFileStatus(source), to, unfinished);
         learnFamilies(entries);
-        Findings outcome =
-            commands.forEach(
-                entries,
-                entry -> true,
-                (entry, any) -> decrypt(entry, to, moved(source, entry.path(), unfinished)));
-        if (outcome.problems().isEmpty()) {
+        Findings findings =
+            commands
+                .loopOver(entries)
+                .inOrder(
+                    (entry, own, position) -> {
+                      try {
+                        decrypt(entry, to, moved(source, entry.path(), unfinished));
+                        own.count(entry.path(), entry.info().bytes());
+                      } catch (IOException | ShieldException e) {
+                        own.addProblem(entry.path(), e);
+                      }
+                    });
+        if (findings.problems().isEmpty()) {
           FileUtil.rename(to, unfinished, target, Options.Rename.NONE);
         }
-        return outcome;
+        return findings;
       } finally {
         to.delete(unfinished, true);
       }
@@ -97,6 +105,10 @@ final class RootDecrypter {
 
   private void decrypt(RootFile entry, FileSystem to, Path place) throws IOException {
     Path copy = place;
+    Optional<ShieldException> problem = root.problemOf(entry);
+    if (problem.isPresent()) {
+      throw problem.get();
+    }
     if (StockMetadata.isMetadata(entry.path())) {
       byte[] before = contentOf(entry);
       byte[] after = metadata.rewrite(entry.path(), before);

@@ -1,6 +1,5 @@
 package org.shieldkv.hadoop.internal.maintenance;
 
-import org.shieldkv.internal.maintenance.Findings;
 import java.io.Closeable;
 import java.io.FileNotFoundException;
 import java.io.IOException;
@@ -29,6 +28,7 @@ import org.shieldkv.internal.format.FileHeader;
 import org.shieldkv.internal.hadoop.HadoopConfig;
 import org.shieldkv.internal.hadoop.HadoopLogin;
 import org.shieldkv.internal.keysource.KeySourcesConfig;
+import org.shieldkv.internal.maintenance.Findings;
 import org.shieldkv.internal.text.Printable;
 import org.shieldkv.rocksdb.internal.hadoop.Configurations;
 
@@ -55,6 +55,10 @@ public final class RootFiles implements Closeable {
         mount.names().declare(folder);
       }
     }
+  }
+
+  public static boolean isShieldUri(String name) {
+    return Mount.isShield(name);
   }
 
   /** With the Hadoop configuration and login that the settings give, or else the process's. */
@@ -96,13 +100,10 @@ public final class RootFiles implements Closeable {
   public List<RootFile> surveyWithPins() throws IOException {
     List<RootFile> entries = new ArrayList<>();
     for (Path folder : folders) {
-      int prefix =
-          folders.size() > 1 ? 0 : folder.toUri().getPath().replaceFirst("/$", "").length() + 1;
+
       for (FileStatus file : below(folder, FileStatus::isFile)) {
-        String path = file.getPath().toUri().getPath();
         try {
-          entries.add(
-              RootFile.of(mount, prefix > path.length() ? path : path.substring(prefix), file));
+          entries.add(RootFile.of(mount, file));
         } catch (FileNotFoundException moved) {
           // HBase has moved or deleted it.
         }
@@ -129,7 +130,8 @@ public final class RootFiles implements Closeable {
     Findings lists = new Findings();
     checkLists(lists);
     if (!lists.problems().isEmpty()) {
-      throw lists.problems().get(0);
+      Findings.Finding first = lists.problems().get(0);
+      throw new ShieldException(first.reason(), first.message());
     }
     List<RootFile> needed = new ArrayList<>();
     for (RootFile entry : entries) {
@@ -149,18 +151,18 @@ public final class RootFiles implements Closeable {
   Optional<ShieldException> problemOf(RootFile entry) throws IOException {
     return entry.status().getLen() < FileHeader.BYTES && mount.names().isPinned(entry.path())
         ? Optional.empty()
-        : entry.problem();
+        : entry.info().problem();
   }
 
   /** Every file of whole roots, with those of their logs. HBase may be running. */
-  public List<RootFile> surveyWhole() throws IOException {
+  List<RootFile> surveyWhole() throws IOException {
     requireWholeRoots();
     requireLogs();
     return surveyWithPins();
   }
 
   /** Adds each folder that has more or less than its list names. */
-  void checkLists(Findings outcome) throws IOException {
+  void checkLists(Findings findings) throws IOException {
     for (Path top : folders) {
       mount.names().find(top, false);
       for (FileStatus folder : below(top, FileStatus::isDirectory)) {
@@ -169,7 +171,7 @@ public final class RootFiles implements Closeable {
         } catch (FileNotFoundException moved) {
           // HBase has moved or deleted it.
         } catch (ShieldException e) {
-          outcome.add(e);
+          findings.addProblem(folder.getPath(), e);
         }
       }
     }
@@ -191,13 +193,15 @@ public final class RootFiles implements Closeable {
   }
 
   /** Fails for a folder that is no root and holds none of the encrypted {@code entries}. */
-  public void requireRootsOrEncrypted(List<RootFile> entries) throws IOException {
+  void requireRootsOrEncrypted(List<RootFile> entries) throws IOException {
     for (Path folder : folders) {
       if (!isOfHBase(folder)
           && !mount.names().maintenance().hasMark(folder)
           && entries.stream()
               .noneMatch(
-                  entry -> entry.key().isPresent() && PinStorage.contains(folder, entry.path()))) {
+                  entry ->
+                      entry.info().key().isPresent()
+                          && PinStorage.contains(folder, entry.path()))) {
         throw new ShieldException(
             Reason.CONFLICT,
             Printable.of(mount.shown(folder))

@@ -1,6 +1,5 @@
 package org.shieldkv.hadoop.internal.maintenance;
 
-import org.shieldkv.internal.maintenance.Findings;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.io.FileNotFoundException;
@@ -22,7 +21,6 @@ import org.shieldkv.hadoop.internal.Fencing;
 import org.shieldkv.hadoop.internal.Mount;
 import org.shieldkv.hadoop.internal.Rewriter;
 import org.shieldkv.hadoop.internal.StoredFile;
-import org.shieldkv.hadoop.internal.maintenance.RootFile.State;
 import org.shieldkv.hadoop.internal.pins.ListMaintenance;
 import org.shieldkv.hadoop.internal.pins.PinStorage;
 import org.shieldkv.hadoop.internal.pins.WriterPin;
@@ -34,6 +32,8 @@ import org.shieldkv.internal.format.LogFrames;
 import org.shieldkv.internal.format.ShieldFile;
 import org.shieldkv.internal.format.Token;
 import org.shieldkv.internal.format.Verification;
+import org.shieldkv.internal.maintenance.FileInfo.State;
+import org.shieldkv.internal.maintenance.Findings;
 import org.shieldkv.internal.text.Printable;
 
 /** The work of {@code shield upgrade} and {@code shield anchor accept} on a root. */
@@ -55,7 +55,7 @@ final class RootPinner {
     this.maintenance = mount.names().maintenance();
   }
 
-  void upgrade(Findings outcome) throws IOException {
+  void upgrade(Findings findings) throws IOException {
     mount.keys();
     List<RootFile> entries = root.surveyWhole();
     for (RootFile entry : entries) {
@@ -69,12 +69,12 @@ final class RootPinner {
     requireNoOldServer(entries);
     for (Path folder : root.folders()) {
       maintenance.upgrade(folder);
-      outcome.note(Printable.of(mount.shown(folder)) + " is in format 2");
+      findings.note(Printable.of(mount.shown(folder)) + " is in format 2");
     }
     for (RootFile entry : entries) {
       // A master reads it first. It then stops if its jar is old, or if the mark has been removed.
       if (entry.path().getName().equals("hbase.version")
-          && entry.header().filter(header -> header.version() == 1).isPresent()
+          && entry.info().header().filter(header -> header.version() == 1).isPresent()
           && rewriting.isSupported()) {
         rewriting.rewrite(entry, new Findings());
       }
@@ -86,28 +86,28 @@ final class RootPinner {
     root.requireWholeRoots();
     List<RootFile> entries = root.survey();
     requireNoOldServer(entries);
-    Findings outcome = new Findings();
+    Findings findings = new Findings();
     AuditEvent event = AuditEvent.here(AuditEvent.Action.ACCEPT, reason, "");
     if (salvages) {
       for (RootFile entry : entries) {
         if (ANY_LOG.matcher(entry.path().toUri().getPath()).matches()) {
-          salvage(entry, outcome);
+          salvage(entry, findings);
         }
       }
     }
     for (Path folder : root.folders()) {
       for (Path changed : maintenance.accept(folder, event)) {
-        outcome.note(Printable.of(changed) + " counts as it is now");
+        findings.note(Printable.of(changed) + " counts as it is now");
       }
       record(folder, event);
     }
-    return outcome;
+    return findings;
   }
 
   /**
    * Keeps a damaged log in {@code corrupt}, and leaves in its place what lies before the damage.
    */
-  private void salvage(RootFile entry, Findings outcome) throws IOException {
+  private void salvage(RootFile entry, Findings findings) throws IOException {
     FileSystem storage = mount.storage();
     Path path = entry.path();
     long intact = 0;
@@ -157,8 +157,8 @@ final class RootPinner {
               : new LimitInputStream(content.newInputStream(), intact),
           form);
     }
-    outcome.warn(
-        entry,
+    findings.warn(
+        entry.path(),
         "is damaged, and its edits after byte %s are given up; the whole file is kept as %s"
             .formatted(intact, Printable.of(kept)));
   }
@@ -179,6 +179,7 @@ final class RootPinner {
     for (RootFile entry : entries) {
       FileHeader header =
           entry
+              .info()
               .header()
               .filter(one -> one.version() == 1 && one.layout() == Layout.LOG)
               .orElse(null);

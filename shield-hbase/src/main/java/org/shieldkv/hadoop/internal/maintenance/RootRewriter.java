@@ -1,15 +1,14 @@
 package org.shieldkv.hadoop.internal.maintenance;
 
-import org.shieldkv.internal.maintenance.Findings;
 import java.io.Closeable;
 import java.io.FileNotFoundException;
 import java.io.IOException;
 import java.io.InputStream;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Predicate;
 import org.apache.hadoop.fs.FileStatus;
 import org.apache.hadoop.fs.FileSystem;
@@ -23,10 +22,12 @@ import org.shieldkv.hadoop.internal.ConfinedLocalFileSystem;
 import org.shieldkv.hadoop.internal.ContentStream;
 import org.shieldkv.hadoop.internal.Mount;
 import org.shieldkv.hadoop.internal.Rewriter;
-import org.shieldkv.hadoop.internal.maintenance.RootFile.State;
 import org.shieldkv.hadoop.internal.pins.ExpectedPins;
 import org.shieldkv.hadoop.internal.pins.Pin;
 import org.shieldkv.hadoop.internal.pins.PinStorage;
+import org.shieldkv.internal.maintenance.FileInfo.State;
+import org.shieldkv.internal.maintenance.FileLoop;
+import org.shieldkv.internal.maintenance.Findings;
 import org.shieldkv.internal.text.Printable;
 
 /**
@@ -69,43 +70,44 @@ final class RootRewriter implements Closeable {
       root.surveyAtRest();
     }
     List<RootFile> entries = root.surveyWhole();
-    Findings outcome = new Findings();
+    Findings findings = new Findings();
     for (RootFile entry : entries) {
-      root.problemOf(entry).ifPresent(outcome::add);
+      root.problemOf(entry).ifPresent(problem -> findings.addProblem(entry.path(), problem));
     }
     List<RootFile> chosen = entries.stream().filter(wanted).toList();
-    long total = chosen.stream().mapToLong(entry -> entry.status().getLen()).sum();
+
     for (int pass = 0; pass < MAX_PASSES && !chosen.isEmpty(); pass++) {
-      Set<Optional<?>> moved = new HashSet<>();
-      for (RootFile entry : chosen) {
-        commands.report(entry, outcome, total);
-        try {
-          rewrite(entry, outcome);
-        } catch (FileNotFoundException e) {
-          moved.add(entry.key());
-        } catch (IOException | ShieldException e) {
-          outcome.add(entry, e);
-        }
-      }
+      Set<Optional<?>> moved = ConcurrentHashMap.newKeySet();
+      FileLoop.Step<RootFile> step =
+          (entry, own, position) -> {
+            try {
+              rewrite(entry, own);
+            } catch (FileNotFoundException e) {
+              moved.add(entry.info().key());
+            } catch (IOException | ShieldException e) {
+              own.addProblem(entry.path(), e);
+            }
+          };
+      findings.addAll(commands.loopOver(chosen).inParallel(step));
       chosen =
           moved.isEmpty()
               ? List.of()
               : root.surveyWithPins().stream()
-                  .filter(wanted.and(entry -> moved.contains(entry.key())))
+                  .filter(wanted.and(entry -> moved.contains(entry.info().key())))
                   .toList();
     }
-    chosen.forEach(outcome::leave);
-    if (!outcome.remaining().isEmpty()) {
-      outcome.note(
+    chosen.forEach(entry -> findings.leave(entry.info().path()));
+    if (!findings.remaining().isEmpty()) {
+      findings.note(
           "HBase is writing the files that are left. It rolls each log within an hour, or on 'wal_roll'; then run this again");
     }
-    return outcome;
+    return findings;
   }
 
-  void rewrite(RootFile entry, Findings outcome) throws IOException {
+  void rewrite(RootFile entry, Findings findings) throws IOException {
     Path path = entry.path();
     if (mount.isBeingWritten(path)) {
-      outcome.leave(entry);
+      findings.leave(entry.info().path());
       return;
     }
     if (path.getName().startsWith(PinStorage.LIST)) {
@@ -120,12 +122,13 @@ final class RootRewriter implements Closeable {
         boolean isUnsealed = content.pin().kind() == Pin.Kind.OPEN_FILE;
         replace(before, content, Rewriter.Form.successor(mount, path, content));
         if (isUnsealed) {
-          outcome.warn(
-              entry, "had lost its writer, or was cut short; it is now sealed where it ended");
+          findings.warn(
+              entry.path(),
+              "had lost its writer, or was cut short; it is now sealed where it ended");
         }
       }
     }
-    outcome.count(entry);
+    findings.count(entry.path(), entry.info().bytes());
   }
 
   /** Puts {@code content} in the place of the file that had the status {@code before}. */

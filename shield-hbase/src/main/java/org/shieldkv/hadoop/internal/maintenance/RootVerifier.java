@@ -1,20 +1,18 @@
 package org.shieldkv.hadoop.internal.maintenance;
 
-import org.shieldkv.internal.maintenance.Findings;
 import java.io.FileNotFoundException;
 import java.io.IOException;
-import java.util.List;
 import org.apache.hadoop.fs.Path;
 import org.shieldkv.ShieldException;
-import org.shieldkv.ShieldException.Reason;
 import org.shieldkv.hadoop.internal.ContentStream;
 import org.shieldkv.hadoop.internal.FileNames;
 import org.shieldkv.hadoop.internal.Mount;
 import org.shieldkv.hadoop.internal.StoredFile;
-import org.shieldkv.hadoop.internal.maintenance.RootFile.State;
 import org.shieldkv.hadoop.internal.pins.Pin;
 import org.shieldkv.internal.format.ShieldFile;
 import org.shieldkv.internal.format.Verification;
+import org.shieldkv.internal.maintenance.FileInfo.State;
+import org.shieldkv.internal.maintenance.Findings;
 
 /** The work of {@code shield verify} and {@code shield anchor status} on a root. */
 final class RootVerifier {
@@ -38,28 +36,28 @@ final class RootVerifier {
   /** It holds each file to its pin and, with {@code readsAll}, authenticates every byte. */
   Findings run(boolean readsAll) throws IOException {
     mount.keys();
-    Findings outcome = new Findings();
-    root.checkLists(outcome);
-    List<RootFile> entries = root.survey();
-    long total = entries.stream().mapToLong(entry -> entry.status().getLen()).sum();
-    for (RootFile entry : entries) {
-      commands.report(entry, outcome, total);
-      try {
-        verify(entry, readsAll, outcome);
-      } catch (FileNotFoundException e) {
-        outcome.warn(entry, "was moved or deleted meanwhile");
-      } catch (IOException | ShieldException e) {
-        outcome.add(entry, e);
-      }
-    }
-    return outcome;
+    Findings findings = new Findings();
+    root.checkLists(findings);
+    return findings.addAll(
+        commands
+            .loopOver(root.survey())
+            .inParallel(
+                (entry, own, position) -> {
+                  try {
+                    verify(entry, readsAll, own);
+                  } catch (FileNotFoundException e) {
+                    own.warn(entry.path(), "was moved or deleted meanwhile");
+                  } catch (IOException | ShieldException e) {
+                    own.addProblem(entry.path(), e);
+                  }
+                }));
   }
 
-  private void verify(RootFile entry, boolean readsAll, Findings outcome) throws IOException {
+  private void verify(RootFile entry, boolean readsAll, Findings findings) throws IOException {
     Path path = entry.path();
     if (root.isScratch(path)) {
       if (entry.state() != State.EMPTY) {
-        outcome.warn(entry, "is unfinished");
+        findings.warn(entry.path(), "is unfinished");
       }
       return;
     }
@@ -69,35 +67,33 @@ final class RootVerifier {
     if (isOpen
         && !hasListedPin
         && (isPinned || entry.state() == State.OPEN || FileNames.isWriteOnce(path))) {
-      outcome.warn(entry, "is unfinished");
+      findings.warn(entry.path(), "is unfinished");
       return;
     }
     if (isPinned) {
       try (ContentStream content = ContentStream.open(mount, path, false)) {
         if (content.header().isEmpty()) {
           if (content.pin().kind() == Pin.Kind.NEW_FILE) {
-            outcome.warn(entry, "is unfinished");
+            findings.warn(entry.path(), "is unfinished");
           }
           return;
         }
       }
-    } else if (entry.problem().isPresent()) {
-      throw entry.problem().get();
+    } else if (entry.info().problem().isPresent()) {
+      throw entry.info().problem().get();
     } else if (entry.state() == State.EMPTY) {
       return;
     }
     if (readsAll) {
-      readAll(entry, isPinned, isOpen, outcome);
+      readAll(entry, isPinned, isOpen, findings);
     }
-    outcome.count(entry);
+    findings.count(entry.path(), entry.info().bytes());
   }
 
-  private void readAll(RootFile entry, boolean isPinned, boolean isOpen, Findings outcome)
+  private void readAll(RootFile entry, boolean isPinned, boolean isOpen, Findings findings)
       throws IOException {
     Verification found = authenticate(mount, entry.path());
-    found
-        .damage()
-        .forEach(damage -> outcome.add(new ShieldException(Reason.DAMAGED, damage.message())));
+    findings.addDamage(entry.path(), found);
     if (found.isDamaged()) {
       return;
     }
@@ -105,7 +101,7 @@ final class RootVerifier {
       ContentStream.open(mount, entry.path(), false).close();
     }
     if (!found.sealed() || found.unreadableBytes() > 0) {
-      outcome.warn(entry, "is a log that is open, or was cut short");
+      findings.warn(entry.path(), "is a log that is open, or was cut short");
     }
   }
 }

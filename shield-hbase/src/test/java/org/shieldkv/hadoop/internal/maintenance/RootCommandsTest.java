@@ -1,6 +1,5 @@
 package org.shieldkv.hadoop.internal.maintenance;
 
-import org.shieldkv.internal.maintenance.Findings;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -19,10 +18,11 @@ import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
-import org.shieldkv.ShieldException;
 import org.shieldkv.ShieldException.Reason;
 import org.shieldkv.ShieldSettings;
 import org.shieldkv.hadoop.Hdfs;
+import org.shieldkv.internal.maintenance.FileLoop;
+import org.shieldkv.internal.maintenance.Findings;
 import org.shieldkv.internal.maintenance.KeyChoice;
 
 class RootCommandsTest {
@@ -46,20 +46,20 @@ class RootCommandsTest {
   void aRewrittenFileKeepsItsRedundancy() throws IOException {
     Path coded = new Path("/kept/coded/" + HFILE);
     Path replicated = new Path("/kept/" + HFILE);
-    hdfs.raw.enableErasureCodingPolicy(CODING);
-    hdfs.raw.mkdirs(coded.getParent());
-    hdfs.raw.setErasureCodingPolicy(coded.getParent(), CODING);
-    DFSTestUtil.writeFile(hdfs.raw, coded, "content");
-    DFSTestUtil.writeFile(hdfs.raw, replicated, "content");
-    hdfs.raw.setReplication(replicated, (short) 2);
+    hdfs.fs.enableErasureCodingPolicy(CODING);
+    hdfs.fs.mkdirs(coded.getParent());
+    hdfs.fs.setErasureCodingPolicy(coded.getParent(), CODING);
+    DFSTestUtil.writeFile(hdfs.fs, coded, "content");
+    DFSTestUtil.writeFile(hdfs.fs, replicated, "content");
+    hdfs.fs.setReplication(replicated, (short) 2);
     try (RootFiles root = open("/kept")) {
       assertThat(new RootCommands(root, (name, done, total) -> {}).encrypt())
           .returns(List.of(), Findings::problems)
           .returns(2, Findings::files);
     }
 
-    assertThat(hdfs.raw.getErasureCodingPolicy(coded).getName()).isEqualTo(CODING);
-    assertThat(hdfs.raw.getFileStatus(replicated).getReplication()).isEqualTo((short) 2);
+    assertThat(hdfs.fs.getErasureCodingPolicy(coded).getName()).isEqualTo(CODING);
+    assertThat(hdfs.fs.getFileStatus(replicated).getReplication()).isEqualTo((short) 2);
     try (FileSystem shield = hdfs.shield()) {
       assertThat(DFSTestUtil.readFile(shield, coded)).isEqualTo("content");
     }
@@ -71,14 +71,14 @@ class RootCommandsTest {
     try (FileSystem shield = hdfs.shield()) {
       DFSTestUtil.writeFile(shield, file, "genuine");
     }
-    hdfs.raw.setTimes(file, 1000, -1);
-    FileStatus genuine = hdfs.raw.getFileStatus(file);
+    hdfs.fs.setTimes(file, 1000, -1);
+    FileStatus genuine = hdfs.fs.getFileStatus(file);
     byte[] forged = "x".repeat((int) genuine.getLen()).getBytes(UTF_8);
-    RootCommands.Observer swap =
+    FileLoop.Observer swap =
         (name, done, total) -> {
           try {
             hdfs.alter(file, any -> forged);
-            hdfs.raw.setTimes(file, genuine.getModificationTime(), -1);
+            hdfs.fs.setTimes(file, genuine.getModificationTime(), -1);
           } catch (IOException e) {
             throw new UncheckedIOException(e);
           }
@@ -86,9 +86,9 @@ class RootCommandsTest {
     try (RootFiles root = open("/swapped")) {
       assertThat(
               new RootCommands(root, swap)
-                  .rekey(KeyChoice.olderThan(Duration.ofDays(1)))
+                  .rekey(new KeyChoice.OlderThan(Duration.ofDays(1)))
                   .problems())
-          .extracting(ShieldException::reason)
+          .extracting(Findings.Finding::reason)
           .containsExactly(Reason.PLAINTEXT);
     }
     assertThat(hdfs.stored(file)).isEqualTo(forged);
@@ -110,7 +110,9 @@ class RootCommandsTest {
           new RootCommands(root, (name, done, total) -> {}).rekey((key, age, active) -> true);
 
       assertThat(outcome).returns(List.of(), Findings::problems).returns(2, Findings::files);
-      assertThat(outcome.warnings()).hasSize(1).allMatch(warning -> warning.contains("/logs/cut "));
+      assertThat(outcome.warnings())
+          .hasSize(1)
+          .allMatch(warning -> warning.message().contains("/logs/cut "));
     }
   }
 

@@ -1,19 +1,20 @@
 package org.shieldkv.rocksdb.internal.folder;
 
 import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.HashSet;
 import java.util.Optional;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import org.shieldkv.ShieldException;
 import org.shieldkv.ShieldException.Reason;
-import org.shieldkv.rocksdb.internal.storage.ContentOpener;
 import org.shieldkv.internal.text.Printable;
+import org.shieldkv.rocksdb.internal.storage.ContentOpener;
 
 /** The files that are present, held against those that should be. The database may be open. */
 public final class FileInventory {
   private final Folders folders;
+  private final Set<Path> backups = new HashSet<>();
   private final @Nullable Manifest manifest;
   private final Listing listing;
   private final Set<String> missing;
@@ -24,6 +25,7 @@ public final class FileInventory {
     this.manifest = manifest;
     this.listing = listing;
     this.missing = missing;
+    listing.members(FileKind.BACKUP_META).forEach(meta -> backups.add(meta.path().getFileName()));
   }
 
   public static FileInventory take(Folders folders, ContentOpener contents) throws IOException {
@@ -32,11 +34,11 @@ public final class FileInventory {
     }
     // Whatever is listed before the folders are read was finished by then, and whatever is still
     // listed afterwards cannot have been deleted.
-    Manifest manifest = Manifest.of(folders.root(), contents);
+    Manifest manifest = Manifest.of(folders, contents);
     Listing listing = folders.list();
     Set<String> missing = manifest.missingFrom(listing.members());
     if (!missing.isEmpty()) {
-      missing.retainAll(Manifest.of(folders.root(), contents).missingFrom(listing.members()));
+      missing.retainAll(Manifest.of(folders, contents).missingFrom(listing.members()));
     }
     return new FileInventory(folders, manifest, listing, missing);
   }
@@ -85,7 +87,6 @@ public final class FileInventory {
   /** A backup exists from the moment that meta/N is there for its private/N. */
   private boolean lacksBackup(DatabaseFile member) {
     Path inRoot = folders.root().relativize(member.path());
-    return inRoot.startsWith("private")
-        && Files.notExists(folders.root().resolve("meta").resolve(inRoot.getName(1)));
+    return inRoot.startsWith("private") && !backups.contains(inRoot.getName(1));
   }
 }

@@ -27,7 +27,9 @@ public enum FileKind {
   BACKUP_META("(\\d{1,18})"),
   /** On its way in or out. No open depends on it. */
   SCRAP(
-      "(?:OPTIONS-)?\\d+\\.dbtmp|COMPACTION_PROGRESS-\\d+(?:\\.dbtmp)?|\\d+\\.\\w+\\.trash|\\.(?:MANIFEST-)?\\d[\\w.]*\\.tmp");
+      "(?:OPTIONS-)?\\d+\\.dbtmp|COMPACTION_PROGRESS-\\d+(?:\\.dbtmp)?|\\d+\\.\\w+\\.trash|\\.(?:MANIFEST-)?\\d[\\w.]*\\.tmp"),
+  /** Of no database: SHIELD's other files, and tables that are to be ingested. */
+  OTHER(".*");
 
   private final Pattern name;
 

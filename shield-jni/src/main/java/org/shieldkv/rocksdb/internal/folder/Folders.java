@@ -7,9 +7,9 @@ import java.nio.file.Files;
 import java.nio.file.InvalidPathException;
 import java.nio.file.NotDirectoryException;
 import java.nio.file.Path;
-import java.nio.file.attribute.BasicFileAttributes;
 import java.util.Collections;
 import java.util.LinkedHashSet;
+import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.regex.Matcher;
@@ -17,42 +17,52 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.shieldkv.ShieldException;
 import org.shieldkv.ShieldException.Reason;
-import org.shieldkv.rocksdb.internal.storage.ContentOpener;
 import org.shieldkv.internal.text.Printable;
 import org.shieldkv.rocksdb.Location;
+import org.shieldkv.rocksdb.internal.storage.ContentOpener;
+import org.shieldkv.rocksdb.internal.storage.Volume;
+import org.shieldkv.rocksdb.internal.storage.Volumes;
 
 /** The folders of one database or backup engine, each under one spelling. */
 public final class Folders {
   /** RocksDB names its folders in the first lines of an info log. */
   private static final int LOG_START_BYTES = 1 << 20;
 
+  /** Says where the settings put a folder's files. The first place is the main one. */
+  public interface Placer {
+    List<Path> placesOf(Path folder);
+  }
+
+  private final Location location;
+  private final Volumes volumes;
+  private final Placer placer;
+  private final List<Path> places;
   private final Path root;
   private final boolean backups;
   private final Set<Path> data = new LinkedHashSet<>();
   private final Set<Path> infoLogs = new LinkedHashSet<>();
   private Path wals;
 
-  private Folders(Location location) throws IOException {
-    root = location.path();
+  /** Only what the location names. This reads no file, and so needs no key. */
+  public Folders(Location location, Volumes volumes, Placer placer) throws IOException {
+    this.location = location;
+    this.volumes = volumes;
+    this.placer = placer;
+    places = placer.placesOf(location.path());
+    root = requireFolder(places.get(0));
     wals = root;
-    if (!Files.readAttributes(root, BasicFileAttributes.class).isDirectory()) {
-      throw new NotDirectoryException(root.toString());
-    }
-    if (Listing.of(root).foreign().stream()
-        .anyMatch(file -> String.valueOf(file.getFileName()).startsWith("PLACED-"))) {
+    Listing listing = Listing.of(volumes, places);
+    if (listing.hasMarks() && places.size() == 1) {
       throw new ShieldException(
-          Reason.UNSUPPORTED,
+          Reason.CONFLICT,
           location
-              + " keeps some kinds of file in other locations, which this does not follow; see docs/hdfs.md");
+              + " keeps some kinds of file in other locations; give the shield.storage settings that its application has");
     }
-    backups =
-        !isDatabase(root)
-            && Stream.of("meta", "private").map(root::resolve).allMatch(Files::isDirectory);
-    if (!backups && !isDatabase(root)) {
+    boolean hasCurrent = !listing.members(FileKind.CURRENT).isEmpty();
+    backups = !hasCurrent && holdsBackups(volumes, root);
+    if (!backups && !hasCurrent) {
       throw new ShieldException(
-          Listing.of(root).members(FileKind.MANIFEST).isEmpty()
-              ? Reason.UNSUPPORTED
-              : Reason.DAMAGED,
+          listing.members(FileKind.MANIFEST).isEmpty() ? Reason.UNSUPPORTED : Reason.DAMAGED,
           location + " has no CURRENT file, so it is not a whole RocksDB database; check the path");
     }
     if (location.walFolder().isPresent()) {
@@ -63,27 +73,32 @@ public final class Folders {
     }
   }
 
-  /** Only what the location names. This reads no file, and so needs no key. */
-  public static Folders named(Location location) throws IOException {
-    return new Folders(location);
+  /** Of a database that is wholly on the local disk, where its path says. */
+  public static Folders local(Location location) throws IOException {
+    return new Folders(location, Volumes.LOCAL, List::of);
   }
 
   /**
    * With the folders in the saved options too. Fails with {@link Reason#CONFLICT} if the saved
    * folder for write-ahead logs may be another database's.
    */
-  public static Folders find(Location location, ContentOpener contents) throws IOException {
-    Folders folders = new Folders(location);
-    Optional<SavedOptions> saved = SavedOptions.of(folders.root, contents);
-    Optional<String> logs = saved.flatMap(options -> options.get("db_log_dir"));
-    if (logs.isPresent() && isFolder(logs.get())) {
-      folders.infoLogs.add(folders.respell(Path.of(logs.get())));
+  public Folders withSaved(ContentOpener contents) throws IOException {
+    Folders folders = new Folders(location, volumes, placer);
+    Optional<SavedOptions> saved = SavedOptions.of(root, contents);
+    Optional<Path> logs = saved.flatMap(options -> options.get("db_log_dir")).flatMap(this::place);
+    if (logs.isPresent() && volumes.of(logs.get()).isFolder(logs.get())) {
+      folders.infoLogs.add(respell(logs.get()));
     }
-    Optional<String> wals = saved.flatMap(options -> options.get("wal_dir"));
-    if (wals.isPresent() && location.walFolder().isEmpty()) {
-      folders.wals = folders.confirmed(wals.get(), contents);
+    Optional<String> savedWals = saved.flatMap(options -> options.get("wal_dir"));
+    if (savedWals.isPresent() && location.walFolder().isEmpty()) {
+      folders.wals = folders.confirmed(savedWals.get(), contents);
     }
     return folders;
+  }
+
+  public static boolean holdsBackups(Volumes volumes, Path folder) throws IOException {
+    Volume volume = volumes.of(folder);
+    return volume.isFolder(folder.resolve("meta")) && volume.isFolder(folder.resolve("private"));
   }
 
   public static boolean isDatabase(Path folder) {
@@ -93,6 +108,38 @@ public final class Folders {
 
   public Path root() {
     return root;
+  }
+
+  public Volumes volumes() {
+    return volumes;
+  }
+
+  /** Where the settings put the files of the database's own folder, with {@link #root} first. */
+  public List<Path> places() {
+    return places;
+  }
+
+  /** Whether the files are anywhere but where RocksDB's path says on the local disk. */
+  public boolean isPlaced() {
+    return Volumes.isRemote(root) || !places.equals(List.of(location.path()));
+  }
+
+  /** As RocksDB spells them: its own folder, that of its logs, and any more for its tables. */
+  public List<Path> asSpelt() {
+    Stream<Path> own =
+        Stream.of(
+            location.path(), isPlaced() ? location.walFolder().orElse(location.path()) : wals);
+    return Stream.concat(own, (isPlaced() ? location.otherFolders() : data).stream()).toList();
+  }
+
+  /** The file with this name in whichever place has it, or else in the main one. */
+  Path locate(String name) throws IOException {
+    for (Path place : places.subList(1, places.size())) {
+      if (volumes.of(place).find(place.resolve(name)).isPresent()) {
+        return place.resolve(name);
+      }
+    }
+    return root.resolve(name);
   }
 
   public Path wals() {
@@ -109,13 +156,25 @@ public final class Folders {
   }
 
   public Listing list() throws IOException {
-    return backups ? Listing.ofBackups(root) : Listing.ofDatabase(root, wals, data, infoLogs);
+    if (backups) {
+      return Listing.ofBackups(volumes, root);
+    }
+    List<Path> spellings =
+        isPlaced()
+            ? List.of(Path.of("/").resolve(location.path()))
+            : List.of(root.toAbsolutePath(), root.toRealPath());
+    return Listing.ofDatabase(this, spellings, infoLogs);
   }
 
-  private Path named(Path folder) throws IOException {
-    if (!Files.readAttributes(folder, BasicFileAttributes.class).isDirectory()) {
+  private Path requireFolder(Path folder) throws IOException {
+    if (!volumes.of(folder).attributesOf(folder).isFolder()) {
       throw new NotDirectoryException(folder.toString());
     }
+    return folder;
+  }
+
+  private Path named(Path spelt) throws IOException {
+    Path folder = requireFolder(placer.placesOf(spelt).get(0));
     if (isDatabase(folder) && !Files.isSameFile(folder, root)) {
       throw new ShieldException(
           Reason.CONFLICT, Printable.of(folder) + " is another database; work on it separately");
@@ -124,6 +183,9 @@ public final class Folders {
   }
 
   private Path respell(Path folder) throws IOException {
+    if (isPlaced()) {
+      return folder;
+    }
     for (Path known : Stream.concat(Stream.of(root, wals), data.stream()).toList()) {
       if (Files.isSameFile(known, folder)) {
         return known;
@@ -139,7 +201,7 @@ public final class Folders {
    * would replay, rewrite or delete the logs of a database whose lock nobody here holds.
    */
   private Path confirmed(String saved, ContentOpener contents) throws IOException {
-    if (isFolder(saved)) {
+    if (!isPlaced() && isFolder(saved)) {
       Path folder = Path.of(saved);
       if (folder.toRealPath().startsWith(root.toRealPath()) || wasOpenedHere(saved, contents)) {
         return named(folder);
@@ -174,11 +236,15 @@ public final class Folders {
     return false;
   }
 
-  private static boolean isFolder(String path) {
+  private boolean isFolder(String path) {
+    return place(path).filter(Files::isDirectory).isPresent();
+  }
+
+  private Optional<Path> place(String saved) {
     try {
-      return Files.isDirectory(Path.of(path));
+      return Optional.of(placer.placesOf(Path.of(saved)).get(0));
     } catch (InvalidPathException e) {
-      return false;
+      return Optional.empty();
     }
   }
 }

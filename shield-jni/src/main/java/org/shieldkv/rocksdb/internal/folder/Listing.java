@@ -4,10 +4,7 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.nio.file.Files;
-import java.nio.file.NoSuchFileException;
-import java.nio.file.NotDirectoryException;
 import java.nio.file.Path;
 import java.util.Collection;
 import java.util.EnumSet;
@@ -21,12 +18,15 @@ import java.util.Set;
 import java.util.TreeSet;
 import java.util.stream.Stream;
 import org.shieldkv.internal.files.StorageFolder;
+import org.shieldkv.internal.maintenance.Findings;
+import org.shieldkv.internal.text.Printable;
 import org.shieldkv.rocksdb.internal.storage.TemporaryNames;
+import org.shieldkv.rocksdb.internal.storage.Volumes;
 
 /** The names in some folders, sorted into RocksDB's, SHIELD's leftovers, and foreign ones. */
 public final class Listing {
   private static final Set<FileKind> IN_DATABASE =
-      EnumSet.complementOf(EnumSet.of(FileKind.ARCHIVED_WAL, FileKind.BACKUP_META));
+      EnumSet.complementOf(EnumSet.of(FileKind.ARCHIVED_WAL, FileKind.BACKUP_META, FileKind.OTHER));
   private static final Set<FileKind> IN_DATA_FOLDER =
       EnumSet.of(FileKind.TABLE, FileKind.BLOB, FileKind.SCRAP);
 
@@ -38,28 +38,52 @@ public final class Listing {
   /** For each folder that RocksDB made by itself, the one above it that the user named. */
   private final Map<Path, Path> givenAbove = new HashMap<>();
 
+  private boolean hasMarks;
+
+  private final Volumes volumes;
   private final List<String> logPrefixes;
 
-  private Listing(List<String> logPrefixes) {
+  private Listing(Volumes volumes, List<String> logPrefixes) {
+    this.volumes = volumes;
     this.logPrefixes = logPrefixes;
   }
 
-  /** Of one folder, as if it were a database. */
+  /** Of one local folder, as if it were a database. */
   public static Listing of(Path folder) throws IOException {
-    return new Listing(List.of()).add(folder, IN_DATABASE);
+    return of(Volumes.LOCAL, List.of(folder));
   }
 
-  static Listing ofDatabase(Path root, Path wals, Collection<Path> data, Collection<Path> infoLogs)
+  /** The same for all the places that one folder is spread over. */
+  public static Listing of(Volumes volumes, Collection<Path> places) throws IOException {
+    return new Listing(volumes, List.of()).addAll(places);
+  }
+
+  /** Of files that belong to no database. */
+  public static Listing ofLoose(Volumes volumes, Collection<Path> files) {
+    Listing listing = new Listing(volumes, List.of());
+    for (Path file : files) {
+      String name = String.valueOf(file.getFileName());
+      listing.members.put(
+          file, match(file, name, IN_DATABASE).orElse(new DatabaseFile(file, FileKind.OTHER, 0)));
+    }
+    return listing;
+  }
+
+  /** {@code spellings} are the absolute paths by which RocksDB may know the database. */
+  static Listing ofDatabase(Folders database, List<Path> spellings, Collection<Path> infoLogs)
       throws IOException {
     Listing listing =
-        new Listing(List.of(logPrefix(root.toAbsolutePath()), logPrefix(root.toRealPath())));
-    listing.add(root, IN_DATABASE).add(wals, EnumSet.of(FileKind.WAL, FileKind.SCRAP));
+        new Listing(database.volumes(), spellings.stream().map(Listing::logPrefix).toList());
+    listing
+        .addAll(database.places())
+        .add(database.wals(), EnumSet.of(FileKind.WAL, FileKind.SCRAP));
     // After the folders that logs are moved from, so that none slips through.
-    for (Path parent : List.of(root, wals)) {
+    for (Path parent :
+        Stream.concat(database.places().stream(), Stream.of(database.wals())).toList()) {
       listing.addInner(
           parent, parent.resolve("archive"), EnumSet.of(FileKind.ARCHIVED_WAL, FileKind.SCRAP));
     }
-    for (Path folder : data) {
+    for (Path folder : database.data()) {
       listing.add(folder, IN_DATA_FOLDER);
     }
     for (Path folder : infoLogs) {
@@ -68,13 +92,13 @@ public final class Listing {
     return listing;
   }
 
-  static Listing ofBackups(Path root) throws IOException {
-    Listing listing = new Listing(List.of()).add(root, Set.of());
+  static Listing ofBackups(Volumes volumes, Path root) throws IOException {
+    Listing listing = new Listing(volumes, List.of()).add(root, Set.of());
     listing.addInner(root, root.resolve("meta"), EnumSet.of(FileKind.BACKUP_META, FileKind.SCRAP));
     listing.addInner(root, root.resolve("shared"), IN_DATA_FOLDER);
     listing.addInner(root, root.resolve("shared_checksum"), IN_DATA_FOLDER);
     listing.addInner(root, root.resolve("private"), Set.of());
-    for (Path backup : children(root.resolve("private"))) {
+    for (Path backup : volumes.of(root).children(root.resolve("private"))) {
       listing.addInner(root, backup, IN_DATABASE);
     }
     return listing;
@@ -89,6 +113,11 @@ public final class Listing {
     return members().stream().filter(member -> member.kind() == kind).toList();
   }
 
+  /** Whether the database keeps some kinds of file in other places. */
+  boolean hasMarks() {
+    return hasMarks;
+  }
+
   /** What an interrupted rewrite left. */
   public List<Path> leftovers() {
     return List.copyOf(leftovers);
@@ -100,30 +129,47 @@ public final class Listing {
         .toList();
   }
 
-  /** Opens the folder of a member or a leftover, through no link but those that the user named. */
-  public StorageFolder openFolderOf(Path file) throws IOException {
+  public void noteForeign(Findings findings) {
+    foreign()
+        .forEach(
+            path -> findings.note(Printable.of(path) + " is not this database's; it was skipped"));
+  }
+
+  /** The folder that the user named, in or below which a member or a leftover lies. */
+  public Path givenFolderOf(Path file) {
     Path folder = Objects.requireNonNullElse(file.getParent(), Path.of(""));
-    return StorageFolder.open(givenAbove.getOrDefault(folder, folder), folder);
+    return givenAbove.getOrDefault(folder, folder);
   }
 
   /** Through a link here, files elsewhere would be taken for the database's, and be rewritten. */
   private void addInner(Path given, Path folder, Set<FileKind> kinds) throws IOException {
-    StorageFolder.requireNoLink(folder);
+    if (!Volumes.isRemote(folder)) {
+      StorageFolder.requireNoLink(folder);
+    }
     givenAbove.put(folder, given);
     add(folder, kinds);
+  }
+
+  private Listing addAll(Collection<Path> places) throws IOException {
+    for (Path place : places) {
+      add(place, IN_DATABASE);
+    }
+    return this;
   }
 
   private Listing add(Path folder, Set<FileKind> kinds) throws IOException {
     if (!Files.isRegularFile(folder)) {
       folders.add(folder);
     }
-    for (Path path : children(folder)) {
+    for (Path path : volumes.of(folder).children(folder)) {
       String name = String.valueOf(path.getFileName());
       Optional<DatabaseFile> member = match(path, name, kinds).or(() -> matchInfoLog(path, name));
       if (member.isPresent()) {
         members.put(path, member.get());
       } else if (TemporaryNames.isOne(name) && !Files.isDirectory(path)) {
         leftovers.add(path);
+      } else if (name.startsWith("PLACED-")) {
+        hasMarks = true;
       } else if (!name.equals("LOCK")) {
         others.add(path);
       }
@@ -147,15 +193,5 @@ public final class Listing {
   private static String logPrefix(Path absoluteDatabase) {
     String bytes = new String(absoluteDatabase.toString().getBytes(UTF_8), ISO_8859_1);
     return bytes.substring(1).replaceAll("[^\\w.-]", "_") + "_";
-  }
-
-  private static List<Path> children(Path folder) throws IOException {
-    try (Stream<Path> children = Files.list(folder)) {
-      return children.toList();
-    } catch (NoSuchFileException | NotDirectoryException e) {
-      return List.of();
-    } catch (UncheckedIOException e) {
-      throw e.getCause();
-    }
   }
 }

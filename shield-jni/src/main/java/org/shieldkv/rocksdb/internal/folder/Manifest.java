@@ -18,8 +18,8 @@ import java.util.Set;
 import java.util.TreeSet;
 import org.shieldkv.ShieldException;
 import org.shieldkv.ShieldException.Reason;
-import org.shieldkv.rocksdb.internal.storage.ContentOpener;
 import org.shieldkv.internal.text.Printable;
+import org.shieldkv.rocksdb.internal.storage.ContentOpener;
 
 /**
  * The files and column families that a database consists of, at one moment. RocksDB lists a file
@@ -47,7 +47,7 @@ public final class Manifest {
   }
 
   /** Reads the manifest that {@code CURRENT} names. The database may be open. */
-  public static Manifest of(Path database, ContentOpener contents) throws IOException {
+  public static Manifest of(Folders database, ContentOpener contents) throws IOException {
     for (int attempt = 1; ; attempt++) {
       DatabaseFile file = current(database, contents);
       try (InputStream content = contents.open(file.path())) {
@@ -64,13 +64,14 @@ public final class Manifest {
     }
   }
 
-  private static DatabaseFile current(Path database, ContentOpener contents) throws IOException {
-    Path current = database.resolve("CURRENT");
+  private static DatabaseFile current(Folders database, ContentOpener contents) throws IOException {
+    Path current = database.locate("CURRENT");
     String name = new String(contents.readStart(current, MAX_CURRENT_BYTES), ISO_8859_1).strip();
-    return FileKind.MANIFEST
-        .match(current, name)
-        .map(named -> new DatabaseFile(database.resolve(name), named.kind(), named.number()))
-        .orElseThrow(() -> damaged(current, "it names no manifest"));
+    DatabaseFile named =
+        FileKind.MANIFEST
+            .match(current, name)
+            .orElseThrow(() -> damaged(current, "it names no manifest"));
+    return new DatabaseFile(database.locate(name), named.kind(), named.number());
   }
 
   private static ShieldException damaged(Path file, String problem) {

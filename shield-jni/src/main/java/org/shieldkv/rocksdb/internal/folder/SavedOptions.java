@@ -12,8 +12,8 @@ import java.util.Map;
 import java.util.Optional;
 import org.shieldkv.ShieldException;
 import org.shieldkv.ShieldException.Reason;
-import org.shieldkv.rocksdb.internal.storage.ContentOpener;
 import org.shieldkv.internal.text.Printable;
+import org.shieldkv.rocksdb.internal.storage.ContentOpener;
 
 /**
  * The text of a database's newest {@code OPTIONS} file. RocksDB's own loader will not do for
@@ -45,7 +45,8 @@ public final class SavedOptions {
   public static Optional<SavedOptions> of(Path database, ContentOpener contents)
       throws IOException {
     for (int attempt = 1; ; attempt++) {
-      List<DatabaseFile> files = Listing.of(database).members(FileKind.OPTIONS);
+      List<DatabaseFile> files =
+          Listing.of(contents.volumes(), List.of(database)).members(FileKind.OPTIONS);
       if (files.isEmpty()) {
         return Optional.empty();
       }

@@ -1,9 +1,5 @@
 package org.shieldkv.rocksdb.internal.maintenance;
 
-import org.shieldkv.rocksdb.Location;
-import org.shieldkv.rocksdb.Progress;
-import org.shieldkv.rocksdb.ProgressMeter;
-import org.shieldkv.rocksdb.Report;
 import static java.nio.charset.StandardCharsets.US_ASCII;
 import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
 import static java.nio.file.StandardCopyOption.ATOMIC_MOVE;
@@ -11,6 +7,7 @@ import static java.nio.file.StandardOpenOption.CREATE_NEW;
 import static java.nio.file.StandardOpenOption.WRITE;
 
 import java.io.ByteArrayInputStream;
+import java.io.Closeable;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
@@ -19,6 +16,7 @@ import java.nio.channels.FileChannel;
 import java.nio.file.DirectoryStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.attribute.FileTime;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.util.Comparator;
 import java.util.List;
@@ -31,10 +29,9 @@ import java.util.stream.Stream;
 import org.shieldkv.ShieldException;
 import org.shieldkv.ShieldException.Reason;
 import org.shieldkv.internal.files.PrivateFiles;
-import org.shieldkv.rocksdb.internal.storage.ContentOpener;
-import org.shieldkv.rocksdb.internal.storage.TemporaryNames;
+import org.shieldkv.internal.maintenance.Findings;
 import org.shieldkv.internal.text.Printable;
-import org.shieldkv.rocksdb.internal.DatabaseLock;
+import org.shieldkv.rocksdb.Location;
 import org.shieldkv.rocksdb.internal.FolderInspection;
 import org.shieldkv.rocksdb.internal.folder.DatabaseFile;
 import org.shieldkv.rocksdb.internal.folder.FileInventory;
@@ -42,6 +39,10 @@ import org.shieldkv.rocksdb.internal.folder.FileKind;
 import org.shieldkv.rocksdb.internal.folder.Folders;
 import org.shieldkv.rocksdb.internal.folder.OnePathManifest;
 import org.shieldkv.rocksdb.internal.folder.SavedOptions;
+import org.shieldkv.rocksdb.internal.storage.ContentOpener;
+import org.shieldkv.rocksdb.internal.storage.TemporaryNames;
+import org.shieldkv.rocksdb.internal.storage.Volume;
+import org.shieldkv.rocksdb.internal.storage.Volumes;
 
 /**
  * Writes a plaintext copy of a database. It is built in a hidden folder, gets its {@code CURRENT}
@@ -55,7 +56,6 @@ final class DatabaseDecrypter {
   private final Path target;
   private final Path parent;
   private final String stagingPrefix;
-  private final Report report = new Report();
 
   DatabaseDecrypter(MaintenanceContext context, Path target) {
     this.context = context;
@@ -65,29 +65,32 @@ final class DatabaseDecrypter {
     this.stagingPrefix = "." + target.getFileName();
   }
 
-  Report run(Location source, Progress progress) throws IOException {
+  Findings run(Location source) throws IOException {
+    if (Volumes.isRemote(target)) {
+      throw new ShieldException(Reason.UNSUPPORTED, "Name a local folder for the plaintext copy");
+    }
     if (Files.exists(target, NOFOLLOW_LINKS)) {
       throw new ShieldException(
           Reason.CONFLICT, Printable.of(target) + " exists; name a new folder for the copy");
     }
-    Folders folders = Folders.find(source, contents);
+    Folders folders = context.foldersOf(source).withSaved(contents);
     if (folders.areBackups()) {
       throw new ShieldException(
           Reason.UNSUPPORTED, source + " holds backups; restore one, and decrypt that");
     }
-    try (DatabaseLock lock = context.tryLock(folders.root()).orElse(null)) {
+    try (Closeable lock = context.tryLock(folders).orElse(null)) {
       if (lock == null) {
         throw new ShieldException(
             Reason.CONFLICT, source + " is open for writing; close it, or decrypt a checkpoint");
       }
       FileInventory inventory = FileInventory.take(folders, contents).requireWhole();
-      publish(inventory, context.inspect(source, folders).requireWhole(), progress);
-      report.noteForeign(inventory.listing());
+      Findings findings = publish(inventory, context.inspect(source, folders).requireWhole());
+      inventory.listing().noteForeign(findings);
+      return findings;
     }
-    return report;
   }
 
-  private void publish(FileInventory inventory, FolderInspection inspection, Progress progress)
+  private Findings publish(FileInventory inventory, FolderInspection inspection)
       throws IOException {
     Files.createDirectories(parent);
     removeEarlierAttempts();
@@ -102,14 +105,16 @@ final class DatabaseDecrypter {
               .sorted(Comparator.comparing(member -> member.kind() == FileKind.CURRENT))
               .toList();
       requireAll(members, inspection);
-      ProgressMeter meter = new ProgressMeter(members, progress);
-      for (DatabaseFile member : members) {
-        copy(member, staging, inspection, meter);
-        meter.finish(member);
-      }
+      Findings findings =
+          context
+              .loopOver(members, DatabaseFile::path, member -> context.sizeOf(member.path()))
+              .inOrder(
+                  (member, own, position) ->
+                      own.count(member.path(), copy(member, staging, inspection, position)));
       // Without options, this refuses a target that has appeared meanwhile.
       Files.move(staging, target);
       PrivateFiles.sync(parent);
+      return findings;
     } finally {
       deleteTree(staging);
     }
@@ -128,8 +133,11 @@ final class DatabaseDecrypter {
   }
 
   /** Stock RocksDB would replay any log that it finds, and would do so across a gap. */
-  private static boolean counts(DatabaseFile member, FolderInspection inspection) {
+  private boolean counts(DatabaseFile member, FolderInspection inspection) {
     FileKind kind = member.kind();
+    if (context.isTrustedLog(member)) {
+      return true;
+    }
     if (kind == FileKind.WAL
         || kind == FileKind.MANIFEST
         || kind == FileKind.TABLE
@@ -139,15 +147,16 @@ final class DatabaseDecrypter {
     return !kind.isInfoLog() && kind != FileKind.AUDIT && kind != FileKind.SCRAP;
   }
 
-  private void copy(
-      DatabaseFile member, Path staging, FolderInspection inspection, ProgressMeter meter)
+  /** Returns its size on the storage. */
+  private long copy(
+      DatabaseFile member, Path staging, FolderInspection inspection, LongConsumer observer)
       throws IOException {
     Path folder = member.kind() == FileKind.ARCHIVED_WAL ? staging.resolve("archive") : staging;
     if (!folder.equals(staging) && Files.notExists(folder)) {
       Files.createDirectory(folder);
     }
     Path copy = folder.resolve(member.name());
-    LongConsumer observer = meter.start(member);
+    Volume.Attributes source = context.volumes().of(member.path()).attributesOf(member.path());
     try (InputStream content = open(member, inspection);
         FileChannel output = FileChannel.open(copy, CREATE_NEW, WRITE)) {
       OutputStream stream = Channels.newOutputStream(output);
@@ -160,11 +169,11 @@ final class DatabaseDecrypter {
           observer.accept(output.position());
         }
       }
-      Files.setLastModifiedTime(copy, Files.getLastModifiedTime(member.path()));
+      Files.setLastModifiedTime(copy, FileTime.from(source.modified()));
       output.force(true);
-      report.count(meter.sizeOf(member));
     }
     PrivateFiles.sync(folder);
+    return source.bytes();
   }
 
   /** Each file is checked again as it is read, since it may have been swapped meanwhile. */
@@ -178,7 +187,8 @@ final class DatabaseDecrypter {
                   .getBytes(US_ASCII));
       // Whoever loaded the saved wal_dir would run stock RocksDB on the original's encrypted logs.
       case OPTIONS -> new ByteArrayInputStream(SavedOptions.withoutFolders(member.path(), pinned));
-      default -> pinned.open(member.path());
+      default ->
+          (context.isTrustedLog(member) ? context.contents(true) : pinned).open(member.path());
     };
   }
 

@@ -1,45 +1,42 @@
 package org.shieldkv.rocksdb.internal.maintenance;
 
-import org.shieldkv.rocksdb.Location;
-import org.shieldkv.rocksdb.Progress;
-import org.shieldkv.rocksdb.ProgressMeter;
-import org.shieldkv.rocksdb.Report;
-import org.shieldkv.rocksdb.Selection;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
+import java.io.Closeable;
 import java.io.IOException;
-import java.io.InputStream;
 import java.nio.file.FileStore;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
-import java.time.Instant;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import java.util.function.LongConsumer;
 import java.util.function.Predicate;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import org.shieldkv.ShieldException;
 import org.shieldkv.ShieldException.Reason;
-import org.shieldkv.internal.files.StorageFolder;
-import org.shieldkv.internal.format.Classification.Kind;
 import org.shieldkv.internal.format.FileHeader;
 import org.shieldkv.internal.format.Layout;
 import org.shieldkv.internal.format.Token;
 import org.shieldkv.internal.keys.KeyOrigin;
-import org.shieldkv.rocksdb.internal.storage.FileRewriter;
+import org.shieldkv.internal.maintenance.FileInfo;
+import org.shieldkv.internal.maintenance.FileInfo.State;
+import org.shieldkv.internal.maintenance.FileLoop;
+import org.shieldkv.internal.maintenance.Findings;
+import org.shieldkv.internal.maintenance.KeyChoice;
 import org.shieldkv.internal.text.Printable;
-import org.shieldkv.rocksdb.internal.DatabaseLock;
 import org.shieldkv.rocksdb.internal.folder.DatabaseFile;
 import org.shieldkv.rocksdb.internal.folder.FileInventory;
 import org.shieldkv.rocksdb.internal.folder.FileKind;
 import org.shieldkv.rocksdb.internal.folder.Folders;
 import org.shieldkv.rocksdb.internal.folder.HeaderScan;
 import org.shieldkv.rocksdb.internal.folder.Listing;
+import org.shieldkv.rocksdb.internal.storage.FileRewriter;
+import org.shieldkv.rocksdb.internal.storage.Volume;
+import org.shieldkv.rocksdb.internal.storage.Volumes;
 
 /** Encrypts or rekeys the chosen files of a database, one by one. */
 final class DatabaseRewriter {
@@ -47,60 +44,47 @@ final class DatabaseRewriter {
   private final Predicate<HeaderScan.Entry> chosen;
   private final boolean encrypts;
   private final boolean renewsTimes;
-  private final Progress progress;
-  private final Report report;
-  private final Set<Path> rewritten = new HashSet<>();
-  private final Set<KeyOrigin> formerOrigins = new HashSet<>();
+  private final Findings report = new Findings();
 
   private DatabaseRewriter(
       MaintenanceContext context,
-      Predicate<HeaderScan.Entry> chosen,
+      Predicate<FileInfo> chosen,
       boolean encrypts,
-      boolean renewsTimes,
-      Progress progress) {
+      boolean renewsTimes) {
     this.context = context;
-    this.chosen = chosen;
+    this.chosen = entry -> chosen.test(entry.info()) && !isPlainByChoice(entry);
     this.encrypts = encrypts;
     this.renewsTimes = renewsTimes;
-    this.progress = progress;
-    this.report = new Report();
   }
 
-  static DatabaseRewriter toEncrypt(MaintenanceContext context, Progress progress) {
-    return new DatabaseRewriter(context, entry -> entry.is(Kind.PLAINTEXT), true, false, progress);
+  static DatabaseRewriter toEncrypt(MaintenanceContext context) {
+    return new DatabaseRewriter(context, file -> file.is(State.PLAINTEXT), true, false);
   }
 
-  static DatabaseRewriter toRekey(MaintenanceContext context, Selection selection, Progress progress) {
-    Predicate<HeaderScan.Entry> chosen =
-        selection.resolve(
-            context.keys().underActiveMaster(context.settings().store()), Instant.now());
-    return new DatabaseRewriter(context, chosen, false, selection.isByAge(), progress);
+  static DatabaseRewriter toRekey(MaintenanceContext context, KeyChoice choice) {
+    return new DatabaseRewriter(
+        context,
+        choice.under(context.keys(), context.settings().store()),
+        false,
+        choice instanceof KeyChoice.OlderThan);
   }
 
-  /** Of all runs so far. */
-  Report report() {
-    return report;
-  }
-
-  /** Where the keys that were replaced came from. */
-  Set<KeyOrigin> formerOrigins() {
-    return formerOrigins;
-  }
-
-  void run(Location location) throws IOException {
-    Folders folders = Folders.find(location, context.contents(true));
-    if (folders.areBackups()) {
-      if (encrypts) {
+  Findings run(Folders folders) throws IOException {
+    if (folders.areBackups() && encrypts) {
+      if (HeaderScan.of(folders).entries().stream().anyMatch(chosen)) {
         throw new ShieldException(
             Reason.UNSUPPORTED,
-            location + " holds backups; encrypt the database, and back it up into a new folder");
+            Printable.of(folders.root())
+                + " holds backups; encrypt the database, and back it up into a new folder");
       }
+    } else if (folders.areBackups()) {
       run(folders, false);
-      return;
+    } else {
+      try (Closeable lock = context.tryLock(folders).orElse(null)) {
+        run(folders, lock == null);
+      }
     }
-    try (DatabaseLock lock = context.tryLock(folders.root()).orElse(null)) {
-      run(folders, lock == null);
-    }
+    return report;
   }
 
   private void run(Folders folders, boolean online) throws IOException {
@@ -110,13 +94,13 @@ final class DatabaseRewriter {
       requireWriterCanFollow(folders, survey);
     }
     for (Path leftover : survey.listing().leftovers()) {
-      try (StorageFolder folder = survey.listing().openFolderOf(leftover)) {
-        folder.delete(leftover);
+      try {
+        context.volumes().of(leftover).delete(survey.listing().givenFolderOf(leftover), leftover);
       } catch (NoSuchFileException purgedBackup) {
         // Its files are gone with it.
       }
     }
-    survey.syncFolders();
+    survey.syncFolders(context.volumes());
     for (HeaderScan.Entry entry : survey.entries()) {
       if (chosen.test(entry)
           && (!online || (isFinal(entry.member().kind()) && !inventory.disowns(entry.member())))) {
@@ -128,26 +112,42 @@ final class DatabaseRewriter {
     List<HeaderScan.Entry> work =
         survey.entries().stream()
             .filter(chosen)
-            .filter(entry -> !rewritten.contains(entry.member().path()))
+            .filter(entry -> !report.hasCounted(entry.member().path()))
             .filter(entry -> !othersWrite || !inventory.disowns(entry.member()))
             .filter(entry -> !online || isFinal(entry.member().kind()))
             .filter(
                 entry -> !online || migration == null || !migration.mayGetPinned(entry.member()))
             .toList();
     if (online && !work.isEmpty()) {
+      requireLocal(work);
       requireRoomForAll(work);
       report.note("The open database holds on to the space of the old files until it is reopened");
     }
-    ProgressMeter meter =
-        new ProgressMeter(work.stream().map(HeaderScan.Entry::member).toList(), progress);
-    for (HeaderScan.Entry entry : work) {
-      rewrite(entry, survey.listing(), inventory, migration, meter);
-      meter.finish(entry.member());
-    }
+    FileLoop.Step<HeaderScan.Entry> step =
+        (entry, findings, position) ->
+            rewrite(entry, survey.listing(), inventory, migration, findings, position);
+    // FileKind says why these two come first.
+    Map<Boolean, List<HeaderScan.Entry>> leading =
+        work.stream()
+            .collect(Collectors.partitioningBy(entry -> encrypts && leads(entry.member())));
+    report.addAll(loopOver(leading.getOrDefault(true, List.of())).inOrder(step));
+    report.addAll(loopOver(leading.getOrDefault(false, List.of())).inParallel(step));
     account(HeaderScan.of(folders), inventory, online);
     if (encrypts && !online && report.isComplete()) {
       Migration.pin(context, folders);
     }
+  }
+
+  private FileLoop<HeaderScan.Entry> loopOver(List<HeaderScan.Entry> work) {
+    return context.loopOver(work, entry -> entry.member().path(), entry -> entry.info().bytes());
+  }
+
+  private static boolean leads(DatabaseFile member) {
+    return member.kind() == FileKind.CURRENT || member.kind() == FileKind.MANIFEST;
+  }
+
+  private boolean isPlainByChoice(HeaderScan.Entry entry) {
+    return entry.info().is(State.PLAINTEXT) && context.isTrustedLog(entry.member());
   }
 
   /** An open database has pinned its files by itself. */
@@ -155,28 +155,26 @@ final class DatabaseRewriter {
       throws IOException {
     List<HeaderScan.Entry> first =
         survey.entries().stream()
-            .filter(entry -> entry.is(Kind.PLAINTEXT) && !inventory.disowns(entry.member()))
-            .filter(
-                entry ->
-                    entry.member().kind() == FileKind.CURRENT
-                        || entry.member().kind() == FileKind.MANIFEST)
+            .filter(entry -> entry.info().is(State.PLAINTEXT) && !inventory.disowns(entry.member()))
+            .filter(entry -> leads(entry.member()))
             .toList();
     if (first.stream().anyMatch(entry -> entry.member().kind() == FileKind.MANIFEST)) {
       Migration.pin(context, folders);
       for (HeaderScan.Entry entry : first) {
-        rewritten.add(entry.member().path());
-        report.count(entry.bytes());
+        report.count(entry.member().path(), entry.info().bytes());
       }
-      noteOldBytes(false);
+      noteOldBytes(report, false);
     }
     return new Migration(context, folders);
   }
 
   /** They look like plaintext, and under a second encryption nothing would read them. */
-  private static void refuseEncfs(HeaderScan.Entry entry) throws IOException {
+  private void refuseEncfs(HeaderScan.Entry entry) throws IOException {
     Path file = entry.member().path();
-    try (InputStream in = Files.newInputStream(file)) {
-      if (new String(in.readNBytes(8), ISO_8859_1).matches("encrypt[\1-\4]")) {
+    try (Volume.Input in = context.volumes().of(file).open(file)) {
+      byte[] start = new byte[8];
+      if (new String(start, 0, in.read(0, start, 0, start.length), ISO_8859_1)
+          .matches("encrypt[\1-\4]")) {
         throw new ShieldException(
             Reason.UNSUPPORTED,
             Printable.of(file)
@@ -192,15 +190,25 @@ final class DatabaseRewriter {
     return switch (kind) {
       case TABLE, BLOB, ANCHORED_WALS, OPTIONS, IDENTITY, AUDIT, OLD_INFO_LOG, ARCHIVED_WAL -> true;
       // Our CURRENT could land on top of a newer one, and name a manifest that is gone.
-      case CURRENT, MANIFEST, WAL, INFO_LOG, BACKUP_META, SCRAP -> false;
+      case CURRENT, MANIFEST, WAL, INFO_LOG, BACKUP_META, SCRAP, OTHER -> false;
     };
+  }
+
+  /** HDFS frees a replaced file under its readers. */
+  private static void requireLocal(List<HeaderScan.Entry> work) {
+    if (work.stream().anyMatch(entry -> Volumes.isRemote(entry.member().path()))) {
+      throw new ShieldException(
+          Reason.CONFLICT,
+          "The database is open, and files on HDFS cannot be replaced under it; close it, or let a compaction rewrite them");
+    }
   }
 
   /** RocksDB keeps its tables open, so replacing them frees nothing, and a full disk stops it. */
   private static void requireRoomForAll(List<HeaderScan.Entry> work) throws IOException {
     Map<Path, Long> byFolder = new HashMap<>();
     for (HeaderScan.Entry entry : work) {
-      byFolder.merge(entry.member().path().toAbsolutePath().getParent(), entry.bytes(), Long::sum);
+      byFolder.merge(
+          entry.member().path().toAbsolutePath().getParent(), entry.info().bytes(), Long::sum);
     }
     Map<FileStore, Long> byStore = new HashMap<>();
     for (Map.Entry<Path, Long> folder : byFolder.entrySet()) {
@@ -219,17 +227,21 @@ final class DatabaseRewriter {
 
   /** The newest log is the running process's own work, and shows which keys it can resolve. */
   private void requireWriterCanFollow(Folders folders, HeaderScan survey) {
-    KeyOrigin ours = context.activeOrigin();
+    KeyOrigin ours = context.keys().activeOrigin(context.settings().store());
     boolean follows =
         survey.entries().stream()
-            .filter(entry -> entry.member().kind() == FileKind.WAL && !entry.is(Kind.UNFINISHED))
+            .filter(
+                entry ->
+                    entry.member().kind() == FileKind.WAL
+                        || (entry.member().kind() == FileKind.MANIFEST && folders.isPlaced()))
+            .filter(entry -> !entry.info().is(State.UNFINISHED) && !isPlainByChoice(entry))
             .reduce((older, newer) -> newer)
-            .flatMap(HeaderScan.Entry::keyId)
+            .flatMap(entry -> entry.info().key())
             .filter(key -> KeyOrigin.of(key).isFrom(ours.type(), ours.instance()))
             // A copy of the source that was rotated separately has the same id.
             .filter(key -> context.keys().issuerResolves(context.settings().store(), key))
             .isPresent();
-    if (!follows || !survey.entries().get(0).is(Kind.ENCRYPTED)) {
+    if (!follows || !survey.entries().get(0).info().is(State.ENCRYPTED)) {
       throw new ShieldException(
           Reason.CONFLICT,
           ("%s is open in a process that does not encrypt with %s, and could not read the new"
@@ -246,7 +258,8 @@ final class DatabaseRewriter {
       Listing listing,
       FileInventory inventory,
       @Nullable Migration migration,
-      ProgressMeter meter)
+      Findings findings,
+      LongConsumer position)
       throws IOException {
     DatabaseFile member = entry.member();
     FileKind kind = member.kind();
@@ -256,49 +269,50 @@ final class DatabaseRewriter {
         new FileRewriter(context.contents(encrypts), context.settings().cipher(), keepsTime);
     Layout layout =
         entry
-            .header()
+            .info()
             .header()
             .map(FileHeader::layout)
             .orElse(kind == FileKind.TABLE || kind == FileKind.BLOB ? Layout.CHUNKED : Layout.LOG);
-    LongConsumer observer = meter.start(member);
+
     Optional<Token> token;
     try {
       token = migration == null ? Optional.empty() : migration.tokenFor(member);
     } catch (ShieldException planted) {
-      report.addProblem(member.path(), planted);
+      findings.addProblem(member.path(), planted);
       return;
     }
-    try (StorageFolder folder = listing.openFolderOf(member.path())) {
-      FileRewriter.Outcome outcome =
-          rewriter.rewrite(folder, member.path(), layout, token, observer);
-      boolean linked = outcome == FileRewriter.Outcome.REPLACED_HERE_ONLY;
-      if (outcome != FileRewriter.Outcome.VANISHED) {
-        rewritten.add(member.path());
-        entry.origin().ifPresent(formerOrigins::add);
+    try {
+      Volume.Replacement outcome =
+          rewriter.rewrite(
+              listing.givenFolderOf(member.path()), member.path(), layout, token, position);
+      boolean linked = outcome == Volume.Replacement.REPLACED_HERE_ONLY;
+      if (outcome != Volume.Replacement.VANISHED) {
         if (!linked) {
-          entry.keyId().ifPresent(id -> context.keys().release(context.settings().store(), id));
+          entry
+              .info()
+              .key()
+              .ifPresent(id -> context.keys().release(context.settings().store(), id));
         }
-        report.count(entry.bytes());
-        noteOldBytes(linked);
+        findings.count(member.path(), entry.info().bytes());
+        noteOldBytes(findings, linked);
       }
-    } catch (NoSuchFileException purgedBackup) {
-      // Its files are gone with it.
     } catch (ShieldException e) {
       // Until these two are encrypted, stock RocksDB could open what follows with data missing.
-      if (encrypts && (kind == FileKind.CURRENT || kind == FileKind.MANIFEST)) {
+      if (encrypts && leads(member)) {
         throw e;
       }
       if (e.reason() != Reason.DAMAGED || !inventory.disowns(member)) {
-        report.addProblem(member.path(), e);
+        findings.addProblem(member.path(), e);
       }
     }
   }
 
-  private void noteOldBytes(boolean linked) {
+  private void noteOldBytes(Findings findings, boolean linked) {
     String old = encrypts ? "the plaintext" : "the files under their old keys";
-    report.note("Checkpoints, backups, snapshots and freed disk blocks still hold " + old);
+    findings.note("Checkpoints, backups, snapshots and freed disk blocks still hold " + old);
     if (linked) {
-      report.note("Some files had hard links, as from a checkpoint; those names still hold " + old);
+      findings.note(
+          "Some files had hard links, as from a checkpoint; those names still hold " + old);
     }
   }
 
@@ -307,16 +321,15 @@ final class DatabaseRewriter {
     int before = report.remaining().size();
     for (HeaderScan.Entry entry : survey.entries()) {
       Path path = entry.member().path();
-      boolean unreadable = entry.is(Kind.DAMAGED) || entry.is(Kind.UNSUPPORTED);
-      if (unreadable && !inventory.disowns(entry.member())) {
-        report.addProblem(path, entry.header().refusal().orElseThrow());
-      } else if (isLeft(entry) && !rewritten.contains(path) && !report.hasProblemWith(path)) {
-        report.addRemaining(path);
-      } else if (entry.is(Kind.PLAINTEXT) && !encrypts) {
+      if (entry.info().problem().isPresent() && !inventory.disowns(entry.member())) {
+        report.addProblem(path, entry.info().problem().get());
+      } else if (isLeft(entry) && !report.hasCounted(path) && !report.hasProblemWith(path)) {
+        report.leave(path);
+      } else if (entry.info().is(State.PLAINTEXT) && !encrypts && !isPlainByChoice(entry)) {
         report.note(entry.member() + " is not encrypted, so it has no key to replace");
       }
     }
-    report.noteForeign(survey.listing());
+    survey.listing().noteForeign(report);
     if (report.remaining().size() > before) {
       report.note(
           online
@@ -330,6 +343,9 @@ final class DatabaseRewriter {
   /** A crash can blank the start of a plaintext file, and spare the rest. */
   private boolean isLeft(HeaderScan.Entry entry) {
     return chosen.test(entry)
-        || (encrypts && !entry.is(Kind.ENCRYPTED) && entry.bytes() > FileHeader.BYTES);
+        || (encrypts
+            && !isPlainByChoice(entry)
+            && !entry.info().is(State.ENCRYPTED)
+            && entry.info().bytes() > FileHeader.BYTES);
   }
 }

@@ -1,39 +1,162 @@
 package org.shieldkv.rocksdb.internal.maintenance;
 
-import org.shieldkv.rocksdb.Location;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
 
+import java.io.Closeable;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
-import java.util.stream.Stream;
+import java.util.function.ToLongFunction;
+import org.jspecify.annotations.Nullable;
+import org.shieldkv.ShieldException;
+import org.shieldkv.ShieldException.Reason;
 import org.shieldkv.ShieldSettings;
 import org.shieldkv.internal.anchor.Anchor;
 import org.shieldkv.internal.anchor.AnchorConfig;
-import org.shieldkv.internal.keys.KeyOrigin;
 import org.shieldkv.internal.keysource.ConfiguredKeySource;
-import org.shieldkv.rocksdb.internal.storage.ContentOpener;
+import org.shieldkv.internal.maintenance.FileLoop;
+import org.shieldkv.internal.maintenance.FileSet;
+import org.shieldkv.internal.settings.StorageLocations;
+import org.shieldkv.internal.text.Printable;
+import org.shieldkv.keys.Keyring;
+import org.shieldkv.rocksdb.Location;
 import org.shieldkv.rocksdb.internal.DatabaseLock;
 import org.shieldkv.rocksdb.internal.FolderInspection;
 import org.shieldkv.rocksdb.internal.LazyStorage;
 import org.shieldkv.rocksdb.internal.NativeFolder;
 import org.shieldkv.rocksdb.internal.NativeLibrary;
 import org.shieldkv.rocksdb.internal.engine.NativeEngine;
+import org.shieldkv.rocksdb.internal.folder.DatabaseFile;
+import org.shieldkv.rocksdb.internal.folder.FileKind;
 import org.shieldkv.rocksdb.internal.folder.Folders;
+import org.shieldkv.rocksdb.internal.storage.ContentOpener;
+import org.shieldkv.rocksdb.internal.storage.Volumes;
 
-/** What every maintenance operation works with. */
-record MaintenanceContext(ShieldSettings settings, ConfiguredKeySource keys) {
-  ContentOpener contents(boolean readsPlaintext) {
-    return new ContentOpener(settings.store(), keys, readsPlaintext);
+/** The keys and the storage that maintenance works with. Each is opened when it is first needed. */
+public final class MaintenanceContext implements AutoCloseable {
+  /** What the contexts of several calls share. */
+  private static final class Opened {
+    @Nullable ConfiguredKeySource keys;
+    @Nullable NativeEngine placing;
   }
 
-  /** The source and master version that new files get. */
-  KeyOrigin activeOrigin() {
-    return keys.activeOrigin(settings.store());
+  private final ShieldSettings settings;
+  private final boolean hasKeys;
+  private final FileLoop.Observer observer;
+  private final LazyStorage storage;
+  private final Volumes volumes;
+  private final Opened opened;
+
+  /**
+   * @param hasKeys false for a user who may have no right to the data keys, such as an auditor or
+   *     an administrator of the key service
+   */
+  public MaintenanceContext(ShieldSettings settings, boolean hasKeys) {
+    this(settings, hasKeys, FileLoop.Observer.NONE, LazyStorage.of(settings), new Opened());
+  }
+
+  private MaintenanceContext(
+      ShieldSettings settings,
+      boolean hasKeys,
+      FileLoop.Observer observer,
+      LazyStorage storage,
+      Opened opened) {
+    this.opened = opened;
+    this.settings = settings;
+    this.hasKeys = hasKeys;
+    this.observer = observer;
+    this.storage = storage;
+    this.volumes = new Volumes(storage::get);
+  }
+
+  /** It shares what is open with this one, and is closed with it. */
+  public MaintenanceContext observedBy(FileLoop.Observer other) {
+    return new MaintenanceContext(settings, hasKeys, other, storage, opened);
+  }
+
+  /** A database, a backup folder, one file, or any folder that has some of those below it. */
+  public FileSet filesAt(Location location) throws IOException {
+    Path stored = mainPlaceOf(location.path());
+    if (!volumes.of(stored).attributesOf(stored).isFolder()) {
+      return LooseFiles.named(this, stored);
+    }
+    boolean namesMore = location.walFolder().isPresent() || !location.otherFolders().isEmpty();
+    return namesMore || location.anchorName().isPresent() || FileTree.isDatabase(volumes, stored)
+        ? new DatabaseFiles(this, location)
+        : new FileTree(this, location.path());
+  }
+
+  public ConfiguredKeySource keys() {
+    synchronized (opened) {
+      if (opened.keys == null) {
+        opened.keys = ConfiguredKeySource.openWithoutSpares(settings);
+      }
+      return opened.keys;
+    }
+  }
+
+  /** {@code command} is the one of {@code shield service} that does the same. */
+  public Keyring keyring(String command) {
+    return keys()
+        .keyring()
+        .orElseThrow(
+            () ->
+                new ShieldException(
+                    Reason.SETTINGS,
+                    "No keyring is set; set shield.keyring, or for the key service use 'shield service %s'"
+                        .formatted(command)));
+  }
+
+  public ShieldSettings settings() {
+    return settings;
+  }
+
+  boolean hasKeys() {
+    return hasKeys;
+  }
+
+  Volumes volumes() {
+    return volumes;
+  }
+
+  ContentOpener contents(boolean readsPlaintext) {
+    return new ContentOpener(settings.store(), keys(), readsPlaintext, volumes, Map.of());
+  }
+
+  <T> FileLoop<T> loopOver(List<T> files, Function<T, Object> paths, ToLongFunction<T> sizes) {
+    return new FileLoop<>(files, paths, sizes, observer);
+  }
+
+  /** The size is zero for a file that is gone, or whose failure is reported when it is read. */
+  long sizeOf(Path file) {
+    try {
+      return volumes.of(file).attributesOf(file).bytes();
+    } catch (IOException e) {
+      return 0;
+    }
+  }
+
+  /** Only what the location names. This needs no key. */
+  Folders foldersOf(Location location) throws IOException {
+    return new Folders(location, volumes, folder -> placesOf(folder, true));
+  }
+
+  Path mainPlaceOf(Path path) {
+    return placesOf(path, false).get(0);
+  }
+
+  /** Whether it is a write-ahead log on a trusted volume, which may be plaintext. */
+  boolean isTrustedLog(DatabaseFile member) {
+    return (member.kind() == FileKind.WAL || member.kind() == FileKind.ARCHIVED_WAL)
+        && AnchorConfig.of(settings)
+            .trustedFolder()
+            .filter(folder -> member.path().startsWith(folder.normalize()))
+            .isPresent();
   }
 
   /** What an open would find, under the anchor too. It throws if the whole would be refused. */
@@ -52,24 +175,75 @@ record MaintenanceContext(ShieldSettings settings, ConfiguredKeySource keys) {
     return reach(folders, Optional.empty(), "", use);
   }
 
+  /** Empty if the database is open for writing. */
+  Optional<Closeable> tryLock(Folders folders) throws IOException {
+    NativeLibrary.loadFor(settings);
+    return folders.isPlaced() ? tryLockEachPlace(folders) : tryLockLocally(folders.root());
+  }
+
+  @Override
+  public void close() {
+    synchronized (opened) {
+      Optional.ofNullable(opened.placing).ifPresent(engine -> engine.close(() -> {}));
+      storage.close();
+      Optional.ofNullable(opened.keys).ifPresent(ConfiguredKeySource::close);
+    }
+  }
+
   private <T> T reach(
       Folders folders, Optional<Anchor> anchor, String name, Function<NativeFolder, T> use) {
     NativeLibrary.loadFor(settings);
-    List<byte[]> paths =
-        Stream.concat(Stream.of(folders.root(), folders.wals()), folders.data().stream())
-            .map(folder -> folder.toString().getBytes(UTF_8))
-            .toList();
-    NativeEngine engine = new NativeEngine(settings, keys, LazyStorage.of(settings), anchor, true);
-    try (NativeFolder folder = engine.folderOf(name, paths)) {
+    NativeEngine engine = new NativeEngine(settings, keys(), storage, anchor, true);
+    try (NativeFolder folder = engine.folderOf(name, bytesOf(folders.asSpelt()))) {
       return use.apply(folder);
     } finally {
       engine.close(() -> {});
     }
   }
 
-  /** Empty if the database is open for writing. */
-  Optional<DatabaseLock> tryLock(Path database) throws IOException {
-    NativeLibrary.loadFor(settings);
+  private List<Path> placesOf(Path folder, boolean checksMarks) {
+    if (!Volumes.isRemote(folder) && !StorageLocations.areSetIn(settings)) {
+      return List.of(folder);
+    }
+    try (NativeFolder placed = placed(folder)) {
+      return placed.places(checksMarks);
+    }
+  }
+
+  private NativeFolder placed(Path folder) {
+    synchronized (opened) {
+      if (opened.placing == null) {
+        NativeLibrary.loadFor(settings);
+        opened.placing = new NativeEngine(settings, null, storage);
+      }
+      return opened.placing.folderOf("", bytesOf(List.of(folder, folder)));
+    }
+  }
+
+  private Optional<Closeable> tryLockEachPlace(Folders folders) throws IOException {
+    for (Path place : folders.places()) {
+      // The lock would mark it as a place of the database, which its application may not know.
+      if (!volumes.of(place).isFolder(place)) {
+        throw new ShieldException(
+            Reason.CONFLICT,
+            Printable.of(place)
+                + " is missing; give the settings that the database was last opened with");
+      }
+    }
+    NativeFolder folder = placed(folders.asSpelt().get(0));
+    try {
+      folder.lock();
+      return Optional.of(folder);
+    } catch (ShieldException e) {
+      folder.close();
+      if (e.reason() != Reason.CONFLICT) {
+        throw e;
+      }
+      return Optional.empty();
+    }
+  }
+
+  private static Optional<Closeable> tryLockLocally(Path database) throws IOException {
     Path file = database.resolve("LOCK");
     boolean created = Files.notExists(file, NOFOLLOW_LINKS);
     Optional<DatabaseLock> lock = DatabaseLock.tryAcquire(database);
@@ -85,6 +259,10 @@ record MaintenanceContext(ShieldSettings settings, ConfiguredKeySource keys) {
         throw e;
       }
     }
-    return lock;
+    return lock.map(Closeable.class::cast);
+  }
+
+  private static List<byte[]> bytesOf(List<Path> paths) {
+    return paths.stream().map(path -> path.toString().getBytes(UTF_8)).toList();
   }
 }

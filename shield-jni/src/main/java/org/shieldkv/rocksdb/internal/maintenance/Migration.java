@@ -13,14 +13,14 @@ import java.util.Optional;
 import org.shieldkv.ShieldException;
 import org.shieldkv.ShieldException.Reason;
 import org.shieldkv.internal.format.Token;
-import org.shieldkv.rocksdb.internal.storage.FilePin;
-import org.shieldkv.rocksdb.internal.storage.FileRewriter;
 import org.shieldkv.rocksdb.internal.FolderInspection;
 import org.shieldkv.rocksdb.internal.NativeFolder;
 import org.shieldkv.rocksdb.internal.folder.DatabaseFile;
 import org.shieldkv.rocksdb.internal.folder.FileKind;
 import org.shieldkv.rocksdb.internal.folder.Folders;
-import org.shieldkv.rocksdb.internal.folder.Listing;
+import org.shieldkv.rocksdb.internal.storage.FilePin;
+import org.shieldkv.rocksdb.internal.storage.LocalVolume;
+import org.shieldkv.rocksdb.internal.storage.Volumes;
 
 /**
  * Says which plaintext files of a database may be encrypted. The manifest is encrypted first, and
@@ -41,8 +41,9 @@ final class Migration {
    */
   static void pin(MaintenanceContext context, Folders folders) throws IOException {
     Map<Path, PosixFileAttributes> before = new HashMap<>();
-    for (DatabaseFile member : Listing.of(folders.root()).members()) {
-      if (member.kind() == FileKind.CURRENT || member.kind() == FileKind.MANIFEST) {
+    for (DatabaseFile member : folders.list().members()) {
+      if ((member.kind() == FileKind.CURRENT || member.kind() == FileKind.MANIFEST)
+          && !Volumes.isRemote(member.path())) {
         before.put(
             member.path(),
             Files.readAttributes(member.path(), PosixFileAttributes.class, NOFOLLOW_LINKS));
@@ -55,7 +56,7 @@ final class Migration {
           return folder;
         });
     for (Map.Entry<Path, PosixFileAttributes> file : before.entrySet()) {
-      FileRewriter.copyAccess(
+      LocalVolume.copyAccess(
           file.getValue(),
           Files.getFileAttributeView(file.getKey(), PosixFileAttributeView.class, NOFOLLOW_LINKS));
     }

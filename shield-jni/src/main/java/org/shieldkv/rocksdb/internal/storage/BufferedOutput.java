@@ -3,20 +3,22 @@ package org.shieldkv.rocksdb.internal.storage;
 import java.io.BufferedOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
-import java.nio.channels.Channels;
-import java.nio.channels.FileChannel;
 import org.shieldkv.internal.format.AppendOutput;
 
 /** Gathers a log's small frames into large writes. After a failure the file must be discarded. */
 final class BufferedOutput implements AppendOutput {
   private static final int BUFFER_BYTES = 256 << 10;
 
-  private final FileChannel channel;
-  private final OutputStream buffer;
+  interface Sync {
+    void run() throws IOException;
+  }
 
-  BufferedOutput(FileChannel channel) {
-    this.channel = channel;
-    this.buffer = new BufferedOutputStream(Channels.newOutputStream(channel), BUFFER_BYTES);
+  private final OutputStream buffer;
+  private final Sync sync;
+
+  BufferedOutput(OutputStream file, Sync sync) {
+    this.buffer = new BufferedOutputStream(file, BUFFER_BYTES);
+    this.sync = sync;
   }
 
   @Override
@@ -27,13 +29,12 @@ final class BufferedOutput implements AppendOutput {
   @Override
   public void sync() throws IOException {
     flush();
-    channel.force(true);
+    sync.run();
   }
 
   @Override
   public void truncate(long size) throws IOException {
-    flush();
-    channel.truncate(size).position(size);
+    throw new IOException("A write has failed, so the copy is given up");
   }
 
   void flush() throws IOException {

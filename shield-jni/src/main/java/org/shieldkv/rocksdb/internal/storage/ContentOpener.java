@@ -8,7 +8,6 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 import org.shieldkv.ShieldException;
 import org.shieldkv.ShieldException.Reason;
-import org.shieldkv.internal.format.ChannelFile;
 import org.shieldkv.internal.format.Classification;
 import org.shieldkv.internal.format.PositionedInput;
 import org.shieldkv.internal.format.ShieldFile;
@@ -22,17 +21,21 @@ import org.shieldkv.keys.KeySource;
  * @param pins what the files with these base names must be
  */
 public record ContentOpener(
-    String store, KeySource keys, boolean readsPlaintext, Map<String, FilePin> pins) {
+    String store,
+    KeySource keys,
+    boolean readsPlaintext,
+    Volumes volumes,
+    Map<String, FilePin> pins) {
   public ContentOpener(String store, KeySource keys, boolean readsPlaintext) {
-    this(store, keys, readsPlaintext, Map.of());
+    this(store, keys, readsPlaintext, Volumes.LOCAL, Map.of());
   }
 
   public ContentOpener pinnedBy(Map<String, FilePin> others) {
-    return new ContentOpener(store, keys, readsPlaintext, others);
+    return new ContentOpener(store, keys, readsPlaintext, volumes, others);
   }
 
   public InputStream open(Path file) throws IOException {
-    ChannelFile input = ChannelFile.forReading(file);
+    Volume.Input input = volumes.of(file).open(file);
     try {
       return open(input, file, input);
     } catch (IOException | RuntimeException e) {

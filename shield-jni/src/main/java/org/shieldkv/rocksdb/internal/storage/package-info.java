@@ -1,4 +1,6 @@
-/** The interface through which the C++ reaches storage that Java provides. */
+/**
+ * Reads and replaces stored files, on the local disk or on storage that Java provides to the C++.
+ */
 @NullMarked
 package org.shieldkv.rocksdb.internal.storage;
 

@@ -9,6 +9,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import org.shieldkv.ShieldException;
 import org.shieldkv.ShieldSettings;
+import org.shieldkv.rocksdb.Location;
 import org.shieldkv.rocksdb.internal.storage.ContentOpener;
 import org.shieldkv.testing.Fuzzer;
 
@@ -30,7 +31,8 @@ public final class FolderFuzzTarget {
     Files.write(FOLDER.resolve("OPTIONS-000002"), input);
     try {
       assertThat(SavedOptions.of(FOLDER, PLAINTEXT)).isPresent();
-      assertThat(Manifest.of(FOLDER, PLAINTEXT).families()).doesNotContainNull();
+      assertThat(Manifest.of(Folders.local(Location.of(FOLDER)), PLAINTEXT).families())
+          .doesNotContainNull();
     } catch (ShieldException refusal) {
       assertThat(refusal.getMessage()).containsPattern("MANIFEST|OPTIONS");
     }

@@ -1,0 +1,166 @@
+package org.shieldkv.rocksdb.internal.maintenance;
+
+import java.io.IOException;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.NotDirectoryException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.LongConsumer;
+import java.util.function.Predicate;
+import org.shieldkv.ShieldException;
+import org.shieldkv.ShieldException.Reason;
+import org.shieldkv.internal.format.Layout;
+import org.shieldkv.internal.format.ShieldFile;
+import org.shieldkv.internal.keysource.ConfiguredKeySource;
+import org.shieldkv.internal.maintenance.FileInfo;
+import org.shieldkv.internal.maintenance.FileSet;
+import org.shieldkv.internal.maintenance.Findings;
+import org.shieldkv.internal.maintenance.KeyChoice;
+import org.shieldkv.internal.text.Printable;
+import org.shieldkv.rocksdb.internal.folder.DatabaseFile;
+import org.shieldkv.rocksdb.internal.folder.HeaderScan;
+import org.shieldkv.rocksdb.internal.folder.Listing;
+import org.shieldkv.rocksdb.internal.storage.FileRewriter;
+import org.shieldkv.rocksdb.internal.storage.Volume;
+import org.shieldkv.rocksdb.internal.storage.Volumes;
+
+/** SHIELD's files that belong to no database, such as tables that are to be ingested. */
+record LooseFiles(MaintenanceContext context, Path given, List<DatabaseFile> files)
+    implements FileSet {
+
+  static LooseFiles named(MaintenanceContext context, Path file) throws IOException {
+    // Closing a descriptor of it would release the lock of a database that this process has open.
+    if ((Volumes.isRemote(file) ? file : file.toRealPath()).endsWith("LOCK")) {
+      throw new ShieldException(
+          Reason.UNSUPPORTED, Printable.of(file) + " has no content; name the database's folder");
+    }
+    return new LooseFiles(
+        context, file, Listing.ofLoose(context.volumes(), List.of(file)).members());
+  }
+
+  @Override
+  public String name() {
+    return given.toString();
+  }
+
+  @Override
+  public ConfiguredKeySource keys() {
+    return context.keys();
+  }
+
+  @Override
+  public Inventory list() throws IOException {
+    return new Inventory(
+        scan().stream().map(HeaderScan.Entry::info).toList(), List.of(), List.of());
+  }
+
+  @Override
+  public List<FileInfo> listOrFail() throws IOException {
+    List<FileInfo> all = list().files();
+    for (FileInfo file : all) {
+      if (file.problem().isPresent()) {
+        throw file.problem().get();
+      }
+      if (file.header().isEmpty() && file.path().equals(name())) {
+        throw new ShieldException(
+            Reason.CONFLICT,
+            Printable.of(given) + " is not a SHIELD file, so it names no key to check");
+      }
+    }
+    return all;
+  }
+
+  @Override
+  public Findings verify() throws IOException {
+    return new DatabaseVerifier(context).verifyEach(files);
+  }
+
+  /** Only its database can say whether a plaintext file is genuine, and pin it. */
+  @Override
+  public Findings encrypt() throws IOException {
+    Findings findings = new Findings();
+    for (FileInfo file : list().files()) {
+      if (file.is(FileInfo.State.PLAINTEXT)) {
+        findings.addProblem(
+            file.path(),
+            new ShieldException(
+                Reason.PLAINTEXT,
+                Printable.of(file.path())
+                    + " is plaintext, and is encrypted only with its database; name that, and this folder with --folder"));
+      }
+    }
+    return findings;
+  }
+
+  @Override
+  public Findings rekey(KeyChoice choice) throws IOException {
+    Predicate<FileInfo> chosen = choice.under(keys(), context.settings().store());
+    FileRewriter rewriter =
+        new FileRewriter(
+            context.contents(false),
+            context.settings().cipher(),
+            !(choice instanceof KeyChoice.OlderThan));
+    return context
+        .loopOver(
+            scan().stream()
+                .filter(entry -> entry.info().problem().isPresent() || chosen.test(entry.info()))
+                .toList(),
+            entry -> entry.member().path(),
+            entry -> entry.info().bytes())
+        .inParallel(
+            (entry, findings, position) -> {
+              try {
+                rekey(entry, rewriter, findings, position);
+              } catch (ShieldException e) {
+                findings.addProblem(entry.member().path(), e);
+              }
+            });
+  }
+
+  @Override
+  public Findings decrypt(String target) throws IOException {
+    throw new NotDirectoryException(name());
+  }
+
+  private void rekey(
+      HeaderScan.Entry entry, FileRewriter rewriter, Findings findings, LongConsumer position)
+      throws IOException {
+    Path file = entry.member().path();
+    Layout layout =
+        entry.info().header().orElseThrow(() -> entry.info().problem().orElseThrow()).layout();
+    Path folder = file.resolveSibling("");
+    if (Volumes.isRemote(file) || FileTree.isDatabase(context.volumes(), folder)) {
+      throw new ShieldException(
+          Reason.CONFLICT,
+          entry.member() + " may be in use, and is rekeyed only with its database; name that");
+    }
+    if (layout == Layout.LOG && !isSealed(file)) {
+      findings.leave(file);
+      findings.note("A log without a seal may still be written; run this again once it is closed");
+    } else if (rewriter.rewrite(
+            file.equals(given) ? folder : given, file, layout, Optional.empty(), position)
+        != Volume.Replacement.VANISHED) {
+      findings.count(file, entry.info().bytes());
+    }
+  }
+
+  private boolean isSealed(Path log) throws IOException {
+    try (ShieldFile file = ShieldFile.open(log, context.settings().store(), keys())) {
+      return file.sealedLength().isPresent();
+    }
+  }
+
+  private List<HeaderScan.Entry> scan() throws IOException {
+    List<HeaderScan.Entry> entries = new ArrayList<>();
+    for (DatabaseFile file : files) {
+      try {
+        entries.add(new HeaderScan.Entry(file, file.inspect(context.volumes())));
+      } catch (NoSuchFileException deletedMeanwhile) {
+        // It needs no key, and holds no plaintext.
+      }
+    }
+    return entries;
+  }
+}

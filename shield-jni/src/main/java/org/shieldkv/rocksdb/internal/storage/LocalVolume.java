@@ -1,0 +1,193 @@
+package org.shieldkv.rocksdb.internal.storage;
+
+import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
+
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.channels.Channels;
+import java.nio.channels.FileChannel;
+import java.nio.file.FileSystemException;
+import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.NotDirectoryException;
+import java.nio.file.Path;
+import java.nio.file.attribute.BasicFileAttributes;
+import java.nio.file.attribute.FileTime;
+import java.nio.file.attribute.PosixFileAttributeView;
+import java.nio.file.attribute.PosixFileAttributes;
+import java.time.Duration;
+import java.util.List;
+import java.util.Objects;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import org.shieldkv.ShieldException;
+import org.shieldkv.ShieldException.Reason;
+import org.shieldkv.internal.files.PrivateFiles;
+import org.shieldkv.internal.files.StorageFolder;
+import org.shieldkv.internal.format.ChannelFile;
+import org.shieldkv.internal.text.Printable;
+import org.shieldkv.ranger.internal.condition.Attributes;
+
+/** The local disk. A new file gets the owner and the mode of the one that it replaces. */
+public final class LocalVolume implements Volume {
+  /** A rekeyed table keeps its size, so rsync and its kind notice it only by its time. */
+  private static final Duration NUDGE = Duration.ofSeconds(3);
+
+  private record LocalInput(ChannelFile file) implements Input {
+    @Override
+    public int read(long position, byte[] buffer, int from, int length) throws IOException {
+      return file.read(position, buffer, from, length);
+    }
+
+    @Override
+    public long size() throws IOException {
+      return file.size();
+    }
+
+    @Override
+    public void close() throws IOException {
+      file.close();
+    }
+  }
+
+  LocalVolume() {}
+
+  @Override
+  public Attributes attributesOf(Path path) throws IOException {
+    BasicFileAttributes found = Files.readAttributes(path, BasicFileAttributes.class);
+    return new Attributes(
+        found.size(),
+        found.lastModifiedTime().toInstant(),
+        found.isDirectory(),
+        found.isRegularFile());
+  }
+
+  @Override
+  public List<Path> children(Path folder) throws IOException {
+    try (Stream<Path> children = Files.list(folder)) {
+      return children.toList();
+    } catch (NoSuchFileException | NotDirectoryException e) {
+      return List.of();
+    } catch (UncheckedIOException e) {
+      throw e.getCause();
+    }
+  }
+
+  @Override
+  public Input open(Path file) throws IOException {
+    return new LocalInput(ChannelFile.forReading(file));
+  }
+
+  @Override
+  public void sync(Path folder) throws IOException {
+    PrivateFiles.sync(folder.toAbsolutePath());
+  }
+
+  @Override
+  public void delete(Path given, Path file) throws IOException {
+    try (StorageFolder folder = folderOf(given, file)) {
+      folder.delete(file);
+    }
+  }
+
+  @Override
+  public Replacement replace(Path given, Path file, boolean keepsTime, Successor successor)
+      throws IOException {
+    try (StorageFolder folder = folderOf(given, file)) {
+      Path temporary = file.resolveSibling(TemporaryNames.newName());
+      boolean linked;
+      try {
+        PosixFileAttributes old = attributes(file);
+        write(folder, file, old, temporary, keepsTime, successor);
+        requireUnchanged(old, file);
+        // At the last moment, since a checkpoint may have been made meanwhile.
+        linked = !Files.getAttribute(file, "unix:nlink").equals(1);
+        folder.move(temporary, folder, file);
+      } finally {
+        folder.delete(temporary);
+      }
+      folder.sync();
+      return linked ? Replacement.REPLACED_HERE_ONLY : Replacement.REPLACED;
+    } catch (NoSuchFileException e) {
+      if (Files.notExists(file, NOFOLLOW_LINKS)) {
+        return Replacement.VANISHED;
+      }
+      throw conflict(file, e);
+    }
+  }
+
+  private static void write(
+      StorageFolder folder,
+      Path file,
+      PosixFileAttributes old,
+      Path temporary,
+      boolean keepsTime,
+      Successor successor)
+      throws IOException {
+    if (!old.isRegularFile()) {
+      throw new ShieldException(
+          Reason.UNSUPPORTED,
+          Printable.of(file) + " is a link or a device; put the file itself in its place");
+    }
+    try (ChannelFile source = ChannelFile.forReading(file);
+        FileChannel target = folder.create(temporary)) {
+      successor.write(
+          source, new BufferedOutput(Channels.newOutputStream(target), () -> target.force(true)));
+      PosixFileAttributeView attributes = folder.attributesOf(temporary);
+      if (keepsTime) {
+        attributes.setTimes(
+            FileTime.from(old.lastModifiedTime().toInstant().plus(NUDGE)), null, null);
+      }
+      copyAccess(old, attributes);
+      target.force(true);
+      successor.check(new ChannelFile(target));
+    }
+  }
+
+  private static StorageFolder folderOf(Path given, Path file) throws IOException {
+    return StorageFolder.open(given, Objects.requireNonNullElse(file.getParent(), Path.of("")));
+  }
+
+  private static void requireUnchanged(PosixFileAttributes old, Path file) throws IOException {
+    PosixFileAttributes now = attributes(file);
+    if (!Objects.equals(old.fileKey(), now.fileKey())
+        || old.size() != now.size()
+        || !old.lastModifiedTime().equals(now.lastModifiedTime())) {
+      throw conflict(file, null);
+    }
+  }
+
+  /** Gives a file the owner, the group and the permissions of the one that it replaces. */
+  public static void copyAccess(PosixFileAttributes old, PosixFileAttributeView view)
+      throws IOException {
+    PosixFileAttributes now = view.readAttributes();
+    try {
+      if (!now.group().equals(old.group())) {
+        view.setGroup(old.group());
+      }
+      view.setPermissions(old.permissions());
+      if (!now.owner().equals(old.owner())) {
+        view.setOwner(old.owner());
+      }
+    } catch (NoSuchFileException e) {
+      throw e;
+    } catch (FileSystemException e) {
+      throw new IOException(
+          "A new file cannot be given to %s:%s; run this as that user, or as root"
+              .formatted(old.owner().getName(), old.group().getName()),
+          e);
+    }
+  }
+
+  private static PosixFileAttributes attributes(Path file) throws IOException {
+    return Files.readAttributes(file, PosixFileAttributes.class, NOFOLLOW_LINKS);
+  }
+
+  private static ShieldException conflict(Path file, @Nullable Throwable cause) {
+    return new ShieldException(
+        Reason.CONFLICT,
+        "Something else is working on %s, so it stays as it is; try again when that has ended"
+            .formatted(Printable.of(file)),
+        cause);
+  }
+}
