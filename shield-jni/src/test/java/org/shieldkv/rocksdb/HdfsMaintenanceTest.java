@@ -176,6 +176,13 @@ class HdfsMaintenanceTest extends DatabaseTestCase {
   void settingsThatMissAPlaceOrAddOneChangeNothing() throws Exception {
     create(settings("shield.storage.logs").build());
     Maintenance missing = own(Maintenance.open(settings("").build()));
+    Maintenance follower =
+        own(
+            Maintenance.open(
+                settings("")
+                    .set("shield.storage.logs", path("unmounted"))
+                    .set("shield.storage.logs.required", "false")
+                    .build()));
     Maintenance adding =
         own(
             Maintenance.open(
@@ -184,6 +191,7 @@ class HdfsMaintenanceTest extends DatabaseTestCase {
                     .build()));
 
     assertFails(Reason.CONFLICT, () -> missing.verify(DB, Progress.NONE));
+    assertFails(Reason.CONFLICT, () -> follower.verify(DB, Progress.NONE));
     assertFails(
         Reason.CONFLICT, () -> adding.rekey(List.of(DB), Selection.outdated(), Progress.NONE));
 
@@ -205,5 +213,24 @@ class HdfsMaintenanceTest extends DatabaseTestCase {
     maintenance.decrypt(DB, folder.resolve("plain"), Progress.NONE);
 
     assertThat(count(plainOptions(), "plain")).isEqualTo(3100);
+    Maintenance strict = own(Maintenance.open(settings("shield.trusted.dir").build()));
+    assertThat(strict.encrypt(DB, Progress.NONE).remaining()).hasSize(1);
+    assertThat(strict.verify(DB, Progress.NONE).problems())
+        .extracting(Report.Finding::reason)
+        .containsExactly(Reason.PLAINTEXT);
+  }
+
+  @Test
+  void aTreeIsSearchedInEachOfItsPlaces() throws Exception {
+    ShieldSettings settings = settings("shield.storage.tables").build();
+    create(settings);
+    Path stray = Files.writeString(folder.resolve("elsewhere/new.sst"), "plaintext");
+
+    assertThat(
+            own(Maintenance.open(settings))
+                .verify(Location.of(Path.of("/")), Progress.NONE)
+                .problems())
+        .extracting(Report.Finding::file)
+        .containsExactly(stray);
   }
 }

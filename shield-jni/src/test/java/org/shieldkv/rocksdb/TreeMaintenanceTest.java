@@ -8,6 +8,7 @@ import java.nio.file.StandardOpenOption;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.rocksdb.BackupEngine;
 import org.rocksdb.BackupEngineOptions;
@@ -142,6 +143,62 @@ class TreeMaintenanceTest extends DatabaseTestCase {
     assertThat(report.problems())
         .extracting(Report.Finding::reason)
         .containsExactly(Reason.CONFLICT);
+  }
+
+  @Test
+  void aFileThatAnotherProgramMayPinIsNotRekeyedInPassing() throws Exception {
+    Path table = writeTable(options(), "new.sst");
+    Path checkpoint = Files.copy(table, folder.resolve("000001-000002.checkpoint"));
+    Path unknown = Files.move(table, folder.resolve("app-info"));
+    Map<Path, String> before = snapshot();
+    Selection all = Selection.olderThan(Duration.ZERO);
+
+    Report report =
+        maintenance.rekey(
+            List.of(Location.of(folder), Location.of(checkpoint)), all, Progress.NONE);
+
+    assertThat(report.problems()).extracting(Report.Finding::file).containsExactly(checkpoint);
+    assertThat(report.remaining()).containsExactly(unknown);
+    assertThat(snapshot()).isEqualTo(before);
+    assertThat(maintenance.rekey(List.of(Location.of(unknown)), all, Progress.NONE).files())
+        .isOne();
+  }
+
+  @Test
+  void aLooseFileThatIsEmptiedOrLosesItsMagicFails() throws Exception {
+    byte[] bytes = Files.readAllBytes(writeTable(options(), "new.sst"));
+    bytes[1] ^= 1;
+    Path changed = Files.write(folder.resolve("app-info"), bytes);
+    Path emptied = Files.write(folder.resolve("other.sst"), new byte[0]);
+
+    assertThat(verifyAll().problems())
+        .extracting(Report.Finding::file)
+        .containsOnly(changed, emptied);
+  }
+
+  @Test
+  void aKeyIsNotGivenUpWhileALinkOrOrphanedTablesMayHideItsFiles() throws Exception {
+    create(options(), "tree/a");
+    create(options(), "elsewhere");
+    Selection leaked = Selection.leakedKey("0".repeat(32));
+    List<Location> tree = List.of(Location.of(folder.resolve("tree")));
+    assertThat(maintenance.rekey(tree, leaked, Progress.NONE).isComplete()).isTrue();
+
+    Path link = Files.createSymbolicLink(folder.resolve("tree/b"), folder.resolve("elsewhere"));
+    assertFails(Reason.CONFLICT, () -> maintenance.rekey(tree, leaked, Progress.NONE));
+
+    Files.delete(link);
+    Files.copy(files(".sst").get(0), Files.createDirectory(link).resolve("000009.sst"));
+    assertFails(Reason.DAMAGED, () -> maintenance.rekey(tree, leaked, Progress.NONE));
+  }
+
+  @Test
+  void thePlainIndexOfAGuardedStoreIsNotEncryptedInPassing() throws Exception {
+    create(plainOptions(), "server/db/index");
+
+    assertThat(maintenance.encrypt(Location.of(folder), Progress.NONE).problems()).hasSize(1);
+
+    assertThat(count(plainOptions(), "server/db/index")).isEqualTo(110);
   }
 
   @Test

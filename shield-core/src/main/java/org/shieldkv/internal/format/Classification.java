@@ -54,14 +54,17 @@ public record Classification(
     }
   }
 
-  /** Whether it starts as SHIELD's files do, be it whole or not. */
-  public static boolean startsLikeHeader(PositionedInput input) throws IOException {
-    return FileHeader.startsLikeMagic(readStart(input));
+  /** Whether a file of unknown kind is one of SHIELD's, be it whole or not. */
+  public static boolean isShieldFile(PositionedInput input) throws IOException {
+    byte[] start = readStart(input);
+    return FileHeader.isUnfinished(start)
+        ? start.length > 0 && FileHeader.startsLikeMagic(start)
+        : of(input, "file").kind() != Kind.PLAINTEXT;
   }
 
   /** Whether the file ends inside its header, or is empty. */
   public static boolean endsInHeader(PositionedInput input) throws IOException {
-    return input.size() < FileHeader.BYTES && startsLikeHeader(input);
+    return input.size() < FileHeader.BYTES && FileHeader.startsLikeMagic(readStart(input));
   }
 
   /** Returns nothing for an unfinished log, and throws for any other file without a good header. */

@@ -78,6 +78,7 @@ public record MaintenanceDriver(List<FileSet> sets) {
 
   /** Returns what became of the key. */
   private String revoke(String fingerprint, Set<KeyOrigin> origins) throws IOException {
+    requireUnused(KeyUse.ofKey(fingerprint));
     if (origins.stream().anyMatch(origin -> origin.type() == KeyOrigin.SERVICE)) {
       return "is unused. As an administrator, now run: shield service revoke-key %s DB..."
           .formatted(fingerprint);

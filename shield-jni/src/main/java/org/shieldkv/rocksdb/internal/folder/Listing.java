@@ -118,6 +118,13 @@ public final class Listing {
     return hasMarks;
   }
 
+  /** Whether it has a file that only a database's own folder has. */
+  public boolean looksLikeDatabase() {
+    Set<FileKind> own =
+        EnumSet.of(FileKind.CURRENT, FileKind.MANIFEST, FileKind.OPTIONS, FileKind.IDENTITY);
+    return members.values().stream().anyMatch(member -> own.contains(member.kind()));
+  }
+
   /** What an interrupted rewrite left. */
   public List<Path> leftovers() {
     return List.copyOf(leftovers);

@@ -52,7 +52,7 @@ final class DatabaseRewriter {
       boolean encrypts,
       boolean renewsTimes) {
     this.context = context;
-    this.chosen = entry -> chosen.test(entry.info()) && !isPlainByChoice(entry);
+    this.chosen = entry -> chosen.test(entry.info()) && !isTrustedPlaintext(entry);
     this.encrypts = encrypts;
     this.renewsTimes = renewsTimes;
   }
@@ -146,7 +146,8 @@ final class DatabaseRewriter {
     return member.kind() == FileKind.CURRENT || member.kind() == FileKind.MANIFEST;
   }
 
-  private boolean isPlainByChoice(HeaderScan.Entry entry) {
+  /** No pin could vouch for its encrypted copy, so it waits for RocksDB to delete it. */
+  private boolean isTrustedPlaintext(HeaderScan.Entry entry) {
     return entry.info().is(State.PLAINTEXT) && context.isTrustedLog(entry.member());
   }
 
@@ -234,7 +235,7 @@ final class DatabaseRewriter {
                 entry ->
                     entry.member().kind() == FileKind.WAL
                         || (entry.member().kind() == FileKind.MANIFEST && folders.isPlaced()))
-            .filter(entry -> !entry.info().is(State.UNFINISHED) && !isPlainByChoice(entry))
+            .filter(entry -> !entry.info().is(State.UNFINISHED) && !isTrustedPlaintext(entry))
             .reduce((older, newer) -> newer)
             .flatMap(entry -> entry.info().key())
             .filter(key -> KeyOrigin.of(key).isFrom(ours.type(), ours.instance()))
@@ -325,7 +326,7 @@ final class DatabaseRewriter {
         report.addProblem(path, entry.info().problem().get());
       } else if (isLeft(entry) && !report.hasCounted(path) && !report.hasProblemWith(path)) {
         report.leave(path);
-      } else if (entry.info().is(State.PLAINTEXT) && !encrypts && !isPlainByChoice(entry)) {
+      } else if (entry.info().is(State.PLAINTEXT) && !encrypts && !isTrustedPlaintext(entry)) {
         report.note(entry.member() + " is not encrypted, so it has no key to replace");
       }
     }
@@ -344,7 +345,7 @@ final class DatabaseRewriter {
   private boolean isLeft(HeaderScan.Entry entry) {
     return chosen.test(entry)
         || (encrypts
-            && !isPlainByChoice(entry)
+            && !(isTrustedPlaintext(entry) && context.writesPlainLogs())
             && !entry.info().is(State.ENCRYPTED)
             && entry.info().bytes() > FileHeader.BYTES);
   }

@@ -87,7 +87,9 @@ record DatabaseVerifier(MaintenanceContext context) {
     String path = member.path().toString();
     try (Volume.Input file = context.volumes().of(member.path()).open(member.path())) {
       Classification header = Classification.of(file, path);
-      if (header.kind() == Classification.Kind.PLAINTEXT && context.isTrustedLog(member)) {
+      if (header.kind() == Classification.Kind.PLAINTEXT
+          && context.isTrustedLog(member)
+          && context.writesPlainLogs()) {
         findings.note(
             "The write-ahead logs on the trusted volume are plaintext, and are not checked");
         return Optional.empty();

@@ -5,8 +5,8 @@ import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.util.ArrayList;
-import java.util.EnumSet;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.stream.Stream;
@@ -26,7 +26,6 @@ import org.shieldkv.rocksdb.internal.folder.FileKind;
 import org.shieldkv.rocksdb.internal.folder.Folders;
 import org.shieldkv.rocksdb.internal.folder.Listing;
 import org.shieldkv.rocksdb.internal.storage.Volume;
-import org.shieldkv.rocksdb.internal.storage.Volumes;
 
 /**
  * Every database, backup folder and loose SHIELD file below a folder. It follows no link, and a
@@ -34,16 +33,14 @@ import org.shieldkv.rocksdb.internal.storage.Volumes;
  */
 final class FileTree implements FileSet {
   private static final int MAX_DEPTH = 64;
-  private static final Set<FileKind> OF_DATABASE =
-      EnumSet.of(FileKind.CURRENT, FileKind.MANIFEST, FileKind.OPTIONS, FileKind.IDENTITY);
+  static final String OF_HBASE = "hbase.version";
 
   private final MaintenanceContext context;
   private final Path top;
-  private final Path stored;
-  private final Volume volume;
   private final List<DatabaseFiles> databases = new ArrayList<>();
   private final Set<Path> others = new TreeSet<>();
   private final List<String> foreign = new ArrayList<>();
+  private final List<Path> links = new ArrayList<>();
   private final List<String> warnings = new ArrayList<>();
   private final List<FileInfo> listed = new ArrayList<>();
   private final LooseFiles loose;
@@ -52,9 +49,7 @@ final class FileTree implements FileSet {
   FileTree(MaintenanceContext context, Path top) throws IOException {
     this.context = context;
     this.top = top;
-    this.stored = context.mainPlaceOf(top);
-    this.volume = context.volumes().of(stored);
-    walk(stored, 0);
+    walk(top, 0, false);
     for (DatabaseFiles database : databases) {
       try {
         Inventory inventory = database.list();
@@ -67,26 +62,19 @@ final class FileTree implements FileSet {
     listed.forEach(file -> others.remove(Path.of(file.path())));
     List<DatabaseFile> ours = new ArrayList<>();
     for (DatabaseFile file : Listing.ofLoose(context.volumes(), others).members()) {
-      if (file.kind() != FileKind.OTHER || file.name().endsWith(".sst") || hasHeader(file)) {
+      if (file.kind() != FileKind.OTHER || LooseFiles.isExternalTable(file) || isShieldFile(file)) {
         ours.add(file);
-      } else {
+      } else if (!file.name().equals("LOCK") && !file.name().startsWith("PLACED-")) {
         foreign.add(file.path().toString());
       }
     }
-    loose = new LooseFiles(context, stored, ours);
+    loose = new LooseFiles(context, top, ours);
     if (databases.isEmpty()
         && loose.list().files().stream().allMatch(file -> file.is(FileInfo.State.PLAINTEXT))) {
       throw new ShieldException(
           Reason.UNSUPPORTED,
           name() + " has no CURRENT file, and no database or SHIELD file below it; check the path");
     }
-  }
-
-  /** Also true of one that has lost some of its files. */
-  static boolean isDatabase(Volumes volumes, Path folder) throws IOException {
-    return Listing.of(volumes, List.of(folder)).members().stream()
-            .anyMatch(member -> OF_DATABASE.contains(member.kind()))
-        || Folders.holdsBackups(volumes, folder);
   }
 
   @Override
@@ -107,6 +95,18 @@ final class FileTree implements FileSet {
 
   @Override
   public List<FileInfo> listOrFail() throws IOException {
+    for (Path link : links) {
+      if (!Files.exists(link) || !link.toRealPath().startsWith(top.toRealPath())) {
+        throw new ShieldException(
+            Reason.CONFLICT,
+            Printable.of(link)
+                + " is a link, which may lead to more files; name the folders one by one");
+      }
+    }
+    Optional<Path> orphaned = orphanedFolders().stream().findFirst();
+    if (orphaned.isPresent()) {
+      throw withoutCurrent(orphaned.get());
+    }
     List<FileInfo> files = new ArrayList<>(loose.listOrFail());
     for (DatabaseFiles database : databases) {
       files.addAll(database.listOrFail());
@@ -117,24 +117,22 @@ final class FileTree implements FileSet {
   @Override
   public Findings verify() throws IOException {
     Findings findings = onEach(FileSet::verify);
-    // RocksDB would refuse to open such a folder.
-    for (DatabaseFile file : loose.files()) {
-      Path folder = file.path().resolveSibling("");
-      if (file.kind().holdsRecords() && !findings.hasProblemWith(folder)) {
-        findings.addProblem(
-            folder,
-            new ShieldException(
-                Reason.DAMAGED,
-                Printable.of(folder)
-                    + " has tables or logs, and no CURRENT file. Restore it from a backup; or name the database that they belong to, and this with --folder; or name the files themselves"));
-      }
-    }
+    orphanedFolders().forEach(folder -> findings.addProblem(folder, withoutCurrent(folder)));
     return findings;
   }
 
   @Override
   public Findings encrypt() throws IOException {
-    return onEach(FileSet::encrypt);
+    return onEach(
+        files -> {
+          if (files.name().endsWith("db/index")) {
+            throw new ShieldException(
+                Reason.CONFLICT,
+                files.name()
+                    + " may be the index of a guarded store, which holds sealed pages and must stay as it is; if it is not, name it");
+          }
+          return files.encrypt();
+        });
   }
 
   @Override
@@ -165,41 +163,79 @@ final class FileTree implements FileSet {
     return findings;
   }
 
-  private void walk(Path folder, int depth) throws IOException {
+  /** Those with tables or logs that no database has claimed. RocksDB would refuse to open them. */
+  private Set<Path> orphanedFolders() throws IOException {
+    Set<Path> folders = new TreeSet<>();
+    for (DatabaseFile file : loose.files()) {
+      if (file.kind().holdsRecords()
+          && context.volumes().of(file.path()).find(file.path()).isPresent()) {
+        folders.add(file.path().resolveSibling(""));
+      }
+    }
+    for (DatabaseFiles database : databases) {
+      for (Path place : context.placesOf(database.location().path(), false)) {
+        folders.removeIf(
+            folder -> folder.equals(place) || folder.startsWith(place.resolve("OFFLOAD")));
+      }
+    }
+    return folders;
+  }
+
+  private static ShieldException withoutCurrent(Path folder) {
+    return new ShieldException(
+        Reason.DAMAGED,
+        Printable.of(folder)
+            + " has tables or logs, and no CURRENT file. Restore it from a backup; or name the database that they belong to, and this with --folder; or name the files themselves");
+  }
+
+  /** {@code folder} is spelt as for RocksDB, and its files may lie in several places. */
+  private void walk(Path folder, int depth, boolean inBackups) throws IOException {
     if (depth > MAX_DEPTH) {
       throw new ShieldException(
           Reason.UNSUPPORTED, name() + " is nested more than " + MAX_DEPTH + " folders deep");
     }
-    List<Path> children = volume.children(folder).stream().sorted().toList();
-    if (children.contains(folder.resolve("hbase.version"))) {
-      throw new ShieldException(
-          Reason.UNSUPPORTED,
-          Printable.of(folder) + " is a root of HBase; name it as a shield:// URI");
-    }
+    List<Path> places = context.placesOf(folder, false);
     // A backup's private folder looks like a database without tables.
-    if (isDatabase(context.volumes(), folder)
-        && !(depth > 1
-            && Folders.holdsBackups(context.volumes(), folder.resolve("../..").normalize()))) {
-      databases.add(
-          new DatabaseFiles(context, Location.of(top.resolve(stored.relativize(folder)))));
+    if (!inBackups && context.isDatabase(folder)) {
+      databases.add(new DatabaseFiles(context, Location.of(folder)));
     }
-    for (Path child : children) {
-      Volume.Attributes found =
-          Files.isSymbolicLink(child) ? null : volume.find(child).orElse(null);
-      if (found == null || !(found.isFolder() || found.isRegular())) {
-        foreign.add(child.toString());
-      } else if (found.isFolder()) {
-        walk(child, depth + 1);
-      } else if (found.bytes() > 0) {
-        // Lock files are empty. Closing one would release the lock if this process holds it.
-        others.add(child);
+    Set<Path> below = new TreeSet<>();
+    for (Path place : places) {
+      Volume volume = context.volumes().of(place);
+      for (Path child : volume.children(place)) {
+        if (child.endsWith(OF_HBASE)) {
+          throw new ShieldException(
+              Reason.UNSUPPORTED,
+              Printable.of(place) + " is a root of HBase; name it as a shield:// URI");
+        }
+        if (Files.isSymbolicLink(child)) {
+          links.add(child);
+          foreign.add(child.toString());
+        } else if (volume.isFolder(child)) {
+          below.add(child.getFileName());
+        } else {
+          others.add(child);
+        }
       }
+    }
+    boolean holdsBackups = Folders.holdsBackups(context.volumes(), places.get(0));
+    for (Path name : below) {
+      walk(
+          folder.resolve(name), depth + 1, inBackups || (holdsBackups && name.endsWith("private")));
     }
   }
 
-  private boolean hasHeader(DatabaseFile file) throws IOException {
+  private boolean isShieldFile(DatabaseFile file) throws IOException {
+    Volume volume = context.volumes().of(file.path());
+    // Lock files are empty. Closing one would release the lock if this process holds it.
+    if (volume
+        .find(file.path())
+        .filter(found -> found.isRegular() && found.bytes() > 0)
+        .isEmpty()) {
+      return false;
+    }
     try (Volume.Input input = volume.open(file.path())) {
-      return Classification.startsLikeHeader(input);
+      return Classification.isShieldFile(input);
     } catch (NoSuchFileException deletedMeanwhile) {
       return false;
     }

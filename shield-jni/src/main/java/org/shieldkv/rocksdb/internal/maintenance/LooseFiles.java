@@ -1,14 +1,18 @@
 package org.shieldkv.rocksdb.internal.maintenance;
 
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.NotDirectoryException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.function.LongConsumer;
 import java.util.function.Predicate;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.shieldkv.ShieldException;
 import org.shieldkv.ShieldException.Reason;
 import org.shieldkv.internal.format.Layout;
@@ -20,6 +24,7 @@ import org.shieldkv.internal.maintenance.Findings;
 import org.shieldkv.internal.maintenance.KeyChoice;
 import org.shieldkv.internal.text.Printable;
 import org.shieldkv.rocksdb.internal.folder.DatabaseFile;
+import org.shieldkv.rocksdb.internal.folder.FileKind;
 import org.shieldkv.rocksdb.internal.folder.HeaderScan;
 import org.shieldkv.rocksdb.internal.folder.Listing;
 import org.shieldkv.rocksdb.internal.storage.FileRewriter;
@@ -29,6 +34,8 @@ import org.shieldkv.rocksdb.internal.storage.Volumes;
 /** SHIELD's files that belong to no database, such as tables that are to be ingested. */
 record LooseFiles(MaintenanceContext context, Path given, List<DatabaseFile> files)
     implements FileSet {
+
+  private static final Pattern OF_GUARDED_STORE = Pattern.compile("\\d+-\\d+\\.\\w+");
 
   static LooseFiles named(MaintenanceContext context, Path file) throws IOException {
     // Closing a descriptor of it would release the lock of a database that this process has open.
@@ -131,19 +138,45 @@ record LooseFiles(MaintenanceContext context, Path given, List<DatabaseFile> fil
     Layout layout =
         entry.info().header().orElseThrow(() -> entry.info().problem().orElseThrow()).layout();
     Path folder = file.resolveSibling("");
-    if (Volumes.isRemote(file) || FileTree.isDatabase(context.volumes(), folder)) {
+    if (isOwned(entry.member())) {
       throw new ShieldException(
           Reason.CONFLICT,
-          entry.member() + " may be in use, and is rekeyed only with its database; name that");
+          entry.member()
+              + " belongs to a database, a guarded store or an HBase root, and is not rewritten by itself; name its owner");
+    }
+    if (!file.equals(given) && !isExternalTable(entry.member())) {
+      findings.leave(file);
+      findings.note(
+          "Of a file that is left, check that no program pins or writes it; then name the file itself");
+      return;
     }
     if (layout == Layout.LOG && !isSealed(file)) {
       findings.leave(file);
       findings.note("A log without a seal may still be written; run this again once it is closed");
-    } else if (rewriter.rewrite(
-            file.equals(given) ? folder : given, file, layout, Optional.empty(), position)
+    } else if (rewriter.rewrite(folder, file, layout, Optional.empty(), position)
         != Volume.Replacement.VANISHED) {
       findings.count(file, entry.info().bytes());
     }
+  }
+
+  /** Its owner may pin its stored bytes, or lose a file on HDFS that is replaced under it. */
+  private boolean isOwned(DatabaseFile file) throws IOException {
+    if (Volumes.isRemote(file.path())
+        || OF_GUARDED_STORE.matcher(file.name()).matches()
+        || Listing.of(file.path().resolveSibling("")).looksLikeDatabase()) {
+      return true;
+    }
+    return Stream.iterate(file.path().toRealPath(), Objects::nonNull, Path::getParent)
+        .anyMatch(
+            above ->
+                above.endsWith("WALs")
+                    || above.endsWith("oldWALs")
+                    || Files.exists(above.resolve(FileTree.OF_HBASE)));
+  }
+
+  /** As {@code SstFileWriter} makes them. One with a number for a name is some database's. */
+  static boolean isExternalTable(DatabaseFile file) {
+    return file.kind() == FileKind.OTHER && file.name().endsWith(".sst");
   }
 
   private boolean isSealed(Path log) throws IOException {

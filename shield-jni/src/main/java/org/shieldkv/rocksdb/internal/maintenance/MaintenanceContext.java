@@ -34,6 +34,7 @@ import org.shieldkv.rocksdb.internal.engine.NativeEngine;
 import org.shieldkv.rocksdb.internal.folder.DatabaseFile;
 import org.shieldkv.rocksdb.internal.folder.FileKind;
 import org.shieldkv.rocksdb.internal.folder.Folders;
+import org.shieldkv.rocksdb.internal.folder.Listing;
 import org.shieldkv.rocksdb.internal.storage.ContentOpener;
 import org.shieldkv.rocksdb.internal.storage.Volumes;
 
@@ -81,12 +82,12 @@ public final class MaintenanceContext implements AutoCloseable {
 
   /** A database, a backup folder, one file, or any folder that has some of those below it. */
   public FileSet filesAt(Location location) throws IOException {
-    Path stored = mainPlaceOf(location.path());
+    Path stored = placesOf(location.path(), false).get(0);
     if (!volumes.of(stored).attributesOf(stored).isFolder()) {
       return LooseFiles.named(this, stored);
     }
     boolean namesMore = location.walFolder().isPresent() || !location.otherFolders().isEmpty();
-    return namesMore || location.anchorName().isPresent() || FileTree.isDatabase(volumes, stored)
+    return namesMore || location.anchorName().isPresent() || isDatabase(location.path())
         ? new DatabaseFiles(this, location)
         : new FileTree(this, location.path());
   }
@@ -146,8 +147,15 @@ public final class MaintenanceContext implements AutoCloseable {
     return new Folders(location, volumes, folder -> placesOf(folder, true));
   }
 
-  Path mainPlaceOf(Path path) {
-    return placesOf(path, false).get(0);
+  /** Also true of one that has lost some of its files. {@code folder} is spelt as for RocksDB. */
+  boolean isDatabase(Path folder) throws IOException {
+    List<Path> places = placesOf(folder, false);
+    return Listing.of(volumes, places).looksLikeDatabase()
+        || Folders.holdsBackups(volumes, places.get(0));
+  }
+
+  boolean writesPlainLogs() {
+    return AnchorConfig.of(settings).writesPlainLogs();
   }
 
   /** Whether it is a write-ahead log on a trusted volume, which may be plaintext. */
@@ -201,7 +209,7 @@ public final class MaintenanceContext implements AutoCloseable {
     }
   }
 
-  private List<Path> placesOf(Path folder, boolean checksMarks) {
+  List<Path> placesOf(Path folder, boolean checksMarks) {
     if (!Volumes.isRemote(folder) && !StorageLocations.areSetIn(settings)) {
       return List.of(folder);
     }
@@ -214,7 +222,7 @@ public final class MaintenanceContext implements AutoCloseable {
     synchronized (opened) {
       if (opened.placing == null) {
         NativeLibrary.loadFor(settings);
-        opened.placing = new NativeEngine(settings, null, storage);
+        opened.placing = new NativeEngine(StorageLocations.requiringLogs(settings), null, storage);
       }
       return opened.placing.folderOf("", bytesOf(List.of(folder, folder)));
     }

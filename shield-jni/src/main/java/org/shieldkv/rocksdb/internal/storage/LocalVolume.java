@@ -183,7 +183,7 @@ public final class LocalVolume implements Volume {
     return Files.readAttributes(file, PosixFileAttributes.class, NOFOLLOW_LINKS);
   }
 
-  private static ShieldException conflict(Path file, @Nullable Throwable cause) {
+  static ShieldException conflict(Path file, @Nullable Throwable cause) {
     return new ShieldException(
         Reason.CONFLICT,
         "Something else is working on %s, so it stays as it is; try again when that has ended"

@@ -76,6 +76,7 @@ record RemoteVolume(RemoteStorage storage) implements Volume {
       throws IOException {
     Path temporary = file.resolveSibling(TemporaryNames.newName());
     try {
+      Attributes before = attributesOf(file);
       try (Input old = open(file);
           RemoteStorage.Writer target = call(temporary, storage::create)) {
         successor.write(old, new BufferedOutput(streamOf(target), target::sync));
@@ -84,8 +85,8 @@ record RemoteVolume(RemoteStorage storage) implements Volume {
       try (Input written = open(temporary)) {
         successor.check(written);
       }
-      if (find(file).isEmpty()) {
-        return Replacement.VANISHED;
+      if (!attributesOf(file).equals(before)) {
+        throw LocalVolume.conflict(file, null);
       }
       storage.rename(uriOf(temporary), uriOf(file));
       return Replacement.REPLACED;
