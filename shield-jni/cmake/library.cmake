@@ -1,4 +1,4 @@
-# The library for C++ programs and RocksDB's own tools; see docs/cpp.md.
+# The library for C++ programs and RocksDB's own tools; see docs/guides/cpp.md.
 include(GNUInstallDirs)
 option(BUILD_SHARED_LIBS "Build libshield.so, and not libshield.a" ON)
 

@@ -11,7 +11,7 @@
 
 #include "installed_test.h"
 
-// The ways in which Pegasus uses its Env; docs/pegasus.md says where. Pegasus's encfs wrote the
+// The ways in which Pegasus uses its Env; docs/guides/pegasus.md says where. Pegasus's encfs wrote the
 // fixtures, under the start of kEncfsKey.
 namespace {
 

@@ -10,7 +10,7 @@
 #include "crypto/secret.h"
 #include "format/header.h"
 
-// The anchor record of docs/anchor-format.md.
+// The anchor record of docs/design/formats/anchors.md.
 namespace shield {
 
 // What is known of a write-ahead log or a manifest.

@@ -15,7 +15,7 @@
 
 namespace shield {
 
-// docs/rollback.md describes the values.
+// docs/reference/anchors.md describes the values.
 struct AnchorSettings {
   // Null if there is none.
   std::shared_ptr<Anchor> anchor;

@@ -6,7 +6,7 @@
 
 #include "format/header.h"
 
-// The geometry of the chunked layout of docs/format.md.
+// The geometry of the chunked layout of docs/design/formats/files.md.
 namespace shield {
 
 inline constexpr size_t kChunkBytes = 2048;

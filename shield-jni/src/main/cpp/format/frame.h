@@ -8,7 +8,7 @@
 
 #include "format/header.h"
 
-// The frames of the log layout of docs/format.md.
+// The frames of the log layout of docs/design/formats/files.md.
 namespace shield {
 
 inline constexpr size_t kBlockBytes = 32768;

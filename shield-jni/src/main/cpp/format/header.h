@@ -10,7 +10,7 @@
 #include "format/io.h"
 #include "format/key_source.h"
 
-// The file header of docs/format.md.
+// The file header of docs/design/formats/files.md.
 namespace shield {
 
 inline constexpr size_t kHeaderBytes = 1024;

@@ -12,7 +12,7 @@
 
 namespace shield {
 
-// docs/settings.md describes the values. File systems that are made from copies of one
+// docs/reference/settings.md describes the values. File systems that are made from copies of one
 // EncryptionSettings share its key source, threads and counters.
 struct EncryptionSettings {
   std::shared_ptr<KeySource> key_source;

@@ -10,7 +10,7 @@
 namespace shield {
 
 // Shows RocksDB only those files of a database that vouch for each other, and keeps them so as it
-// writes; see docs/integrity.md. What is of no open database passes through. Thread-safe.
+// writes; see docs/design/integrity.md. What is of no open database passes through. Thread-safe.
 class IntegrityFileSystem final : public Layer {
  public:
   using SiteOf = std::function<Site(const std::string& folder)>;

@@ -8,7 +8,7 @@
 
 namespace shield {
 
-// Which file a name stands for; see docs/integrity.md.
+// Which file a name stands for; see docs/design/integrity.md.
 struct Pin {
   // Only the first two are ever stored.
   enum class Match : uint8_t {

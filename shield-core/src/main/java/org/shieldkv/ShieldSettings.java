@@ -15,8 +15,8 @@ import org.shieldkv.keys.DataKey;
 import org.shieldkv.keys.KeySource;
 
 /**
- * The settings of {@code docs/settings.md}: immutable, and checked when they are made. Whatever is
- * wrong with them is a {@link ShieldException} with {@link Reason#SETTINGS}.
+ * The settings of {@code docs/reference/settings.md}: immutable, and checked when they are made.
+ * Whatever is wrong with them is a {@link ShieldException} with {@link Reason#SETTINGS}.
  *
  * <p>Files and variables that hold secrets are read when a key source is opened. A secret given in
  * code stays on the heap for as long as these settings do.

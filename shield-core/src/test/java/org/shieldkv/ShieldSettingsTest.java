@@ -314,14 +314,6 @@ class ShieldSettingsTest {
         .contains("ShieldException", "line 1", "LC_ALL=C.UTF-8");
   }
 
-  @Test
-  void everySettingIsDocumented() throws IOException {
-    String manual = Files.readString(Path.of("../docs/settings.md"));
-
-    assertThat(Setting.table())
-        .allSatisfy(setting -> assertThat(manual).contains("| `" + setting.name() + "` |"));
-  }
-
   static final class PrintKeyring {
     private PrintKeyring() {}
 

@@ -9,7 +9,7 @@
 #include <vector>
 
 // Authenticated encryption for RocksDB on local storage, with a key for each file. The files are
-// those of SHIELD for Java. docs/cpp.md has the settings and the limits.
+// those of SHIELD for Java. docs/reference/cpp.md has the settings and the limits.
 //
 //   std::shared_ptr<rocksdb::FileSystem> files;
 //   rocksdb::Status status = shield::NewFileSystem("shield.key.file=/etc/app/key", &files);

@@ -2,6 +2,9 @@ package org.shieldkv.cli;
 
 import java.io.PrintWriter;
 import java.io.StringWriter;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.stream.Stream;
 import org.shieldkv.cli.internal.bench.BenchCommand;
@@ -30,9 +33,11 @@ import org.shieldkv.cli.internal.policies.UserCommand;
 import org.shieldkv.cli.internal.proofs.CheckProofCommand;
 import org.shieldkv.cli.internal.proofs.DigestCommand;
 import org.shieldkv.cli.internal.proofs.ProveCommand;
+import org.shieldkv.cli.internal.records.BackupCommand;
 import org.shieldkv.cli.internal.records.DeleteCommand;
 import org.shieldkv.cli.internal.records.GetCommand;
 import org.shieldkv.cli.internal.records.PutCommand;
+import org.shieldkv.cli.internal.records.RestoreCommand;
 import org.shieldkv.cli.internal.records.ScanCommand;
 import org.shieldkv.cli.internal.service.PkiCommand;
 import org.shieldkv.cli.internal.service.ServeCommand;
@@ -44,60 +49,80 @@ import org.shieldkv.cli.internal.store.StoreCommand;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Model.UsageMessageSpec;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.ScopeType;
 
 /** The root of the command line. A new command is a {@link Subcommand} that is listed here. */
 @Command(
     name = "shield",
-    description = "Works on RocksDB databases that SHIELD encrypts.",
+    description = "Keeps RocksDB and HBase safe on storage that you do not trust.",
     synopsisSubcommandLabel = "COMMAND",
-    subcommands = {
-      KeysCommand.class,
-      PutCommand.class,
-      GetCommand.class,
-      DeleteCommand.class,
-      ScanCommand.class,
-      StatusCommand.class,
-      CatCommand.class,
-      VerifyCommand.class,
-      EncryptCommand.class,
-      UpgradeCommand.class,
-      RekeyCommand.class,
-      DecryptCommand.class,
-      AnchorCommand.class,
-      DigestCommand.class,
-      ProveCommand.class,
-      CheckProofCommand.class,
-      AgentCommand.class,
-      ServeCommand.class,
-      ServiceCommand.class,
-      StoreCommand.class,
-      LabelCommand.class,
-      UserCommand.class,
-      PolicyCommand.class,
-      RangerCommand.class,
-      EnclaveCommand.class,
-      BackendCommand.class,
-      PkiCommand.class,
-      CacheCommand.class,
-      DemoCommand.class,
-      YcsbCommand.class,
-      BenchCommand.class,
-      ClasspathCommand.class,
-      CompletionCommand.class
-    },
+    commandListHeading = "",
     footerHeading = "%nExample:%n",
     footer = {
-      "  (umask 077; openssl rand -base64 32 > passphrase)",
-      "  printf 'shield.keyring=keyring\\nshield.passphrase.file=passphrase\\n' > config",
-      "  export SHIELD_CONFIG=config",
-      "  shield keys init",
+      "  shield keys init keys",
+      "  export SHIELD_CONFIG=keys/shield.properties",
       "  shield put db greeting hello",
       "  shield get db greeting"
     },
     exitCodeListHeading = "%nExit codes:%n")
 public final class Shield {
+  /** A heading of the help, and the commands below it. */
+  record Group(String title, List<Class<?>> commands) {}
+
+  static final List<Group> GROUPS =
+      List.of(
+          new Group(
+              "Getting started",
+              List.of(
+                  DemoCommand.class,
+                  KeysCommand.class,
+                  PutCommand.class,
+                  GetCommand.class,
+                  StatusCommand.class,
+                  VerifyCommand.class)),
+          new Group(
+              "Looking after data",
+              List.of(
+                  EncryptCommand.class,
+                  RekeyCommand.class,
+                  BackupCommand.class,
+                  RestoreCommand.class,
+                  AnchorCommand.class,
+                  UpgradeCommand.class,
+                  DecryptCommand.class,
+                  ScanCommand.class,
+                  DeleteCommand.class,
+                  CatCommand.class)),
+          new Group(
+              "The key service",
+              List.of(
+                  ServiceCommand.class,
+                  ServeCommand.class,
+                  PkiCommand.class,
+                  CacheCommand.class,
+                  AgentCommand.class)),
+          new Group(
+              "The guarded store",
+              List.of(
+                  StoreCommand.class,
+                  LabelCommand.class,
+                  UserCommand.class,
+                  PolicyCommand.class,
+                  RangerCommand.class,
+                  EnclaveCommand.class,
+                  BackendCommand.class)),
+          new Group(
+              "Proofs", List.of(DigestCommand.class, ProveCommand.class, CheckProofCommand.class)),
+          new Group(
+              "Benchmarks and tools",
+              List.of(
+                  BenchCommand.class,
+                  YcsbCommand.class,
+                  ClasspathCommand.class,
+                  CompletionCommand.class)));
+
   @Mixin(name = Invocation.MIXIN)
   final Invocation invocation;
 
@@ -128,7 +153,7 @@ public final class Shield {
   static int run(Console console, String... arguments) {
     StringWriter help = new StringWriter();
     CommandLine command =
-        new CommandLine(new Shield(console))
+        treeFor(console, arguments)
             // A key or value may start with @.
             .setExpandAtFiles(false)
             .setOut(new PrintWriter(help))
@@ -148,6 +173,41 @@ public final class Shield {
     } catch (Failure | OutOfMemoryError e) {
       return ErrorMessages.report(e, console);
     }
+  }
+
+  /**
+   * Reading every command's options would take longer than most commands run. So the tree has only
+   * the one that the arguments start with, unless that is not clear.
+   */
+  static CommandLine treeFor(Console console, String... arguments) {
+    boolean skipsConfig = arguments.length > 2 && arguments[0].equals("--config");
+    String first = arguments.length == 0 ? "" : arguments[skipsConfig ? 2 : 0];
+    List<Class<?>> all = GROUPS.stream().flatMap(group -> group.commands().stream()).toList();
+    List<Class<?>> named =
+        all.stream()
+            .filter(
+                type -> type.getSimpleName().equalsIgnoreCase(first.replace("-", "") + "Command"))
+            .toList();
+    boolean needsAll =
+        named.isEmpty()
+            ? !List.of(arguments).equals(List.of("--version"))
+            : first.equals("completion");
+    CommandLine root = new CommandLine(new Shield(console));
+    (needsAll ? all : named).forEach(root::addSubcommand);
+    root.getHelpSectionMap().put(UsageMessageSpec.SECTION_KEY_COMMAND_LIST, Shield::listInGroups);
+    return root;
+  }
+
+  private static String listInGroups(CommandLine.Help help) {
+    StringBuilder text = new StringBuilder();
+    for (Group group : GROUPS) {
+      Map<String, CommandLine.Help> members = new LinkedHashMap<>(help.subcommands());
+      members
+          .values()
+          .removeIf(one -> !group.commands().contains(one.commandSpec().userObject().getClass()));
+      text.append("\n").append(group.title()).append(":\n").append(help.commandList(members));
+    }
+    return text.toString();
   }
 
   /** The JVM has replaced whatever it could not decode, so two different keys would become one. */

@@ -7,40 +7,39 @@ import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Map;
-import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.shieldkv.cli.internal.command.Console;
 import org.shieldkv.cli.internal.command.Exit;
-import picocli.CommandLine.Command;
 
 /** What all commands have in common. */
 class ShieldTest extends CommandTestCase {
-  private static Stream<String> commandsBelow(Class<?> parent, String prefix) {
-    return Stream.of(parent.getAnnotation(Command.class).subcommands())
-        .flatMap(
-            child -> {
-              Command command = child.getAnnotation(Command.class);
-              return command.subcommands().length == 0
-                  ? Stream.of(prefix + command.name())
-                  : commandsBelow(child, prefix + command.name() + " ");
-            });
+  @Test
+  void everyCommandHasHelpWithAnExample() {
+    assertThat(CommandReference.leaves().map(CommandReference::nameOf))
+        .contains("keys init", "put")
+        .allSatisfy(
+            command ->
+                assertThat(ok(command + " --help"))
+                    .contains("Usage: shield " + command, "Examples:"));
   }
 
   @Test
-  void everyCommandHasHelpWithAnExampleAndIsInTheManual() throws IOException {
-    String manual = Files.readString(Path.of("../docs/cli.md"));
+  void theHelpStartsWithWhatANewUserNeeds() {
+    assertThat(ok("--help"))
+        .containsSubsequence(
+            "Getting started:", "  keys ", "  verify ", "The key service:", "  serve ")
+        .doesNotContain("Commands:");
+    assertThat(ok("keys --help"))
+        .contains("Commands:", "  rotate ")
+        .doesNotContain("Getting started");
+  }
 
-    assertThat(commandsBelow(Shield.class, ""))
-        .contains("keys init", "put")
-        .allSatisfy(
-            command -> {
-              assertThat(ok(command + " --help")).contains("Usage: shield " + command, "Examples:");
-              assertThat(manual).contains("| `" + command);
-            });
-    Exit.meanings().forEach((code, meaning) -> assertThat(manual).contains(code + " | " + meaning));
+  @Test
+  void aMistypedCommandGetsASuggestionAndCompletionKnowsThemAll() throws IOException {
+    refused(Exit.USAGE, "verfy db", "Did you mean verify?");
+    assertThat(ok("completion")).contains("check-proof", "revoke-host");
   }
 
   @Test

@@ -14,7 +14,7 @@ import org.shieldkv.internal.text.Printable;
 
 /**
  * Accepts the digests of one store, and never goes back. With one of them, a client checks any
- * replica's answers; {@code docs/proofs.md} says what that does and does not show.
+ * replica's answers; {@code docs/design/proofs.md} says what that does and does not show.
  *
  * <pre>{@code
  * Verifier verifier = new Verifier(ProofKeys.readPublic(file), "default/certificates");

@@ -17,8 +17,9 @@ import java.util.TreeMap;
 import java.util.stream.Stream;
 
 /**
- * A signer and a prover after {@code docs/proof-format.md}, which share no code with the real ones.
- * Its hashes are always true, so a lie of its prover can be caught only by the rules of the format.
+ * A signer and a prover after {@code docs/design/formats/proofs.md}, which share no code with the
+ * real ones. Its hashes are always true, so a lie of its prover can be caught only by the rules of
+ * the format.
  */
 final class ReferenceStore {
   static final String NAME = "default/log";

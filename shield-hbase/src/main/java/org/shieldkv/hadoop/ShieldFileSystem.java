@@ -48,7 +48,7 @@ import org.shieldkv.internal.text.Printable;
 /**
  * {@code shield://HOST/PATH} is {@code hdfs://HOST/PATH}, with every file encrypted and
  * authenticated under a key of its own. It takes the {@code shield.*} settings from Hadoop's
- * configuration; {@code docs/hbase.md} is the guide.
+ * configuration; {@code docs/guides/hbase.md} is the guide.
  *
  * <p>Whoever controls the storage cannot read content or change it unnoticed. They still see names
  * and sizes. In an HBase root, a file that is missing, cut or from elsewhere is an error too.

@@ -1,6 +1,6 @@
 /**
  * The region store and the coprocessors. HBase loads these classes by name; {@code
- * docs/region-store.md} and {@code docs/hbase.md} have the settings.
+ * docs/guides/region-store.md} and {@code docs/guides/hbase.md} have the settings.
  */
 @NullMarked
 package org.shieldkv.hbase;

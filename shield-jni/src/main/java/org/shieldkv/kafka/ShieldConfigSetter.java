@@ -18,7 +18,7 @@ import org.shieldkv.rocksdb.internal.DatabaseConfig;
 
 /**
  * Encrypts every RocksDB state store of a Kafka Streams application, under the {@code shield.*}
- * settings among its properties. {@code docs/kafka-streams.md} says what stays unencrypted.
+ * settings among its properties. {@code docs/guides/kafka-streams.md} says what stays unencrypted.
  *
  * <pre>{@code
  * properties.put(StreamsConfig.ROCKSDB_CONFIG_SETTER_CLASS_CONFIG, ShieldConfigSetter.class);

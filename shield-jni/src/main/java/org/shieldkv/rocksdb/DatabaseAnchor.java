@@ -20,8 +20,8 @@ import org.slf4j.LoggerFactory;
 
 /**
  * Checks one database's files against each other and its anchor, if it has one, or accepts them as
- * they are; {@code docs/rollback.md} has the procedures. Immutable, and good for as long as its
- * {@link ShieldEnv} is open.
+ * they are; {@code docs/guides/rollback.md} has the procedures. Immutable, and good for as long as
+ * its {@link ShieldEnv} is open.
  *
  * <pre>{@code
  * shield.anchorOf(path).named("orders").accept("Restored the backup of 3 May");

@@ -16,8 +16,8 @@ import org.shieldkv.keys.Keyring;
 import org.shieldkv.rocksdb.internal.maintenance.MaintenanceContext;
 
 /**
- * Encrypts, rekeys, verifies and decrypts whole databases; {@code docs/operations.md} has the
- * procedures.
+ * Encrypts, rekeys, verifies and decrypts whole databases; {@code docs/reference/maintenance.md}
+ * has the procedures.
  *
  * <p>The work is done on files and keeps their content, so it needs none of the application's
  * comparators or merge operators. An operation may be interrupted at any point, also by power loss;

@@ -39,7 +39,7 @@ import org.shieldkv.rocksdb.internal.offload.Offloader;
  *
  * <p>Whoever controls the storage cannot read keys or values, and a file that they change, remove
  * or swap is an error. They can still see names and sizes and, unless {@code shield.anchor} is set,
- * put a whole database back to an earlier state; {@code docs/security.md} has the details.
+ * put a whole database back to an earlier state; {@code docs/design/security.md} has the details.
  *
  * <pre>{@code
  * try (ShieldEnv shield = ShieldEnv.open(Path.of("shield.properties"));
@@ -230,7 +230,7 @@ public final class ShieldEnv implements AutoCloseable {
   /**
    * Offers the compactions of the database that is opened with {@code options} to {@code service},
    * in place of any {@code shield.compaction.workers}. Call it after {@link #applyTo(Options)}.
-   * {@code docs/offloading.md} says which compactions stay local.
+   * {@code docs/reference/storage.md} says which compactions stay local.
    *
    * @return {@code options}
    */

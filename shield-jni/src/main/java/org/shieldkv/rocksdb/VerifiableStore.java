@@ -16,7 +16,7 @@ import org.shieldkv.rocksdb.internal.proofs.VersionedDatabase;
 
 /**
  * The writer of a RocksDB whose answers can be proved right, complete and newest, to a client that
- * has only a public key. {@code docs/proofs.md} has the guarantees and limits.
+ * has only a public key. {@code docs/design/proofs.md} has the guarantees and limits.
  *
  * <pre>{@code
  * try (VerifiableStore store = VerifiableStore.open(shield, options, path, "certificates")) {

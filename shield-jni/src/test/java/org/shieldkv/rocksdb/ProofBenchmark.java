@@ -30,7 +30,7 @@ import org.shieldkv.proofs.Verifier;
 
 /**
  * Compares a verifiable store with an anchored database without proofs, and times its proofs.
- * {@code docs/benchmarks.md} has the command and the method.
+ * {@code docs/reference/benchmarks.md} has the command and the method.
  */
 public final class ProofBenchmark {
   private static final int SLICES = 10;

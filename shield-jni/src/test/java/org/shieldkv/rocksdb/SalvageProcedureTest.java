@@ -19,7 +19,7 @@ import org.rocksdb.Options;
 import org.rocksdb.RocksDB;
 import org.shieldkv.ShieldSettings;
 
-/** The steps of "Salvage" in {@code docs/operations.md}. */
+/** The steps of "Salvage" in {@code docs/guides/repair.md}. */
 class SalvageProcedureTest extends MaintenanceCase {
   private ShieldSettings salvaging() {
     return settings.toBuilder().salvage(true).build();

@@ -28,8 +28,8 @@ import org.shieldkv.ranger.internal.engine.Rules;
 
 /**
  * Policies, users and roles in one JSON file that administrators sign, for {@code
- * shield.policy.file}. {@code docs/access.md} shows one. Immutable; failures are a {@link
- * ShieldException}.
+ * shield.policy.file}. {@code docs/reference/policies.md} shows one. Immutable; failures are a
+ * {@link ShieldException}.
  */
 public final class PolicyFile {
   private final SignedBundle document;

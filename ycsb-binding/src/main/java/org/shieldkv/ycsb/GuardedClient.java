@@ -19,8 +19,8 @@ import site.ycsb.DB;
 import site.ycsb.DBException;
 
 /**
- * The YCSB binding for a guarded store. {@code docs/ycsb.md} lists its properties. Each thread has
- * a connection of its own.
+ * The YCSB binding for a guarded store. {@code docs/reference/ycsb.md} lists its properties. Each
+ * thread has a connection of its own.
  */
 public final class GuardedClient extends Binding {
   private static final String CONFIG = "guarded.config";

@@ -37,8 +37,8 @@ import site.ycsb.Status;
 import site.ycsb.workloads.CoreWorkload;
 
 /**
- * The YCSB binding for HBase. {@code docs/ycsb.md} lists its properties. The table must exist; how
- * it is stored and encrypted is the cluster's matter.
+ * The YCSB binding for HBase. {@code docs/reference/ycsb.md} lists its properties. The table must
+ * exist; how it is stored and encrypted is the cluster's matter.
  *
  * <p>YCSB makes one instance for each thread; those with equal properties share one connection.
  */

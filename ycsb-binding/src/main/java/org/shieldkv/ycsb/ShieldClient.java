@@ -10,7 +10,7 @@ import site.ycsb.DB;
 import site.ycsb.DBException;
 
 /**
- * The YCSB binding for RocksDB under SHIELD. {@code docs/ycsb.md} lists its properties.
+ * The YCSB binding for RocksDB under SHIELD. {@code docs/reference/ycsb.md} lists its properties.
  *
  * <p>YCSB makes one instance for each thread; those that name the same folder share one database.
  * It is encrypted unless {@code rocksdb.encrypt=false} is set.

@@ -30,7 +30,10 @@ import org.shieldkv.internal.settings.StorageLocations;
 import org.shieldkv.internal.text.Printable;
 import org.shieldkv.rocksdb.internal.NativeLibrary;
 
-/** A folder from which Gramine runs the store role; {@code docs/enclave.md} says what it holds. */
+/**
+ * A folder from which Gramine runs the store role; {@code docs/guides/enclave.md} says what it
+ * holds.
+ */
 public final class Image {
   private static final String NAME = "shield";
   private static final String SETTINGS = "conf/shield.properties";

@@ -24,8 +24,8 @@ import org.shieldkv.bench.internal.run.Spread;
 import org.shieldkv.ycsb.internal.process.ScratchFolder;
 
 /**
- * Runs YCSB on each contender's own HBase, in short turns. {@code docs/benchmarks.md} has the
- * method.
+ * Runs YCSB on each contender's own HBase, in short turns. {@code docs/reference/benchmarks.md} has
+ * the method.
  */
 public final class HBaseBenchmark {
   private static final String USAGE =

@@ -18,7 +18,7 @@ import org.shieldkv.internal.text.Printable;
 import org.shieldkv.keys.DataKey;
 import org.shieldkv.keys.KeyId;
 
-/** One request and its reply, as {@code docs/key-formats.md} lays them out. Thread-safe. */
+/** One request and its reply, as {@code docs/design/formats/keys.md} lays them out. Thread-safe. */
 final class AgentProtocol {
   private static final int VERSION = 1;
   private static final int GREET = 0;

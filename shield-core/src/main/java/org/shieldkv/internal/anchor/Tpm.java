@@ -70,7 +70,7 @@ final class Tpm implements Closeable {
     if (BAD_PASSWORD.contains(code)) {
       throw new ShieldException(
           Reason.SETTINGS,
-          "The TPM's owner has a password; define NV index 0x%08x yourself, as docs/rollback.md shows"
+          "The TPM's owner has a password; define NV index 0x%08x yourself, as docs/reference/anchors.md shows"
               .formatted(index));
     }
     require(code == DEFINED_ALREADY ? 0 : code, index);

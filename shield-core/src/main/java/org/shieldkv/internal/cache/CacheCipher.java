@@ -17,8 +17,8 @@ import org.shieldkv.internal.crypto.Sha256;
 import org.shieldkv.internal.keyring.Argon2Cost;
 
 /**
- * Seals the cache's files, as {@code docs/key-formats.md} lays them out. Each names its own salt,
- * so none is lost with another. Thread-safe.
+ * Seals the cache's files, as {@code docs/design/formats/keys.md} lays them out. Each names its own
+ * salt, so none is lost with another. Thread-safe.
  */
 final class CacheCipher implements AutoCloseable {
   static final int MAX_FILE_BYTES = 1024;

@@ -9,8 +9,8 @@ import java.util.HexFormat;
 import org.shieldkv.internal.crypto.Sha256;
 
 /**
- * The secret by which a manifest or a list knows a file; see {@code docs/integrity.md}. Only a copy
- * under a new key shares it with a file.
+ * The secret by which a manifest or a list knows a file; see {@code docs/design/integrity.md}. Only
+ * a copy under a new key shares it with a file.
  */
 public final class Token {
   public static final int BYTES = 16;

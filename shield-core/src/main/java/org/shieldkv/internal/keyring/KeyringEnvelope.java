@@ -16,7 +16,8 @@ import org.shieldkv.internal.crypto.Sha256;
 import org.shieldkv.internal.text.Text;
 
 /**
- * The keyring's file as {@code docs/key-formats.md} lays it out: armour, parameters and ciphertext.
+ * The keyring's file as {@code docs/design/formats/keys.md} lays it out: armour, parameters and
+ * ciphertext.
  */
 final class KeyringEnvelope {
   /** The one that is written. */

@@ -1,4 +1,4 @@
-/** The hashes and encodings of {@code docs/proof-format.md}. */
+/** The hashes and encodings of {@code docs/design/formats/proofs.md}. */
 @NullMarked
 package org.shieldkv.internal.proofs;
 

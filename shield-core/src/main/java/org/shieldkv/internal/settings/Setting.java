@@ -16,7 +16,7 @@ import org.shieldkv.keys.KeySource;
 
 /**
  * One setting, and the table of them all. A new one needs a line here and a row in {@code
- * docs/settings.md}.
+ * docs/reference/settings.md}.
  */
 public final class Setting<T> {
   private static final List<Setting<?>> TABLE = new ArrayList<>();

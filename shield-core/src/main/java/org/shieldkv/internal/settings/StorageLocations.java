@@ -67,7 +67,7 @@ public final class StorageLocations {
       if (SettingValues.of(settings).get(setting).isPresent()) {
         throw new ShieldException(
             Reason.UNSUPPORTED,
-            "%s works only on a local folder that holds all of its files, and %s is set; see docs/hdfs.md"
+            "%s works only on a local folder that holds all of its files, and %s is set; see docs/reference/storage.md"
                 .formatted(user, setting));
       }
     }

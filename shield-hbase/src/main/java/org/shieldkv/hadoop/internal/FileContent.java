@@ -117,7 +117,7 @@ abstract class FileContent implements Closeable {
         : new ShieldException(
             Reason.PLAINTEXT,
             stored.name()
-                + " is not encrypted; to migrate, set shield.plaintext=read, and see docs/hbase-operations.md");
+                + " is not encrypted; to migrate, set shield.plaintext=read, and see docs/guides/hbase-migration.md");
   }
 
   /** The expected pin that has this token, or null if the file is not pinned. */

@@ -29,7 +29,7 @@ public final class SupportedFeatures {
 
   private static final String REMEDY =
       ". If a family already uses it, upgrade SHIELD, or go back to the HBase that wrote the family"
-          + " and convert it out; see docs/region-store.md";
+          + " and convert it out; see docs/guides/region-store.md";
 
   /** An HFile's default is 64 KiB, which suits its larger index entries. */
   private static final int DEFAULT_BLOCK_BYTES = 8 << 10;

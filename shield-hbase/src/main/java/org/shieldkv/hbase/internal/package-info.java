@@ -1,4 +1,4 @@
-/** The parts of the region store. {@code docs/hbase-format.md} describes its files. */
+/** The parts of the region store. {@code docs/design/formats/hbase.md} describes its files. */
 @NullMarked
 package org.shieldkv.hbase.internal;
 

@@ -1,6 +1,6 @@
 package org.shieldkv.rocksdb.internal;
 
-/** The attributes that {@code docs/operations.md} lists. Their names must not change. */
+/** The attributes that {@code docs/reference/monitoring.md} lists. Their names must not change. */
 public interface MetricsMXBean {
   long getBytesEncrypted();
 

@@ -28,8 +28,8 @@ import org.shieldkv.internal.text.SmallFiles;
 
 /**
  * Gives a store with a sealed folder its secrets, and moves them to another build or machine;
- * {@code docs/enclave.md} has the procedures. It connects like a {@link GuardedStore}, as one of
- * {@code shield.server.admins}. Failures are a {@link ShieldException}.
+ * {@code docs/guides/enclave.md} has the procedures. It connects like a {@link GuardedStore}, as
+ * one of {@code shield.server.admins}. Failures are a {@link ShieldException}.
  */
 public final class EnclaveAdmin implements AutoCloseable {
   private static final int MAX_TRANSFER_BYTES = 1 << 20;

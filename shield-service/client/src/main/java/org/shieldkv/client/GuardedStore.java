@@ -28,8 +28,8 @@ import org.shieldkv.proofs.Verifier;
 
 /**
  * The client of a server in the store role, which lets each user at the records that Ranger's
- * policies allow. The user is whom {@code shield.tls.certificate} names. {@code docs/access.md} has
- * the rules and the limits.
+ * policies allow. The user is whom {@code shield.tls.certificate} names. {@code
+ * docs/guides/guarded-store.md} has the rules and the limits.
  *
  * <pre>{@code
  * try (GuardedStore store = GuardedStore.connect(ShieldSettings.load(file))) {

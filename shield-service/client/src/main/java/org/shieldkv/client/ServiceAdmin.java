@@ -24,7 +24,7 @@ import org.shieldkv.keys.KeyId;
 import org.shieldkv.keys.Keyring.Version;
 
 /**
- * Administers the key service; {@code docs/key-service.md} has the procedures. Thread-safe.
+ * Administers the key service; {@code docs/guides/key-service.md} has the procedures. Thread-safe.
  *
  * <p>When a change returns, it is durable and every replica obeys it. Failures are a {@link
  * ShieldException}; after one with {@link Reason#UNAVAILABLE} the change may have been made, and

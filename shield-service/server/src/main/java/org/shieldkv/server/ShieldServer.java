@@ -24,10 +24,10 @@ import org.shieldkv.server.internal.keys.storage.StateStorage;
 import org.shieldkv.server.internal.stored.State;
 
 /**
- * The server of {@code shield serve}. In the keys role ({@code docs/key-service.md}) its own key
- * source seals its state. In the compaction role ({@code docs/offloading.md}) it has none. The
- * store role ({@code docs/access.md}) serves records by Ranger's policies. Failures are a {@link
- * ShieldException}.
+ * The server of {@code shield serve}. In the keys role ({@code docs/guides/key-service.md}) its own
+ * key source seals its state. In the compaction role ({@code docs/guides/offloading.md}) it has
+ * none. The store role ({@code docs/guides/guarded-store.md}) serves records by Ranger's policies.
+ * Failures are a {@link ShieldException}.
  */
 public final class ShieldServer implements AutoCloseable {
   private final Server server;

@@ -66,7 +66,7 @@ class AccessTest extends StoreTestCase {
         .doesNotContain("Lisbon");
   }
 
-  /** It prints the times that {@code docs/performance.md} gives. */
+  /** It prints the times that {@code docs/reference/performance.md} gives. */
   @Test
   void grantsAndRevocationsReachAClientThatKeepsAsking() throws Exception {
     put(store.startWithLabels(false), "k", "v", "plans");

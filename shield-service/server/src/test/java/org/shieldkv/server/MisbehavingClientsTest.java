@@ -83,7 +83,7 @@ class MisbehavingClientsTest extends StoreTestCase {
     assertThat(sockets.get(0).getInputStream().read()).isEqualTo(-1);
   }
 
-  /** It prints the figures that {@code docs/performance.md} gives. */
+  /** It prints the figures that {@code docs/reference/performance.md} gives. */
   @Test
   @Tag("slow")
   @Timeout(1800)

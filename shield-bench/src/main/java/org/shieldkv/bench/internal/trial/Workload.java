@@ -2,7 +2,10 @@ package org.shieldkv.bench.internal.trial;
 
 import java.util.Locale;
 
-/** The workloads of {@code docs/benchmarks.md}. Those that share a data set stand together. */
+/**
+ * The workloads of {@code docs/reference/benchmarks.md}. Those that share a data set stand
+ * together.
+ */
 public enum Workload {
   FILLRANDOM(DataSet.NONE),
   FILLRANDOM_1K(DataSet.NONE),

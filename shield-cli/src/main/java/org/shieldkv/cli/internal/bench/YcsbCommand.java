@@ -51,7 +51,8 @@ public final class YcsbCommand extends Subcommand {
   @Option(
       names = "-p",
       paramLabel = "NAME=VALUE",
-      description = "Sets a property of YCSB or of the binding; see docs/ycsb.md. Repeatable.")
+      description =
+          "Sets a property of YCSB or of the binding; see docs/reference/ycsb.md. Repeatable.")
   private Map<String, String> overrides = new LinkedHashMap<>();
 
   @Override

@@ -9,11 +9,13 @@ import java.util.Set;
 import java.util.TreeSet;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 import org.shieldkv.ShieldSettings;
 import org.shieldkv.cli.internal.command.Console;
 import org.shieldkv.cli.internal.command.Exit;
 import org.shieldkv.cli.internal.command.Failure;
 import org.shieldkv.cli.internal.command.NamedFiles;
+import org.shieldkv.cli.internal.command.NewFolder;
 import org.shieldkv.cli.internal.command.Subcommand;
 import org.shieldkv.cli.internal.command.Table;
 import org.shieldkv.internal.keyring.KeyringConfig;
@@ -105,11 +107,30 @@ public final class KeysCommand {
 
   @Command(
       name = "init",
-      description = {"Creates the keyring that the settings name.", "It never overwrites one."},
-      footer = "  shield keys init --config shield.properties")
+      description = {
+        "Creates a keyring, and with DIR its passphrase and a settings file too.",
+        "Without DIR, it creates the keyring that the settings name. It never overwrites one."
+      },
+      footer = {"  shield keys init keys", "  shield keys init --config shield.properties"})
   static final class Init extends Subcommand {
+    @Parameters(
+        arity = "0..1",
+        paramLabel = "DIR",
+        description = "A folder that does not exist yet.")
+    private @Nullable Path folder;
+
     @Override
-    protected Exit run() {
+    protected Exit run() throws IOException {
+      if (folder != null) {
+        NewFolder.make(folder, made -> made.writeKeyringAndSettings(List.of()));
+        NewFolder made = new NewFolder(folder);
+        console()
+            .println("Created %s and %s.".formatted(made.show("keyring"), made.show("passphrase")));
+        console().println("Back them up, apart from each other: without both, the data is lost.");
+        console()
+            .println("The settings that name them are in " + made.show(NewFolder.SETTINGS) + ".");
+        return Exit.OK;
+      }
       ShieldSettings settings = settings();
       try (Keyring keyring = Keyring.create(settings)) {
         console()

@@ -14,6 +14,9 @@ import java.util.Set;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.rocksdb.AbstractNativeReference;
+import org.rocksdb.BackupEngine;
+import org.rocksdb.BackupEngineOptions;
+import org.rocksdb.BackupInfo;
 import org.rocksdb.ColumnFamilyDescriptor;
 import org.rocksdb.ColumnFamilyHandle;
 import org.rocksdb.ConfigOptions;
@@ -73,18 +76,19 @@ final class Database implements AutoCloseable {
     void open(Database database) throws IOException, RocksDBException;
   }
 
-  private Database(ShieldSettings settings, RecordOptions target) {
+  private Database(
+      ShieldSettings settings, Location location, String family, @Nullable String anchorName) {
     StorageLocations.requireUnset(settings, "This command");
-    location = target.location();
+    this.location = location;
 
     path = location.path().toAbsolutePath();
-    family = target.family;
+    this.family = family;
     anchored = AnchorConfig.locationIn(settings).isPresent();
     FolderChecks.requireSpellable(path);
     keys = settings.openKeySource();
     contents = new ContentOpener(settings.store(), keys, settings.readsPlaintext());
     try {
-      shield = ShieldEnv.open(withKeySource(settings, keys, target.anchorName));
+      shield = ShieldEnv.open(withKeySource(settings, keys, anchorName));
     } catch (RuntimeException e) {
       keys.close();
       throw e;
@@ -107,6 +111,27 @@ final class Database implements AutoCloseable {
     return open(settings, target, Database::openForReading);
   }
 
+  /** Adds a backup of a closed database to {@code folder}, and returns all that are there. */
+  static List<BackupInfo> backUp(
+      ShieldSettings settings, Location location, @Nullable String anchorName, Path folder)
+      throws IOException, RocksDBException {
+    // RocksDB leaves the logs out of a backup that is made from a read-only instance.
+    try (Database database = new Database(settings, location, "default", anchorName)) {
+      database.requireFresh();
+      // The backup copies the options that this open saves, so they must stay until it is made.
+      SavedOptions saved = database.openWithOwnOptions();
+      try {
+        Files.createDirectories(folder);
+        BackupEngineOptions options = database.own(new BackupEngineOptions(folder.toString()));
+        BackupEngine backups = database.own(database.shield.openBackupEngine(options));
+        backups.createNewBackup(database.db, false);
+        return backups.getBackupInfo();
+      } finally {
+        database.keepOptionsOf(saved);
+      }
+    }
+  }
+
   static Database forWriting(ShieldSettings settings, RecordOptions target, boolean mayCreate)
       throws IOException, RocksDBException {
     return open(
@@ -123,7 +148,12 @@ final class Database implements AutoCloseable {
 
   private static Database open(ShieldSettings settings, RecordOptions target, Opening opening)
       throws IOException, RocksDBException {
-    Database database = new Database(settings, target);
+    return open(
+        new Database(settings, target.location(), target.family, target.anchorName), opening);
+  }
+
+  private static Database open(Database database, Opening opening)
+      throws IOException, RocksDBException {
     try {
       database.requireFresh();
       opening.open(database);
@@ -213,6 +243,11 @@ final class Database implements AutoCloseable {
   }
 
   private void openForWriting() throws IOException, RocksDBException {
+    keepOptionsOf(openWithOwnOptions());
+  }
+
+  /** Returns the options that the application had saved. */
+  private SavedOptions openWithOwnOptions() throws IOException, RocksDBException {
     requireDatabase();
     Manifest manifest = usableManifest();
     SavedOptions saved = savedOptions();
@@ -228,7 +263,7 @@ final class Database implements AutoCloseable {
     List<ColumnFamilyHandle> handles = new ArrayList<>();
     db = own(RocksDB.open(shield.applyTo(options), path.toString(), descriptors, handles));
     adopt(handles, manifest.families());
-    keepOptionsOf(saved);
+    return saved;
   }
 
   /** Each open saves its options, and ours lack whatever RocksDB could not build from text. */

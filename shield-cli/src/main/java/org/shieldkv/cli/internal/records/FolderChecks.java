@@ -5,12 +5,18 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import org.shieldkv.cli.internal.command.Exit;
 import org.shieldkv.cli.internal.command.Failure;
+import org.shieldkv.internal.files.PrivateFiles;
 import org.shieldkv.rocksdb.internal.DatabaseLock;
 import org.shieldkv.rocksdb.internal.folder.Listing;
 
 /** Refuses folders in which an open would do harm. */
 final class FolderChecks {
   private FolderChecks() {}
+
+  /** Also true of a folder that does not exist. */
+  static boolean isEmpty(Path folder) throws IOException {
+    return PrivateFiles.list(folder).stream().allMatch(file -> file.endsWith("lost+found"));
+  }
 
   /** For a new database. */
   static void requireEmpty(Path path) throws IOException {

@@ -19,11 +19,12 @@ import picocli.CommandLine.Parameters;
 @Command(
     name = "service",
     description = {
-      "Administers the key service.",
+      "Sets up and administers the key service.",
       "'init' and 'restore' take a server's settings; the others take an administrator's."
     },
     synopsisSubcommandLabel = "COMMAND",
     subcommands = {
+      ServiceSetup.class,
       ServiceCommand.Init.class,
       ServiceCommand.Status.class,
       ServiceAccessCommands.Grant.class,

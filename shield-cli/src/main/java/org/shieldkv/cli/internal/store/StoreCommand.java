@@ -25,9 +25,10 @@ import picocli.CommandLine.Parameters;
 
 @Command(
     name = "store",
-    description = "Reads and writes the records of the guarded store at shield.enclave.",
+    description = "Sets up a guarded store, and reads and writes its records.",
     synopsisSubcommandLabel = "COMMAND",
     subcommands = {
+      StoreSetup.class,
       StoreCommand.Put.class,
       StoreCommand.Get.class,
       StoreCommand.Delete.class,

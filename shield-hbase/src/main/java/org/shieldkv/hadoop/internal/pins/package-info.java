@@ -1,6 +1,6 @@
 /**
- * How the files of an HBase root are bound to their places. {@code docs/hbase-format.md} has the
- * design. Paths here are those of the storage, and a refusal is a {@link
+ * How the files of an HBase root are bound to their places. {@code docs/design/formats/hbase.md}
+ * has the design. Paths here are those of the storage, and a refusal is a {@link
  * org.shieldkv.ShieldException}.
  */
 @NullMarked

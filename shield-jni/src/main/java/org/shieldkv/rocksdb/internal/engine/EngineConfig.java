@@ -19,7 +19,7 @@ import org.shieldkv.rocksdb.internal.offload.OpenDatabases;
 
 /**
  * All that the native engine is made from. {@code jni/native_engine.cc} reads the fields by their
- * names, and {@code docs/settings.md} describes the values.
+ * names, and {@code docs/reference/settings.md} describes the values.
  */
 record EngineConfig(
     @Nullable Encryption encryption,

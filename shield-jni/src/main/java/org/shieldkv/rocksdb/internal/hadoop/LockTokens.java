@@ -18,9 +18,9 @@ import org.shieldkv.internal.crypto.Entropy;
 import org.shieldkv.internal.text.Printable;
 
 /**
- * The contest for a folder's lock; {@code docs/hdfs.md} has the protocol. Each contender makes a
- * token, which is a folder, and wins when it sees no other. It takes a silent one away by moving it
- * into its own. No clocks are compared, and timing bears only on who wins.
+ * The contest for a folder's lock; {@code docs/design/hdfs.md} has the protocol. Each contender
+ * makes a token, which is a folder, and wins when it sees no other. It takes a silent one away by
+ * moving it into its own. No clocks are compared, and timing bears only on who wins.
  *
  * <p>Its methods are called inside {@link HadoopClient#ask}.
  */

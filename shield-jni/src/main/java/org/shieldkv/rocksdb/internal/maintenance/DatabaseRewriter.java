@@ -179,7 +179,7 @@ final class DatabaseRewriter {
         throw new ShieldException(
             Reason.UNSUPPORTED,
             Printable.of(file)
-                + " is under Pegasus's encfs; let compaction move it, as docs/pegasus.md says");
+                + " is under Pegasus's encfs; let compaction move it, as docs/guides/pegasus.md says");
       }
     } catch (NoSuchFileException e) {
       // Compaction has just deleted it.

@@ -24,7 +24,7 @@ import org.shieldkv.keys.KeySource;
 import org.shieldkv.rocksdb.internal.NativeJobs;
 import org.shieldkv.rocksdb.internal.folder.JobManifest;
 
-/** One attempt at one compaction; {@code docs/offloading.md} has its format. Thread-safe. */
+/** One attempt at one compaction; {@code docs/design/offloading.md} has its format. Thread-safe. */
 public final class Job {
   private static final String MAGIC = "SHIELD-JOB";
 

@@ -3,7 +3,7 @@ package org.shieldkv.rocksdb.internal.storage;
 import org.shieldkv.internal.format.Token;
 
 /**
- * Which file a name stands for; see {@code docs/integrity.md}.
+ * Which file a name stands for; see {@code docs/design/integrity.md}.
  *
  * @param allowsPlaintext during a migration; the token is then the one that the file will get
  * @param length how much content it has at least

@@ -168,7 +168,10 @@ public final class Json {
     }
   }
 
-  /** The same for any layout and any order of fields; {@code docs/store-format.md} defines it. */
+  /**
+   * The same for any layout and any order of fields; {@code docs/design/formats/guarded-store.md}
+   * defines it.
+   */
   public static byte[] digest(JsonNode node) {
     MessageDigest digest = Sha256.start();
     add(digest, node);

@@ -1,7 +1,7 @@
 package org.shieldkv.server.internal.traffic;
 
 /**
- * How much a server takes on. {@code docs/key-service.md} has the same in a table.
+ * How much a server takes on. {@code docs/reference/limits.md} has the same in a table.
  *
  * @param heapBytes what the other limits are parts of. Requests and replies in transit are outside
  *     the heap, where the JVM by default allows as much again

@@ -18,7 +18,8 @@ import org.shieldkv.server.internal.store.backend.Backend;
 
 /**
  * Fills a store with 1 KB records in random order, and prints its memory, its space after
- * collection and its recovery times at each size. {@code docs/benchmarks.md} has the command.
+ * collection and its recovery times at each size. {@code docs/reference/benchmarks.md} has the
+ * command.
  */
 public final class ScaleBenchmark {
   private static final int KEY_BYTES = 24;
