@@ -5,7 +5,6 @@ import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
-import java.time.Duration;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
@@ -41,18 +40,16 @@ final class TpmAnchor implements Anchor {
 
   private final Path folder;
   private final Path file;
-  private final Path device;
+  private final TpmConfig config;
   private final int index;
   private final byte[] password;
-  private final Duration patience;
 
   private TpmAnchor(Path folder, TpmConfig config, byte[] password) {
     this.folder = folder;
     this.file = folder.resolve("records");
-    this.device = config.device();
+    this.config = config;
     this.index = config.index();
     this.password = password;
-    this.patience = config.timeout();
   }
 
   static Anchor open(Path folder, TpmConfig config) {
@@ -107,11 +104,11 @@ final class TpmAnchor implements Anchor {
 
   private <T> T inSession(Operation<T> operation) {
     try {
-      Path lock = TpmChannel.lockOf(device);
+      Path lock = TpmChannel.lockOf(config.device());
       return LockedFile.use(
               lock,
               true,
-              patience,
+              config.timeout(),
               held -> {
                 try (Session session = new Session()) {
                   return operation.run(session);
@@ -126,7 +123,7 @@ final class TpmAnchor implements Anchor {
 
   /** One turn with the TPM and the file. */
   private final class Session implements Closeable {
-    private final Tpm tpm = new Tpm(device, password, patience);
+    private final Tpm tpm = new Tpm(config.device(), password, config.timeout());
     private final byte[] key = new byte[KEY_BYTES];
 
     Session() throws IOException {}

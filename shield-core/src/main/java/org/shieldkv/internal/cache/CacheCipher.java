@@ -15,6 +15,7 @@ import org.shieldkv.internal.crypto.Aead;
 import org.shieldkv.internal.crypto.Entropy;
 import org.shieldkv.internal.crypto.Sha256;
 import org.shieldkv.internal.keyring.Argon2Cost;
+import org.shieldkv.internal.keyring.Checksum;
 
 /**
  * Seals the cache's files, as {@code docs/key-formats.md} lays them out. Each names its own salt,
@@ -28,8 +29,7 @@ final class CacheCipher implements AutoCloseable {
   private static final int SALT_AT = Short.BYTES + 3 * Integer.BYTES;
   private static final int NONCE_AT = SALT_AT + SALT_BYTES;
   private static final int BODY_AT = NONCE_AT + Aead.NONCE_BYTES;
-  private static final int CHECKSUM_BYTES = 8;
-  private static final int OVERHEAD_BYTES = BODY_AT + Aead.TAG_BYTES + CHECKSUM_BYTES;
+  private static final int OVERHEAD_BYTES = BODY_AT + Aead.TAG_BYTES + Checksum.BYTES;
 
   /** A cache gets another salt only when it is rebuilt, and each costs a run of Argon2id. */
   private static final int MAX_SALTS = 8;
@@ -51,16 +51,6 @@ final class CacheCipher implements AutoCloseable {
     out.put(Entropy.bytes(SALT_BYTES));
   }
 
-  /**
-   * Whether the checksum holds. Every later format keeps the version first and the checksum last.
-   */
-  static boolean isIntact(byte[] file) {
-    int checked = file.length - CHECKSUM_BYTES;
-    return checked >= Short.BYTES
-        && Arrays.equals(
-            Sha256.digest(file, checked), 0, CHECKSUM_BYTES, file, checked, file.length);
-  }
-
   static boolean isOfThisVersion(byte[] intact) {
     return ByteBuffer.wrap(intact).order(LITTLE_ENDIAN).getShort() == VERSION;
   }
@@ -78,14 +68,12 @@ final class CacheCipher implements AutoCloseable {
     try (Aead aead = newCipher(current)) {
       aead.seal(nonce, associated(file, purpose), body, 0, body.length, file, BODY_AT);
     }
-    int checked = file.length - CHECKSUM_BYTES;
-    System.arraycopy(Sha256.digest(file, checked), 0, file, checked, CHECKSUM_BYTES);
-    return file;
+    return Checksum.putInto(file);
   }
 
   /** Returns the body, which the caller wipes, or null if the file does not open. */
   synchronized byte @Nullable [] open(String purpose, byte[] file) {
-    if (file.length < OVERHEAD_BYTES || !isIntact(file) || !isOfThisVersion(file)) {
+    if (file.length < OVERHEAD_BYTES || !Checksum.holds(file) || !isOfThisVersion(file)) {
       return null;
     }
     byte[] start = Arrays.copyOf(file, NONCE_AT);

@@ -7,7 +7,6 @@ import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
-import java.time.Duration;
 import java.util.HexFormat;
 import java.util.Optional;
 import org.shieldkv.ShieldException;
@@ -16,8 +15,8 @@ import org.shieldkv.ShieldSettings;
 import org.shieldkv.internal.crypto.Sha256;
 import org.shieldkv.internal.files.PrivateFiles;
 import org.shieldkv.internal.keyring.Argon2Cost;
+import org.shieldkv.internal.keyring.Checksum;
 import org.shieldkv.internal.settings.Passphrases;
-import org.shieldkv.internal.settings.Secret;
 import org.shieldkv.internal.text.IoErrors;
 import org.shieldkv.internal.text.Printable;
 import org.slf4j.Logger;
@@ -32,16 +31,12 @@ public final class KeyCache implements AutoCloseable {
 
   private static final String MARKER = "shield-cache";
 
-  private final Path folder;
+  private final CacheConfig config;
   private final CacheCipher cipher;
-  private final int maxKeys;
-  private final Optional<Duration> expiry;
 
   private KeyCache(CacheConfig config, CacheCipher cipher) {
-    this.folder = config.folder();
+    this.config = config;
     this.cipher = cipher;
-    this.maxKeys = config.maxKeys();
-    this.expiry = config.expiry();
   }
 
   public static boolean isSetIn(ShieldSettings settings) {
@@ -59,10 +54,10 @@ public final class KeyCache implements AutoCloseable {
       return Optional.empty();
     }
 
-    Secret passphrase = config.passphrase();
-    KeyCache cache = new KeyCache(config, new CacheCipher(Passphrases.read(passphrase), cost));
+    KeyCache cache =
+        new KeyCache(config, new CacheCipher(Passphrases.read(config.passphrase()), cost));
     try {
-      cache.joinOrStart(passphrase);
+      cache.joinOrStart();
       return Optional.of(cache);
     } catch (IOException e) {
       cache.close();
@@ -77,7 +72,7 @@ public final class KeyCache implements AutoCloseable {
   }
 
   public StoreCache of(String store) {
-    return new StoreCache(folder.resolve(digest(store)), store, cipher, maxKeys, expiry);
+    return new StoreCache(config, store, cipher);
   }
 
   @Override
@@ -87,7 +82,7 @@ public final class KeyCache implements AutoCloseable {
 
   @Override
   public String toString() {
-    return "The key cache " + Printable.of(folder);
+    return "The key cache " + Printable.of(config.folder());
   }
 
   /** A file name for any text. */
@@ -106,13 +101,13 @@ public final class KeyCache implements AutoCloseable {
   }
 
   /** The marker tells a wrong passphrase from damage, and has all processes use one salt. */
-  private void joinOrStart(Secret passphrase) throws IOException {
-    Path file = folder.resolve(MARKER);
+  private void joinOrStart() throws IOException {
+    Path file = config.folder().resolve(MARKER);
     if (Files.notExists(file)) {
       PrivateFiles.create(file, cipher.seal(MARKER, new byte[0]));
     }
     byte[] marker = read(file);
-    if (!CacheCipher.isIntact(marker)) {
+    if (!Checksum.holds(marker)) {
       LOG.warn("{} is damaged, and is rebuilt", this);
       PrivateFiles.replace(file, cipher.seal(MARKER, new byte[0]), true);
     } else if (!CacheCipher.isOfThisVersion(marker)) {
@@ -123,7 +118,7 @@ public final class KeyCache implements AutoCloseable {
       throw new ShieldException(
           Reason.KEY,
           "%s does not open: wrong passphrase in %s. To start anew, name another folder"
-              .formatted(this, passphrase));
+              .formatted(this, config.passphrase()));
     } else {
       cipher.follow(marker);
     }

@@ -16,6 +16,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.Set;
+import java.util.function.Predicate;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.shieldkv.internal.files.PrivateFiles;
@@ -35,6 +36,10 @@ final class KeyFolder {
 
   /** Its origin lacks the master id, which is not in the name. */
   record Entry(Path file, KeyOrigin origin, String fingerprint) {}
+
+  interface Filter {
+    boolean accepts(Entry entry) throws IOException;
+  }
 
   private final Path folder;
   private final String purpose;
@@ -121,14 +126,27 @@ final class KeyFolder {
   /** Removes the keys under these master keys, and none that only shares a version's number. */
   void removeUnder(Set<KeyOrigin> masters) throws IOException {
     Set<KeyOrigin> numbers = masters.stream().map(KeyOrigin::withoutMasterId).collect(toSet());
+    removeIf(
+        entry ->
+            numbers.contains(entry.origin())
+                && !holds(entry, key -> !masters.contains(KeyOrigin.of(key.id()))));
+  }
+
+  /** Returns how many files this process has removed. */
+  int removeIf(Filter unwanted) throws IOException {
+    int removed = 0;
     for (Entry entry : list()) {
-      if (numbers.contains(entry.origin())) {
-        try (ReceivedKey key = read(entry.file()).orElse(null)) {
-          if (key == null || masters.contains(KeyOrigin.of(key.id()))) {
-            Files.deleteIfExists(entry.file());
-          }
-        }
+      if (unwanted.accepts(entry) && Files.deleteIfExists(entry.file())) {
+        removed++;
       }
+    }
+    return removed;
+  }
+
+  /** Whether the file can be read, and its key is {@code wanted}. */
+  boolean holds(Entry entry, Predicate<ReceivedKey> wanted) throws IOException {
+    try (ReceivedKey key = read(entry.file()).orElse(null)) {
+      return key != null && wanted.test(key);
     }
   }
 

@@ -48,29 +48,23 @@ public final class SpareKeyFiles {
   }
 
   public int count(Predicate<ReceivedKey> wanted) {
-    return sort(wanted, false);
-  }
-
-  /** Removes the other keys. */
-  public void retain(Predicate<ReceivedKey> wanted) {
-    sort(wanted, true);
-  }
-
-  private int sort(Predicate<ReceivedKey> wanted, boolean removesOthers) {
     int count = 0;
     try {
       for (KeyFolder.Entry entry : keyFolder.list()) {
-        try (ReceivedKey key = keyFolder.read(entry.file()).orElse(null)) {
-          if (key != null && wanted.test(key)) {
-            count++;
-          } else if (removesOthers) {
-            Files.deleteIfExists(entry.file());
-          }
-        }
+        count += keyFolder.holds(entry, wanted) ? 1 : 0;
       }
     } catch (IOException e) {
       cacheErrors.note(e);
     }
     return count;
+  }
+
+  /** Removes the other keys. */
+  public void retain(Predicate<ReceivedKey> wanted) {
+    try {
+      keyFolder.removeIf(entry -> !keyFolder.holds(entry, wanted));
+    } catch (IOException e) {
+      cacheErrors.note(e);
+    }
   }
 }

@@ -12,7 +12,6 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicInteger;
-import java.util.function.Predicate;
 import org.shieldkv.ShieldException;
 import org.shieldkv.ShieldException.Reason;
 import org.shieldkv.internal.keys.KeyOrigin;
@@ -50,15 +49,14 @@ public final class StoreCache {
 
   private volatile long sweptAtNanos = System.nanoTime() - SWEEP_INTERVAL.toNanos();
 
-  StoreCache(
-      Path folder, String store, CacheCipher cipher, int maxKeys, Optional<Duration> expiry) {
-    this.folder = folder;
+  StoreCache(CacheConfig config, String store, CacheCipher cipher) {
+    this.folder = config.folder().resolve(KeyCache.digest(store));
     this.store = store;
     this.cipher = cipher;
     this.ordinary = new KeyFolder(folder.resolve("keys"), "key " + store, cipher);
     this.oneTime = new KeyFolder(folder.resolve("once"), "key " + store, cipher);
-    this.maxKeys = maxKeys;
-    this.expiry = expiry;
+    this.maxKeys = config.maxKeys();
+    this.expiry = config.expiry();
   }
 
   /** The spares that came from {@code address}. */
@@ -126,9 +124,9 @@ public final class StoreCache {
   public void removeRefused(KeyPermissions permissions) {
     try {
       if (permissions.isCutOff()) {
-        removeIf(ordinary, entry -> entry.origin().type() == KeyOrigin.SERVICE);
+        ordinary.removeIf(entry -> entry.origin().type() == KeyOrigin.SERVICE);
       } else if (!permissions.revoked().isEmpty() || !permissions.retired().isEmpty()) {
-        removeIf(ordinary, entry -> permissions.revoked().contains(entry.fingerprint()));
+        ordinary.removeIf(entry -> permissions.revoked().contains(entry.fingerprint()));
         ordinary.removeUnder(permissions.retired());
         oneTime.removeUnder(permissions.destroyed());
       }
@@ -139,17 +137,11 @@ public final class StoreCache {
 
   /** Removes the keys from before {@code time} that are not {@code needed}, and counts them. */
   public int prune(Set<String> needed, Instant time) throws IOException {
-    int removed = 0;
-    for (KeyFolder keyFolder : List.of(ordinary, oneTime)) {
-      for (KeyFolder.Entry entry : keyFolder.list()) {
-        if (!needed.contains(entry.fingerprint())
-            && KeyFolder.modified(entry.file()).isBefore(time)
-            && Files.deleteIfExists(entry.file())) {
-          removed++;
-        }
-      }
-    }
-    return removed;
+    KeyFolder.Filter unused =
+        entry ->
+            !needed.contains(entry.fingerprint())
+                && KeyFolder.modified(entry.file()).isBefore(time);
+    return ordinary.removeIf(unused) + oneTime.removeIf(unused);
   }
 
   public boolean hasRoomForOneTimeKeys() {
@@ -201,15 +193,6 @@ public final class StoreCache {
     for (Dated file : files) {
       if (excess-- > 0 || file.modified().isBefore(limit)) {
         Files.deleteIfExists(file.file());
-      }
-    }
-  }
-
-  private static void removeIf(KeyFolder keyFolder, Predicate<KeyFolder.Entry> unwanted)
-      throws IOException {
-    for (KeyFolder.Entry entry : keyFolder.list()) {
-      if (unwanted.test(entry)) {
-        Files.deleteIfExists(entry.file());
       }
     }
   }

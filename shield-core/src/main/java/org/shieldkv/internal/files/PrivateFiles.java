@@ -26,11 +26,16 @@ import org.shieldkv.internal.crypto.Entropy;
 public final class PrivateFiles {
   public static final FileAttribute<Set<PosixFilePermission>> OWNER_ONLY = mode("rw-------");
 
+  /** Changes a temporary file that has its content, before it is synced. */
+  public interface Preparation {
+    void apply(Path temporary) throws IOException;
+  }
+
   private PrivateFiles() {}
 
   /** Durably creates {@code file}, and returns false if it exists. */
   public static boolean create(Path file, byte[] content) throws IOException {
-    Path temporary = writeBeside(file, content, true);
+    Path temporary = writeBeside(file, content, true, written -> {});
     boolean created = true;
     try {
       // Unlike rename(2), link(2) never replaces.
@@ -47,7 +52,7 @@ public final class PrivateFiles {
 
   /** Creates or replaces {@code file}. Unless it is {@code durable}, a power cut may damage it. */
   public static void replace(Path file, byte[] content, boolean durable) throws IOException {
-    Path temporary = writeBeside(file, content, durable);
+    Path temporary = writeBeside(file, content, durable, written -> {});
     try {
       Files.move(temporary, file, ATOMIC_MOVE);
     } catch (IOException e) {
@@ -105,7 +110,9 @@ public final class PrivateFiles {
     return Objects.requireNonNull(path.toAbsolutePath().getParent());
   }
 
-  private static Path writeBeside(Path file, byte[] content, boolean durable) throws IOException {
+  /** Returns a new temporary file with the next content of {@code file}, or leaves none. */
+  public static Path writeBeside(
+      Path file, byte[] content, boolean durable, Preparation preparation) throws IOException {
     createFolders(folderOf(file));
     Path temporary = temporaryFor(file);
     FileChannel channel = FileChannel.open(temporary, Set.of(CREATE_NEW, WRITE), OWNER_ONLY);
@@ -113,6 +120,7 @@ public final class PrivateFiles {
       for (ByteBuffer rest = ByteBuffer.wrap(content); rest.hasRemaining(); ) {
         channel.write(rest);
       }
+      preparation.apply(temporary);
       if (durable) {
         channel.force(true);
       }

@@ -5,14 +5,13 @@ import static java.nio.charset.StandardCharsets.US_ASCII;
 
 import java.nio.ByteBuffer;
 import java.util.Arrays;
-import java.util.Base64;
 import org.jspecify.annotations.Nullable;
 import org.shieldkv.Cipher;
 import org.shieldkv.ShieldException;
 import org.shieldkv.ShieldException.Reason;
 import org.shieldkv.internal.crypto.Aead;
 import org.shieldkv.internal.crypto.Entropy;
-import org.shieldkv.internal.crypto.Sha256;
+import org.shieldkv.internal.pki.Pem;
 import org.shieldkv.internal.text.Text;
 
 /**
@@ -22,10 +21,9 @@ final class KeyringEnvelope {
   /** The one that is written. */
   static final int FORMAT = 2;
 
-  private static final String BEGIN = "-----BEGIN SHIELD KEYRING-----";
-  private static final String END = "-----END SHIELD KEYRING-----";
-  private static final int LINE_CHARS = 64;
-  private static final int CHECKSUM_BYTES = 8;
+  private static final String LABEL = "SHIELD KEYRING";
+  private static final String BEGIN = "-----BEGIN " + LABEL + "-----";
+  private static final String END = "-----END " + LABEL + "-----";
 
   /** Format 2 lists the holders of the body's key. A passphrase is the one kind so far. */
   private static final int COUNT_AT = Short.BYTES;
@@ -52,10 +50,7 @@ final class KeyringEnvelope {
   /** Checks all that can be checked without the passphrase. Messages start with {@code name}. */
   static KeyringEnvelope parse(String name, byte[] file) {
     byte[] bytes = removeArmour(name, file);
-    int checked = bytes.length - CHECKSUM_BYTES;
-    if (checked < Short.BYTES
-        || !Arrays.equals(
-            Sha256.digest(bytes, checked), 0, CHECKSUM_BYTES, bytes, checked, bytes.length)) {
+    if (!Checksum.holds(bytes)) {
       throw damaged(name, "its checksum does not hold");
     }
     KeyringEnvelope envelope = new KeyringEnvelope(name, bytes);
@@ -70,7 +65,7 @@ final class KeyringEnvelope {
   static byte[] seal(KeyringContents contents, PassphraseKey key) {
     byte[] body = contents.encode();
     byte[] bodyKey = Entropy.bytes(Aead.KEY_BYTES);
-    byte[] bytes = new byte[BODY_AT + SEALING_BYTES + body.length + CHECKSUM_BYTES];
+    byte[] bytes = new byte[BODY_AT + SEALING_BYTES + body.length + Checksum.BYTES];
     Argon2Cost cost = key.cost();
     ByteBuffer out = ByteBuffer.wrap(bytes).order(LITTLE_ENDIAN).putShort((short) FORMAT);
     out.put((byte) 1).put(PASSPHRASE).putShort((short) HOLDER_BYTES);
@@ -83,10 +78,7 @@ final class KeyringEnvelope {
       Arrays.fill(body, (byte) 0);
       Arrays.fill(bodyKey, (byte) 0);
     }
-    int checked = bytes.length - CHECKSUM_BYTES;
-    out.put(checked, Sha256.digest(bytes, checked), 0, CHECKSUM_BYTES);
-    String base64 = Base64.getMimeEncoder(LINE_CHARS, new byte[] {'\n'}).encodeToString(bytes);
-    return (BEGIN + "\n" + base64 + "\n" + END + "\n").getBytes(US_ASCII);
+    return Pem.encode(LABEL, Checksum.putInto(bytes));
   }
 
   Argon2Cost cost() {
@@ -100,7 +92,7 @@ final class KeyringEnvelope {
 
   /** Returns null if {@code key} is not the one. */
   @Nullable KeyringContents open(PassphraseKey key) {
-    byte[] body = new byte[bytes.length - bodyAt() - SEALING_BYTES - CHECKSUM_BYTES];
+    byte[] body = new byte[bytes.length - bodyAt() - SEALING_BYTES - Checksum.BYTES];
     try (Aead outer = key.newCipher()) {
       boolean opens = format == 1 ? openAt(0, bodyAt(), outer, body) : openBody(outer, body);
       return opens ? KeyringContents.decode(body, format) : null;
@@ -140,7 +132,7 @@ final class KeyringEnvelope {
           Reason.UNSUPPORTED,
           name + " is sealed to something other than one passphrase; upgrade SHIELD");
     }
-    if (bytes.length < bodyAt() + SEALING_BYTES + CHECKSUM_BYTES) {
+    if (bytes.length < bodyAt() + SEALING_BYTES + Checksum.BYTES) {
       throw damaged(name, "it is too short");
     }
     if (format == FORMAT && at(KIND_AT + 1).getShort() != HOLDER_BYTES) {
@@ -193,14 +185,8 @@ final class KeyringEnvelope {
     if (text.indexOf(BEGIN, end) >= 0) {
       throw damaged(name, "it holds more than one keyring");
     }
-    StringBuilder base64 = new StringBuilder();
-    for (int i = begin + BEGIN.length(); i < end; i++) {
-      if (!Text.isSpace(text.charAt(i))) {
-        base64.append(text.charAt(i));
-      }
-    }
     try {
-      return Base64.getDecoder().decode(base64.toString());
+      return Pem.decodeBody(text.substring(begin + BEGIN.length(), end));
     } catch (IllegalArgumentException e) {
       throw damaged(name, "it is not valid base64");
     }

@@ -105,12 +105,7 @@ public final class KeyringFile implements AutoCloseable {
     if (storage.stamp().equals(settledStamp)) {
       return;
     }
-    fileLock.lock();
-    try {
-      reload();
-    } finally {
-      fileLock.unlock();
-    }
+    withFileLock(this::reload);
   }
 
   /** Catches up now and then, if no other thread is at it. A failure is logged once. */
@@ -151,33 +146,29 @@ public final class KeyringFile implements AutoCloseable {
 
   public void changePassphrase(Secret replacement) {
     // Outside the locks, since a pipe may take any time to deliver.
-    PassphraseKey key = PassphraseKey.withNewSalt(replacement, cost());
+    PassphraseKey key =
+        PassphraseKey.withNewSalt(replacement, read(contents -> requireOpen().key().cost()));
     try {
       whileLocked(target -> write(target, key, KeyringContents::id));
     } catch (RuntimeException e) {
       // It may be the current key by now, if only releasing the lock failed.
-      fileLock.lock();
-      try {
-        discard(key, null);
-      } finally {
-        fileLock.unlock();
-      }
+      withFileLock(() -> discard(key, null));
       throw e;
     }
   }
 
   @Override
   public void close() {
+    withFileLock(() -> install(null));
+  }
+
+  private void withFileLock(Runnable work) {
     fileLock.lock();
     try {
-      install(null);
+      work.run();
     } finally {
       fileLock.unlock();
     }
-  }
-
-  private Argon2Cost cost() {
-    return read(contents -> requireOpen().key().cost());
   }
 
   private <T> T whileLocked(KeyringStorage.Locked<T> work) {

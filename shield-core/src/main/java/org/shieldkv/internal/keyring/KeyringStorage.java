@@ -1,21 +1,18 @@
 package org.shieldkv.internal.keyring;
 
 import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
-import static java.nio.file.StandardOpenOption.CREATE_NEW;
 import static java.nio.file.StandardOpenOption.WRITE;
 import static java.nio.file.attribute.PosixFilePermission.GROUP_READ;
 import static java.nio.file.attribute.PosixFilePermission.GROUP_WRITE;
 import static org.shieldkv.internal.files.PrivateFiles.OWNER_ONLY;
-import static org.shieldkv.internal.files.PrivateFiles.createFolders;
 import static org.shieldkv.internal.files.PrivateFiles.folderOf;
+import static org.shieldkv.internal.files.PrivateFiles.list;
 import static org.shieldkv.internal.files.PrivateFiles.sync;
-import static org.shieldkv.internal.files.PrivateFiles.temporaryFor;
+import static org.shieldkv.internal.files.PrivateFiles.writeBeside;
 
 import java.io.IOException;
 import java.io.InterruptedIOException;
-import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
-import java.nio.file.DirectoryStream;
 import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.FileSystemException;
 import java.nio.file.Files;
@@ -109,7 +106,10 @@ final class KeyringStorage {
 
   void requireAbsent() {
     if (Files.exists(file)) {
-      throw alreadyExists();
+      throw new ShieldException(
+          Reason.CONFLICT,
+          name
+              + " already exists, and replacing it would lose its keys; use it or name another file");
     }
   }
 
@@ -117,8 +117,7 @@ final class KeyringStorage {
   void create(byte[] text) {
     try {
       Path target = followLinks(file);
-      createFolders(folderOf(target));
-      Path temporary = writeTemporary(target, text, null);
+      Path temporary = writeBeside(target, text, true, written -> {});
       try {
         publish(temporary, target);
       } finally {
@@ -145,8 +144,9 @@ final class KeyringStorage {
   /** Call with the lock held. */
   void replace(Path target, byte[] text) throws IOException {
     removeLeftovers(target);
+    PosixFileAttributes old = Files.readAttributes(target, PosixFileAttributes.class);
     Path temporary =
-        writeTemporary(target, text, Files.readAttributes(target, PosixFileAttributes.class));
+        writeBeside(target, text, true, written -> copyAccess(old, old.permissions(), written));
     try {
       Files.move(temporary, target, StandardCopyOption.ATOMIC_MOVE);
     } finally {
@@ -229,34 +229,13 @@ final class KeyringStorage {
     }
   }
 
-  private static Path writeTemporary(Path target, byte[] text, @Nullable PosixFileAttributes like)
-      throws IOException {
-    Path temporary = temporaryFor(target);
-    FileChannel channel = FileChannel.open(temporary, Set.of(CREATE_NEW, WRITE), OWNER_ONLY);
-    try (channel) {
-      for (ByteBuffer rest = ByteBuffer.wrap(text); rest.hasRemaining(); ) {
-        channel.write(rest);
-      }
-      if (like != null) {
-        copyAccess(like, like.permissions(), temporary);
-      }
-      channel.force(true);
-      return temporary;
-    } catch (IOException e) {
-      Files.deleteIfExists(temporary);
-      throw e;
-    }
-  }
-
   /** What a crashed writer left may hold a key that has since been retired. */
   private static void removeLeftovers(Path target) throws IOException {
     Pattern leftover =
         Pattern.compile(Pattern.quote("." + target.getFileName() + ".") + "[0-9a-f]{16}\\.tmp");
-    try (DirectoryStream<Path> siblings = Files.newDirectoryStream(folderOf(target))) {
-      for (Path sibling : siblings) {
-        if (leftover.matcher(sibling.getFileName().toString()).matches()) {
-          Files.deleteIfExists(sibling);
-        }
+    for (Path sibling : list(folderOf(target))) {
+      if (leftover.matcher(sibling.getFileName().toString()).matches()) {
+        Files.deleteIfExists(sibling);
       }
     }
   }
@@ -291,13 +270,6 @@ final class KeyringStorage {
       path = path.resolveSibling(Files.readSymbolicLink(path));
     }
     return path;
-  }
-
-  private ShieldException alreadyExists() {
-    return new ShieldException(
-        Reason.CONFLICT,
-        name
-            + " already exists, and replacing it would lose its keys; use it or name another file");
   }
 
   /** A symbolic link can lead to a name that the locale cannot spell. */

@@ -36,17 +36,8 @@ public record KeyOrigin(
   /** Files are opened by the thousand under one origin, before the JIT has compiled any of this. */
   private static volatile @Nullable Parsed last;
 
-  private static final class Parsed {
-    final KeyOrigin origin;
-    final byte[] prefix;
-    final int idBytes;
-
-    Parsed(KeyOrigin origin, int idBytes) {
-      this.origin = origin;
-      this.prefix = origin.prefix();
-      this.idBytes = idBytes;
-    }
-  }
+  @SuppressWarnings("ArrayRecordComponent") // Private, and never compared.
+  private record Parsed(KeyOrigin origin, byte[] prefix, int idBytes) {}
 
   public KeyOrigin(int type, String instance, OptionalLong masterVersion) {
     this(type, instance, masterVersion, Optional.empty());
@@ -62,7 +53,8 @@ public record KeyOrigin(
     if (known == null
         || known.idBytes != bytes.length
         || !Arrays.equals(known.prefix, 0, known.prefix.length, bytes, 0, known.prefix.length)) {
-      known = new Parsed(parse(bytes), bytes.length);
+      KeyOrigin origin = parse(bytes);
+      known = new Parsed(origin, origin.prefix(), bytes.length);
       last = known;
     }
     return known.origin;

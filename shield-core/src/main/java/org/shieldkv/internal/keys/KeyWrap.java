@@ -1,6 +1,7 @@
 package org.shieldkv.internal.keys;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.bouncycastle.util.Arrays.concatenate;
 
 import java.nio.ByteBuffer;
 import java.util.Arrays;
@@ -30,11 +31,9 @@ public final class KeyWrap {
       KeyOrigin origin, WrappingKey wrappingKey, String store, byte[] note) {
     byte[] prefix = origin.prefix();
     byte[] nonce = Entropy.bytes(Aead.NONCE_BYTES);
-    byte[] id = Arrays.copyOf(prefix, idLength(prefix.length, note.length));
-    System.arraycopy(nonce, 0, id, prefix.length, nonce.length);
+    byte[] id = Arrays.copyOf(concatenate(prefix, nonce), idLength(prefix.length, note.length));
     byte[] secret = Entropy.bytes(DataKey.BYTES);
-    byte[] body = Arrays.copyOf(secret, secret.length + note.length);
-    System.arraycopy(note, 0, body, secret.length, note.length);
+    byte[] body = concatenate(secret, note);
     try {
       return wrappingKey.use(
           aead -> {
@@ -111,9 +110,6 @@ public final class KeyWrap {
   }
 
   private static byte[] associated(byte[] prefix, String store) {
-    byte[] name = store.getBytes(UTF_8);
-    byte[] associated = Arrays.copyOf(prefix, prefix.length + name.length);
-    System.arraycopy(name, 0, associated, prefix.length, name.length);
-    return associated;
+    return concatenate(prefix, store.getBytes(UTF_8));
   }
 }

@@ -8,6 +8,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.ServiceLoader;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.concurrent.atomic.LongAdder;
@@ -22,7 +23,9 @@ import org.shieldkv.internal.cache.KeyCache;
 import org.shieldkv.internal.keyring.Argon2Cost;
 import org.shieldkv.internal.keys.Fingerprints;
 import org.shieldkv.internal.keys.KeyOrigin;
+import org.shieldkv.internal.kms.KmsKeys;
 import org.shieldkv.internal.remote.RemoteKeySource;
+import org.shieldkv.internal.remote.RemoteKeys;
 import org.shieldkv.keys.DataKey;
 import org.shieldkv.keys.KeyId;
 import org.shieldkv.keys.KeySource;
@@ -245,9 +248,32 @@ public final class ConfiguredKeySource implements KeySource {
       cachesOnDisk = true;
     }
     for (Issuer kind : remotes) {
-      RemoteKeySource remote = RemoteKeySource.open(kind, settings, cache);
-      add(new Part(kind, remote.type(), null, remote));
+      int type = kind == Issuer.KMS ? KeyOrigin.KMS : KeyOrigin.SERVICE;
+      RemoteKeys remote = kind == Issuer.KMS ? connectKms(settings) : connectService(settings);
+      add(new Part(kind, type, null, RemoteKeySource.open(type, remote, settings, cache)));
     }
+  }
+
+  private static RemoteKeys connectKms(ShieldSettings settings) {
+    try {
+      return KmsKeys.connect(settings);
+    } catch (NoClassDefFoundError e) {
+      throw new ShieldException(
+          Reason.UNSUPPORTED,
+          "shield.kms needs org.apache.hadoop:hadoop-common on the class path; add that dependency",
+          e);
+    }
+  }
+
+  private static RemoteKeys connectService(ShieldSettings settings) {
+    return ServiceLoader.load(RemoteKeys.Provider.class, RemoteKeys.class.getClassLoader())
+        .findFirst()
+        .orElseThrow(
+            () ->
+                new ShieldException(
+                    Reason.UNSUPPORTED,
+                    "shield.service needs org.shieldkv:shield-client on the class path; add that dependency"))
+        .connect(settings);
   }
 
   private void openPrevious(ShieldSettings previous) {

@@ -38,7 +38,7 @@ import org.slf4j.LoggerFactory;
  * {@code shield.hadoop.keytab} or else as the Hadoop user who opened it, also from RocksDB's
  * threads.
  */
-final class KmsKeys implements RemoteKeys {
+public final class KmsKeys implements RemoteKeys {
   /** Each key takes a call of its own, and a file may be waiting for the first. */
   private static final int MAX_BATCH = 4;
 
@@ -54,7 +54,8 @@ final class KmsKeys implements RemoteKeys {
     this.login = login;
   }
 
-  static RemoteKeys connect(ShieldSettings settings) {
+  /** Checks the settings, and calls nobody. */
+  public static RemoteKeys connect(ShieldSettings settings) {
     KmsConfig config = KmsConfig.of(settings);
     HadoopConfig hadoop = HadoopConfig.of(settings);
     Configuration configuration = new Configuration();

@@ -2,9 +2,7 @@ package org.shieldkv.internal.pki;
 
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
-import java.security.GeneralSecurityException;
 import java.security.PublicKey;
-import java.security.Signature;
 import java.util.Base64;
 import java.util.HexFormat;
 import org.shieldkv.internal.crypto.Sha256;
@@ -31,15 +29,11 @@ public record Approval(String key, String signature) {
   }
 
   boolean isBy(PublicKey signer, String purpose, byte[] digest) {
-    if (!key.equals(idOf(signer))) {
-      return false;
-    }
     try {
-      Signature verifier = Signature.getInstance(Certificates.signatureFor(signer));
-      verifier.initVerify(signer);
-      verifier.update(message(purpose, digest));
-      return verifier.verify(Base64.getDecoder().decode(signature));
-    } catch (GeneralSecurityException | IllegalArgumentException e) {
+      return key.equals(idOf(signer))
+          && Certificates.verifies(
+              signer, message(purpose, digest), Base64.getDecoder().decode(signature));
+    } catch (IllegalArgumentException notBase64) {
       return false;
     }
   }

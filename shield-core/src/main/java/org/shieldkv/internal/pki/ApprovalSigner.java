@@ -3,7 +3,6 @@ package org.shieldkv.internal.pki;
 import java.security.GeneralSecurityException;
 import java.security.PrivateKey;
 import java.security.PublicKey;
-import java.security.Signature;
 import java.security.cert.X509Certificate;
 import java.util.ArrayList;
 import java.util.Base64;
@@ -35,10 +34,8 @@ public final class ApprovalSigner {
     List<Approval> all = new ArrayList<>(others);
     all.removeIf(approval -> approval.key().equals(id));
     try {
-      Signature signature = Signature.getInstance(Certificates.signatureFor(privateKey));
-      signature.initSign(privateKey);
-      signature.update(Approval.message(purpose, digest));
-      all.add(new Approval(id, Base64.getEncoder().encodeToString(signature.sign())));
+      byte[] signature = Certificates.sign(privateKey, Approval.message(purpose, digest));
+      all.add(new Approval(id, Base64.getEncoder().encodeToString(signature)));
     } catch (GeneralSecurityException e) {
       throw new ShieldException(Reason.UNSUPPORTED, "This JVM cannot sign with that key: " + e, e);
     }

@@ -4,6 +4,7 @@ import java.io.IOException;
 import java.security.GeneralSecurityException;
 import java.security.KeyStore;
 import java.security.PrivateKey;
+import java.security.PublicKey;
 import java.security.Signature;
 import java.security.cert.CertificateException;
 import java.security.cert.X509Certificate;
@@ -22,7 +23,7 @@ import org.bouncycastle.asn1.x509.GeneralName;
 import org.shieldkv.ShieldException;
 import org.shieldkv.internal.settings.CanonicalNames;
 
-/** What SHIELD reads from a certificate. */
+/** What SHIELD reads from a certificate, and the signatures that its key makes. */
 public final class Certificates {
   private Certificates() {}
 
@@ -94,14 +95,28 @@ public final class Certificates {
   }
 
   public static boolean isKeyOf(X509Certificate certificate, PrivateKey key) {
+    byte[] probe = {0};
     try {
-      Signature signature = Signature.getInstance(signatureFor(key));
-      signature.initSign(key);
-      signature.update((byte) 0);
-      byte[] signed = signature.sign();
-      signature.initVerify(certificate.getPublicKey());
-      signature.update((byte) 0);
-      return signature.verify(signed);
+      return verifies(certificate.getPublicKey(), probe, sign(key, probe));
+    } catch (GeneralSecurityException e) {
+      return false;
+    }
+  }
+
+  public static byte[] sign(PrivateKey key, byte[] message) throws GeneralSecurityException {
+    Signature signer = Signature.getInstance(signatureFor(key));
+    signer.initSign(key);
+    signer.update(message);
+    return signer.sign();
+  }
+
+  /** False also for a signature that is malformed. */
+  public static boolean verifies(PublicKey key, byte[] message, byte[] signature) {
+    try {
+      Signature verifier = Signature.getInstance(signatureFor(key));
+      verifier.initVerify(key);
+      verifier.update(message);
+      return verifier.verify(signature);
     } catch (GeneralSecurityException e) {
       return false;
     }

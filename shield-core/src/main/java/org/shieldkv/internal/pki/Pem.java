@@ -44,13 +44,7 @@ public final class Pem {
   private static final Pattern BLOCK =
       Pattern.compile("-----BEGIN ([A-Z0-9 ]{1,40})-----((?:[^-]++|-(?!----))*+)-----END \\1-----");
 
-  private record Block(String label, CharSequence body) {
-    byte[] decode() {
-      StringBuilder base64 = new StringBuilder();
-      body.chars().filter(c -> !Text.isSpace((char) c)).forEach(c -> base64.append((char) c));
-      return Base64.getDecoder().decode(base64.toString());
-    }
-  }
+  private record Block(String label, CharSequence body) {}
 
   private interface Parser<T> {
     T parse(CertificateFactory factory, ByteArrayInputStream der) throws GeneralSecurityException;
@@ -62,6 +56,13 @@ public final class Pem {
     String body = Base64.getMimeEncoder(64, new byte[] {'\n'}).encodeToString(der);
     return ("-----BEGIN " + label + "-----\n" + body + "\n-----END " + label + "-----\n")
         .getBytes(US_ASCII);
+  }
+
+  /** Decodes base64 with any white space in it, or throws {@link IllegalArgumentException}. */
+  public static byte[] decodeBody(CharSequence body) {
+    StringBuilder base64 = new StringBuilder();
+    body.chars().filter(c -> !Text.isSpace((char) c)).forEach(c -> base64.append((char) c));
+    return Base64.getDecoder().decode(base64.toString());
   }
 
   /** Returns at least one. */
@@ -124,7 +125,7 @@ public final class Pem {
   }
 
   private static PrivateKey parseKey(Block block) throws IOException, GeneralSecurityException {
-    byte[] der = block.decode();
+    byte[] der = decodeBody(block.body());
     if (block.label().startsWith("RSA")) {
       AlgorithmIdentifier rsa =
           new AlgorithmIdentifier(PKCSObjectIdentifiers.rsaEncryption, DERNull.INSTANCE);
@@ -162,7 +163,7 @@ public final class Pem {
       }
       for (Block block : blocks(text)) {
         if (block.label().equals(label)) {
-          all.add(parser.parse(factory, new ByteArrayInputStream(block.decode())));
+          all.add(parser.parse(factory, new ByteArrayInputStream(decodeBody(block.body()))));
         }
       }
     } catch (IOException e) {

@@ -4,10 +4,10 @@ import java.security.GeneralSecurityException;
 import java.security.Key;
 import java.security.PrivateKey;
 import java.security.PublicKey;
-import java.security.Signature;
 import java.security.interfaces.EdECKey;
 import org.shieldkv.ShieldException;
 import org.shieldkv.ShieldException.Reason;
+import org.shieldkv.internal.pki.Certificates;
 
 /** A statement under an Ed25519 signature, with the nonce of whoever asked for it, if anyone. */
 @SuppressWarnings("ArrayRecordComponent") // Never compared.
@@ -33,10 +33,8 @@ public record SignedDigest(DigestStatement statement, byte[] nonce, byte[] signa
   public static SignedDigest sign(DigestStatement statement, byte[] nonce, PrivateKey key) {
     check(key, nonce);
     try {
-      Signature signer = Signature.getInstance(ALGORITHM);
-      signer.initSign(key);
-      signer.update(statement.write().sized(nonce).toBytes());
-      return new SignedDigest(statement, nonce, signer.sign());
+      byte[] message = statement.write().sized(nonce).toBytes();
+      return new SignedDigest(statement, nonce, Certificates.sign(key, message));
     } catch (GeneralSecurityException e) {
       throw new ShieldException(Reason.KEY, "The key cannot sign a digest", e);
     }
@@ -61,14 +59,7 @@ public record SignedDigest(DigestStatement statement, byte[] nonce, byte[] signa
   }
 
   public boolean isBy(PublicKey key) {
-    try {
-      Signature verifier = Signature.getInstance(ALGORITHM);
-      verifier.initVerify(key);
-      verifier.update(statement.write().sized(nonce).toBytes());
-      return verifier.verify(signature);
-    } catch (GeneralSecurityException malformed) {
-      return false;
-    }
+    return Certificates.verifies(key, statement.write().sized(nonce).toBytes(), signature);
   }
 
   public byte[] toBytes() {

@@ -5,7 +5,6 @@ import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import java.time.Duration;
 import java.time.InstantSource;
 import java.util.Map;
-import java.util.ServiceLoader;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ScheduledThreadPoolExecutor;
 import java.util.concurrent.ThreadPoolExecutor;
@@ -18,7 +17,6 @@ import org.jspecify.annotations.Nullable;
 import org.shieldkv.ShieldException;
 import org.shieldkv.ShieldException.Reason;
 import org.shieldkv.ShieldSettings;
-import org.shieldkv.ShieldSettings.Issuer;
 import org.shieldkv.internal.cache.KeyCache;
 import org.shieldkv.internal.keys.KeyOrigin;
 import org.shieldkv.keys.DataKey;
@@ -70,30 +68,11 @@ public final class RemoteKeySource implements KeySource {
     background.scheduleWithFixedDelay(this::poll, interval, interval, MILLISECONDS);
   }
 
-  /** Calls nobody, so it succeeds during an outage. */
+  /** Takes over {@code remote}. It calls nobody, so it succeeds during an outage. */
   public static RemoteKeySource open(
-      Issuer kind, ShieldSettings settings, @Nullable KeyCache cache) {
-    for (RemoteKeys.Provider provider :
-        ServiceLoader.load(RemoteKeys.Provider.class, RemoteKeys.class.getClassLoader())) {
-      if (provider.kind() == kind) {
-        return new RemoteKeySource(
-            kind == Issuer.KMS ? KeyOrigin.KMS : KeyOrigin.SERVICE,
-            provider.connect(settings),
-            cache,
-            RemoteKeysConfig.of(settings),
-            InstantSource.system());
-      }
-    }
-    throw new ShieldException(
-        Reason.UNSUPPORTED,
-        kind == Issuer.KMS
-            ? "shield.kms needs the META-INF/services files of shield-core; merge them when shading"
-            : "shield.service needs org.shieldkv:shield-client on the class path; add that dependency");
-  }
-
-  /** The first byte of this source's ids. */
-  public int type() {
-    return type;
+      int type, RemoteKeys remote, ShieldSettings settings, @Nullable KeyCache cache) {
+    return new RemoteKeySource(
+        type, remote, cache, RemoteKeysConfig.of(settings), InstantSource.system());
   }
 
   @Override

@@ -5,7 +5,6 @@ import java.util.Optional;
 import org.shieldkv.ShieldException;
 import org.shieldkv.ShieldException.Reason;
 import org.shieldkv.ShieldSettings;
-import org.shieldkv.ShieldSettings.Issuer;
 import org.shieldkv.internal.keys.KeyPermissions;
 import org.shieldkv.internal.keys.ReceivedKey;
 import org.shieldkv.keys.KeyId;
@@ -17,10 +16,8 @@ import org.shieldkv.keys.KeyId;
  * {@link Reason#KEY}.
  */
 public interface RemoteKeys extends AutoCloseable {
-  /** Found by {@link java.util.ServiceLoader}. */
+  /** The key service's, found by {@link java.util.ServiceLoader}. */
   interface Provider {
-    Issuer kind();
-
     /** Checks the settings, and calls nobody. */
     RemoteKeys connect(ShieldSettings settings);
   }

@@ -209,7 +209,8 @@ final class StoreKeys {
         failure = e;
       }
     }
-    Optional<ReceivedKey> reserved = takeReserved();
+    Optional<ReceivedKey> reserved =
+        reserve == null ? Optional.empty() : reserve.take(this::isUsableSpare);
     if (reserved.isEmpty()) {
       throw new ShieldException(Reason.UNAVAILABLE, String.valueOf(failure.getMessage()), failure);
     }
@@ -218,17 +219,14 @@ final class StoreKeys {
 
   private List<ReceivedKey> fetch(int count) {
     try {
-      List<ReceivedKey> keys = shared.remote().issue(store, count, keepsKeys());
+      boolean keeps = disk != null && disk.hasRoomForOneTimeKeys();
+      List<ReceivedKey> keys = shared.remote().issue(store, count, keeps);
       outage = null;
       return keys;
     } catch (ShieldException e) {
       outage = e.reason() == Reason.UNAVAILABLE ? e : null;
       throw e;
     }
-  }
-
-  private Optional<ReceivedKey> takeReserved() {
-    return reserve == null ? Optional.empty() : reserve.take(this::isUsableSpare);
   }
 
   private void addSpares(List<ReceivedKey> keys) {
@@ -284,10 +282,6 @@ final class StoreKeys {
   private boolean isFreshSpare(ReceivedKey key) {
     return isUsableSpare(key)
         && !key.isOlderThan(SpareKeys.LEASE.dividedBy(2), shared.clock().instant());
-  }
-
-  private boolean keepsKeys() {
-    return disk != null && disk.hasRoomForOneTimeKeys();
   }
 
   /** Runs a call that nobody waits for, and logs the first failure of a series. */

@@ -12,14 +12,9 @@ public final class HadoopSyntax {
   public static final String EXPORT_TARGET = "snapshot.export.output.root";
 
   static final Syntax<String> TABLE =
-      (text, folder) -> {
-        if (!text.matches("(\\w{1,100}:)?\\w[\\w.-]{0,150}")
-            || text.matches("hbase:.*|(.*:)?zookeeper")) {
-          throw new Syntax.Malformed(
-              "must be the name of an HBase table, like shield_index or space:index");
-        }
-        return text;
-      };
+      Syntax.matching(
+          "(?!hbase:|(.*:)?zookeeper$)(\\w{1,100}:)?\\w[\\w.-]{0,150}",
+          "the name of an HBase table, like shield_index or space:index");
 
   static final Syntax<Set<String>> PLAINTEXT_PLACES =
       (text, folder) -> {

@@ -4,6 +4,8 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
+import java.util.function.BooleanSupplier;
+import java.util.function.Supplier;
 import org.shieldkv.ShieldException;
 import org.shieldkv.ShieldException.Reason;
 import org.shieldkv.internal.text.IoErrors;
@@ -15,67 +17,57 @@ import org.shieldkv.internal.text.SmallFiles;
  *
  * <p>Messages name the setting and not its value, because people put the secret itself there.
  */
-public abstract class Secret {
+public final class Secret {
   static final int MAX_FILE_BYTES = 16 * 1024;
 
   private final String origin;
+  private final Supplier<byte[]> reader;
+  private final BooleanSupplier canBeReadAgain;
 
-  private Secret(String origin) {
+  /** Empty unless the secret was given in code. */
+  private final byte[] held;
+
+  private Secret(
+      String origin, Supplier<byte[]> reader, BooleanSupplier canBeReadAgain, byte[] held) {
     this.origin = origin;
+    this.reader = reader;
+    this.canBeReadAgain = canBeReadAgain;
+    this.held = held;
   }
 
   /** Takes ownership of {@code bytes}. */
   public static Secret inCode(String origin, byte[] bytes) {
-    return new Secret(origin) {
-      @Override
-      public byte[] read() {
-        return bytes.clone();
-      }
-
-      @Override
-      public void wipe() {
-        Arrays.fill(bytes, (byte) 0);
-      }
-    };
+    return new Secret(origin, bytes::clone, () -> true, bytes);
   }
 
   public static Secret inFile(String origin, Path file) {
-    return new Secret(origin) {
-      @Override
-      public byte[] read() {
-        return readFile(origin, file);
-      }
-
-      @Override
-      public boolean canBeReadAgain() {
-        return Files.isRegularFile(file) || !Files.exists(file);
-      }
-    };
+    BooleanSupplier isNoPipe = () -> Files.isRegularFile(file) || !Files.exists(file);
+    return new Secret(origin, () -> readFile(origin, file), isNoPipe, new byte[0]);
   }
 
   static Secret inVariable(Setting<String> setting, String name) {
-    return new Secret("the environment variable that " + setting + " names") {
-      @Override
-      public byte[] read() {
-        return Environment.read(name, toString());
-      }
-    };
+    String origin = "the environment variable that " + setting + " names";
+    return new Secret(origin, () -> Environment.read(name, origin), () -> true, new byte[0]);
   }
 
   /** Returns the bytes as they are now. The caller wipes them. */
-  public abstract byte[] read();
+  public byte[] read() {
+    return reader.get();
+  }
 
   /** False for a pipe, where a second read could block for ever. */
   public boolean canBeReadAgain() {
-    return true;
+    return canBeReadAgain.getAsBoolean();
   }
 
   /** Wipes what this object itself holds, after which it must not be read. */
-  public void wipe() {}
+  public void wipe() {
+    Arrays.fill(held, (byte) 0);
+  }
 
   /** A phrase that names the origin, such as "the file that shield.key.file names". */
   @Override
-  public final String toString() {
+  public String toString() {
     return origin;
   }
 

@@ -51,10 +51,8 @@ public final class Setting<T> {
       shown("shield.encrypt.threads", Syntax.count(1, 64));
   public static final Setting<Integer> ENCRYPT_BATCH_BYTES =
       shown("shield.encrypt.batch.bytes", Syntax.bytes(2 << 10, 16 << 20));
-  public static final Setting<Boolean> JMX =
-      shown("shield.jmx", Syntax.either("true", true, "false", false));
-  public static final Setting<Boolean> SALVAGE =
-      shown("shield.salvage", Syntax.either("true", true, "false", false));
+  public static final Setting<Boolean> JMX = shown("shield.jmx", Syntax.BOOLEAN);
+  public static final Setting<Boolean> SALVAGE = shown("shield.salvage", Syntax.BOOLEAN);
   public static final Setting<Path> NATIVE_DIR = shown("shield.native.dir", Syntax.PATH);
 
   public static final Setting<List<Address>> SERVICE = shown("shield.service", Syntax.SERVICES);
@@ -86,7 +84,7 @@ public final class Setting<T> {
   public static final Setting<String> STORAGE_BLOBS =
       shown("shield.storage.blobs", StorageLocations.LOCATION);
   public static final Setting<Boolean> LOGS_REQUIRED =
-      shown("shield.storage.logs.required", Syntax.either("true", true, "false", false));
+      shown("shield.storage.logs.required", Syntax.BOOLEAN);
   public static final Setting<Duration> LOCK_TIMEOUT =
       shown("shield.storage.lock.timeout", Syntax.WAIT);
   public static final Setting<Duration> DELETE_DELAY =
@@ -156,8 +154,7 @@ public final class Setting<T> {
       shown("shield.server.index.table", HadoopSyntax.TABLE);
   public static final Setting<String> VALUES =
       shown("shield.server.values", StorageLocations.LOCATION);
-  public static final Setting<Boolean> PROOFS =
-      shown("shield.server.proofs", Syntax.either("true", true, "false", false));
+  public static final Setting<Boolean> PROOFS = shown("shield.server.proofs", Syntax.BOOLEAN);
   public static final Setting<UserRules> USERS =
       shown("shield.server.users", AccessSyntax.USER_RULES);
   public static final Setting<Path> SEALED = shown("shield.server.sealed", Syntax.PATH);

@@ -59,10 +59,9 @@ public final class SettingNames {
       String kind = passphrase ? "passphrase" : "key";
       throw new ShieldException(
           Reason.SETTINGS,
-          "A %1$s does not belong in settings, which get logged and copied; name a file with"
-                  .formatted(kind)
-              + " shield.%1$s.file or an environment variable with shield.%1$s.env"
-                  .formatted(kind));
+          ("A %1$s does not belong in settings, which get logged and copied; name a file with"
+                  + " shield.%1$s.file or an environment variable with shield.%1$s.env")
+              .formatted(kind));
     }
   }
 

@@ -63,13 +63,12 @@ public final class StorageLocations {
 
   /** For what reads a local folder by itself, and would miss files or take another database's. */
   public static void requireUnset(ShieldSettings settings, String user) {
-    for (Setting<?> setting : placing()) {
-      if (SettingValues.of(settings).get(setting).isPresent()) {
-        throw new ShieldException(
-            Reason.UNSUPPORTED,
-            "%s works only on a local folder that holds all of its files, and %s is set; see docs/hdfs.md"
-                .formatted(user, setting));
-      }
+    Optional<Setting<?>> set = firstSetIn(settings);
+    if (set.isPresent()) {
+      throw new ShieldException(
+          Reason.UNSUPPORTED,
+          "%s works only on a local folder that holds all of its files, and %s is set; see docs/hdfs.md"
+              .formatted(user, set.get()));
     }
   }
 
@@ -109,13 +108,12 @@ public final class StorageLocations {
 
   /** Whether a database's files may be elsewhere than its path says. */
   public static boolean areSetIn(ShieldSettings settings) {
-    return placing().stream()
-        .anyMatch(setting -> SettingValues.of(settings).get(setting).isPresent());
+    return firstSetIn(settings).isPresent();
   }
 
-  private static List<Setting<?>> placing() {
-    List<Setting<?>> placing = new ArrayList<>(settings());
-    placing.add(Setting.TRUSTED_DIR);
-    return placing;
+  private static Optional<Setting<?>> firstSetIn(ShieldSettings settings) {
+    return Stream.<Setting<?>>concat(settings().stream(), Stream.of(Setting.TRUSTED_DIR))
+        .filter(setting -> SettingValues.of(settings).get(setting).isPresent())
+        .findFirst();
   }
 }

@@ -27,44 +27,28 @@ interface Syntax<T> {
   int MAX_STORE_BYTES = 128;
 
   Syntax<Path> PATH = Syntax::path;
-  Syntax<String> VARIABLE = (text, folder) -> variable(text);
+  Syntax<Boolean> BOOLEAN = either("true", true, "false", false);
+  Syntax<String> VARIABLE =
+      matching(
+          "[A-Za-z_][A-Za-z0-9_.-]{0,254}",
+          "the name of an environment variable, without a $, and not its value");
   Syntax<Set<String>> FINGERPRINTS = (text, folder) -> fingerprints(text);
   Syntax<Duration> AGE =
-      (text, folder) ->
-          Duration.ofSeconds(
-              amount(
-                  text,
-                  Map.of("d", 86_400L, "h", 3600L, "m", 60L, "s", 1L),
-                  1,
-                  36_500 * 86_400L,
-                  "a whole number and a unit, like 90d, 12h, 30m or 45s, from 1s to 36500d"));
+      duration(
+          "d|h|m|s",
+          Duration.ofSeconds(1),
+          Duration.ofDays(36_500),
+          "90d, 12h, 30m or 45s, from 1s to 36500d");
   Syntax<Duration> DELAY =
-      (text, folder) ->
-          Duration.ofMillis(
-              amount(
-                  text,
-                  Map.of("s", 1000L, "ms", 1L),
-                  1,
-                  60_000,
-                  "a whole number and a unit, like 10ms or 1s, from 1ms to 60s"));
+      duration("s|ms", Duration.ofMillis(1), Duration.ofSeconds(60), "10ms or 1s, from 1ms to 60s");
   Syntax<Duration> WAIT =
-      (text, folder) ->
-          Duration.ofSeconds(
-              amount(
-                  text,
-                  Map.of("m", 60L, "s", 1L),
-                  1,
-                  600,
-                  "a whole number and a unit, like 20s or 2m, from 1s to 10m"));
+      duration("m|s", Duration.ofSeconds(1), Duration.ofMinutes(10), "20s or 2m, from 1s to 10m");
   Syntax<Duration> WINDOW =
-      (text, folder) ->
-          Duration.ofMillis(
-              amount(
-                  text,
-                  Map.of("h", 3_600_000L, "m", 60_000L, "s", 1000L, "ms", 1L),
-                  10,
-                  3_600_000,
-                  "a whole number and a unit, like 200ms, 5s or 1m, from 10ms to 1h"));
+      duration(
+          "h|m|s|ms",
+          Duration.ofMillis(10),
+          Duration.ofHours(1),
+          "200ms, 5s or 1m, from 10ms to 1h");
   Syntax<AnchorLocation> ANCHOR = Syntax::anchor;
   Syntax<Integer> NV_INDEX = (text, folder) -> nvIndex(text);
   Syntax<Long> DISK_BYTES =
@@ -75,7 +59,8 @@ interface Syntax<T> {
               1L << 20,
               1L << 40,
               "a number of bytes, like 512m or 20g, from 1m to 1024g");
-  Syntax<String> PRINCIPAL = (text, folder) -> principal(text);
+  Syntax<String> PRINCIPAL =
+      matching("\\p{Graph}{1,1024}", "a Kerberos principal, like shield/_HOST@EXAMPLE.COM");
   Syntax<List<Address>> WORKERS = (text, folder) -> Address.list(text, Address.SERVICE_PORT, 256);
   Syntax<String> STORE = (text, folder) -> store(text);
   Syntax<List<Address>> SERVICES =
@@ -84,7 +69,9 @@ interface Syntax<T> {
   Syntax<ZooKeeperPath> ZOOKEEPER = (text, folder) -> ZooKeeperPath.parse(text);
   Syntax<Set<String>> HOSTS = (text, folder) -> hosts(text);
   Syntax<URI> KEY_PROVIDER = (text, folder) -> keyProvider(text);
-  Syntax<String> KMS_KEY = (text, folder) -> kmsKey(text);
+  Syntax<String> KMS_KEY =
+      matching(
+          "\\w[\\w.-]{0,254}", "a name of up to 255 letters, digits, dots, dashes and underscores");
 
   /** Parses stripped {@code text}, in which paths are relative to {@code folder}. */
   T parse(String text, Path folder) throws Malformed;
@@ -96,6 +83,16 @@ interface Syntax<T> {
     Malformed(String problem) {
       super(problem);
     }
+  }
+
+  /** Text that matches {@code pattern}. {@code form} says the same in words. */
+  static Syntax<String> matching(String pattern, String form) {
+    return (text, folder) -> {
+      if (!text.matches(pattern)) {
+        throw new Malformed("must be " + form);
+      }
+      return text;
+    };
   }
 
   static <T> Syntax<T> either(String firstWord, T first, String secondWord, T second) {
@@ -155,6 +152,17 @@ interface Syntax<T> {
                 "a number of bytes, like 4096, 64k or 1m, from " + min + " to " + max);
   }
 
+  /** {@code units} is a pattern that matches the units which may be used. */
+  private static Syntax<Duration> duration(String units, Duration min, Duration max, String like) {
+    Map<String, Long> millis =
+        new HashMap<>(
+            Map.of("d", 86_400_000L, "h", 3_600_000L, "m", 60_000L, "s", 1000L, "ms", 1L));
+    millis.keySet().removeIf(unit -> !unit.matches(units));
+    String form = "a whole number and a unit, like " + like;
+    return (text, folder) ->
+        Duration.ofMillis(amount(text, millis, min.toMillis(), max.toMillis(), form));
+  }
+
   private static Map<String, Long> byteUnits() {
     Map<String, Long> units = new HashMap<>(Map.of("", 1L, "b", 1L));
     Map.of("k", 1L << 10, "m", 1L << 20, "g", 1L << 30)
@@ -203,23 +211,14 @@ interface Syntax<T> {
     throw new Malformed("starts with ~, but this user has no home folder; give the whole path");
   }
 
-  private static String variable(String text) throws Malformed {
-    if (!text.matches("[A-Za-z_][A-Za-z0-9_.-]{0,254}")) {
-      throw new Malformed(
-          "must be the name of an environment variable, without a $, and not its value");
-    }
-    return text;
-  }
-
   private static Set<String> fingerprints(String text) throws Malformed {
     Set<String> fingerprints = new TreeSet<>();
     for (String item : items(text)) {
-      if (Fingerprints.isValid(item)) {
-        fingerprints.add(item.toLowerCase(Locale.ROOT));
-      } else {
+      if (!Fingerprints.isValid(item)) {
         throw new Malformed(
             "must list key fingerprints of 32 hexadecimal digits, separated by commas");
       }
+      fingerprints.add(item.toLowerCase(Locale.ROOT));
     }
     return Collections.unmodifiableSet(fingerprints);
   }
@@ -274,21 +273,6 @@ interface Syntax<T> {
       throw new Malformed("must be one of the owner's NV indexes, from 0x01000000 to 0x013ffffe");
     }
     return index;
-  }
-
-  private static String principal(String text) throws Malformed {
-    if (!text.matches("[\\p{Graph}]{1,1024}")) {
-      throw new Malformed("must be a Kerberos principal, like shield/_HOST@EXAMPLE.COM");
-    }
-    return text;
-  }
-
-  private static String kmsKey(String text) throws Malformed {
-    if (!text.matches("\\w[\\w.-]{0,254}")) {
-      throw new Malformed(
-          "must be a name of up to 255 letters, digits, dots, dashes and underscores");
-    }
-    return text;
   }
 
   private static String store(String text) throws Malformed {
