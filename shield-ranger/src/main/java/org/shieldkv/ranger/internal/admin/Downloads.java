@@ -12,12 +12,13 @@ import org.shieldkv.ShieldException;
 import org.shieldkv.ShieldException.Reason;
 import org.shieldkv.ranger.internal.bundle.Bundle;
 import org.shieldkv.ranger.internal.bundle.BundlePart;
+import org.shieldkv.ranger.internal.bundle.BundleSource;
 
 /**
  * Downloads the parts of a service that have changed since the last time. The users come from
  * {@link AccountWatch} if this login may list them. For one thread.
  */
-public final class Downloads implements AutoCloseable {
+public final class Downloads implements BundleSource {
   /** A stream of edits must not hold a revocation up for ever. */
   private static final int MAX_PASSES = 4;
 
@@ -33,7 +34,7 @@ public final class Downloads implements AutoCloseable {
     this.accounts = new AccountWatch(admin);
   }
 
-  /** {@code stored} is what an earlier run had last. */
+  @Override
   public void resume(Bundle stored) {
     if (stored.hasListedAccounts()) {
       accounts.resume(stored.get(BundlePart.USERS));
@@ -41,13 +42,14 @@ public final class Downloads implements AutoCloseable {
   }
 
   /** Who is disabled in {@code file} stays so until this login has listed the accounts. */
+  @Override
   public void fallBackOn(Bundle file) {
     if (file.hasListedAccounts()) {
       accounts.fallBackOn(file.get(BundlePart.USERS));
     }
   }
 
-  /** Returns the same object as before if nothing has changed. */
+  @Override
   public Bundle latest() {
     // Edits come between the parts. A pass without a change shows that they are of one moment.
     int passes = 1;
@@ -62,7 +64,13 @@ public final class Downloads implements AutoCloseable {
     return last;
   }
 
-  /** Why {@link #latest} may lack the edits that Admin does not announce, if it may. */
+  @Override
+  public boolean isLive() {
+    return true;
+  }
+
+  /** Admin does not announce every edit, so those that only a listing shows may be missing. */
+  @Override
   public Optional<String> problem() {
     return accounts.problem();
   }

@@ -34,7 +34,8 @@ public record Attributes(SortedMap<String, SortedSet<String>> values) {
     return Text.isAscii(name) ? name.strip().toUpperCase(Locale.ROOT) : name;
   }
 
-  static String canonicalValue(String value) {
+  /** The form that values have, as do the names of stores and labels. */
+  public static String canonicalValue(String value) {
     return Normalizer.normalize(Text.strip(value), Normalizer.Form.NFC);
   }
 

@@ -12,6 +12,7 @@ import org.shieldkv.ShieldException;
 import org.shieldkv.ShieldException.Reason;
 import org.shieldkv.internal.text.Printable;
 import org.shieldkv.ranger.internal.bundle.Bundle;
+import org.shieldkv.ranger.internal.bundle.BundleSource;
 import org.shieldkv.ranger.internal.bundle.Json;
 import org.shieldkv.ranger.internal.engine.Rules;
 

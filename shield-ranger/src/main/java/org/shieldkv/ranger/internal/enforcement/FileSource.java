@@ -15,6 +15,7 @@ import org.shieldkv.internal.crypto.Sha256;
 import org.shieldkv.internal.pki.ApprovalQuorum;
 import org.shieldkv.internal.text.Printable;
 import org.shieldkv.ranger.internal.bundle.Bundle;
+import org.shieldkv.ranger.internal.bundle.BundleSource;
 import org.shieldkv.ranger.internal.bundle.Json;
 import org.shieldkv.ranger.internal.bundle.SignedBundle;
 

@@ -16,6 +16,7 @@ import org.shieldkv.ShieldException;
 import org.shieldkv.ShieldException.Reason;
 import org.shieldkv.internal.text.Printable;
 import org.shieldkv.ranger.internal.audit.AuditSinks;
+import org.shieldkv.ranger.internal.bundle.BundleSource;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -63,7 +64,7 @@ public final class Policies implements AutoCloseable {
   @SuppressWarnings("FutureReturnValueIgnored") // The task handles its own failures.
   public Policies(
       PoliciesConfig config, PolicyStorage memory, Observer observer, InstantSource clock) {
-    this.source = BundleSource.of(config, clock);
+    this.source = config.openSource(clock);
     Optional<BundleSource> fallback =
         config
             .file()

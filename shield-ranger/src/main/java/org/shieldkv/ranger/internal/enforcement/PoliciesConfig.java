@@ -2,6 +2,7 @@ package org.shieldkv.ranger.internal.enforcement;
 
 import java.nio.file.Path;
 import java.time.Duration;
+import java.time.InstantSource;
 import java.util.Optional;
 import org.shieldkv.ShieldException;
 import org.shieldkv.ShieldException.Reason;
@@ -9,7 +10,10 @@ import org.shieldkv.ShieldSettings;
 import org.shieldkv.internal.pki.QuorumConfig;
 import org.shieldkv.internal.settings.Setting;
 import org.shieldkv.internal.settings.SettingValues;
+import org.shieldkv.ranger.internal.admin.AdminClient;
 import org.shieldkv.ranger.internal.admin.AdminConfig;
+import org.shieldkv.ranger.internal.admin.Downloads;
+import org.shieldkv.ranger.internal.bundle.BundleSource;
 
 /**
  * Where a server gets its policies from, and how long they hold.
@@ -39,6 +43,13 @@ public record PoliciesConfig(
         values.get(Setting.POLICY_MAX_AGE).orElse(Duration.ofDays(admin.isPresent() ? 1 : 90)),
         values.get(Setting.POLICY_EPOCH).orElse(0),
         values.get(Setting.RANGER_AUDIT));
+  }
+
+  /** Ranger Admin if the settings name one, and otherwise the signed file. */
+  BundleSource openSource(InstantSource clock) {
+    return admin.isPresent()
+        ? new Downloads(new AdminClient(admin.get()), service)
+        : new FileSource(requireFile("A server without shield.ranger.url"), this, clock);
   }
 
   /** {@code user} is what needs it, for the message if it is not set. */

@@ -6,6 +6,7 @@ import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import org.shieldkv.ranger.internal.bundle.Bundle;
+import org.shieldkv.ranger.internal.bundle.BundleSource;
 import org.shieldkv.ranger.internal.bundle.SignedBundle;
 import org.shieldkv.ranger.internal.engine.Rules;
 
@@ -24,7 +25,7 @@ public record PolicyPreview(AcceptedBundle accepted, Rules rules, List<String> m
   public static PolicyPreview run(PoliciesConfig config, @Nullable Path file) {
     InstantSource clock = InstantSource.system();
     if (file == null && config.admin().isPresent()) {
-      try (BundleSource admin = BundleSource.of(config, clock)) {
+      try (BundleSource admin = config.openSource(clock)) {
         return run(config, admin, clock);
       }
     }

@@ -3,7 +3,6 @@ package org.shieldkv.ranger.internal.engine;
 import static org.shieldkv.ranger.internal.engine.Mistakes.require;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import java.text.Normalizer;
 import java.time.LocalDateTime;
 import java.time.format.DateTimeFormatter;
 import java.time.format.DateTimeParseException;
@@ -19,8 +18,8 @@ import org.apache.ranger.plugin.model.RangerPolicy;
 import org.apache.ranger.plugin.policyengine.RangerPolicyEngine;
 import org.shieldkv.ShieldException;
 import org.shieldkv.internal.text.Printable;
-import org.shieldkv.internal.text.Text;
 import org.shieldkv.ranger.internal.bundle.Json;
+import org.shieldkv.ranger.internal.condition.Attributes;
 import org.shieldkv.ranger.internal.condition.Condition;
 import org.shieldkv.ranger.internal.engine.Principals.Side;
 
@@ -31,20 +30,10 @@ import org.shieldkv.ranger.internal.engine.Principals.Side;
  */
 final class PolicyCheck {
   private static final Set<String> POLICY_FIELDS =
-      Set.of(
-          "id",
-          "guid",
-          "isEnabled",
-          "createdBy",
-          "updatedBy",
-          "createTime",
-          "updateTime",
-          "version",
+      commonFieldsAnd(
           "service",
-          "name",
           "policyType",
           "policyPriority",
-          "description",
           "resourceSignature",
           "isAuditEnabled",
           "resources",
@@ -55,7 +44,6 @@ final class PolicyCheck {
           "allowExceptions",
           "denyExceptions",
           "serviceType",
-          "options",
           "validitySchedules",
           "policyLabels",
           "zoneName",
@@ -70,6 +58,14 @@ final class PolicyCheck {
   private static final Set<String> ZONES = Set.copyOf(Arrays.asList(TimeZone.getAvailableIDs()));
 
   private PolicyCheck() {}
+
+  /** The fields that both policies and roles have, and {@code own}. */
+  static Set<String> commonFieldsAnd(String... own) {
+    Set<String> fields = new HashSet<>(List.of(own));
+    fields.addAll(List.of("id", "guid", "name", "description", "options", "isEnabled"));
+    fields.addAll(List.of("createdBy", "createTime", "updatedBy", "updateTime", "version"));
+    return Set.copyOf(fields);
+  }
 
   /** What decides whether the rest of a policy can be understood at all. */
   static void checkOutline(JsonNode policy, String what) {
@@ -108,7 +104,7 @@ final class PolicyCheck {
           what,
           "has a macro or an expression other than {USER} in a resource");
       require(
-          !value.isEmpty() && value.equals(canonical(value)),
+          !value.isEmpty() && value.equals(Attributes.canonicalValue(value)),
           what,
           "has a resource that no name can match: it is empty, has spaces around it, or is not in NFC");
       require(
@@ -116,11 +112,6 @@ final class PolicyCheck {
           what,
           "must have create, read, compact or * as keys");
     }
-  }
-
-  /** The form that the names of stores and labels have. */
-  static String canonical(String value) {
-    return Normalizer.normalize(Text.strip(value), Normalizer.Form.NFC);
   }
 
   static void checkFields(JsonNode item, String what) {

@@ -31,22 +31,7 @@ final class Roles {
   private static final String TAKES_MARK = "\n";
 
   private static final Set<String> ROLE_FIELDS =
-      Set.of(
-          "id",
-          "guid",
-          "isEnabled",
-          "createdBy",
-          "updatedBy",
-          "createTime",
-          "updateTime",
-          "version",
-          "name",
-          "description",
-          "options",
-          "users",
-          "groups",
-          "roles",
-          "createdByUser");
+      PolicyCheck.commonFieldsAnd("users", "groups", "roles", "createdByUser");
 
   private final Map<String, JsonNode> byName = new LinkedHashMap<>();
   private final Set<String> broken = new HashSet<>();

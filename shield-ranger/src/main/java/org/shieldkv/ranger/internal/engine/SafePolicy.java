@@ -10,6 +10,7 @@ import org.apache.ranger.plugin.model.RangerPolicy;
 import org.apache.ranger.plugin.policyengine.RangerPolicyEngine;
 import org.shieldkv.ShieldException;
 import org.shieldkv.ranger.internal.bundle.Json;
+import org.shieldkv.ranger.internal.condition.Attributes;
 import org.shieldkv.ranger.internal.engine.Principals.Side;
 
 /**
@@ -180,7 +181,7 @@ final class SafePolicy {
     try {
       ObjectNode tidy = resource instanceof ObjectNode object ? object.deepCopy() : Json.object();
       Json.texts(resource, "values", kind).stream()
-          .map(PolicyCheck::canonical)
+          .map(Attributes::canonicalValue)
           .forEach(tidy.putArray("values")::add);
       PolicyCheck.checkResource(kind, tidy, kind);
       return tidy;
