@@ -6,8 +6,8 @@ import java.net.URI;
 import java.util.Collection;
 import java.util.List;
 import java.util.Objects;
-import java.util.stream.Stream;
 import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.crypto.key.KeyProvider;
 import org.apache.hadoop.fs.BlockStoragePolicySpi;
 import org.apache.hadoop.fs.ContentSummary;
 import org.apache.hadoop.fs.FileSystem;
@@ -24,11 +24,12 @@ import org.apache.hadoop.fs.permission.FsAction;
 import org.apache.hadoop.fs.permission.FsPermission;
 import org.apache.hadoop.security.token.DelegationTokenIssuer;
 import org.apache.hadoop.security.token.Token;
+import org.apache.hadoop.util.KMSUtil;
 import org.jspecify.annotations.Nullable;
 import org.shieldkv.hadoop.internal.CheckedExceptions;
-import org.shieldkv.hadoop.internal.KmsTokens;
 import org.shieldkv.hadoop.internal.Mount;
 import org.shieldkv.hadoop.internal.pins.PinnedNamespace;
+import org.shieldkv.internal.kms.KmsConfig;
 
 /**
  * The calls that touch no content, which go to the storage as they are. It is no {@code
@@ -237,10 +238,18 @@ abstract class MountedFileSystem extends FileSystem implements LeaseRecoverable,
     return storage().getDelegationToken(renewer);
   }
 
+  /** Jobs get delegation tokens for the storage, and for the KMS of {@code shield.kms}. */
   @Override
   public DelegationTokenIssuer[] getAdditionalTokenIssuers() throws IOException {
-    return Stream.concat(Stream.of(storage()), KmsTokens.issuerOf(mount()).stream())
-        .toArray(DelegationTokenIssuer[]::new);
+    URI kms = KmsConfig.providerIn(mount().settings()).orElse(null);
+    if (kms != null) {
+      CheckedExceptions.Call<KeyProvider> connect =
+          () -> KMSUtil.createKeyProviderFromUri(mount().configuration(), kms);
+      if (mount().attachment(KeyProvider.class, connect) instanceof DelegationTokenIssuer issuer) {
+        return new DelegationTokenIssuer[] {storage(), issuer};
+      }
+    }
+    return new DelegationTokenIssuer[] {storage()};
   }
 
   @Override

@@ -16,6 +16,7 @@ import org.apache.hadoop.fs.FSDataOutputStream;
 import org.apache.hadoop.fs.FileAlreadyExistsException;
 import org.apache.hadoop.fs.FileChecksum;
 import org.apache.hadoop.fs.FileStatus;
+import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.FileUtil;
 import org.apache.hadoop.fs.Options;
 import org.apache.hadoop.fs.Options.ChecksumOpt;
@@ -100,10 +101,7 @@ public final class ShieldFileSystem extends MountedFileSystem {
       @Nullable Progressable progress)
       throws IOException {
     return encrypt(
-        file,
-        overwrite,
-        true,
-        new Shape(permission, bufferBytes, replication, blockBytes, progress));
+        file, permission, overwrite, true, bufferBytes, replication, blockBytes, progress);
   }
 
   @Override
@@ -136,11 +134,9 @@ public final class ShieldFileSystem extends MountedFileSystem {
     if (flags.contains(CreateFlag.APPEND) && exists(file)) {
       return append(file, bufferBytes, progress);
     }
+    boolean overwrite = flags.contains(CreateFlag.OVERWRITE);
     return encrypt(
-        file,
-        flags.contains(CreateFlag.OVERWRITE),
-        false,
-        new Shape(permission, bufferBytes, replication, blockBytes, progress));
+        file, permission, overwrite, false, bufferBytes, replication, blockBytes, progress);
   }
 
   @Override
@@ -293,65 +289,48 @@ public final class ShieldFileSystem extends MountedFileSystem {
     return flags;
   }
 
-  private record Shape(
+  private FSDataOutputStream encrypt(
+      Path file,
       FsPermission permission,
+      boolean overwrite,
+      boolean makesFolders,
       int bufferBytes,
       short replication,
       long blockBytes,
-      @Nullable Progressable progress) {}
-
-  private FSDataOutputStream encrypt(
-      Path file, boolean overwrite, boolean makesFolders, Shape shape) throws IOException {
+      @Nullable Progressable progress)
+      throws IOException {
     Path path = stored(file);
     FileNames.requireLoadable(path);
+    EnumSet<CreateFlag> flags = flags(path, overwrite);
+    FileSystem fs = storage();
     return inFolderOf(
         file,
         () -> {
           WriterPin writing = mount().names().create(path, overwrite, makesFolders);
-          return new FSDataOutputStream(
+          EncryptingStream out =
               EncryptingStream.create(
                   mount(),
                   path,
                   writing,
-                  () ->
-                      createStored(
-                          path, overwrite, makesFolders && writing.mayMakeFolders(), shape)),
-              statistics);
+                  () -> {
+                    if (!makesFolders || !writing.mayMakeFolders()) {
+                      return fs.createNonRecursive(
+                          path, permission, flags, bufferBytes, replication, blockBytes, progress);
+                    }
+                    return fs instanceof DistributedFileSystem hdfs
+                        ? hdfs.create(
+                            path, permission, flags, bufferBytes, replication, blockBytes, progress)
+                        : fs.create(
+                            path,
+                            permission,
+                            overwrite,
+                            bufferBytes,
+                            replication,
+                            blockBytes,
+                            progress);
+                  });
+          return new FSDataOutputStream(out, statistics);
         });
-  }
-
-  private FSDataOutputStream createStored(
-      Path path, boolean overwrite, boolean makesFolders, Shape shape) throws IOException {
-    EnumSet<CreateFlag> flags = flags(path, overwrite);
-    if (!makesFolders) {
-      return storage()
-          .createNonRecursive(
-              path,
-              shape.permission(),
-              flags,
-              shape.bufferBytes(),
-              shape.replication(),
-              shape.blockBytes(),
-              shape.progress());
-    }
-    return storage() instanceof DistributedFileSystem hdfs
-        ? hdfs.create(
-            path,
-            shape.permission(),
-            flags,
-            shape.bufferBytes(),
-            shape.replication(),
-            shape.blockBytes(),
-            shape.progress())
-        : storage()
-            .create(
-                path,
-                shape.permission(),
-                overwrite,
-                shape.bufferBytes(),
-                shape.replication(),
-                shape.blockBytes(),
-                shape.progress());
   }
 
   private FileStatus shown(FileStatus stored, long length) {

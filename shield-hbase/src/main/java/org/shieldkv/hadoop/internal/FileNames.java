@@ -4,7 +4,6 @@ import java.io.IOException;
 import java.util.UUID;
 import java.util.regex.Pattern;
 import org.apache.hadoop.fs.Path;
-import org.shieldkv.internal.format.FileName;
 import org.shieldkv.internal.text.Printable;
 
 /** What a file's name says about it. Its folder has no bearing on its layout. */
@@ -56,9 +55,5 @@ public final class FileNames {
           Printable.of(target.getName())
               + " belongs to the region store, and cannot be bulk-loaded; clone a snapshot");
     }
-  }
-
-  static FileName inFormat(Path file) {
-    return new FileName(file.toString(), false);
   }
 }

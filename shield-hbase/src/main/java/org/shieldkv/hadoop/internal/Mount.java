@@ -22,8 +22,11 @@ import org.apache.hadoop.security.UserGroupInformation;
 import org.shieldkv.ShieldException;
 import org.shieldkv.ShieldException.Reason;
 import org.shieldkv.ShieldSettings;
+import org.shieldkv.hadoop.internal.pins.ExpectedPins;
+import org.shieldkv.hadoop.internal.pins.Pin;
 import org.shieldkv.hadoop.internal.pins.PinStorage;
 import org.shieldkv.hadoop.internal.pins.PinnedNamespace;
+import org.shieldkv.internal.format.Token;
 import org.shieldkv.internal.hadoop.ClientDefaults;
 import org.shieldkv.internal.keysource.ConfiguredKeySource;
 import org.shieldkv.internal.text.Printable;
@@ -66,7 +69,7 @@ public final class Mount implements Closeable {
     this.names =
         new PinnedNamespace(
             new PinStorage(storage, settings, this::keys, HBaseProcess::isServer),
-            new ShieldFileInspector(this),
+            this::inspect,
             settings);
     for (String setting : List.of("hbase.rootdir", "hbase.wal.dir")) {
       declare(configuration.getTrimmed(setting, ""));
@@ -193,6 +196,20 @@ public final class Mount implements Closeable {
       }
     } finally {
       keys.release();
+    }
+  }
+
+  /** Opens a file for the lists. */
+  private Pin inspect(Path file, ExpectedPins expected) throws IOException {
+    // Asked first, since a file that was open may be closed and whole by the time that it is read.
+    boolean isOpen = !expected.isPinned() && isBeingWritten(file);
+    Pin unfinished = new Pin(Pin.Kind.NEW_FILE, Token.random(), 0);
+    if (isOpen && FileNames.isWriteOnce(file)) {
+      return unfinished;
+    }
+    try (FileContent content =
+        FileContent.of(StoredFile.open(storage, file), this, false, expected)) {
+      return isOpen && content.header == null ? unfinished : content.pin();
     }
   }
 

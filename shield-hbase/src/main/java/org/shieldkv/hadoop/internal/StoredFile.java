@@ -73,7 +73,7 @@ public final class StoredFile implements PositionedInput, Closeable {
   }
 
   public FileName name() {
-    return FileNames.inFormat(path);
+    return new FileName(path.toString(), false);
   }
 
   /** For hints and statistics. */

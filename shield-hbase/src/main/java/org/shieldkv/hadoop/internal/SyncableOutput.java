@@ -50,12 +50,8 @@ final class SyncableOutput extends OutputStream implements Syncable, StreamCapab
     channel.close();
   }
 
-  private interface Operation {
-    void run() throws IOException;
-  }
-
   /** A channel closes itself when an interrupted thread uses it, and Hadoop's streams do not. */
-  private static void despiteInterrupt(Operation operation) throws IOException {
+  private static void despiteInterrupt(CheckedExceptions.Action operation) throws IOException {
     boolean interrupted = Thread.interrupted();
     try {
       operation.run();

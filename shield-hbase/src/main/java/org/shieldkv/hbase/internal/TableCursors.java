@@ -1,9 +1,6 @@
 package org.shieldkv.hbase.internal;
 
-import java.io.IOException;
-import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
-import org.shieldkv.hadoop.internal.CheckedExceptions;
 import org.shieldkv.rocksdb.internal.NativeTables;
 
 /**
@@ -33,10 +30,6 @@ final class TableCursors implements AutoCloseable {
       return kept;
     }
     return table.cursor(manner.cachesBlocks(), manner.oneRow(), manner.readaheadBytes());
-  }
-
-  byte[] read(Supplier<byte[]> batch) throws IOException {
-    return CheckedExceptions.call(batch::get);
   }
 
   /** Not for a cursor that has failed. */

@@ -15,6 +15,7 @@ import org.apache.hadoop.hbase.io.hfile.HFileScanner;
 import org.apache.hadoop.hbase.regionserver.StoreFileScanner;
 import org.apache.hadoop.hbase.util.Bytes;
 import org.jspecify.annotations.Nullable;
+import org.shieldkv.hadoop.internal.CheckedExceptions;
 import org.shieldkv.rocksdb.internal.NativeTables;
 import org.shieldkv.rocksdb.internal.NativeTables.Start;
 
@@ -208,7 +209,7 @@ final class TableScanner implements HFileScanner {
       return false;
     }
     failed = true;
-    byte[] entries = cursors.read(() -> cursor().read(start, key, enoughBytes));
+    byte[] entries = CheckedExceptions.call(() -> cursor().read(start, key, enoughBytes));
     batch = codec.read(entries);
     failed = false;
     if (manner.oneRow() && entries.length < enoughBytes) {

@@ -54,6 +54,10 @@ final class ListReader {
         : 0;
   }
 
+  static long newestAmong(List<String> names, String prefix) {
+    return names.stream().mapToLong(name -> generationOf(name, prefix)).max().orElse(0);
+  }
+
   /**
    * Runs {@code check} with what the list of its folder says about {@code path}.
    *
@@ -202,8 +206,7 @@ final class ListReader {
       } catch (FileNotFoundException e) {
         throw expected.absence(folder);
       }
-      long generation =
-          hidden.stream().mapToLong(name -> generationOf(name, prefix)).max().orElse(0);
+      long generation = newestAmong(hidden, prefix);
       for (FileList list : inMemory) {
         if (list.generation() == generation) {
           return new Listing(pin, list, anchored, hidden);

@@ -37,14 +37,11 @@ final class ListWriter {
     }
   }
 
-  /** The requests for one folder. Its lock is held while they are stored. */
-  private static final class Lane {
-    final Queue<Request> requests = new ConcurrentLinkedQueue<>();
-  }
-
   private final PinnedRoot tree;
   private final PinStorage storage;
-  private final Map<Path, Lane> lanes = new ConcurrentHashMap<>();
+
+  /** The requests for each folder. A queue's lock is held while they are stored. */
+  private final Map<Path, Queue<Request>> lanes = new ConcurrentHashMap<>();
 
   ListWriter(PinnedRoot tree) {
     this.tree = tree;
@@ -56,25 +53,25 @@ final class ListWriter {
    */
   void update(Path folder, Change change) throws IOException {
     Request own = new Request(change);
-    Lane lane =
+    Queue<Request> lane =
         lanes.compute(
             folder,
             (any, found) -> {
-              Lane joined = found == null ? new Lane() : found;
-              joined.requests.add(own);
+              Queue<Request> joined = found == null ? new ConcurrentLinkedQueue<>() : found;
+              joined.add(own);
               return joined;
             });
     synchronized (lane) {
       try {
         if (!own.isDone) {
           // After a failure, which may be this thread's interrupt, the others try for themselves.
-          List<Request> batch = lane.requests.stream().filter(one -> !one.isDone).toList();
+          List<Request> batch = lane.stream().filter(one -> !one.isDone).toList();
           store(folder, batch);
           batch.forEach(one -> one.isDone = true);
         }
       } finally {
-        lane.requests.remove(own);
-        lanes.computeIfPresent(folder, (any, found) -> found.requests.isEmpty() ? null : found);
+        lane.remove(own);
+        lanes.computeIfPresent(folder, (any, found) -> found.isEmpty() ? null : found);
       }
       if (own.refusal != null) {
         throw own.refusal;
@@ -84,12 +81,7 @@ final class ListWriter {
 
   /** Gives a folder whose list is lost or damaged an empty one. */
   void restart(Path folder, Pin pin) throws IOException {
-    String prefix = ListReader.prefixOf(pin);
-    long newest =
-        storage.hiddenIn(folder).stream()
-            .mapToLong(name -> ListReader.generationOf(name, prefix))
-            .max()
-            .orElse(0);
+    long newest = ListReader.newestAmong(storage.hiddenIn(folder), ListReader.prefixOf(pin));
     publish(folder, pin, FileList.restartedAfter(newest).draft());
   }
 
@@ -153,12 +145,11 @@ final class ListWriter {
     String prefix = ListReader.prefixOf(now.pin());
     for (String name : now.hidden()) {
       long generation = ListReader.generationOf(name, prefix);
-      if (generation > 0 && generation < now.list().generation()) {
+      boolean isOfOtherFolder = generation == 0 && name.startsWith(PinStorage.LIST);
+      if ((generation > 0 && generation < now.list().generation())
+          || (isOfOtherFolder && tree.adopts())) {
         storage.fs.delete(PinStorage.child(folder, name), false);
-      } else if (generation == 0 && name.startsWith(PinStorage.LIST) && tree.adopts()) {
-        storage.fs.delete(PinStorage.child(folder, name), false);
-      } else if (generation == 0
-          && (name.startsWith(PinStorage.LIST) || name.startsWith(PinStorage.TEMPORARY + "-"))) {
+      } else if (isOfOtherFolder || name.startsWith(PinStorage.TEMPORARY + "-")) {
         storage.deleteIfAbandoned(PinStorage.child(folder, name));
       }
     }
