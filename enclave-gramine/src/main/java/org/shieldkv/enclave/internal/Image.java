@@ -3,8 +3,9 @@ package org.shieldkv.enclave.internal;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 
+import com.google.common.io.MoreFiles;
+import com.google.common.io.Resources;
 import java.io.IOException;
-import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
@@ -34,6 +35,8 @@ import org.shieldkv.rocksdb.internal.NativeLibrary;
 public final class Image {
   private static final String NAME = "shield";
   private static final String SETTINGS = "conf/shield.properties";
+  private static final String MANIFEST = NAME + ".manifest";
+  private static final String TEMPLATE = MANIFEST + ".template";
   private static final String SIGNATURE = NAME + ".sig";
   private static final int MEASUREMENT_AT = 960;
   private static final long GIB = 1L << 30;
@@ -83,7 +86,7 @@ public final class Image {
       writeManifest(settings, recipe);
     } catch (IOException | RuntimeException e) {
       if (Files.exists(folder)) {
-        com.google.common.io.MoreFiles.deleteRecursively(folder);
+        MoreFiles.deleteRecursively(folder);
       }
       throw e;
     }
@@ -104,7 +107,7 @@ public final class Image {
    * it, and the exit code is {@code busyCode} if another has the store.
    */
   public ProcessBuilder launcher(int busyCode) throws IOException {
-    if (!Files.exists(folder.resolve(NAME + ".manifest"))) {
+    if (!Files.exists(folder.resolve(MANIFEST))) {
       throw new ShieldException(
           Reason.ARGUMENT,
           Printable.of(folder) + " holds no image; 'shield enclave build' makes one");
@@ -192,8 +195,7 @@ public final class Image {
     Stream<Path> open =
         Stream.concat(settings.folders.stream(), settings.files.stream())
             .filter(path -> !sealed.equals(Optional.of(path)));
-    Files.writeString(
-        folder.resolve(NAME + ".manifest.template"), resource(NAME + ".manifest.template"));
+    Files.writeString(folder.resolve(TEMPLATE), resource(TEMPLATE));
     run(
         List.of(
             "gramine-manifest",
@@ -203,17 +205,11 @@ public final class Image {
                     .collect(joining("\n")),
             "-Dsealed=" + sealed.map(Image::quotable).orElse(""),
             "-Dsize=" + recipe.gibibytes() + "G",
-            NAME + ".manifest.template",
-            NAME + ".manifest"));
+            TEMPLATE,
+            MANIFEST));
     if (recipe.sgx()) {
-      List<String> sign =
-          new ArrayList<>(
-              List.of(
-                  "gramine-sgx-sign",
-                  "--manifest",
-                  NAME + ".manifest",
-                  "--output",
-                  NAME + ".manifest.sgx"));
+      List<String> sign = new ArrayList<>(List.of("gramine-sgx-sign", "--manifest", MANIFEST));
+      sign.addAll(List.of("--output", MANIFEST + ".sgx"));
       if (recipe.signingKey() != null) {
         sign.addAll(List.of("--key", recipe.signingKey().toAbsolutePath().toString()));
       }
@@ -279,8 +275,6 @@ public final class Image {
   }
 
   private static String resource(String name) throws IOException {
-    try (InputStream in = Objects.requireNonNull(Image.class.getResourceAsStream(name))) {
-      return new String(in.readAllBytes(), UTF_8);
-    }
+    return Resources.toString(Resources.getResource(Image.class, name), UTF_8);
   }
 }

@@ -3,7 +3,6 @@ package org.shieldkv.client;
 import com.google.protobuf.ByteString;
 import java.io.IOException;
 import java.nio.file.Path;
-import java.util.HexFormat;
 import java.util.List;
 import java.util.Set;
 import org.shieldkv.ShieldException;
@@ -177,7 +176,7 @@ public final class ServiceAdmin implements AutoCloseable {
   }
 
   private static ByteString bytesOf(String fingerprint) {
-    return ByteString.copyFrom(HexFormat.of().parseHex(Fingerprints.parse(fingerprint)));
+    return ByteString.fromHex(Fingerprints.parse(fingerprint));
   }
 
   private List<Version> apply(Change.Builder change) {

@@ -17,7 +17,7 @@ import org.shieldkv.bench.internal.trial.Trial;
 import org.shieldkv.bench.internal.trial.Variant;
 
 /** The report with every round's raw figures. The records here are its schema. */
-public final class JsonReport {
+final class JsonReport {
   private static final Gson GSON =
       new GsonBuilder()
           .setFieldNamingPolicy(FieldNamingPolicy.LOWER_CASE_WITH_UNDERSCORES)
@@ -47,7 +47,7 @@ public final class JsonReport {
 
   private JsonReport() {}
 
-  public static String of(BenchReport report) {
+  static String of(BenchReport report) {
     Run run =
         new Run(
             report.plan().isQuick(),

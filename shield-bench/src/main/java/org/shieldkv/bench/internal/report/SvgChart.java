@@ -1,5 +1,6 @@
 package org.shieldkv.bench.internal.report;
 
+import com.google.common.xml.XmlEscapers;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
@@ -9,7 +10,7 @@ import org.shieldkv.bench.internal.run.Spread;
 import org.shieldkv.bench.internal.trial.Contender;
 
 /** Throughput as a ratio to stock: a bar for each median, a whisker for its spread. */
-public final class SvgChart {
+final class SvgChart {
   private static final int WIDTH = 900;
   private static final int MARGIN = 16;
   private static final int LINE = 18;
@@ -45,7 +46,7 @@ public final class SvgChart {
     this.ticks = (int) Math.ceil(largest / step);
   }
 
-  public static String of(BenchReport report) {
+  static String of(BenchReport report) {
     return new SvgChart(report).draw(report);
   }
 
@@ -98,7 +99,7 @@ public final class SvgChart {
   private void bar(Contender contender, Spread ratio) {
     rectangle(PLOT_LEFT, y, x(ratio.median()) - PLOT_LEFT, colour(contender));
     int middle = y + BAR / 2 - 1;
-    line(marks, x(ratio.min()), middle, x(ratio.max()), middle, INK, 1);
+    line(marks, x(ratio.min()), middle, x(ratio.max()), middle, INK);
     text(PLOT_LEFT + PLOT_WIDTH + GAP, y + BAR - 3, "", Units.ratio(ratio.median()));
   }
 
@@ -106,10 +107,10 @@ public final class SvgChart {
     y += GAP;
     for (int i = 0; i <= ticks; i++) {
       int at = x(i * tick);
-      line(grid, at, top, at, y, "#ddd", 1);
+      line(grid, at, top, at, y, "#ddd");
       text(at, y + LINE, "text-anchor='middle'", String.format(Locale.ROOT, "%.2f", i * tick));
     }
-    line(marks, x(1), top, x(1), y, INK, 1);
+    line(marks, x(1), top, x(1), y, INK);
     y += LINE;
   }
 
@@ -123,15 +124,14 @@ public final class SvgChart {
             .formatted(left, top, width, BAR - 2, colour));
   }
 
-  private static void line(
-      StringBuilder layer, int x1, int y1, int x2, int y2, String colour, int width) {
+  private static void line(StringBuilder layer, int x1, int y1, int x2, int y2, String colour) {
     layer.append(
-        "<line x1='%s' y1='%s' x2='%s' y2='%s' stroke='%s' stroke-width='%s'/>\n"
-            .formatted(x1, y1, x2, y2, colour, width));
+        "<line x1='%s' y1='%s' x2='%s' y2='%s' stroke='%s' stroke-width='1'/>\n"
+            .formatted(x1, y1, x2, y2, colour));
   }
 
   private void text(int left, int baseline, String attributes, String content) {
-    String escaped = content.replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;");
+    String escaped = XmlEscapers.xmlContentEscaper().escape(content);
     marks.append(
         "<text x='%s' y='%s' %s>%s</text>\n".formatted(left, baseline, attributes, escaped));
   }

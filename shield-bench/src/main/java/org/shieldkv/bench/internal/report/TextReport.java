@@ -1,5 +1,6 @@
 package org.shieldkv.bench.internal.report;
 
+import com.google.common.base.Strings;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -93,8 +94,7 @@ public final class TextReport {
     StringBuilder text = new StringBuilder();
     for (List<String> row : ruled) {
       for (int column = 0; column < widths.length; column++) {
-        String cell = row.get(column);
-        text.append("| ").append(cell).append(" ".repeat(widths[column] - cell.length() + 1));
+        text.append("| ").append(Strings.padEnd(row.get(column), widths[column] + 1, ' '));
       }
       text.append("|\n");
     }

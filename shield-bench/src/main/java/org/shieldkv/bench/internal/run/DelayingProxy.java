@@ -2,6 +2,7 @@ package org.shieldkv.bench.internal.run;
 
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
+import com.google.common.util.concurrent.ThreadFactoryBuilder;
 import java.io.Closeable;
 import java.io.IOException;
 import java.net.InetAddress;
@@ -11,22 +12,26 @@ import java.time.Duration;
 import java.util.Arrays;
 import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.ThreadFactory;
 
 /**
  * Stands for a slow network on loopback: it holds all bytes back for a time, in both directions.
  */
 final class DelayingProxy implements Closeable {
+  private static final ThreadFactory DAEMONS =
+      new ThreadFactoryBuilder().setDaemon(true).setNameFormat("delaying-proxy").build();
+
   private final InetAddress loopback = InetAddress.getByAddress(new byte[] {127, 0, 0, 1});
   private final ServerSocket listener = new ServerSocket(0, 0, loopback);
   private final ScheduledExecutorService deliveries =
-      Executors.newSingleThreadScheduledExecutor(DelayingProxy::daemon);
+      Executors.newSingleThreadScheduledExecutor(DAEMONS);
   private final int targetPort;
   private final long oneWayNanos;
 
   DelayingProxy(int targetPort, Duration roundTrip) throws IOException {
     this.targetPort = targetPort;
     this.oneWayNanos = roundTrip.toNanos() / 2;
-    daemon(this::acceptAll).start();
+    DAEMONS.newThread(this::acceptAll).start();
   }
 
   int port() {
@@ -44,8 +49,8 @@ final class DelayingProxy implements Closeable {
       while (true) {
         Socket client = listener.accept();
         Socket server = new Socket(loopback, targetPort);
-        daemon(() -> forward(client, server)).start();
-        daemon(() -> forward(server, client)).start();
+        DAEMONS.newThread(() -> forward(client, server)).start();
+        DAEMONS.newThread(() -> forward(server, client)).start();
       }
     } catch (IOException closed) {
       // The benchmark is over.
@@ -71,11 +76,5 @@ final class DelayingProxy implements Closeable {
     } catch (IOException closed) {
       // One side has gone, and the other now learns of it.
     }
-  }
-
-  private static Thread daemon(Runnable task) {
-    Thread thread = new Thread(task, "delaying-proxy");
-    thread.setDaemon(true);
-    return thread;
   }
 }

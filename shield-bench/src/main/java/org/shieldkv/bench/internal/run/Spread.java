@@ -1,5 +1,7 @@
 package org.shieldkv.bench.internal.run;
 
+import com.google.common.math.Quantiles;
+import com.google.common.primitives.Doubles;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
@@ -27,9 +29,7 @@ public record Spread(double median, double min, double max) {
     if (values.length == 0 || !Arrays.stream(values).allMatch(Double::isFinite)) {
       return Optional.empty();
     }
-    double[] sorted = Arrays.stream(values).sorted().toArray();
-    int last = sorted.length - 1;
-    double median = (sorted[last / 2] + sorted[sorted.length / 2]) / 2;
-    return Optional.of(new Spread(median, sorted[0], sorted[last]));
+    return Optional.of(
+        new Spread(Quantiles.median().compute(values), Doubles.min(values), Doubles.max(values)));
   }
 }

@@ -1,9 +1,8 @@
 package org.shieldkv.bench.internal.trial;
 
+import com.google.common.io.Closer;
 import java.io.IOException;
 import java.nio.file.Path;
-import java.util.ArrayDeque;
-import java.util.Deque;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Properties;
@@ -21,6 +20,7 @@ import org.rocksdb.RocksDBException;
 import org.shieldkv.ShieldSettings;
 import org.shieldkv.rocksdb.ShieldEnv;
 import org.shieldkv.rocksdb.internal.engine.JobRunner;
+import org.shieldkv.server.internal.store.backend.Backend;
 
 /** Opens a contender's databases. The options are set here, once, for all contenders. */
 final class DatabaseOpener implements AutoCloseable {
@@ -32,19 +32,16 @@ final class DatabaseOpener implements AutoCloseable {
   private final @Nullable JobRunner unencrypted;
   private final @Nullable Env baseline;
   private final @Nullable GuardedEngine guarded;
-  private final Deque<AbstractNativeReference> owned = new ArrayDeque<>();
+  private final Closer owned = Closer.create();
   private final BlockBasedTableConfig tables;
 
   DatabaseOpener(Trial trial) throws IOException {
     this.trial = trial;
-    this.worker = trial.contender().offloads() ? new TrialWorker(trial) : null;
-    this.guarded = trial.contender().isGuarded() ? new GuardedEngine(trial) : null;
-    this.shield =
-        trial.contender().isShield() && guarded == null ? openShield(trial, worker) : null;
+    this.worker = trial.contender().offloads() ? owned.register(new TrialWorker(trial)) : null;
+    this.guarded = trial.contender().isGuarded() ? new GuardedEngine(trial, owned) : null;
+    this.shield = trial.contender().isShield() && guarded == null ? openShield(worker) : null;
     this.unencrypted =
-        shield == null && trial.variant().storage() != StorageKind.LOCAL
-            ? new JobRunner(settings(trial).build())
-            : null;
+        shield == null && trial.variant().storage() != StorageKind.LOCAL ? openUnencrypted() : null;
     RocksDB.loadLibrary();
     this.baseline =
         trial.contender() == Contender.ENCRYPTED_ENV
@@ -99,17 +96,12 @@ final class DatabaseOpener implements AutoCloseable {
     return Objects.requireNonNull(guarded);
   }
 
-  /** The bytes that SHIELD has encrypted in this process so far. */
-  long bytesEncrypted() {
-    return guarded != null
-        ? guarded.traffic().encrypted()
-        : shield == null ? 0 : shield.statistics().bytesEncrypted();
-  }
-
-  long bytesDecrypted() {
-    return guarded != null
-        ? guarded.traffic().decrypted()
-        : shield == null ? 0 : shield.statistics().bytesDecrypted();
+  /** The bytes that SHIELD has encrypted and decrypted in this process so far. */
+  Backend.Traffic traffic() {
+    if (shield != null) {
+      return Backend.Traffic.of(shield.statistics());
+    }
+    return guarded == null ? new Backend.Traffic(0, 0) : guarded.traffic();
   }
 
   /** A contender that quietly compacted by itself would be measured as something that it is not. */
@@ -130,31 +122,28 @@ final class DatabaseOpener implements AutoCloseable {
   }
 
   @Override
-  public void close() {
-    owned.forEach(AbstractNativeReference::close);
-    if (guarded != null) {
-      guarded.close();
-    }
-    if (shield != null) {
-      shield.close();
-    }
-    if (unencrypted != null) {
-      unencrypted.close();
-    }
-    if (worker != null) {
-      worker.close();
-    }
+  public void close() throws IOException {
+    owned.close();
   }
 
   private <T extends AbstractNativeReference> T own(T reference) {
-    owned.push(reference);
+    owned.register(reference::close);
     return reference;
   }
 
-  private static ShieldEnv openShield(Trial trial, @Nullable TrialWorker worker) {
+  private ShieldEnv openShield(@Nullable TrialWorker worker) {
     ShieldSettings.Builder settings = settings(trial);
-    return ShieldEnv.open(
-        (worker == null ? settings : settings.compactionWorkers(worker.address())).build());
+    ShieldEnv opened =
+        ShieldEnv.open(
+            (worker == null ? settings : settings.compactionWorkers(worker.address())).build());
+    owned.register(opened::close);
+    return opened;
+  }
+
+  private JobRunner openUnencrypted() {
+    JobRunner opened = new JobRunner(settings(trial).build());
+    owned.register(opened::close);
+    return opened;
   }
 
   static ShieldSettings.Builder settings(Trial trial) {

@@ -2,14 +2,13 @@ package org.shieldkv.bench.internal.trial;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.google.common.io.Closer;
+import com.google.common.io.MoreFiles;
 import java.io.BufferedReader;
 import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.io.Writer;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.ArrayDeque;
-import java.util.Deque;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Properties;
@@ -28,16 +27,18 @@ import org.shieldkv.ycsb.internal.store.GuardedValues;
 import org.shieldkv.ycsb.internal.store.Values;
 
 /** A guarded store for one trial, here or in a child process. */
-final class GuardedEngine implements AutoCloseable {
+final class GuardedEngine {
   private static final int MANY_LABELS = 65_536;
   private static final int MANY_USERS = 1000;
 
-  private final Deque<Runnable> closers = new ArrayDeque<>();
+  private final Closer owner;
   private final Organisation organisation;
   private final StoreCalls calls;
   private @Nullable Backend backend;
 
-  GuardedEngine(Trial trial) throws IOException {
+  /** It lasts until {@code owner} is closed. */
+  GuardedEngine(Trial trial, Closer owner) throws IOException {
+    this.owner = owner;
     Path folder = Path.of(trial.folder());
     double share = Math.min(1, trial.sizes().scale());
     organisation =
@@ -80,16 +81,11 @@ final class GuardedEngine implements AutoCloseable {
     return backend == null ? new Backend.Traffic(0, 0) : backend.traffic();
   }
 
-  @Override
-  public void close() {
-    closers.forEach(Runnable::run);
-  }
-
   private StoreCalls openHere(Properties settings) {
     ShieldSettings parsed = ShieldSettings.of(settings);
     backend = Backends.open(parsed);
     Guard guard = new Guard(parsed, backend, Policies.Observer.NONE);
-    closers.push(guard::close);
+    owner.register(guard::close);
     return guard.callsOf(new Caller(Organisation.user(0), ""));
   }
 
@@ -113,7 +109,7 @@ final class GuardedEngine implements AutoCloseable {
       Image image = new Image(imageFolder);
       image.build(new Image.Recipe(file, Image.ownClassPath(), false, 4, null));
       launcher = image.launcher(1);
-      closers.push(() -> remove(imageFolder));
+      owner.register(() -> MoreFiles.deleteRecursively(imageFolder));
     }
     Process server = launcher.redirectErrorStream(true).start();
     Runnable stop =
@@ -121,22 +117,14 @@ final class GuardedEngine implements AutoCloseable {
           server.destroy();
           server.onExit().join();
         };
-    closers.push(stop);
+    owner.register(stop::run);
     Runtime.getRuntime().addShutdownHook(new Thread(stop));
     settings.setProperty("shield.enclave", "127.0.0.1:" + portOf(server));
     settings.setProperty("shield.enclave.unattested", "allow");
     settings.setProperty("shield.enclave.seen", Path.of(trial.folder(), "seen").toString());
     RemoteStore remote = new RemoteStore(ShieldSettings.of(settings));
-    closers.push(remote::close);
+    owner.register(remote::close);
     return remote;
-  }
-
-  private static void remove(Path folder) {
-    try {
-      com.google.common.io.MoreFiles.deleteRecursively(folder);
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
-    }
   }
 
   private static String portOf(Process server) throws IOException {

@@ -30,7 +30,7 @@ final class HousekeepingWorkloads {
     long count = records.countIn(trial.sizes());
     try (RocksDB db = engine.open(trial.database())) {
       List<String> before = tables(db);
-      Measurement result = new TrialMeter(engine, trial).once(count, () -> Loader.rewriteAll(db));
+      Measurement result = new TrialMeter(engine, trial).once(count, all -> Loader.rewriteAll(db));
       if (!Collections.disjoint(before, tables(db))) {
         throw new WrongResultException("the compaction left a table as it was");
       }
@@ -48,7 +48,8 @@ final class HousekeepingWorkloads {
     }
     List<RocksDB> opened = new ArrayList<>();
     Measurement result =
-        new TrialMeter(engine, trial).once(tables, () -> opened.add(engine.open(trial.database())));
+        new TrialMeter(engine, trial)
+            .once(tables, all -> opened.add(engine.open(trial.database())));
     try (RocksDB db = opened.get(0)) {
       SyntheticRecords records = new SyntheticRecords(trial.variant().valueBytes(), 0);
       records.checkSample(db, records.countIn(trial.sizes()), LongUnaryOperator.identity());

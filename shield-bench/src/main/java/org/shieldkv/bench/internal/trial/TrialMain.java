@@ -47,12 +47,7 @@ final class TrialMain {
       case READ10_WRITE90 -> Mix.uniform(engine, trial, 0.9);
       case MIXGRAPH -> Mix.mixgraph(engine, trial);
       case COMPACTION -> HousekeepingWorkloads.compact(engine, trial);
-      case YCSB_A -> Ycsb.run(engine, trial, "a");
-      case YCSB_B -> Ycsb.run(engine, trial, "b");
-      case YCSB_C -> Ycsb.run(engine, trial, "c");
-      case YCSB_D -> Ycsb.run(engine, trial, "d");
-      case YCSB_E -> Ycsb.run(engine, trial, "e");
-      case YCSB_F -> Ycsb.run(engine, trial, "f");
+      case YCSB_A, YCSB_B, YCSB_C, YCSB_D, YCSB_E, YCSB_F -> Ycsb.run(engine, trial);
       case OPEN_FILES -> HousekeepingWorkloads.openFiles(engine, trial);
       case IDLE_DATABASES -> HousekeepingWorkloads.idle(engine, trial);
     };

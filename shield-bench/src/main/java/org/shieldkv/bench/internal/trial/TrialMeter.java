@@ -12,17 +12,13 @@ import org.jspecify.annotations.Nullable;
 import org.rocksdb.RocksDBException;
 import org.shieldkv.bench.internal.turns.TurnClock;
 import org.shieldkv.bench.internal.turns.Turns;
+import org.shieldkv.server.internal.store.backend.Backend;
 
 /** Times one part of a trial, after any warm-ups. */
 final class TrialMeter {
   /** One operation. Indexes count from 0, and none is skipped or repeated. */
   interface Operation {
     void run(long index) throws RocksDBException, IOException;
-  }
-
-  /** Work that is timed as a whole. */
-  interface Batch {
-    void run() throws RocksDBException, IOException;
   }
 
   static final long NO_COUNT = Long.MAX_VALUE / 2;
@@ -88,9 +84,10 @@ final class TrialMeter {
     return window.close(count, latencies.getValueAtPercentile(99));
   }
 
-  Measurement once(long operations, Batch batch) throws RocksDBException, IOException {
+  /** Times work that is done as a whole, and counts as so many operations. */
+  Measurement once(long operations, Operation work) throws RocksDBException, IOException {
     Window window = new Window();
-    batch.run();
+    work.run(0);
     return window.close(operations, 0);
   }
 
@@ -143,8 +140,7 @@ final class TrialMeter {
   /** The counters at the start of a timed part. */
   private final class Window {
     private final ProcessCounters before;
-    private final long encrypted;
-    private final long decrypted;
+    private final Backend.Traffic trafficBefore;
     private final long start;
 
     Window() throws IOException {
@@ -152,14 +148,14 @@ final class TrialMeter {
         Turns.begin(clock);
       }
       before = ProcessCounters.now();
-      encrypted = engine.bytesEncrypted();
-      decrypted = engine.bytesDecrypted();
+      trafficBefore = engine.traffic();
       start = clock.nanoTime();
     }
 
     Measurement close(long operations, long p99Nanos) throws IOException {
       long nanos = clock.nanoTime() - start;
       ProcessCounters after = ProcessCounters.now();
+      Backend.Traffic traffic = engine.traffic();
       Measurement result =
           new Measurement(
               operations,
@@ -170,8 +166,8 @@ final class TrialMeter {
               after.residentBytes() - before.residentBytes(),
               Math.max(0, after.deviceBytes() - before.deviceBytes()),
               0,
-              engine.bytesEncrypted() - encrypted,
-              engine.bytesDecrypted() - decrypted);
+              traffic.encrypted() - trafficBefore.encrypted(),
+              traffic.decrypted() - trafficBefore.decrypted());
       if (inTurns) {
         Turns.end();
       }

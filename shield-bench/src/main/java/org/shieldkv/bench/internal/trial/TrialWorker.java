@@ -1,5 +1,6 @@
 package org.shieldkv.bench.internal.trial;
 
+import java.io.Closeable;
 import java.io.IOException;
 import java.net.StandardProtocolFamily;
 import java.net.UnixDomainSocketAddress;
@@ -23,7 +24,7 @@ import org.shieldkv.ycsb.internal.process.JobProcess;
  * role. The unencrypted one runs the same jobs, which come over a socket in the trial's private
  * folder.
  */
-final class TrialWorker implements AutoCloseable {
+final class TrialWorker implements Closeable {
   private static final String READY = "ready ";
   private static final int SLOTS = 4;
 

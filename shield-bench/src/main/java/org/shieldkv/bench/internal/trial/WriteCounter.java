@@ -1,6 +1,6 @@
 package org.shieldkv.bench.internal.trial;
 
-import java.nio.ByteBuffer;
+import com.google.common.primitives.Longs;
 import java.nio.file.Path;
 import java.time.Duration;
 import org.shieldkv.internal.anchor.Anchor;
@@ -28,6 +28,6 @@ final class WriteCounter {
   }
 
   private static byte[] bytesOf(long count) {
-    return count == 0 ? new byte[0] : ByteBuffer.allocate(Long.BYTES).putLong(count).array();
+    return count == 0 ? new byte[0] : Longs.toByteArray(count);
   }
 }

@@ -32,21 +32,21 @@ final class Ycsb {
     }
   }
 
-  static Measurement run(DatabaseOpener engine, Trial trial, String letter)
-      throws RocksDBException, IOException {
+  static Measurement run(DatabaseOpener engine, Trial trial) throws RocksDBException, IOException {
     if (trial.contender().isGuarded()) {
-      return run(engine, trial, letter, engine.guarded().values());
+      return run(engine, trial, engine.guarded().values());
     }
     try (RocksDB db = engine.open(trial.database());
         WriteOptions options = new WriteOptions()) {
-      return run(engine, trial, letter, new RocksValues(db, options));
+      return run(engine, trial, new RocksValues(db, options));
     }
   }
 
-  private static Measurement run(DatabaseOpener engine, Trial trial, String letter, Values values)
+  private static Measurement run(DatabaseOpener engine, Trial trial, Values values)
       throws RocksDBException, IOException {
     Sizes sizes = trial.sizes();
-    CoreWorkload workload = workload(letter, sizes);
+    CoreWorkload workload =
+        workload(trial.workload().toString().substring("ycsb-".length()), sizes);
     CheckedStore store = new CheckedStore(values);
     TrialMeter.Operation transaction =
         index -> {

@@ -1,27 +1,17 @@
 package org.shieldkv.cli.internal.bench;
 
-import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
-import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.shieldkv.ShieldException;
-import org.shieldkv.bench.internal.report.BenchReport;
-import org.shieldkv.bench.internal.report.Host;
-import org.shieldkv.bench.internal.report.JsonReport;
-import org.shieldkv.bench.internal.report.SvgChart;
-import org.shieldkv.bench.internal.report.TextReport;
+import org.shieldkv.bench.internal.report.Benchmark;
 import org.shieldkv.bench.internal.run.Case;
-import org.shieldkv.bench.internal.run.Comparison;
 import org.shieldkv.bench.internal.run.Plan;
-import org.shieldkv.bench.internal.run.Runner;
 import org.shieldkv.bench.internal.run.Sweep;
-import org.shieldkv.bench.internal.trial.BaselineLibrary;
 import org.shieldkv.bench.internal.trial.Contender;
 import org.shieldkv.bench.internal.trial.Sizes;
 import org.shieldkv.bench.internal.trial.StorageKind;
@@ -140,19 +130,9 @@ public final class BenchCommand extends Subcommand {
     Set<Contender> standard =
         storage == StorageKind.LOCAL ? Contender.standard() : Contender.onHdfs();
     Plan plan = plan(contenders.isEmpty() ? standard : Set.copyOf(contenders));
-    Host host = Host.of(FolderOptions.requireNamed(folder));
-    if (!Files.isDirectory(FolderOptions.requireNamed(out))) {
-      Files.createDirectories(out);
-    }
-    List<String> notes = new ArrayList<>();
-    Optional<Path> baseline = Optional.empty();
-    if (plan.contenders().contains(Contender.ENCRYPTED_ENV)) {
-      baseline =
-          BaselineLibrary.build(
-              getClass(), why -> notes.add(Contender.ENCRYPTED_ENV + " is skipped: " + why));
-      plan = baseline.isPresent() ? plan : plan.without(Contender.ENCRYPTED_ENV);
-    }
-    measure(new BenchReport(plan, host, notes, List.of()), baseline.orElse(null));
+    new Benchmark(
+            plan, FolderOptions.requireNamed(folder), cluster, FolderOptions.requireNamed(out))
+        .run(getClass(), console()::printNow, console()::warn);
     return Exit.OK;
   }
 
@@ -182,25 +162,5 @@ public final class BenchCommand extends Subcommand {
     } catch (ShieldException e) {
       throw new Failure(Exit.USAGE, String.valueOf(e.getMessage()));
     }
-  }
-
-  private void measure(BenchReport empty, @Nullable Path baseline) throws IOException {
-    BenchReport report = empty;
-    Path json = out.resolve("bench.json");
-    Path chart = out.resolve("bench.svg");
-    try (Runner runner = new Runner(report.plan(), folder, baseline, cluster, console()::warn)) {
-      console().printNow(TextReport.heading(report));
-      for (int i = 0; i < report.plan().cases().size(); i++) {
-        Comparison comparison = runner.compare(i);
-        console().printNow(TextReport.medians(comparison));
-        // After every case, so that a run that is cut short keeps what it has measured.
-        report = report.with(comparison);
-        Files.writeString(json, JsonReport.of(report));
-        Files.writeString(chart, SvgChart.of(report));
-      }
-    }
-    console().print(TextReport.footing(report));
-    console().flush();
-    console().warn("wrote " + json + " and " + chart);
   }
 }

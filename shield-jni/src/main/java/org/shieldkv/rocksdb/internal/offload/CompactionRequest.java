@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import java.util.HashMap;
 import java.util.HexFormat;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
@@ -19,15 +20,11 @@ record CompactionRequest(
   /** Throws {@link IllegalArgumentException} unless RocksDB would read the same from it. */
   static CompactionRequest parse(byte[] bytes) {
     String text = new String(bytes, ISO_8859_1);
-    if (!text.startsWith(VERSION) || !text.endsWith(";")) {
-      throw malformed();
-    }
+    require(text.startsWith(VERSION) && text.endsWith(";"));
     Map<String, String> fields = new HashMap<>();
     for (String field : text.substring(VERSION.length(), text.length() - 1).split(";", -1)) {
       String[] parts = field.split("=", 2);
-      if (!field.matches("\\w+=[\\w:]*") || fields.put(parts[0], parts[1]) != null) {
-        throw malformed();
-      }
+      require(field.matches("\\w+=[\\w:]*") && fields.put(parts[0], parts[1]) == null);
     }
     Set<Long> inputs = new TreeSet<>();
     for (String name : fields.getOrDefault("input_files", "").split(":", -1)) {
@@ -53,8 +50,7 @@ record CompactionRequest(
   }
 
   static String tableName(long number) {
-    String digits = Long.toString(number);
-    return "0".repeat(Math.max(0, 6 - digits.length())) + digits + ".sst";
+    return String.format(Locale.ROOT, "%06d.sst", number);
   }
 
   /** It may hold keys of records. */
@@ -63,7 +59,9 @@ record CompactionRequest(
     return "Request";
   }
 
-  private static IllegalArgumentException malformed() {
-    return new IllegalArgumentException("RocksDB's part of it is malformed");
+  static void require(boolean wellFormed) {
+    if (!wellFormed) {
+      throw new IllegalArgumentException("RocksDB's part of it is malformed");
+    }
   }
 }

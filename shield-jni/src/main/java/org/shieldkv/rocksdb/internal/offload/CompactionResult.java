@@ -1,6 +1,7 @@
 package org.shieldkv.rocksdb.internal.offload;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static org.shieldkv.rocksdb.internal.offload.CompactionRequest.require;
 
 import java.nio.BufferUnderflowException;
 import java.util.ArrayList;
@@ -102,12 +103,6 @@ record CompactionResult(String text, Map<String, Long> tableBytes) {
     String text = Objects.requireNonNullElse(braced, "");
     require(text.startsWith("{") && text.endsWith("}"));
     return text.substring(1, text.length() - 1);
-  }
-
-  private static void require(boolean condition) {
-    if (!condition) {
-      throw new IllegalArgumentException("RocksDB's part of it is malformed");
-    }
   }
 
   /** For RocksDB, which takes the last of two fields with one name. */

@@ -33,7 +33,11 @@ public final class Job {
    *
    * @param key absent in the unencrypted baseline of benchmarks
    */
-  record Input(String location, Optional<KeyId> key) {}
+  record Input(String location, Optional<KeyId> key) {
+    boolean isTable(long number) {
+      return location.endsWith("/" + CompactionRequest.tableName(number));
+    }
+  }
 
   /** What all attempts share. */
   record Work(
@@ -91,13 +95,7 @@ public final class Job {
         || !work.manifest().bytesByNumber().keySet().containsAll(request.inputs())
         || request.outputLevel() < work.manifest().deepestLevel(request.inputs())
         || request.family().equals("default") != (work.manifest().family() == 0)
-        || !work.inputs().entrySet().stream()
-            .allMatch(
-                input ->
-                    input
-                        .getValue()
-                        .location()
-                        .endsWith("/" + CompactionRequest.tableName(input.getKey())))) {
+        || !work.inputs().entrySet().stream().allMatch(in -> in.getValue().isTable(in.getKey()))) {
       throw new IllegalArgumentException("its parts do not fit each other");
     }
     Optional<String> obstacle = work.options().obstacle(request);

@@ -10,12 +10,6 @@ import org.shieldkv.internal.proofs.RecordVersions;
 
 /** Builds a run's tree from its leaves in order, holding one page of each level. For one thread. */
 final class MerkleTreeBuilder {
-  /** Takes each page when it is complete. */
-  interface Sink {
-    void leaves(long number, List<Leaf> leaves);
-
-    void inner(int level, long number, InnerPage page);
-  }
 
   private static final class Level {
     List<byte[]> keys = new ArrayList<>();
@@ -25,7 +19,7 @@ final class MerkleTreeBuilder {
 
   private final long number;
   private final Hasher hasher;
-  private final @Nullable Sink sink;
+  private final @Nullable PageWriter sink;
   private final List<Leaf> page = new ArrayList<>();
 
   /** From level 1 up. */
@@ -37,7 +31,7 @@ final class MerkleTreeBuilder {
   private byte[] last = {};
 
   /** Without a sink, it only finds the root. */
-  MerkleTreeBuilder(long number, Hasher hasher, @Nullable Sink sink) {
+  MerkleTreeBuilder(long number, Hasher hasher, @Nullable PageWriter sink) {
     this.number = number;
     this.hasher = hasher;
     this.sink = sink;

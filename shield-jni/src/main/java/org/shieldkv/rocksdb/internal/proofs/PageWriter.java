@@ -6,7 +6,7 @@ import org.shieldkv.internal.proofs.Encoder;
 import org.shieldkv.rocksdb.internal.Edit;
 
 /** Stores the pages of a new run, many at a time. For one thread. */
-final class PageWriter implements MerkleTreeBuilder.Sink {
+final class PageWriter {
   /** Writers of records wait for each batch. */
   private static final int BATCH_BYTES = 128 << 10;
 
@@ -21,16 +21,14 @@ final class PageWriter implements MerkleTreeBuilder.Sink {
     this.run = run;
   }
 
-  @Override
-  public void leaves(long number, List<Leaf> leaves) {
+  void leaves(long number, List<Leaf> leaves) {
     for (Leaf leaf : leaves) {
       leaf.write(page);
     }
     add(PageLayout.page(run, 0, number), page.drain());
   }
 
-  @Override
-  public void inner(int level, long number, InnerPage inner) {
+  void inner(int level, long number, InnerPage inner) {
     add(PageLayout.page(run, level, number), inner.toBytes());
   }
 

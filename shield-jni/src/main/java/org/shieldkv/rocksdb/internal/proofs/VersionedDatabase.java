@@ -66,6 +66,10 @@ public final class VersionedDatabase implements AutoCloseable {
         throws RocksDBException;
   }
 
+  private interface Action {
+    void run(RocksDB db) throws RocksDBException;
+  }
+
   private final OwnedDatabase database = new OwnedDatabase();
   private final ReadOptions latest;
   private final ReadOptions cached;
@@ -142,29 +146,20 @@ public final class VersionedDatabase implements AutoCloseable {
 
   /** Makes all that was written durable, and anchors it. It fails if this writer is fenced. */
   public void sync() {
-    database.run(
-        db -> {
-          db.flushWal(true);
-          return true;
-        });
+    perform(db -> db.flushWal(true));
   }
 
   public void checkpoint(String folder) {
-    database.run(
+    perform(
         db -> {
           try (Checkpoint checkpoint = Checkpoint.create(db)) {
             checkpoint.createCheckpoint(Objects.requireNonNull(folder));
-            return true;
           }
         });
   }
 
   public void catchUp() {
-    database.run(
-        db -> {
-          db.tryCatchUpWithPrimary();
-          return true;
-        });
+    perform(RocksDB::tryCatchUpWithPrimary);
   }
 
   public void requireClosable() {
@@ -184,16 +179,12 @@ public final class VersionedDatabase implements AutoCloseable {
       pairs[2 * i] = edits.get(i).key();
       pairs[2 * i + 1] = edits.get(i).value();
     }
-    database.run(
-        db -> {
-          NativeVersions.write(db.getNativeHandle(), time, pairs);
-          return true;
-        });
+    perform(db -> NativeVersions.write(db.getNativeHandle(), time, pairs));
   }
 
   /** Unsynced, and all or nothing. Each range must have an end. */
   void writeNotes(List<Edit> edits, List<KeyRange> deleted) {
-    database.run(
+    perform(
         db -> {
           ColumnFamilyHandle notes = database.family(NOTES);
           try (WriteBatch batch = new WriteBatch()) {
@@ -208,7 +199,6 @@ public final class VersionedDatabase implements AutoCloseable {
               batch.deleteRange(notes, range.from(), range.to());
             }
             db.write(unsynced, batch);
-            return true;
           }
         });
   }
@@ -260,15 +250,19 @@ public final class VersionedDatabase implements AutoCloseable {
 
   /** Lets compaction drop the versions that were replaced before {@code time}. */
   void forgetBefore(long time) {
-    database.run(
-        db -> {
-          NativeVersions.forgetBefore(db.getNativeHandle(), time);
-          return true;
-        });
+    perform(db -> NativeVersions.forgetBefore(db.getNativeHandle(), time));
   }
 
   public void compact() {
     database.compact();
+  }
+
+  private void perform(Action action) {
+    database.run(
+        db -> {
+          action.run(db);
+          return true;
+        });
   }
 
   private <T extends @Nullable Object> T at(long time, Function<ReadOptions, T> reading) {

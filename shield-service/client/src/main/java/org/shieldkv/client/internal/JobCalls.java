@@ -2,7 +2,6 @@ package org.shieldkv.client.internal;
 
 import com.google.protobuf.ByteString;
 import java.time.Duration;
-import java.util.HexFormat;
 import java.util.List;
 import org.shieldkv.ShieldSettings;
 import org.shieldkv.client.internal.rpc.CheckJobRequest;
@@ -32,10 +31,7 @@ public final class JobCalls implements AutoCloseable {
             .setWorker(worker)
             .setDigest(digest(job))
             .setLifetimeSeconds(lifetime.toSeconds());
-    inputs.forEach(
-        id ->
-            request.addInputFingerprints(
-                ByteString.copyFrom(HexFormat.of().parseHex(id.fingerprint()))));
+    inputs.forEach(id -> request.addInputFingerprints(ByteString.fromHex(id.fingerprint())));
     return replicas.call(JobsGrpc.getOpenMethod(), request.build());
   }
 

@@ -1,5 +1,7 @@
 package org.shieldkv.client.internal;
 
+import org.shieldkv.ShieldException;
+import org.shieldkv.ShieldException.Reason;
 import org.shieldkv.internal.offload.Workers;
 
 /** What both ends hold messages to. */
@@ -20,4 +22,11 @@ public final class Limits {
   public static final int PING_SECONDS = 10;
 
   private Limits() {}
+
+  /** Refuses a request that is malformed or over a limit. */
+  public static void require(boolean condition, String message) {
+    if (!condition) {
+      throw new ShieldException(Reason.ARGUMENT, message);
+    }
+  }
 }

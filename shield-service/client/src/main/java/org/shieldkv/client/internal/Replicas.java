@@ -10,9 +10,7 @@ import io.grpc.Status;
 import io.grpc.StatusRuntimeException;
 import io.grpc.netty.shaded.io.grpc.netty.NettyChannelBuilder;
 import io.grpc.stub.ClientCalls;
-import java.security.cert.CertificateException;
 import java.time.Duration;
-import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CountDownLatch;
@@ -21,7 +19,6 @@ import org.shieldkv.ShieldException;
 import org.shieldkv.ShieldException.Reason;
 import org.shieldkv.ShieldSettings;
 import org.shieldkv.client.internal.tls.Credentials;
-import org.shieldkv.internal.pki.Certificates;
 import org.shieldkv.internal.settings.Address;
 
 /**
@@ -132,13 +129,19 @@ public final class Replicas implements AutoCloseable {
     long share = timeout.toNanos() / Math.min(replicas.size(), ATTEMPTS_PER_TIMEOUT);
     long nanos =
         Math.min(Math.max(share, SHORTEST_ATTEMPT.toNanos()), deadline - System.nanoTime());
+    return send(replica.channel(), method, request, nanos);
+  }
+
+  /** Makes one call. A failure is a {@link StatusRuntimeException}. */
+  public static <Q, A> A send(
+      ManagedChannel channel, MethodDescriptor<Q, A> method, Q request, long timeoutNanos) {
     // The application may itself be serving a gRPC call, whose deadline is not this one's.
     Context outer = Context.ROOT.attach();
     try {
       return ClientCalls.blockingUnaryCall(
-          replica.channel(),
+          channel,
           method,
-          CallOptions.DEFAULT.withDeadlineAfter(nanos, NANOSECONDS),
+          CallOptions.DEFAULT.withDeadlineAfter(timeoutNanos, NANOSECONDS),
           request);
     } finally {
       Context.ROOT.detach(outer);
@@ -172,14 +175,7 @@ public final class Replicas implements AutoCloseable {
       connectedWith = current;
       replicas.forEach(replica -> replica.channel().enterIdle());
     }
-    try {
-      Certificates.requireCurrent(current.own(), Instant.now());
-    } catch (CertificateException e) {
-      throw new ShieldException(
-          Reason.KEY,
-          "The certificate in shield.tls.certificate is of no use: " + e.getMessage(),
-          e);
-    }
+    current.requireCurrent(Reason.KEY);
   }
 
   private void await(long nanos) {

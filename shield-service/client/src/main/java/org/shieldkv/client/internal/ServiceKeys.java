@@ -50,11 +50,8 @@ final class ServiceKeys implements RemoteKeys {
             IssueRequest.newBuilder().setStore(store).setCount(count).setKeepsKeys(keeps).build());
     requireWellFormed(reply.getKeysCount() == count);
     return reply.getKeysList().stream()
-        .map(
-            key -> {
-              DataKey dataKey = toKey(key.getId(), key.getSecret());
-              return new ReceivedKey(dataKey, reply.getOnce(), reply.getRevision(), asked);
-            })
+        .map(key -> toKey(key.getId(), key.getSecret()))
+        .map(key -> new ReceivedKey(key, reply.getOnce(), reply.getRevision(), asked))
         .toList();
   }
 

@@ -3,7 +3,6 @@ package org.shieldkv.server.internal;
 import io.grpc.ServerServiceDefinition;
 import java.io.IOException;
 import java.net.InetSocketAddress;
-import java.security.cert.CertificateException;
 import java.time.Instant;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -84,7 +83,7 @@ public final class Server implements AutoCloseable {
     AuditLog audit = new AuditLog(config.auditFile());
     Credentials credentials =
         Credentials.ofServer(settings, attested, Gate.handshakeAuditor(audit, metrics));
-    requireCurrent(credentials);
+    credentials.current().requireCurrent(Reason.SETTINGS);
     openRoles(config.roles(), settings, audit);
 
     Role.Demands demands =
@@ -113,11 +112,10 @@ public final class Server implements AutoCloseable {
     for (RoleName name : names) {
       Role role =
           switch (name) {
-            case KEYS -> new KeysRole(settings, audit, metrics);
-            case COMPACTION -> new CompactionRole(settings);
-            case STORE -> new StoreRole(settings, audit);
+            case KEYS -> new KeysRole(settings, audit, metrics, closers::push);
+            case COMPACTION -> new CompactionRole(settings, closers::push);
+            case STORE -> new StoreRole(settings, audit, closers::push);
           };
-      closers.push(role::close);
       roles.add(role);
       role.describeStart(start);
     }
@@ -151,17 +149,6 @@ public final class Server implements AutoCloseable {
       parts.add("memory");
     }
     return parts;
-  }
-
-  private static void requireCurrent(Credentials credentials) {
-    try {
-      Certificates.requireCurrent(credentials.current().own(), Instant.now());
-    } catch (CertificateException e) {
-      throw new ShieldException(
-          Reason.SETTINGS,
-          "The certificate in shield.tls.certificate is of no use: " + e.getMessage(),
-          e);
-    }
   }
 
   private static <T> T bind(String setting, Address address, Binding<T> binding) {

@@ -2,13 +2,12 @@ package org.shieldkv.ycsb.internal.client;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.google.common.io.Resources;
 import java.io.IOException;
-import java.io.InputStream;
 import java.io.StringReader;
 import java.io.UncheckedIOException;
 import java.nio.file.Path;
 import java.util.Locale;
-import java.util.Objects;
 import java.util.Properties;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -34,8 +33,8 @@ public final class WorkloadFiles {
 
   private static Properties builtIn(String letter) {
     String resource = "/org/shieldkv/ycsb/workloads/workload" + letter;
-    try (InputStream in = WorkloadFiles.class.getResourceAsStream(resource)) {
-      return parse(new String(Objects.requireNonNull(in, resource).readAllBytes(), UTF_8));
+    try {
+      return parse(Resources.toString(Resources.getResource(WorkloadFiles.class, resource), UTF_8));
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }

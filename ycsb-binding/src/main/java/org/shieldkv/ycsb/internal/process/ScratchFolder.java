@@ -1,16 +1,15 @@
 package org.shieldkv.ycsb.internal.process;
 
+import com.google.common.io.MoreFiles;
+import com.google.common.io.RecursiveDeleteOption;
 import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.attribute.PosixFilePermissions;
-import java.security.SecureRandom;
-import java.util.Comparator;
 import java.util.HexFormat;
-import java.util.stream.Stream;
 import org.shieldkv.ShieldException;
 import org.shieldkv.ShieldException.Reason;
+import org.shieldkv.internal.crypto.Entropy;
+import org.shieldkv.internal.files.PrivateFiles;
 import org.shieldkv.internal.text.IoErrors;
 import org.shieldkv.internal.text.Printable;
 
@@ -18,7 +17,6 @@ import org.shieldkv.internal.text.Printable;
 public final class ScratchFolder implements AutoCloseable {
   private static final int REMOVAL_ATTEMPTS = 5;
   private static final int SECRET_BYTES = 32;
-  private static final SecureRandom RANDOM = new SecureRandom();
 
   private final Path path;
   private boolean finished;
@@ -43,13 +41,8 @@ public final class ScratchFolder implements AutoCloseable {
 
   /** Writes 256 random bits in hexadecimal, as a key or a passphrase, for the owner only. */
   public Path newSecret(String name) throws IOException {
-    byte[] secret = new byte[SECRET_BYTES];
-    RANDOM.nextBytes(secret);
-    Path file =
-        Files.createFile(
-            path.resolve(name),
-            PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rw-------")));
-    return Files.writeString(file, HexFormat.of().formatHex(secret) + "\n");
+    Path file = Files.createFile(path.resolve(name), PrivateFiles.OWNER_ONLY);
+    return Files.writeString(file, HexFormat.of().formatHex(Entropy.bytes(SECRET_BYTES)) + "\n");
   }
 
   /** Leaves the folder in place for good. */
@@ -62,11 +55,7 @@ public final class ScratchFolder implements AutoCloseable {
     if (!inside.normalize().startsWith(path.normalize())) {
       throw new IllegalArgumentException(inside + " is not in the scratch folder");
     }
-    try (Stream<Path> tree = Files.walk(inside)) {
-      for (Path entry : tree.sorted(Comparator.reverseOrder()).toList()) {
-        Files.deleteIfExists(entry);
-      }
-    }
+    MoreFiles.deleteRecursively(inside, RecursiveDeleteOption.ALLOW_INSECURE);
   }
 
   @Override
@@ -84,7 +73,7 @@ public final class ScratchFolder implements AutoCloseable {
       try {
         close();
         return;
-      } catch (IOException | UncheckedIOException e) {
+      } catch (IOException e) {
         if (attempt == REMOVAL_ATTEMPTS) {
           System.err.println(Printable.of(path) + " could not be removed; remove it by hand");
           return;

@@ -1,5 +1,6 @@
 package org.shieldkv.client.internal.attest;
 
+import com.google.common.primitives.Bytes;
 import java.nio.ByteBuffer;
 import java.security.PublicKey;
 import java.security.cert.X509Certificate;
@@ -102,9 +103,6 @@ public final class Evidence {
   }
 
   private static byte[] claimsFor(PublicKey key) {
-    return ByteBuffer.allocate(CLAIMS_START.length + Sha256.BYTES)
-        .put(CLAIMS_START)
-        .put(Sha256.digest(key.getEncoded()))
-        .array();
+    return Bytes.concat(CLAIMS_START, Sha256.digest(key.getEncoded()));
   }
 }

@@ -1,14 +1,9 @@
 package org.shieldkv.client.internal.store;
 
-import static java.util.concurrent.TimeUnit.NANOSECONDS;
-
-import io.grpc.CallOptions;
-import io.grpc.Context;
 import io.grpc.ManagedChannel;
 import io.grpc.MethodDescriptor;
 import io.grpc.Status;
 import io.grpc.StatusRuntimeException;
-import io.grpc.stub.ClientCalls;
 import java.time.Duration;
 import java.util.Optional;
 import org.shieldkv.ShieldException;
@@ -65,19 +60,11 @@ public final class Connection implements AutoCloseable {
       connectedWith = current;
       channel.enterIdle();
     }
-    // The application may itself be serving a gRPC call, whose deadline is not this one's.
-    Context outer = Context.ROOT.attach();
     try {
-      return ClientCalls.blockingUnaryCall(
-          channel,
-          method,
-          CallOptions.DEFAULT.withDeadlineAfter(timeout.toNanos(), NANOSECONDS),
-          request);
+      return Replicas.send(channel, method, request, timeout.toNanos());
     } catch (StatusRuntimeException e) {
       requireOpen();
       throw explain(e.getStatus());
-    } finally {
-      Context.ROOT.detach(outer);
     }
   }
 

@@ -1,8 +1,8 @@
 package org.shieldkv.client.internal.store;
 
+import static org.shieldkv.client.internal.Limits.require;
+
 import com.google.protobuf.ByteString;
-import org.shieldkv.ShieldException;
-import org.shieldkv.ShieldException.Reason;
 import org.shieldkv.client.internal.rpc.ChangeLabelsRequest;
 import org.shieldkv.client.internal.rpc.Expectation;
 import org.shieldkv.client.internal.rpc.GetRequest;
@@ -79,11 +79,5 @@ public final class StoreLimits {
 
   private static void checkValue(ByteString value) {
     require(value.size() <= MAX_VALUE_BYTES, "A value has at most 8 MiB");
-  }
-
-  private static void require(boolean condition, String message) {
-    if (!condition) {
-      throw new ShieldException(Reason.ARGUMENT, message);
-    }
   }
 }

@@ -17,6 +17,7 @@ import java.security.PrivateKey;
 import java.security.cert.CertificateException;
 import java.security.cert.X509Certificate;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.LinkedHashSet;
@@ -51,7 +52,17 @@ public final class Credentials {
   private static final Duration CHECK_INTERVAL = Duration.ofSeconds(1);
 
   /** One reading of the files. */
-  public record Loaded(X509Certificate own, Trust trust, SslContext context) {}
+  public record Loaded(X509Certificate own, Trust trust, SslContext context) {
+    /** Fails with {@code reason} if the own certificate has expired, or is not valid yet. */
+    public void requireCurrent(Reason reason) {
+      try {
+        Certificates.requireCurrent(own, Instant.now());
+      } catch (CertificateException e) {
+        throw new ShieldException(
+            reason, "The certificate in shield.tls.certificate is of no use: " + e.getMessage(), e);
+      }
+    }
+  }
 
   /** A private key, and the certificates that are shown with it. */
   public record Identity(List<X509Certificate> chain, PrivateKey key) {

@@ -6,6 +6,7 @@ import io.grpc.ServerServiceDefinition;
 import io.grpc.Status;
 import java.util.List;
 import java.util.concurrent.Semaphore;
+import java.util.function.Consumer;
 import org.shieldkv.ShieldException;
 import org.shieldkv.ShieldException.Reason;
 import org.shieldkv.ShieldSettings;
@@ -38,18 +39,15 @@ public final class CompactionRole implements Role {
   private final GrantedPaths paths;
   private final JobCalls service;
 
-  public CompactionRole(ShieldSettings settings) {
+  public CompactionRole(ShieldSettings settings, Consumer<Runnable> onClose) {
     CompactionRoleConfig config = CompactionRoleConfig.of(settings);
     slots = config.slots();
     room = new Semaphore(slots);
     runner = new JobRunner(settings);
-    try {
-      paths = new GrantedPaths(config.paths().stream().map(runner::qualify).toList());
-      service = new JobCalls(settings);
-    } catch (RuntimeException e) {
-      runner.close();
-      throw e;
-    }
+    onClose.accept(runner::close);
+    paths = new GrantedPaths(config.paths().stream().map(runner::qualify).toList());
+    service = new JobCalls(settings);
+    onClose.accept(service::close);
   }
 
   @Override
@@ -79,12 +77,6 @@ public final class CompactionRole implements Role {
                         GreetReply.newBuilder().setHasRoom(running() < slots).build()))
             .addMethod(gate.route(CompactionGrpc.getCompactMethod(), "compact", this::compact))
             .build());
-  }
-
-  @Override
-  public void close() {
-    service.close();
-    runner.close();
   }
 
   private CompactReply compact(Call call, CompactRequest request) {

@@ -29,14 +29,6 @@ final class AnchorQuota {
     this.limit = limit;
   }
 
-  byte[] read(Slot slot) {
-    return anchor.read(slot);
-  }
-
-  void repair(Slot slot) {
-    anchor.repair(slot);
-  }
-
   /** {@link Anchor#replace}, on behalf of {@code host}. */
   boolean replace(String host, Slot slot, byte[] expected, byte[] next) {
     boolean creates = expected.length == 0;

@@ -1,6 +1,6 @@
 package org.shieldkv.server.internal.keys;
 
-import static org.shieldkv.server.internal.keys.KeyCalls.require;
+import static org.shieldkv.client.internal.Limits.require;
 
 import com.google.protobuf.ByteString;
 import io.grpc.ServerServiceDefinition;
@@ -25,7 +25,7 @@ import org.shieldkv.server.internal.audit.AuditLog;
  * The service {@code Anchors} of {@code anchors.proto}. Whoever may write a store's databases may
  * move their records. Those updates come with each synced write, so only refusals are audited.
  */
-record AnchorRecords(KeyCalls keys, AnchorQuota anchor, AuditLog audit) {
+record AnchorRecords(KeyCalls keys, Anchor anchor, AnchorQuota quota, AuditLog audit) {
   ServerServiceDefinition behind(KeyRoutes routes) {
     return ServerServiceDefinition.builder(AnchorsGrpc.SERVICE_NAME)
         .addMethod(routes.route(AnchorsGrpc.getReadMethod(), "anchor-read", this::read))
@@ -45,7 +45,7 @@ record AnchorRecords(KeyCalls keys, AnchorQuota anchor, AuditLog audit) {
         Math.max(request.getExpected().size(), request.getNext().size()) <= Anchor.MAX_RECORD_BYTES,
         "An anchor record has at most " + Anchor.MAX_RECORD_BYTES + " bytes");
     boolean replaced =
-        anchor.replace(
+        quota.replace(
             call.host(),
             slot,
             request.getExpected().toByteArray(),

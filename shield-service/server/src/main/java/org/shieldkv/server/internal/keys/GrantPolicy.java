@@ -2,7 +2,8 @@ package org.shieldkv.server.internal.keys;
 
 import static org.shieldkv.client.ServiceAdmin.EVERY;
 
-import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
 import org.shieldkv.client.Right;
 import org.shieldkv.server.internal.keys.state.CurrentState;
 import org.shieldkv.server.internal.keys.state.StateSnapshot;
@@ -12,22 +13,18 @@ record GrantPolicy(CurrentState currentState) implements KeyPolicy {
   @Override
   public boolean allows(String host, String store, Right right) {
     StateSnapshot state = currentState.current();
-    for (String grantedHost : List.of(host, EVERY)) {
-      for (String grantedStore : List.of(store, EVERY)) {
-        if (state
-            .grant(grantedHost, grantedStore)
-            .filter(
-                grant ->
-                    switch (right) {
-                      case CREATE -> grant.getMayCreate();
-                      case READ -> grant.getMayRead();
-                      case COMPACT -> grant.getMayCompact();
-                    })
-            .isPresent()) {
-          return true;
-        }
-      }
-    }
-    return false;
+    return Stream.of(
+            state.grant(host, store),
+            state.grant(host, EVERY),
+            state.grant(EVERY, store),
+            state.grant(EVERY, EVERY))
+        .flatMap(Optional::stream)
+        .anyMatch(
+            grant ->
+                switch (right) {
+                  case CREATE -> grant.getMayCreate();
+                  case READ -> grant.getMayRead();
+                  case COMPACT -> grant.getMayCompact();
+                });
   }
 }

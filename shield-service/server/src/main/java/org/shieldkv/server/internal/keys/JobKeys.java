@@ -1,11 +1,10 @@
 package org.shieldkv.server.internal.keys;
 
-import static org.shieldkv.server.internal.keys.KeyCalls.require;
+import static org.shieldkv.client.internal.Limits.require;
 
 import com.google.protobuf.ByteString;
 import io.grpc.ServerServiceDefinition;
 import io.grpc.Status;
-import java.util.HexFormat;
 import java.util.List;
 import org.shieldkv.ShieldException;
 import org.shieldkv.ShieldException.Reason;
@@ -81,14 +80,10 @@ record JobKeys(KeyCalls keys, KeyPolicy policy, Tickets tickets) {
 
   private JobKey resolveInput(KeyRequest call, ResolveInputRequest request) {
     TicketTerms terms = admitWorker(call, request.getTicket());
-    require(
-        !request.getId().isEmpty() && request.getId().size() <= KeyId.MAX_BYTES,
-        "A key id has 1 to 512 bytes");
+    KeyCalls.requireKeyId(request.getId());
     KeyId id = KeyId.of(request.getId().toByteArray());
     call.subject().with("keys", List.of(id.fingerprint()));
-    if (!terms
-        .getInputFingerprintsList()
-        .contains(ByteString.copyFrom(HexFormat.of().parseHex(id.fingerprint())))) {
+    if (!terms.getInputFingerprintsList().contains(ByteString.fromHex(id.fingerprint()))) {
       throw call.denial("may not have key " + id + ", which is of no input of its job");
     }
     try (DataKey key =

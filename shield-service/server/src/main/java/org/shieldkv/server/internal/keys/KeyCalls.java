@@ -1,5 +1,7 @@
 package org.shieldkv.server.internal.keys;
 
+import static org.shieldkv.client.internal.Limits.require;
+
 import com.google.protobuf.ByteString;
 import io.grpc.ServerServiceDefinition;
 import java.util.ArrayList;
@@ -27,14 +29,7 @@ import org.shieldkv.server.internal.keys.state.StateSnapshot;
 import org.shieldkv.server.internal.stored.State;
 
 /** The service of {@code keys.proto}. */
-final class KeyCalls {
-  private final KeyPolicy policy;
-  private final OneTimeLedger ledger;
-
-  KeyCalls(KeyPolicy policy, OneTimeLedger ledger) {
-    this.policy = policy;
-    this.ledger = ledger;
-  }
+record KeyCalls(KeyPolicy policy, OneTimeLedger ledger) {
 
   ServerServiceDefinition behind(KeyRoutes routes) {
     return ServerServiceDefinition.builder(KeysGrpc.SERVICE_NAME)
@@ -74,9 +69,7 @@ final class KeyCalls {
     StateSnapshot state = call.state();
     for (ResolveRequest.Item item : request.getItemsList()) {
       int receipt = item.getReceipt().size();
-      require(
-          !item.getId().isEmpty() && item.getId().size() <= KeyId.MAX_BYTES,
-          "A key id has 1 to 512 bytes");
+      requireKeyId(item.getId());
       require(receipt == 0 || receipt == Limits.RECEIPT_BYTES, "A receipt has 32 bytes");
       requireCache(state, store, receipt > 0 || request.getCheckOnly());
     }
@@ -191,10 +184,8 @@ final class KeyCalls {
         "A request is for 1 to " + Limits.MAX_BATCH + " keys");
   }
 
-  static void require(boolean condition, String message) {
-    if (!condition) {
-      throw new ShieldException(Reason.ARGUMENT, message);
-    }
+  static void requireKeyId(ByteString id) {
+    require(!id.isEmpty() && id.size() <= KeyId.MAX_BYTES, "A key id has 1 to 512 bytes");
   }
 
   static ByteString secretOf(DataKey key) {

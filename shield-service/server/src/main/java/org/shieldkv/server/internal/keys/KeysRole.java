@@ -1,14 +1,17 @@
 package org.shieldkv.server.internal.keys;
 
+import com.google.common.util.concurrent.ThreadFactoryBuilder;
 import io.grpc.ServerServiceDefinition;
 import java.time.InstantSource;
-import java.util.ArrayDeque;
 import java.util.ArrayList;
-import java.util.Deque;
 import java.util.List;
 import java.util.Set;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import org.shieldkv.ShieldSettings;
+import org.shieldkv.internal.anchor.Anchor;
 import org.shieldkv.internal.keysource.ConfiguredKeySource;
 import org.shieldkv.keys.KeySource;
 import org.shieldkv.server.internal.audit.AuditLine;
@@ -23,8 +26,6 @@ import org.shieldkv.server.internal.role.Role;
 
 /** The key service. The server's own key source seals its state. */
 public final class KeysRole implements Role {
-  /** In the order in which they are to run. */
-  private final Deque<Runnable> closers = new ArrayDeque<>();
 
   private final Set<String> admins;
   private final AuditLog audit;
@@ -32,45 +33,40 @@ public final class KeysRole implements Role {
   private final CurrentState state;
   private final OneTimeLedger ledger;
   private final Tickets tickets;
-  private final AnchorQuota anchor;
+  private final Anchor anchor;
+  private final AnchorQuota quota;
 
   /** Without Ranger's policies, the grants in the state decide. */
   private final @Nullable RangerKeyPolicy ranger;
 
-  public KeysRole(ShieldSettings settings, AuditLog audit, ServerMetrics metrics) {
+  public KeysRole(
+      ShieldSettings settings, AuditLog audit, ServerMetrics metrics, Consumer<Runnable> onClose) {
     KeysRoleConfig config = KeysRoleConfig.of(settings);
     this.admins = config.admins();
     this.audit = audit;
     this.metrics = metrics;
-    try {
-      KeySource keys = ConfiguredKeySource.openWithoutSpares(settings);
-      closers.push(keys::close);
-      StateStorage storage = StateStorage.open(StateConfig.of(settings));
-      closers.push(storage::close);
-      state = new CurrentState(storage, new StateCipher(keys));
-      closers.push(state::close);
-      ledger = new OneTimeLedger(storage, InstantSource.system());
-      closers.push(ledger::close);
-      tickets = new Tickets(storage, InstantSource.system());
-      closers.push(tickets::close);
-      anchor = new AnchorQuota(storage.anchor(), config.anchorRecords());
-      ranger =
-          config
-              .policyCache()
-              .map(cache -> new RangerKeyPolicy(settings, cache, keys, audit))
-              .orElse(null);
-      if (ranger != null) {
-        closers.push(ranger::close);
-      }
-    } catch (RuntimeException e) {
-      closers.forEach(Runnable::run);
-      throw e;
+    KeySource keys = ConfiguredKeySource.openWithoutSpares(settings);
+    onClose.accept(keys::close);
+    StateStorage storage = StateStorage.open(StateConfig.of(settings));
+    onClose.accept(storage::close);
+    state = new CurrentState(storage, new StateCipher(keys));
+    onClose.accept(state::close);
+    ExecutorService tidier =
+        Executors.newSingleThreadExecutor(
+            new ThreadFactoryBuilder().setDaemon(true).setNameFormat("shield-ledger").build());
+    onClose.accept(tidier::shutdownNow);
+    ledger = new OneTimeLedger(storage, InstantSource.system(), tidier);
+    tickets = new Tickets(storage, InstantSource.system(), tidier);
+    anchor = storage.anchor();
+    quota = new AnchorQuota(anchor, config.anchorRecords());
+    ranger =
+        config
+            .policyCache()
+            .map(cache -> new RangerKeyPolicy(settings, cache, keys, audit))
+            .orElse(null);
+    if (ranger != null) {
+      onClose.accept(ranger::close);
     }
-  }
-
-  @Override
-  public Demands demands() {
-    return Demands.USUAL;
   }
 
   @Override
@@ -81,7 +77,7 @@ public final class KeysRole implements Role {
     return List.of(
         keys.behind(routes),
         new JobKeys(keys, policy, tickets).behind(routes),
-        new AnchorRecords(keys, anchor, audit).behind(routes),
+        new AnchorRecords(keys, anchor, quota, audit).behind(routes),
         new Administration(admins, ranger == null, state, ledger, audit).behind(routes));
   }
 
@@ -107,10 +103,5 @@ public final class KeysRole implements Role {
   @Override
   public void describeStart(AuditLine line) {
     line.with("generation", state.lastKnownGeneration());
-  }
-
-  @Override
-  public void close() {
-    closers.forEach(Runnable::run);
   }
 }

@@ -3,7 +3,6 @@ package org.shieldkv.server.internal.keys;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.toSet;
 
-import com.google.common.util.concurrent.ThreadFactoryBuilder;
 import java.nio.ByteBuffer;
 import java.security.MessageDigest;
 import java.time.Duration;
@@ -13,8 +12,7 @@ import java.util.HashMap;
 import java.util.HexFormat;
 import java.util.Map;
 import java.util.Set;
-import java.util.concurrent.ExecutorService;
-import java.util.concurrent.Executors;
+import java.util.concurrent.Executor;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.shieldkv.ShieldException;
@@ -24,6 +22,7 @@ import org.shieldkv.internal.keys.KeyOrigin;
 import org.shieldkv.keys.KeyId;
 import org.shieldkv.server.internal.keys.state.StateSnapshot;
 import org.shieldkv.server.internal.keys.storage.StateStorage;
+import org.shieldkv.server.internal.stored.State;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -33,7 +32,7 @@ import org.slf4j.LoggerFactory;
  * <p>That a key was issued to a host is noted inside its id, so issuing stores nothing. That it was
  * resolved is a claim in the ledger. Both name the host's round, and a re-grant starts the next.
  */
-public final class OneTimeLedger implements AutoCloseable {
+record OneTimeLedger(StateStorage storage, InstantSource clock, Executor tidier) {
   static final int NOTE_BYTES = KeyOrigin.SERVICE_NOTE_BYTES;
 
   /** For how long a host may ask again with the same receipt. */
@@ -41,17 +40,6 @@ public final class OneTimeLedger implements AutoCloseable {
 
   private static final Logger LOG = LoggerFactory.getLogger(OneTimeLedger.class);
   private static final Pattern SECTION = Pattern.compile("([0-9a-f]{32})-(\\d{1,9})-(\\d{1,9})");
-
-  private final StateStorage storage;
-  private final InstantSource clock;
-  private final ExecutorService tidier =
-      Executors.newSingleThreadExecutor(
-          new ThreadFactoryBuilder().setDaemon(true).setNameFormat("shield-ledger").build());
-
-  public OneTimeLedger(StateStorage storage, InstantSource clock) {
-    this.storage = storage;
-    this.clock = clock;
-  }
 
   /** The note for the ids that are issued to {@code host} now. */
   static byte[] note(StateSnapshot state, String host, String store) {
@@ -91,19 +79,11 @@ public final class OneTimeLedger implements AutoCloseable {
         });
   }
 
-  @Override
-  public void close() {
-    tidier.shutdownNow();
-  }
-
   void dropDeadSections(StateSnapshot state) {
     Map<String, Integer> rounds = new HashMap<>();
-    state
-        .state()
-        .getRoundsList()
-        .forEach(
-            round ->
-                rounds.put(holder(state, round.getHost(), round.getStore()), round.getNumber()));
+    for (State.Round round : state.state().getRoundsList()) {
+      rounds.put(holder(state, round.getHost(), round.getStore()), round.getNumber());
+    }
     Set<Integer> destroyed =
         state.versions().stream()
             .filter(Description.Version::getDestroyed)

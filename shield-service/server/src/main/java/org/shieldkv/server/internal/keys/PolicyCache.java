@@ -14,7 +14,7 @@ import org.shieldkv.internal.text.SmallFiles;
 import org.shieldkv.keys.KeySource;
 import org.shieldkv.ranger.internal.bundle.Json;
 import org.shieldkv.ranger.internal.enforcement.PolicyStorage;
-import org.shieldkv.server.internal.policies.PolicyStateCodec;
+import org.shieldkv.server.internal.role.PolicyStateCodec;
 import org.shieldkv.server.internal.sealing.SealedBytes;
 import org.shieldkv.server.internal.stored.CachedPolicies;
 
@@ -71,10 +71,8 @@ final class PolicyCache implements PolicyStorage {
     String what = "The policy cache " + Printable.of(file);
     CachedPolicies stored;
     try {
-      stored =
-          sealing.open(
-              ByteString.copyFrom(SmallFiles.read(file, MAX_BYTES)),
-              (id, content) -> CachedPolicies.parseFrom(content));
+      ByteString sealed = ByteString.copyFrom(SmallFiles.read(file, MAX_BYTES));
+      stored = CachedPolicies.parseFrom(sealing.open(sealed).content());
     } catch (NoSuchFileException e) {
       return CachedPolicies.getDefaultInstance();
     } catch (IOException e) {

@@ -14,8 +14,8 @@ import org.shieldkv.ranger.internal.engine.Access;
 import org.shieldkv.ranger.internal.engine.AccessRequest;
 import org.shieldkv.server.internal.audit.AuditLog;
 import org.shieldkv.server.internal.monitoring.ServerMetrics;
-import org.shieldkv.server.internal.policies.PolicyAudit;
-import org.shieldkv.server.internal.policies.PolicyGauges;
+import org.shieldkv.server.internal.role.PolicyAudit;
+import org.shieldkv.server.internal.role.PolicyGauges;
 
 /** Ranger decides which host gets which store's keys. A host is the Ranger user of its name. */
 final class RangerKeyPolicy implements KeyPolicy, AutoCloseable {

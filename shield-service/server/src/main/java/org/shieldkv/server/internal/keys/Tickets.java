@@ -3,7 +3,6 @@ package org.shieldkv.server.internal.keys;
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
 import com.google.common.primitives.Bytes;
-import com.google.common.util.concurrent.ThreadFactoryBuilder;
 import com.google.protobuf.ByteString;
 import com.google.protobuf.InvalidProtocolBufferException;
 import java.security.MessageDigest;
@@ -11,8 +10,7 @@ import java.time.Duration;
 import java.time.InstantSource;
 import java.util.HexFormat;
 import java.util.Optional;
-import java.util.concurrent.ExecutorService;
-import java.util.concurrent.Executors;
+import java.util.concurrent.Executor;
 import java.util.concurrent.atomic.AtomicLong;
 import org.shieldkv.ShieldException;
 import org.shieldkv.client.internal.rpc.JobTicket;
@@ -27,7 +25,7 @@ import org.slf4j.LoggerFactory;
  * A ticket carries its own terms under a MAC, so opening a job stores nothing. That it has ended is
  * a claim in the ledger, which is dropped some hours after it would have expired. Thread-safe.
  */
-final class Tickets implements AutoCloseable {
+final class Tickets {
   private static final long MAX_LIFETIME_SECONDS = Duration.ofDays(1).toSeconds();
   private static final long HOUR_SECONDS = Duration.ofHours(1).toSeconds();
 
@@ -39,11 +37,10 @@ final class Tickets implements AutoCloseable {
   private final StateStorage storage;
   private final InstantSource clock;
   private final AtomicLong tidiedInHour = new AtomicLong();
-  private final ExecutorService tidier =
-      Executors.newSingleThreadExecutor(
-          new ThreadFactoryBuilder().setDaemon(true).setNameFormat("shield-tickets").build());
+  private final Executor tidier;
 
-  Tickets(StateStorage storage, InstantSource clock) {
+  Tickets(StateStorage storage, InstantSource clock, Executor tidier) {
+    this.tidier = tidier;
     this.storage = storage;
     this.clock = clock;
   }
@@ -89,11 +86,6 @@ final class Tickets implements AutoCloseable {
 
   static String idOf(TicketTerms terms) {
     return HexFormat.of().formatHex(terms.getId().toByteArray());
-  }
-
-  @Override
-  public void close() {
-    tidier.shutdownNow();
   }
 
   void dropExpired() {

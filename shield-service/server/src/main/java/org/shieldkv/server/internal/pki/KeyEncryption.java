@@ -161,7 +161,7 @@ public sealed interface KeyEncryption {
       ByteString sealed = ByteString.copyFrom(SmallFiles.read(file, MAX_FILE_BYTES));
       byte[] der;
       try (KeySource keys = ConfiguredKeySource.openWithoutSpares(settings)) {
-        der = new SealedBytes(keys, STORE, "ca.key").open(sealed, (id, content) -> content);
+        der = new SealedBytes(keys, STORE, "ca.key").open(sealed).content();
       }
       try {
         return Pem.privateKey(der);

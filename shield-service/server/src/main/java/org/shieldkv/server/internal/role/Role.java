@@ -7,8 +7,11 @@ import org.shieldkv.server.internal.audit.AuditLine;
 import org.shieldkv.server.internal.calls.Gate;
 import org.shieldkv.server.internal.monitoring.ServerMetrics;
 
-/** One job of the server. It opens all that it needs when it is made. */
-public interface Role extends AutoCloseable {
+/**
+ * One job of the server. It opens all that it needs when it is made, and tells the server how to
+ * close each part. The server closes them in reverse order, also if a role fails half way.
+ */
+public interface Role {
   /**
    * What a role asks of the server's listener. With several roles, the largest of each counts.
    *
@@ -26,7 +29,9 @@ public interface Role extends AutoCloseable {
     }
   }
 
-  Demands demands();
+  default Demands demands() {
+    return Demands.USUAL;
+  }
 
   List<ServerServiceDefinition> servicesBehind(Gate gate);
 
@@ -39,7 +44,4 @@ public interface Role extends AutoCloseable {
 
   /** Adds to the audit line that says that the server has started. */
   default void describeStart(AuditLine line) {}
-
-  @Override
-  void close();
 }

@@ -1,7 +1,6 @@
 package org.shieldkv.server.internal.sealing;
 
 import com.google.protobuf.ByteString;
-import com.google.protobuf.InvalidProtocolBufferException;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import org.shieldkv.Cipher;
@@ -22,6 +21,10 @@ import org.shieldkv.keys.KeySource;
  * @param store what its keys are issued for, so that one kind of file cannot pass for another
  */
 public record SealedBytes(KeySource keys, String store, String name) {
+  /** The id of a file's key, and its content. */
+  @SuppressWarnings("ArrayRecordComponent") // Never compared.
+  public record Opened(KeyId key, byte[] content) {}
+
   public ByteString seal(byte[] content) {
     InMemoryFile output = new InMemoryFile();
     try (ChunkedWriter writer =
@@ -34,24 +37,15 @@ public record SealedBytes(KeySource keys, String store, String name) {
     return ByteString.copyFrom(output.toByteArray());
   }
 
-  /** {@code parser} is given the id of the file's key, and its content. */
-  public <T> T open(ByteString sealed, Parser<T> parser) throws InvalidProtocolBufferException {
+  public Opened open(ByteString sealed) {
     try (ShieldFile file =
         ShieldFile.open(InMemoryFile.inputOf(sealed.toByteArray()), name, store, keys)) {
       if (file.header().map(FileHeader::layout).filter(Layout.CHUNKED::equals).isEmpty()) {
         throw new ShieldException(Reason.DAMAGED, "it is cut short or blank");
       }
-      return parser.parse(
-          file.header().orElseThrow().keyId(), file.newInputStream().readAllBytes());
-    } catch (InvalidProtocolBufferException e) {
-      throw e;
+      return new Opened(file.header().orElseThrow().keyId(), file.newInputStream().readAllBytes());
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
-  }
-
-  /** Makes a message of a file's content. */
-  public interface Parser<T> {
-    T parse(KeyId id, byte[] content) throws InvalidProtocolBufferException;
   }
 }

@@ -1,13 +1,11 @@
 package org.shieldkv.server.internal.store;
 
-import java.io.Closeable;
+import com.google.common.io.Closer;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
-import java.util.ArrayDeque;
 import java.util.ArrayList;
-import java.util.Deque;
 import java.util.List;
 import java.util.Optional;
 import org.shieldkv.ShieldException;
@@ -137,21 +135,19 @@ public final class Backends {
         anchorConfig
             .trustedFolder()
             .map(folder -> folder.resolve(BackendConfig.DEFAULT_ANCHOR_NAME));
-    Deque<Closeable> opened = new ArrayDeque<>();
+    Closer opened = Closer.create();
     try {
       KeySource keys = settings.openKeySource();
-      opened.push(keys::close);
+      opened.register(keys::close);
       Anchor anchor =
           trusted.isPresent()
               ? FolderAnchor.open(trusted.get().resolve("anchor"), config.timeout())
               : anchorConfig.openAnchor().orElseThrow();
-      opened.push(anchor::close);
-      LogFolder folder = valuesOf(settings, config);
-      opened.push(folder);
+      opened.register(anchor::close);
+      LogFolder folder = opened.register(valuesOf(settings, config));
       if (trusted.isPresent()) {
-        folder = new StagedFolder(new LocalFolder(trusted.get().resolve("logs")), folder);
-        opened.pop();
-        opened.push(folder);
+        LogFolder newest = opened.register(new LocalFolder(trusted.get().resolve("logs")));
+        folder = new StagedFolder(newest, folder);
       }
       prepareIndexFolder(config.folder().resolve(INDEX));
       Index index =
@@ -159,7 +155,8 @@ public final class Backends {
               ? new TrustedTree(
                   new BTreeStore(trusted.get().resolve("index.mv.db"), memoryBytes / 2))
               : new SealedTree(outsideOf(settings, config), memoryBytes / 2, PAGE_BYTES);
-      opened.clear();
+      // The parts own all of it from here on.
+      opened = Closer.create();
       return new BackendParts(
           folder,
           index,
@@ -172,13 +169,11 @@ public final class Backends {
     } catch (IOException e) {
       throw LogFolder.failure(e);
     } finally {
-      for (Closeable part : opened) {
-        try {
-          part.close();
-        } catch (IOException e) {
-          LoggerFactory.getLogger(Backends.class)
-              .warn("A lock was not given up: {}", IoErrors.describe(e));
-        }
+      try {
+        opened.close();
+      } catch (IOException e) {
+        LoggerFactory.getLogger(Backends.class)
+            .warn("A lock was not given up: {}", IoErrors.describe(e));
       }
     }
   }

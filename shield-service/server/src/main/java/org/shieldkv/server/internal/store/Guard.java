@@ -1,11 +1,13 @@
 package org.shieldkv.server.internal.store;
 
+import com.google.common.util.concurrent.Striped;
 import com.google.protobuf.ByteString;
 import java.time.InstantSource;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
+import java.util.concurrent.locks.Lock;
 import java.util.function.UnaryOperator;
 import org.shieldkv.ShieldException;
 import org.shieldkv.ShieldException.Reason;
@@ -43,7 +45,9 @@ public final class Guard implements AutoCloseable {
   private final ScanCursors cursors;
   private final Optional<DigestSigner> digestSigner;
   private final Policies policies;
-  private final KeyLocks locks = new KeyLocks();
+
+  /** They keep other writers off the keys of a write, from its checks to its end. */
+  private final Striped<Lock> locks = Striped.lock(4096);
 
   /** Owns {@code backend} from here on, also if it fails. */
   public Guard(ShieldSettings settings, Backend backend, Policies.Observer observer) {
@@ -106,11 +110,16 @@ public final class Guard implements AutoCloseable {
       List<ByteString> keys = new ArrayList<>();
       request.getExpectationsList().forEach(expectation -> keys.add(expectation.getKey()));
       request.getMutationsList().forEach(mutation -> keys.add(StoreLimits.keyOf(mutation)));
-      // It is judged after its wait for the locks, which a revocation may have overtaken.
-      boolean applied =
-          locks.holding(
-              keys,
-              () -> new RecordAccess(backend, labels, admit(request.getKnown())).apply(request));
+      // They come in one order, so that no two writers wait for each other.
+      Iterable<Lock> held = locks.bulkGet(keys);
+      held.forEach(Lock::lock);
+      boolean applied;
+      try {
+        // It is judged after its wait for the locks, which a revocation may have overtaken.
+        applied = new RecordAccess(backend, labels, admit(request.getKnown())).apply(request);
+      } finally {
+        held.forEach(Lock::unlock);
+      }
       return WriteReply.newBuilder().setApplied(applied).setStamp(state.stamp()).build();
     }
 

@@ -1,6 +1,7 @@
 package org.shieldkv.server.internal.store;
 
 import static java.nio.charset.StandardCharsets.US_ASCII;
+import static org.shieldkv.client.internal.Limits.require;
 
 import com.google.protobuf.ByteString;
 import java.nio.ByteBuffer;
@@ -69,10 +70,9 @@ final class Labels {
 
   /** Two spellings of one label would have different policies. */
   static String requireCanonical(String label) {
-    if (label.length() > StoreLimits.MAX_KEY_BYTES || !CanonicalNames.label(label).equals(label)) {
-      throw new ShieldException(
-          Reason.ARGUMENT, "A label has 1 to 128 bytes, in NFC, without surrounding spaces");
-    }
+    require(
+        label.length() <= StoreLimits.MAX_KEY_BYTES && CanonicalNames.label(label).equals(label),
+        "A label has 1 to 128 bytes, in NFC, without surrounding spaces");
     return label;
   }
 
@@ -127,9 +127,9 @@ final class Labels {
   }
 
   synchronized void merge(String from, String into) {
-    if (forWriting(from).number() == forWriting(into).number()) {
-      throw new ShieldException(Reason.ARGUMENT, "A label cannot be merged into itself");
-    }
+    require(
+        forWriting(from).number() != forWriting(into).number(),
+        "A label cannot be merged into itself");
     repoint(from, into);
   }
 

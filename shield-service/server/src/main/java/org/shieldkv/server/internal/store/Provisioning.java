@@ -5,14 +5,14 @@ import io.grpc.MethodDescriptor;
 import io.grpc.ServerMethodDefinition;
 import io.grpc.ServerServiceDefinition;
 import java.util.Optional;
-import java.util.Set;
 import java.util.function.Function;
-import java.util.function.Supplier;
 import org.shieldkv.ShieldException;
 import org.shieldkv.ShieldException.Reason;
 import org.shieldkv.ShieldSettings;
 import org.shieldkv.client.internal.rpc.EnclaveDescription;
 import org.shieldkv.client.internal.rpc.EnclaveGrpc;
+import org.shieldkv.client.internal.rpc.EnclaveRequest;
+import org.shieldkv.client.internal.rpc.SetSecretRequest;
 import org.shieldkv.client.internal.rpc.Transfer;
 import org.shieldkv.client.internal.store.StoreErrors;
 import org.shieldkv.client.internal.store.Transfers;
@@ -24,62 +24,32 @@ import org.shieldkv.server.internal.audit.AuditLog;
 import org.shieldkv.server.internal.calls.Gate;
 
 /** The service of {@code enclave.proto}. A request is in the audit log before it is obeyed. */
-public final class Provisioning {
+final class Provisioning {
   private final SealedFolder folder;
   private final String store;
-  private final Set<String> admins;
   private final ApprovalQuorum signers;
   private final AuditLog audit;
-  private final Runnable opener;
-  private final Supplier<String> problem;
+  private final GuardSupervisor supervisor;
 
-  /**
-   * @param opener tries to open the store, if it is closed
-   * @param problem says why it is closed
-   */
-  public Provisioning(
-      SealedFolder folder,
-      ShieldSettings settings,
-      Set<String> admins,
-      AuditLog audit,
-      Runnable opener,
-      Supplier<String> problem) {
+  Provisioning(
+      SealedFolder folder, ShieldSettings settings, AuditLog audit, GuardSupervisor supervisor) {
     this.folder = folder;
     this.store = settings.store();
-    this.admins = admins;
     // Without them, the root key could never leave this build.
     this.signers = new ApprovalQuorum(QuorumConfig.of(settings), "shield.server.sealed");
     this.audit = audit;
-    this.opener = opener;
-    this.problem = problem;
+    this.supervisor = supervisor;
   }
 
-  public ServerServiceDefinition behind(Gate gate) {
+  ServerServiceDefinition behind(Gate gate) {
     return ServerServiceDefinition.builder(EnclaveGrpc.SERVICE_NAME)
         .addMethod(route(gate, EnclaveGrpc.getDescribeMethod(), "describe", request -> describe()))
-        .addMethod(
-            route(
-                gate,
-                EnclaveGrpc.getInitializeMethod(),
-                "initialize",
-                request -> after(folder::initialize)))
-        .addMethod(
-            route(
-                gate,
-                EnclaveGrpc.getSetSecretMethod(),
-                "set-secret",
-                request ->
-                    after(() -> folder.setSecret(request.getSetting(), request.getContent()))))
+        .addMethod(route(gate, EnclaveGrpc.getInitializeMethod(), "initialize", this::initialize))
+        .addMethod(route(gate, EnclaveGrpc.getSetSecretMethod(), "set-secret", this::setSecret))
         .addMethod(route(gate, EnclaveGrpc.getExportMethod(), "export", this::export))
         .addMethod(
-            route(
-                gate, EnclaveGrpc.getConfirmExportMethod(), "confirm-export", this::confirmExport))
-        .addMethod(
-            route(
-                gate,
-                EnclaveGrpc.getImportMethod(),
-                "import",
-                transfer -> after(() -> adopt(transfer))))
+            route(gate, EnclaveGrpc.getConfirmExportMethod(), "confirm-export", this::confirm))
+        .addMethod(route(gate, EnclaveGrpc.getImportMethod(), "import", this::adopt))
         .build();
   }
 
@@ -89,7 +59,7 @@ public final class Provisioning {
         method,
         action,
         (call, request) -> {
-          if (!admins.contains(call.host())) {
+          if (!folder.admins().contains(call.host())) {
             throw call.denial(
                 "is not an administrator; it would have to be in shield.server.admins");
           }
@@ -98,15 +68,24 @@ public final class Provisioning {
         });
   }
 
-  private EnclaveDescription after(Runnable change) {
-    change.run();
-    opener.run();
+  private EnclaveDescription initialize(EnclaveRequest request) {
+    folder.initialize();
+    return openAndDescribe();
+  }
+
+  private EnclaveDescription setSecret(SetSecretRequest request) {
+    folder.setSecret(request.getSetting(), request.getContent());
+    return openAndDescribe();
+  }
+
+  private EnclaveDescription openAndDescribe() {
+    supervisor.beat();
     return describe();
   }
 
   private EnclaveDescription describe() {
     EnclaveDescription.Builder description =
-        EnclaveDescription.newBuilder().setStore(store).setProblem(problem.get());
+        EnclaveDescription.newBuilder().setStore(store).setProblem(supervisor.problem());
     folder
         .keyId()
         .ifPresentOrElse(
@@ -118,16 +97,17 @@ public final class Provisioning {
   private Transfer export(Transfer transfer) {
     approvedForOwnKey(transfer);
     // A build that has been superseded cannot open the store, and its signers must not count.
-    opener.run();
-    if (!problem.get().isEmpty()) {
+    supervisor.beat();
+    if (!supervisor.problem().isEmpty()) {
       throw new ShieldException(
-          Reason.CONFLICT, "Only a server that has its store open exports. " + problem.get());
+          Reason.CONFLICT,
+          "Only a server that has its store open exports. " + supervisor.problem());
     }
     return Transfers.seal(transfer, folder.content());
   }
 
   /** A reply can be lost, and its file may not be written, so an export alone does not count. */
-  private EnclaveDescription confirmExport(Transfer transfer) {
+  private EnclaveDescription confirm(Transfer transfer) {
     Transfer.Terms terms = approvedForOwnKey(transfer);
     if (!terms.getRecovery() || transfer.getSealed().isEmpty()) {
       throw new ShieldException(Reason.CONFLICT, "That is no export to a recovery key");
@@ -147,9 +127,10 @@ public final class Provisioning {
   }
 
   /** It needs approvals too, or one administrator could plant a key that they know. */
-  private void adopt(Transfer transfer) {
+  private EnclaveDescription adopt(Transfer transfer) {
     approved(transfer);
     folder.adopt(Transfers.open(transfer, folder.recipient()));
+    return openAndDescribe();
   }
 
   private Transfer.Terms approved(Transfer transfer) {

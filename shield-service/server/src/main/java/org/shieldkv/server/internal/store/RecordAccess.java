@@ -1,5 +1,7 @@
 package org.shieldkv.server.internal.store;
 
+import static org.shieldkv.client.internal.Limits.require;
+
 import com.google.protobuf.ByteString;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -7,8 +9,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
-import org.shieldkv.ShieldException;
-import org.shieldkv.ShieldException.Reason;
 import org.shieldkv.client.internal.rpc.Expectation;
 import org.shieldkv.client.internal.rpc.Mutation;
 import org.shieldkv.client.internal.rpc.Row;
@@ -99,10 +99,8 @@ final class RecordAccess {
   }
 
   private byte @Nullable [] fetch(byte[] recordKey) {
-    if (readBytes > MAX_READ_BYTES) {
-      throw new ShieldException(
-          Reason.ARGUMENT, "The records that a batch names hold at most 1 GiB; split it");
-    }
+    require(
+        readBytes <= MAX_READ_BYTES, "The records that a batch names hold at most 1 GiB; split it");
     byte[] record = backend.get(Backend.Space.RECORDS, recordKey);
     readBytes += record == null ? 0 : record.length;
     return record;

@@ -3,14 +3,14 @@ package org.shieldkv.server.internal.store;
 import com.google.protobuf.ByteString;
 import com.google.protobuf.UnsafeByteOperations;
 import java.time.Duration;
+import java.util.function.BiPredicate;
 import java.util.function.Function;
 import org.shieldkv.client.internal.rpc.Row;
 import org.shieldkv.client.internal.rpc.ScanReply;
 import org.shieldkv.ranger.internal.engine.Access;
-import org.shieldkv.server.internal.store.backend.Backend;
 
 /** Collects one page of a scan. */
-final class ScanPage implements Backend.Visitor {
+final class ScanPage implements BiPredicate<byte[], byte[]> {
   private static final int MAX_REPLY_BYTES = 1 << 20;
 
   /**
@@ -39,7 +39,7 @@ final class ScanPage implements Backend.Visitor {
   }
 
   @Override
-  public boolean visit(byte[] recordKey, byte[] record) {
+  public boolean test(byte[] recordKey, byte[] record) {
     if (skipping && System.nanoTime() - startNanos > MAX_TIME.toNanos()) {
       reply.setMore(true).setCursor(cursorAt.apply(recordKey));
       return false;

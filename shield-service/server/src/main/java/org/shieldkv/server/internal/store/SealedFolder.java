@@ -7,6 +7,7 @@ import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.util.HexFormat;
 import java.util.Optional;
+import java.util.Set;
 import java.util.SortedMap;
 import org.bouncycastle.crypto.AsymmetricCipherKeyPair;
 import org.shieldkv.ShieldException;
@@ -30,6 +31,7 @@ public final class SealedFolder {
   private final Path folder;
   private final Path rootKey;
   private final ShieldSettings keyed;
+  private final Set<String> admins;
 
   /** The files in this folder that settings name, by the names of those settings. */
   private final SortedMap<String, Path> secrets;
@@ -41,6 +43,11 @@ public final class SealedFolder {
     this.rootKey = folder.resolve(Transfers.ROOT_KEY_FILE);
     this.secrets = config.secrets();
     this.keyed = config.keyed();
+    this.admins = config.admins();
+  }
+
+  Set<String> admins() {
+    return admins;
   }
 
   /** The settings with the root key as their only key source. Fails while a secret is missing. */

@@ -9,6 +9,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
 import java.util.function.BiFunction;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import org.shieldkv.ShieldException;
 import org.shieldkv.ShieldException.Reason;
@@ -22,14 +23,15 @@ import org.shieldkv.client.internal.store.StoreCalls;
 import org.shieldkv.client.internal.store.StoreErrors;
 import org.shieldkv.client.internal.store.StoreLimits;
 import org.shieldkv.internal.proofs.ProofFormat;
+import org.shieldkv.internal.settings.UserRules;
 import org.shieldkv.internal.text.Printable;
 import org.shieldkv.ranger.internal.audit.Caller;
 import org.shieldkv.server.internal.audit.AuditLog;
 import org.shieldkv.server.internal.calls.Call;
 import org.shieldkv.server.internal.calls.Gate;
 import org.shieldkv.server.internal.monitoring.ServerMetrics;
-import org.shieldkv.server.internal.policies.PolicyAudit;
-import org.shieldkv.server.internal.policies.PolicyGauges;
+import org.shieldkv.server.internal.role.PolicyAudit;
+import org.shieldkv.server.internal.role.PolicyGauges;
 import org.shieldkv.server.internal.role.Role;
 import org.shieldkv.server.internal.store.backend.BackendConfig;
 
@@ -45,21 +47,20 @@ public final class StoreRole implements Role {
 
   private final ShieldSettings settings;
   private final StoreRoleConfig config;
-  private final Optional<SealedConfig> sealedConfig;
   private final AuditLog audit;
   private final Optional<SealedFolder> sealed;
   private final GuardSupervisor supervisor;
 
   /** With a sealed folder it also starts without its store, since secrets come over the network. */
-  public StoreRole(ShieldSettings settings, AuditLog audit) {
+  public StoreRole(ShieldSettings settings, AuditLog audit, Consumer<Runnable> onClose) {
     // It refuses bad settings now, though the back end may open later.
     BackendConfig.of(settings);
     this.settings = settings;
     this.config = StoreRoleConfig.of(settings);
     this.audit = audit;
-    this.sealedConfig = SealedConfig.of(settings);
-    this.sealed = sealedConfig.map(SealedFolder::new);
+    this.sealed = SealedConfig.of(settings).map(SealedFolder::new);
     this.supervisor = new GuardSupervisor(config.poll(), this::open, sealed.isPresent());
+    onClose.accept(supervisor::close);
   }
 
   @Override
@@ -83,16 +84,7 @@ public final class StoreRole implements Role {
                 gate.route(StoreGrpc.getChangeLabelsMethod(), "change-labels", this::changeLabels))
             .build());
     sealed.ifPresent(
-        folder ->
-            services.add(
-                new Provisioning(
-                        folder,
-                        settings,
-                        sealedConfig.orElseThrow().admins(),
-                        audit,
-                        supervisor::beat,
-                        supervisor::problem)
-                    .behind(gate)));
+        folder -> services.add(new Provisioning(folder, settings, audit, supervisor).behind(gate)));
     return services;
   }
 
@@ -112,11 +104,6 @@ public final class StoreRole implements Role {
         "The changes made to labels, policies and users",
         () -> supervisor.ifOpen().map(Guard::version).orElse(0L));
     PolicyGauges.add(metrics, () -> supervisor.ifOpen().map(Guard::policies));
-  }
-
-  @Override
-  public void close() {
-    supervisor.close();
   }
 
   private Guard open() {
@@ -176,21 +163,18 @@ public final class StoreRole implements Role {
   }
 
   private StoreCalls callsOf(Call call) {
-    String user =
-        config
-            .users()
-            .map(
-                rules ->
-                    rules
-                        .userOf(call.certificateSubject())
-                        .orElseThrow(
-                            () ->
-                                new ShieldException(
-                                    Reason.DENIED,
-                                    "No rule in shield.server.users matches "
-                                        + Printable.of(call.certificateSubject().getName()))))
-            .orElse(call.host());
+    String user = config.users().isEmpty() ? call.host() : userOf(call, config.users().get());
     call.subject().with("user", user);
     return supervisor.guard().callsOf(new Caller(user, call.address()));
+  }
+
+  private static String userOf(Call call, UserRules rules) {
+    String subject = Printable.of(call.certificateSubject().getName());
+    return rules
+        .userOf(call.certificateSubject())
+        .orElseThrow(
+            () ->
+                new ShieldException(
+                    Reason.DENIED, "No rule in shield.server.users matches " + subject));
   }
 }

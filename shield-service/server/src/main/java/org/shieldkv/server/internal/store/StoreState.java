@@ -15,7 +15,7 @@ import org.shieldkv.internal.crypto.Aead;
 import org.shieldkv.internal.crypto.Entropy;
 import org.shieldkv.ranger.internal.enforcement.PolicyStorage;
 import org.shieldkv.rocksdb.internal.Edit;
-import org.shieldkv.server.internal.policies.PolicyStateCodec;
+import org.shieldkv.server.internal.role.PolicyStateCodec;
 import org.shieldkv.server.internal.store.backend.Backend;
 import org.shieldkv.server.internal.stored.PolicyStanding;
 import org.shieldkv.server.internal.stored.StoreHead;

@@ -26,8 +26,8 @@ class OneTimeLedgerTest {
     KeyId id = state.issue("s", note).id();
     byte[] receipt = Entropy.bytes(32);
     StateConfig settings = new StateConfig(Optional.empty(), Optional.of(folder));
-    try (StateStorage storage = StateStorage.open(settings);
-        OneTimeLedger ledger = new OneTimeLedger(storage, now::get)) {
+    try (StateStorage storage = StateStorage.open(settings)) {
+      OneTimeLedger ledger = new OneTimeLedger(storage, now::get, Runnable::run);
       assertThat(ledger.claim(state, "b", "s", id, note, receipt)).isTrue();
       now.set(now.get().plus(Duration.ofHours(1)));
       ledger.dropDeadSections(state);

@@ -21,8 +21,8 @@ class TicketsTest {
     AtomicReference<Instant> now = new AtomicReference<>(Instant.now());
     StateSnapshot state = new StateSnapshot(StateChanges.first(now.get()));
     try (StateStorage storage =
-            StateStorage.open(new StateConfig(Optional.empty(), Optional.of(folder)));
-        Tickets tickets = new Tickets(storage, now::get)) {
+        StateStorage.open(new StateConfig(Optional.empty(), Optional.of(folder)))) {
+      Tickets tickets = new Tickets(storage, now::get, Runnable::run);
       TicketTerms terms =
           tickets.read(state, tickets.issue(state, TicketTerms.newBuilder(), -1)).orElseThrow();
       assertThat(tickets.isOver(terms)).isFalse();

@@ -19,6 +19,7 @@ import java.util.Map;
 import java.util.NavigableMap;
 import java.util.Set;
 import java.util.concurrent.ConcurrentSkipListMap;
+import java.util.function.BiPredicate;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
@@ -63,11 +64,11 @@ class GuardTest {
     }
 
     @Override
-    public void scan(Space space, byte[] from, byte[] to, Visitor visitor) {
+    public void scan(Space space, byte[] from, byte[] to, BiPredicate<byte[], byte[]> visitor) {
       com.google.common.util.concurrent.Uninterruptibles.sleepUninterruptibly(scanDelay);
       for (Map.Entry<byte[], byte[]> entry :
           (to.length == 0 ? of(space).tailMap(from) : of(space).subMap(from, to)).entrySet()) {
-        if (!visitor.visit(entry.getKey(), entry.getValue())) {
+        if (!visitor.test(entry.getKey(), entry.getValue())) {
           return;
         }
       }

@@ -1,5 +1,7 @@
 package org.shieldkv.server.internal.keys.state;
 
+import static org.shieldkv.client.internal.Limits.require;
+
 import com.google.protobuf.ByteString;
 import java.nio.ByteBuffer;
 import java.time.Duration;
@@ -107,10 +109,9 @@ public final class StateChanges {
     String host = CanonicalNames.host(grant.getHost());
     String store = CanonicalNames.store(grant.getStore());
     for (String name : List.of(host, store)) {
-      if (name.contains(ServiceAdmin.EVERY) && !name.equals(ServiceAdmin.EVERY)) {
-        throw new ShieldException(
-            Reason.ARGUMENT, "A grant takes a whole name, or * alone; it knows no patterns");
-      }
+      require(
+          name.equals(ServiceAdmin.EVERY) || !name.contains(ServiceAdmin.EVERY),
+          "A grant takes a whole name, or * alone; it knows no patterns");
     }
     List<State.Rights> others =
         next.getGrantsList().stream()
@@ -139,9 +140,7 @@ public final class StateChanges {
   }
 
   private void setKeyRevoked(ByteString fingerprint, boolean revoked) {
-    if (fingerprint.size() != Fingerprints.BYTES) {
-      throw new ShieldException(Reason.ARGUMENT, "A key fingerprint has 16 bytes");
-    }
+    require(fingerprint.size() == Fingerprints.BYTES, "A key fingerprint has 16 bytes");
     List<ByteString> keys = with(next.getRevokedFingerprintsList(), fingerprint, revoked);
     next.clearRevokedFingerprints().addAllRevokedFingerprints(keys);
   }
@@ -232,9 +231,7 @@ public final class StateChanges {
 
   /** A revocation of "*" would otherwise report success, and cut nobody off. */
   private static String requireOne(String name) {
-    if (name.equals(ServiceAdmin.EVERY)) {
-      throw new ShieldException(Reason.ARGUMENT, "Only a grant takes *; name one host or store");
-    }
+    require(!name.equals(ServiceAdmin.EVERY), "Only a grant takes *; name one host or store");
     return name;
   }
 

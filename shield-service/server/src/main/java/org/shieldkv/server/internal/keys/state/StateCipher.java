@@ -7,7 +7,6 @@ import java.util.HexFormat;
 import org.shieldkv.ShieldException;
 import org.shieldkv.ShieldException.Reason;
 import org.shieldkv.internal.keys.KeyOrigin;
-import org.shieldkv.keys.KeyId;
 import org.shieldkv.keys.KeySource;
 import org.shieldkv.server.internal.sealing.SealedBytes;
 import org.shieldkv.server.internal.stored.State;
@@ -43,7 +42,7 @@ public final class StateCipher {
   public State open(ByteString sealed, String what) {
     State state;
     try {
-      state = sealing.open(sealed, StateCipher::parse);
+      state = parse(sealing.open(sealed));
     } catch (InvalidProtocolBufferException e) {
       throw new ShieldException(Reason.DAMAGED, what + " is malformed; restore a backup", e);
     } catch (ShieldException e) {
@@ -60,10 +59,10 @@ public final class StateCipher {
     return state;
   }
 
-  private static State parse(KeyId id, byte[] content) throws InvalidProtocolBufferException {
-    State state = State.parseFrom(content);
+  private static State parse(SealedBytes.Opened file) throws InvalidProtocolBufferException {
+    State state = State.parseFrom(file.content());
     String instance = HexFormat.of().formatHex(state.getInstance().toByteArray());
-    if (KeyOrigin.of(id).isFrom(KeyOrigin.SERVICE, instance)) {
+    if (KeyOrigin.of(file.key()).isFrom(KeyOrigin.SERVICE, instance)) {
       throw new ShieldException(
           Reason.SETTINGS, "the service cannot be its own key source; check shield.key.source");
     }

@@ -45,13 +45,12 @@ public final class StateSnapshot {
             .toList();
     this.revokedHosts = Set.copyOf(state.getRevokedHostsList());
     this.oneTimeStores = Set.copyOf(state.getOneTimeStoresList());
-    state
-        .getGrantsList()
-        .forEach(grant -> grants.put(new Holder(grant.getHost(), grant.getStore()), grant));
-    state
-        .getRoundsList()
-        .forEach(
-            round -> rounds.put(new Holder(round.getHost(), round.getStore()), round.getNumber()));
+    for (State.Rights grant : state.getGrantsList()) {
+      grants.put(new Holder(grant.getHost(), grant.getStore()), grant);
+    }
+    for (State.Round round : state.getRoundsList()) {
+      rounds.put(new Holder(round.getHost(), round.getStore()), round.getNumber());
+    }
     state.getRevokedFingerprintsList().forEach(fingerprint -> revokedKeys.add(hex(fingerprint)));
   }
 

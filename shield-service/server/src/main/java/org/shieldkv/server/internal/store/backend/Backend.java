@@ -2,6 +2,7 @@ package org.shieldkv.server.internal.store.backend;
 
 import java.util.List;
 import java.util.Optional;
+import java.util.function.BiPredicate;
 import java.util.function.BinaryOperator;
 import org.jspecify.annotations.Nullable;
 import org.shieldkv.ShieldException;
@@ -33,12 +34,6 @@ public interface Backend extends AutoCloseable {
     }
   }
 
-  /** May keep the arrays. */
-  interface Visitor {
-    /** Returns whether it wants the next. */
-    boolean visit(byte[] key, byte[] value);
-  }
-
   /**
    * Called once, before a record is written. It is empty if the back end has no proofs.
    *
@@ -51,11 +46,12 @@ public interface Backend extends AutoCloseable {
   byte @Nullable [] get(Space space, byte[] key);
 
   /**
-   * Visits the entries of one moment, in the order of their unsigned bytes.
+   * Visits the entries of one moment, in the order of their unsigned bytes, for as long as {@code
+   * visitor} returns true. It may keep the arrays.
    *
    * @param to exclusive; empty for no end
    */
-  void scan(Space space, byte[] from, byte[] to, Visitor visitor);
+  void scan(Space space, byte[] from, byte[] to, BiPredicate<byte[], byte[]> visitor);
 
   /**
    * Makes all edits or none. A synced write fails if another server has taken the store over. One

@@ -4,6 +4,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.function.BiPredicate;
 import java.util.function.BinaryOperator;
 import org.jspecify.annotations.Nullable;
 import org.rocksdb.RocksDB;
@@ -67,14 +68,14 @@ public final class ProvingBackend implements Backend {
   }
 
   @Override
-  public void scan(Space space, byte[] from, byte[] to, Visitor visitor) {
+  public void scan(Space space, byte[] from, byte[] to, BiPredicate<byte[], byte[]> visitor) {
     failure.requireNone();
     if (space == Space.RECORDS) {
-      database.scan(new KeyRange(from, to.length == 0 ? null : to), settled(), visitor::visit);
+      database.scan(new KeyRange(from, to.length == 0 ? null : to), settled(), visitor);
     } else {
       database.scanNotes(
           new KeyRange(noteOf(from), to.length == 0 ? new byte[] {STATE_PREFIX + 1} : noteOf(to)),
-          (key, value) -> visitor.visit(Arrays.copyOfRange(key, 1, key.length), value));
+          (key, value) -> visitor.test(Arrays.copyOfRange(key, 1, key.length), value));
     }
   }
 

@@ -3,6 +3,7 @@ package org.shieldkv.server.internal.store.rocksdb;
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
 import java.util.List;
+import java.util.function.BiPredicate;
 import org.jspecify.annotations.Nullable;
 import org.rocksdb.ColumnFamilyDescriptor;
 import org.rocksdb.ColumnFamilyHandle;
@@ -70,9 +71,9 @@ public final class RocksBackend implements Backend {
   }
 
   @Override
-  public void scan(Space space, byte[] from, byte[] to, Visitor visitor) {
+  public void scan(Space space, byte[] from, byte[] to, BiPredicate<byte[], byte[]> visitor) {
     failure.requireNone();
-    database.scan(familyOf(space), reading, from, to.length == 0 ? null : to, visitor::visit);
+    database.scan(familyOf(space), reading, from, to.length == 0 ? null : to, visitor);
   }
 
   @Override

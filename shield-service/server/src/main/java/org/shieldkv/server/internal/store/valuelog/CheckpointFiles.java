@@ -43,8 +43,8 @@ record CheckpointFiles(LogFolder folder, KeySource keys, String store) {
     }
   }
 
-  Checkpoint open(long id, ByteString sealed) throws IOException {
-    return sealingOf(id).open(sealed, (key, content) -> Checkpoint.parse(content));
+  Checkpoint open(long id, ByteString sealed) {
+    return Checkpoint.parse(sealingOf(id).open(sealed).content());
   }
 
   static ByteString digestOf(ByteString sealed) {

@@ -63,7 +63,7 @@ final class CheckpointScheduler {
         () -> {
           writtenAtCheckpoint = written.sum();
           collectedSinceCheckpoint = 0;
-          checkpointer.run(collector.takeEmptied());
+          checkpointer.run(writePath.freeze(), collector.takeEmptied());
           checkpointAtNanos = System.nanoTime();
         });
   }

@@ -37,13 +37,11 @@ final class Checkpointer {
     return position;
   }
 
-  /** It also deletes {@code emptied}, whose live records are in the memtable by now. */
-  void run(Set<ValueLog> emptied) {
-    finish(writePath.freeze(), emptied);
-  }
-
-  /** For a memtable that was frozen at {@code cut}. */
-  void finish(LogPosition cut, Set<ValueLog> emptied) {
+  /**
+   * For a memtable that was frozen at {@code cut}. It also deletes {@code emptied}, whose live
+   * records are in that memtable.
+   */
+  void run(LogPosition cut, Set<ValueLog> emptied) {
     try {
       // A trusted tree changes in place, and must not point past what recovery keeps.
       writePath.sync();

@@ -3,7 +3,6 @@ package org.shieldkv.server.internal.store.valuelog;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Supplier;
-import org.jspecify.annotations.Nullable;
 
 /** Lets one thread wait for the reads that are under way, without holding up new ones. */
 final class ReadBarrier {
@@ -11,7 +10,7 @@ final class ReadBarrier {
 
   private volatile AtomicInteger current = new AtomicInteger();
 
-  <T extends @Nullable Object> T during(Supplier<T> read) {
+  <T> T during(Supplier<T> read) {
     while (true) {
       AtomicInteger count = current;
       count.incrementAndGet();

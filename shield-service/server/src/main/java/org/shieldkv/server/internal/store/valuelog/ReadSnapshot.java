@@ -17,7 +17,8 @@ record ReadSnapshot(Memtable active, Memtable frozen, LogPosition visible) {
     return version == null ? index.get(key) : version.value();
   }
 
-  void scan(byte[] from, Index index, Index.Visitor visitor) {
-    active.over(frozen.over(index::scan, visible), visible).scan(from, visitor);
+  /** Returns false if the visitor has stopped it. */
+  boolean scan(byte[] from, Index index, Index.Visitor visitor) {
+    return active.over(frozen.over(index::scan, visible), visible).scan(from, visitor);
   }
 }

@@ -107,7 +107,7 @@ final class Recovery {
     if (replay != null) {
       replay.forEachUnsynced(edits -> writePath.write(edits, false));
     }
-    checkpointer.finish(start, Set.of());
+    checkpointer.run(start, Set.of());
     Set<Long> known = logs.all().stream().map(ValueLog::id).collect(toSet());
     sweep(ValueFileKind.LOG, id -> !known.contains(id));
   }

@@ -1,23 +1,24 @@
 package org.shieldkv.server.internal.store.valuelog;
 
+import static org.shieldkv.client.internal.Limits.require;
+
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.BiPredicate;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
-import org.shieldkv.ShieldException;
-import org.shieldkv.ShieldException.Reason;
 import org.shieldkv.internal.anchor.AuditEvent;
 import org.shieldkv.internal.text.IoErrors;
 import org.shieldkv.rocksdb.internal.Edit;
+import org.shieldkv.rocksdb.internal.storage.Uninterrupted;
 import org.shieldkv.server.internal.store.backend.Backend;
 import org.shieldkv.server.internal.store.valuelog.files.LogAppender;
 import org.shieldkv.server.internal.store.valuelog.files.LogFolder;
 import org.shieldkv.server.internal.store.valuelog.files.ValueLogs;
-import org.shieldkv.server.internal.store.valuelog.files.ValuePointer;
 import org.shieldkv.server.internal.store.valuelog.index.Index;
 import org.slf4j.LoggerFactory;
 
@@ -76,25 +77,21 @@ public final class ValueLogBackend implements Backend {
 
   @Override
   public byte @Nullable [] get(Space space, byte[] key) {
-    return this.<byte @Nullable []>reading(
-        () -> {
-          ValuePointer pointer = writePath.view().get(within(space, key), parts.index());
-          return pointer == null ? null : logs.read(pointer);
-        });
+    return reading(
+            () ->
+                Optional.ofNullable(writePath.view().get(within(space, key), parts.index()))
+                    .map(logs::read))
+        .orElse(null);
   }
 
   @Override
-  public void scan(Space space, byte[] from, byte[] to, Visitor visitor) {
+  public void scan(Space space, byte[] from, byte[] to, BiPredicate<byte[], byte[]> visitor) {
     byte[] end = to.length == 0 ? new byte[] {(byte) (prefixOf(space) + 1)} : within(space, to);
     Index.Visitor values =
         (key, pointer) ->
             Arrays.compareUnsigned(key, end) < 0
-                && visitor.visit(Arrays.copyOfRange(key, 1, key.length), logs.read(pointer));
-    reading(
-        () -> {
-          writePath.view().scan(within(space, from), parts.index(), values);
-          return true;
-        });
+                && visitor.test(Arrays.copyOfRange(key, 1, key.length), logs.read(pointer));
+    reading(() -> writePath.view().scan(within(space, from), parts.index(), values));
   }
 
   @Override
@@ -102,9 +99,7 @@ public final class ValueLogBackend implements Backend {
     List<Edit> prefixed = new ArrayList<>(edits.size());
     edits.forEach(edit -> prefixed.add(new Edit(within(space, edit.key()), edit.value())));
     long bytes = LogAppender.sizeOf(prefixed);
-    if (bytes > LogAppender.MAX_BATCH_BYTES) {
-      throw new ShieldException(Reason.ARGUMENT, "A batch has at most 256 MiB; split it");
-    }
+    require(bytes <= LogAppender.MAX_BATCH_BYTES, "A batch has at most 256 MiB; split it");
     uninterrupted(
         () -> {
           // Reads depend on the server's pulse, and revocations on its state.
@@ -146,27 +141,16 @@ public final class ValueLogBackend implements Backend {
   }
 
   /** An interrupt would close a file's channel for all threads. */
-  private static <T extends @Nullable Object> T shielded(Supplier<T> call) {
-    boolean interrupted = Thread.interrupted();
-    try {
-      return call.get();
-    } finally {
-      if (interrupted) {
-        Thread.currentThread().interrupt();
-      }
-    }
-  }
-
   private static void uninterrupted(Runnable call) {
-    shielded(
+    Uninterrupted.runHere(
         () -> {
           call.run();
           return true;
         });
   }
 
-  private <T extends @Nullable Object> T reading(Supplier<T> read) {
-    return shielded(() -> readers.during(read));
+  private <T> T reading(Supplier<T> read) {
+    return Uninterrupted.runHere(() -> readers.during(read));
   }
 
   private void release(@Nullable WritePath opened) {
@@ -183,9 +167,7 @@ public final class ValueLogBackend implements Backend {
   }
 
   private static byte[] within(Space space, byte[] key) {
-    if (key.length > MAX_KEY_BYTES) {
-      throw new ShieldException(Reason.ARGUMENT, "A key has at most 32 KiB");
-    }
+    require(key.length <= MAX_KEY_BYTES, "A key has at most 32 KiB");
     return ByteBuffer.allocate(1 + key.length).put(prefixOf(space)).put(key).array();
   }
 

@@ -1,13 +1,12 @@
 package org.shieldkv.server.internal.store.valuelog.files;
 
+import com.google.common.primitives.Longs;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.locks.ReadWriteLock;
 import java.util.concurrent.locks.ReentrantReadWriteLock;
 import org.jspecify.annotations.Nullable;
-import org.shieldkv.ShieldException;
-import org.shieldkv.ShieldException.Reason;
 import org.shieldkv.internal.crypto.Aead;
 import org.shieldkv.internal.crypto.Sha256;
 import org.shieldkv.internal.text.IoErrors;
@@ -34,12 +33,7 @@ public final class ValueLog {
   /** A log of the writer that drew {@code seed}. */
   public static ValueLog derive(byte[] seed, long id) {
     return new ValueLog(
-        id,
-        Sha256.hkdf(
-            seed,
-            ByteBuffer.allocate(Long.BYTES).putLong(id).array(),
-            "shield 1 value log",
-            Aead.KEY_BYTES));
+        id, Sha256.hkdf(seed, Longs.toByteArray(id), "shield 1 value log", Aead.KEY_BYTES));
   }
 
   public static ValueLog readFrom(ByteBuffer in) {
@@ -77,13 +71,6 @@ public final class ValueLog {
 
   public void setLive(int bytes) {
     garbage.set(length - bytes);
-  }
-
-  ShieldException damagedAt(int offset) {
-    return new ShieldException(
-        Reason.DAMAGED,
-        "The value log %s is missing, cut or altered at byte %s; put a good copy back"
-            .formatted(name(), offset));
   }
 
   void addGarbage(int bytes) {

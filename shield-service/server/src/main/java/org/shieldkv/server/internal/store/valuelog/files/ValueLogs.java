@@ -88,7 +88,10 @@ public final class ValueLogs implements AutoCloseable {
   /** The next read opens the file again, and so finds a good copy that was moved in its place. */
   public ShieldException damaged(ValueLog log, int offset) {
     closeReader(log);
-    return log.damagedAt(offset);
+    return new ShieldException(
+        Reason.DAMAGED,
+        "The value log %s is missing, cut or altered at byte %s; put a good copy back"
+            .formatted(log.name(), offset));
   }
 
   public long bytesWritten() {

@@ -2,6 +2,7 @@ package org.shieldkv.server.internal.store.valuelog.index;
 
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -9,10 +10,6 @@ import org.jspecify.annotations.Nullable;
  * two pages for each level. Only the last page of a level can be under a quarter of the usual size.
  */
 final class PageTreeBuilder {
-  /** Stores a page. */
-  interface Sink {
-    PageRef write(byte[] page);
-  }
 
   /** The entries that wait for a page. */
   private static final class Level {
@@ -20,12 +17,12 @@ final class PageTreeBuilder {
     int bytes;
   }
 
-  private final Sink sink;
+  private final Function<byte[], PageRef> store;
   private final int pageBytes;
   private final List<Level> levels = new ArrayList<>();
 
-  PageTreeBuilder(Sink sink, int pageBytes) {
-    this.sink = sink;
+  PageTreeBuilder(Function<byte[], PageRef> store, int pageBytes) {
+    this.store = store;
     this.pageBytes = pageBytes;
   }
 
@@ -87,6 +84,6 @@ final class PageTreeBuilder {
     byte[] first = taken.get(0).key();
     waiting.bytes -= page.length - 1;
     taken.clear();
-    add(level + 1, new TreePage.Item(first, sink.write(page).toBytes()));
+    add(level + 1, new TreePage.Item(first, store.apply(page).toBytes()));
   }
 }

@@ -2,6 +2,8 @@ package org.shieldkv.server.internal.store.valuelog.index;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.google.common.io.ByteArrayDataOutput;
+import com.google.common.io.ByteStreams;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.List;
@@ -173,27 +175,21 @@ public final class SealedTree implements Index {
     outside.sync();
     root = top;
     freed = replacedPages;
-    byte[] ref = top == null ? new byte[0] : top.toBytes();
+    ByteArrayDataOutput out = ByteStreams.newDataOutput();
     byte[] name = table.getBytes(UTF_8);
-    byte[] start =
-        name.length == 0
-            ? new byte[] {KIND}
-            : ByteBuffer.allocate(1 + Integer.BYTES + name.length)
-                .put(KIND_IN_TABLE)
-                .putInt(name.length)
-                .put(name)
-                .array();
-    ByteBuffer out =
-        ByteBuffer.allocate(
-            start.length
-                + TreePages.PREFIX_BYTES
-                + Long.BYTES
-                + Integer.BYTES
-                + freed.length * Long.BYTES
-                + ref.length);
-    out.put(start).put(pages.prefix()).putLong(nextNumber).putInt(freed.length);
-    LongStream.of(freed).forEach(out::putLong);
-    return out.put(ref).array();
+    out.write(name.length == 0 ? KIND : KIND_IN_TABLE);
+    if (name.length > 0) {
+      out.writeInt(name.length);
+      out.write(name);
+    }
+    out.write(pages.prefix());
+    out.writeLong(nextNumber);
+    out.writeInt(freed.length);
+    LongStream.of(freed).forEach(out::writeLong);
+    if (top != null) {
+      out.write(top.toBytes());
+    }
+    return out.toByteArray();
   }
 
   private boolean scan(PageRef ref, byte[] from, Visitor visitor) {

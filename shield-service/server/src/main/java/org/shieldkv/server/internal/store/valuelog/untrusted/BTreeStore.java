@@ -2,6 +2,7 @@ package org.shieldkv.server.internal.store.valuelog.untrusted;
 
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.function.BiPredicate;
 import java.util.function.Supplier;
 import org.h2.mvstore.Cursor;
 import org.h2.mvstore.MVMap;
@@ -13,7 +14,6 @@ import org.shieldkv.ShieldException;
 import org.shieldkv.ShieldException.Reason;
 import org.shieldkv.internal.files.PrivateFiles;
 import org.shieldkv.internal.text.IoErrors;
-import org.shieldkv.server.internal.store.backend.Backend;
 
 /** A B-tree in one file, by H2's MVStore. A crash may keep some changes that were not synced. */
 public final class BTreeStore implements UntrustedStore {
@@ -68,11 +68,11 @@ public final class BTreeStore implements UntrustedStore {
   }
 
   /** Returns false if the visitor has stopped it. */
-  public boolean scan(byte[] from, Backend.Visitor visitor) {
+  public boolean scan(byte[] from, BiPredicate<byte[], byte[]> visitor) {
     return reading(
         () -> {
           for (Cursor<byte[], byte[]> rows = map.cursor(from); rows.hasNext(); ) {
-            if (!visitor.visit(rows.next(), rows.getValue())) {
+            if (!visitor.test(rows.next(), rows.getValue())) {
               return false;
             }
           }

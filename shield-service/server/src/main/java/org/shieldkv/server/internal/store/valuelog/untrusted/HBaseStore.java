@@ -2,8 +2,8 @@ package org.shieldkv.server.internal.store.valuelog.untrusted;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.google.common.primitives.Bytes;
 import java.io.IOException;
-import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -211,10 +211,7 @@ public final class HBaseStore implements UntrustedStore {
   }
 
   private static byte[] rowOf(byte[] key) {
-    return ByteBuffer.allocate(1 + key.length)
-        .put((byte) Math.floorMod(key[key.length - 1], BUCKETS))
-        .put(key)
-        .array();
+    return Bytes.concat(new byte[] {(byte) Math.floorMod(key[key.length - 1], BUCKETS)}, key);
   }
 
   /**

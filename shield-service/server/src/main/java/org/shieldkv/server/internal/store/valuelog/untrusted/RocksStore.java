@@ -1,10 +1,7 @@
 package org.shieldkv.server.internal.store.valuelog.untrusted;
 
 import java.nio.file.Path;
-import java.util.ArrayDeque;
-import java.util.Deque;
 import org.jspecify.annotations.Nullable;
-import org.rocksdb.AbstractNativeReference;
 import org.rocksdb.BlockBasedTableConfig;
 import org.rocksdb.BloomFilter;
 import org.rocksdb.CompressionType;
@@ -17,6 +14,7 @@ import org.rocksdb.WriteOptions;
 import org.shieldkv.ShieldException;
 import org.shieldkv.ShieldException.Reason;
 import org.shieldkv.internal.text.Printable;
+import org.shieldkv.rocksdb.internal.OwnedDatabase;
 
 /** Plain RocksDB. It needs no log of its own, since a sync is a flush. */
 public final class RocksStore implements UntrustedStore {
@@ -33,17 +31,18 @@ public final class RocksStore implements UntrustedStore {
     void run() throws RocksDBException;
   }
 
-  private final Deque<AbstractNativeReference> owned = new ArrayDeque<>();
+  private final OwnedDatabase owned = new OwnedDatabase();
   private final RocksDB db;
   private final WriteOptions unlogged;
   private final FlushOptions waiting;
 
   public RocksStore(Path folder) {
     RocksDB.loadLibrary();
-    unlogged = own(new WriteOptions()).setDisableWAL(true);
-    waiting = own(new FlushOptions()).setWaitForFlush(true);
+    unlogged = owned.own(new WriteOptions()).setDisableWAL(true);
+    waiting = owned.own(new FlushOptions()).setWaitForFlush(true);
     Options options =
-        own(new Options())
+        owned
+            .own(new Options())
             .setCreateIfMissing(true)
             .setCompressionType(CompressionType.NO_COMPRESSION)
             .setWriteBufferSize(MEMTABLE_BYTES)
@@ -57,10 +56,10 @@ public final class RocksStore implements UntrustedStore {
                     .setIndexType(org.rocksdb.IndexType.kTwoLevelIndexSearch)
                     .setPartitionFilters(true)
                     .setCacheIndexAndFilterBlocks(true)
-                    .setBlockCache(own(new LRUCache(CACHE_BYTES)))
-                    .setFilterPolicy(own(new BloomFilter(BLOOM_BITS_PER_KEY))));
+                    .setBlockCache(owned.own(new LRUCache(CACHE_BYTES)))
+                    .setFilterPolicy(owned.own(new BloomFilter(BLOOM_BITS_PER_KEY))));
     try {
-      db = own(RocksDB.open(options, folder.toString()));
+      db = owned.own(RocksDB.open(options, folder.toString()));
     } catch (RocksDBException e) {
       close();
       throw failure(e);
@@ -98,14 +97,7 @@ public final class RocksStore implements UntrustedStore {
 
   @Override
   public void close() {
-    while (!owned.isEmpty()) {
-      owned.pop().close();
-    }
-  }
-
-  private <T extends AbstractNativeReference> T own(T reference) {
-    owned.push(reference);
-    return reference;
+    owned.close();
   }
 
   private static void run(Action action) {

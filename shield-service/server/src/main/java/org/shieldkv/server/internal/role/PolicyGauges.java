@@ -1,4 +1,4 @@
-package org.shieldkv.server.internal.policies;
+package org.shieldkv.server.internal.role;
 
 import java.util.Optional;
 import java.util.function.Supplier;

@@ -1,4 +1,4 @@
-package org.shieldkv.server.internal.policies;
+package org.shieldkv.server.internal.role;
 
 import java.util.HexFormat;
 import org.shieldkv.internal.text.Printable;
