@@ -60,7 +60,8 @@
     <errorprone.flags>-Xplugin:ErrorProne -XepDisableWarningsInGeneratedCode -XepExcludedPaths:.*/generated-(test-)?sources/.*</errorprone.flags>
     <!-- "long" runs the randomised suites at full length. -->
     <shield.test.mode>quick</shield.test.mode>
-    <test.excluded.tags>slow</test.excluded.tags>
+    <test.tags/>
+    <test.excluded.tags>extended,slow</test.excluded.tags>
     <test.jvm.options/>
     <!-- Two in the modules whose tests have no short timeouts. -->
     <test.forks>1</test.forks>
@@ -363,6 +364,7 @@
           <version>3.6.1</version>
           <configuration>
             <forkCount>${test.forks}</forkCount>
+            <groups>${test.tags}</groups>
             <excludedGroups>${test.excluded.tags}</excludedGroups>
             <!-- Tests are over before the optimising compiler would pay off. -->
             <argLine>-XX:TieredStopAtLevel=1 -XX:+UseSerialGC ${test.jvm.options}</argLine>
@@ -376,6 +378,8 @@
           <version>3.6.1</version>
           <configuration>
             <skipITs>${skipTests}</skipITs>
+            <groups>${test.tags}</groups>
+            <excludedGroups>${test.excluded.tags}</excludedGroups>
           </configuration>
         </plugin>
         <plugin>
@@ -498,7 +502,16 @@
   </build>
 
   <profiles>
-    <!-- The long mode adds the slow suites, as does -Pslow by itself. -->
+    <!-- Only the suites with clusters, the fuzzers and the guides, which "mvn verify" leaves out. -->
+    <profile>
+      <id>extended</id>
+      <properties>
+        <test.tags>extended</test.tags>
+        <test.excluded.tags>slow</test.excluded.tags>
+        <spotless.check.skip>true</spotless.check.skip>
+      </properties>
+    </profile>
+    <!-- The long mode adds the extended and slow suites, as does -Pslow by itself. -->
     <profile>
       <id>slow</id>
       <activation>

@@ -228,6 +228,12 @@
   </build>
 
   <profiles>
+    <profile>
+      <id>extended</id>
+      <properties>
+        <skipNativeTests>true</skipNativeTests>
+      </properties>
+    </profile>
     <!-- Runs the tests of local databases on RocksJava 10.1.3. -->
     <profile>
       <id>older-rocksjava</id>

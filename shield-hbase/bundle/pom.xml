@@ -129,7 +129,6 @@
             </goals>
             <configuration>
               <classesDirectory>${project.build.outputDirectory}</classesDirectory>
-              <excludedGroups>${test.excluded.tags}</excludedGroups>
             </configuration>
           </execution>
         </executions>

@@ -19,6 +19,7 @@ import org.apache.hadoop.crypto.key.KeyProviderFactory;
 import org.apache.hadoop.crypto.key.kms.server.MiniKMS;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.rocksdb.Checkpoint;
 import org.rocksdb.Options;
@@ -33,6 +34,7 @@ import org.shieldkv.rocksdb.internal.folder.HeaderScan;
 import org.shieldkv.server.ShieldServer;
 
 /** The procedures of the key service, on real databases. */
+@Tag("extended")
 class ServiceCommandsTest extends ServiceTestCase {
   private ShieldServer server;
 

@@ -18,6 +18,7 @@ import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.rocksdb.Options;
@@ -30,6 +31,7 @@ import org.shieldkv.rocksdb.ShieldEnv;
 
 /** The service and ZooKeeper as processes, which are killed under open databases. */
 @Timeout(400)
+@Tag("extended")
 class ServiceProcessTest extends ServiceTestCase {
   private static final byte[] VALUE = new byte[1000];
 

@@ -4,10 +4,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import java.io.IOException;
 import java.nio.file.Files;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.shieldkv.cli.internal.command.Exit;
 
 /** The commands that stand on the YCSB module: ycsb, demo and bench. */
+@Tag("extended")
 class YcsbCommandsTest extends CommandTestCase {
   private static final String SMALL = " -p recordcount=300 -p operationcount=400";
 

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import java.nio.file.Files;
 import java.nio.file.Path;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.shieldkv.ShieldException;
@@ -12,6 +13,7 @@ import org.shieldkv.internal.proofs.SignedDigest;
 import org.shieldkv.testing.Fuzzer;
 
 /** Takes any bytes as a digest and as a proof. One that passes must tell the truth. */
+@Tag("extended")
 class ProofFuzzTest {
   private static final ProofVectors FILE = new ProofVectors();
 

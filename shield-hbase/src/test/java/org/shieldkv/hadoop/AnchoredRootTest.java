@@ -15,6 +15,7 @@ import org.apache.hadoop.hdfs.DFSTestUtil;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -23,6 +24,7 @@ import org.shieldkv.hadoop.internal.maintenance.RootCommands;
 import org.shieldkv.internal.maintenance.Findings;
 
 /** A root with an anchor in ZooKeeper. */
+@Tag("extended")
 class AnchoredRootTest extends RootCase {
   private static MiniZooKeeperCluster zooKeeper;
   private static String anchor;

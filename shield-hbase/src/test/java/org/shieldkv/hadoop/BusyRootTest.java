@@ -32,6 +32,7 @@ import org.apache.hadoop.fs.permission.FsPermission;
 import org.apache.hadoop.hdfs.DFSTestUtil;
 import org.apache.hadoop.hdfs.DistributedFileSystem;
 import org.apache.hadoop.util.Progressable;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -41,6 +42,7 @@ import org.shieldkv.hadoop.internal.maintenance.RootFiles;
 import org.shieldkv.internal.maintenance.Findings;
 
 /** Crashes, rivals and commands that run meanwhile raise no alarm. */
+@Tag("extended")
 class BusyRootTest extends RootCase {
   /** A client whose process ends after some changes to the storage. */
   public static final class Crashing extends DistributedFileSystem {

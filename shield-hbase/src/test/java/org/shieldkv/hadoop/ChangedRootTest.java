@@ -15,6 +15,7 @@ import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.fs.RemoteIterator;
 import org.apache.hadoop.hdfs.DFSTestUtil;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -23,6 +24,7 @@ import org.shieldkv.RollbackException;
 import org.shieldkv.hadoop.internal.maintenance.RootCommands;
 
 /** Whole files are changed with no key. */
+@Tag("extended")
 class ChangedRootTest extends RootCase {
   private static final String OTHER = "data/default/payroll/" + hex(9);
 

@@ -29,11 +29,13 @@ import org.apache.logging.log4j.LogManager;
 import org.apache.logging.log4j.core.Logger;
 import org.apache.logging.log4j.core.appender.WriterAppender;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.shieldkv.testing.ChildJvm;
 import org.shieldkv.testing.ChildProcess;
 
 /** What an operator sees of a failure, in JMX and in the server's log. */
+@Tag("extended")
 class DamageReportTest extends ClusterCase {
   private static final StringWriter LOG = new StringWriter();
   private static final Path PLAIN = new Path("/plain");

@@ -36,6 +36,7 @@ import org.apache.hadoop.hbase.zookeeper.ZKWatcher;
 import org.apache.hadoop.io.IOUtils;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
@@ -47,6 +48,7 @@ import org.shieldkv.testing.ChildProcess;
 
 /** A server in a process of its own is killed, or is paused until another has taken its place. */
 @Timeout(value = 5, unit = TimeUnit.MINUTES)
+@Tag("extended")
 class FailoverTest {
   @TempDir static File temp;
   private static Hdfs hdfs;

@@ -5,6 +5,7 @@ import java.nio.file.Path;
 import java.util.Optional;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.io.TempDir;
 import org.shieldkv.ShieldSettings;
 import org.shieldkv.server.internal.store.valuelog.UntrustedStoreSuite;
@@ -14,6 +15,7 @@ import org.shieldkv.server.internal.store.valuelog.untrusted.HBaseStore;
 import org.shieldkv.server.internal.store.valuelog.untrusted.UntrustedStore;
 
 /** The guarded store with its index in an HBase table and its value logs on HDFS. */
+@Tag("extended")
 class GuardedIndexTest extends UntrustedStoreSuite {
   @TempDir static Path shared;
   private static Standalone hbase;

@@ -44,6 +44,7 @@ import org.apache.hadoop.hbase.tool.BulkLoadHFiles;
 import org.apache.hadoop.hbase.util.Bytes;
 import org.apache.hadoop.hbase.util.CommonFSUtils;
 import org.apache.hadoop.hbase.util.FSTableDescriptors;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
@@ -59,6 +60,7 @@ import org.shieldkv.hadoop.internal.maintenance.RootFiles;
  * be as it was at one of those times.
  */
 @Timeout(value = 120, unit = TimeUnit.MINUTES)
+@Tag("extended")
 class MixedRootTest {
   private static final int MIXTURES = ClusterCase.LONG ? 3000 : 60;
   private static final String FAILED = "failed";

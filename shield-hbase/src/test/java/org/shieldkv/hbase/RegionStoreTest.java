@@ -45,12 +45,14 @@ import org.apache.hadoop.hbase.regionserver.storefiletracker.StoreFileTrackerFac
 import org.apache.hadoop.hbase.util.Bytes;
 import org.apache.hadoop.util.functional.RemoteIterators;
 import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 import org.shieldkv.hadoop.internal.FileNames;
 import org.shieldkv.hbase.internal.Tables;
 
+@Tag("extended")
 class RegionStoreTest extends ClusterCase {
   @ParameterizedTest
   @ValueSource(booleans = {false, true})

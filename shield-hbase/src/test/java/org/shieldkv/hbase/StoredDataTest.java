@@ -46,6 +46,7 @@ import org.apache.hadoop.hbase.wal.WALSplitter;
 import org.apache.hadoop.hbase.zookeeper.ZKConfig;
 import org.apache.hadoop.hdfs.DFSTestUtil;
 import org.apache.hadoop.util.ToolRunner;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -53,6 +54,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 import org.shieldkv.hadoop.internal.FileNames;
 
 /** Data that arrives, leaves or is changed behind HBase's back. */
+@Tag("extended")
 class StoredDataTest extends ClusterCase {
   @ParameterizedTest
   @ValueSource(strings = {"s", "r"})

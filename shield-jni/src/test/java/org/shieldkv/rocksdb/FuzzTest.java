@@ -3,6 +3,7 @@ package org.shieldkv.rocksdb;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Optional;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
@@ -12,6 +13,7 @@ import org.shieldkv.testing.Fuzzer;
 
 /** Fuzzes the readers of RocksDB's own formats, starting from what a real database wrote. */
 @Timeout(1800)
+@Tag("extended")
 class FuzzTest extends OffloadTestCase {
 
   @Test

@@ -12,6 +12,7 @@ import java.util.UUID;
 import org.apache.hadoop.hdfs.DFSTestUtil;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
@@ -28,6 +29,7 @@ import site.ycsb.DB;
 
 /** The maintenance of databases on HDFS, and of those that are spread over several places. */
 @Timeout(180)
+@Tag("extended")
 class HdfsMaintenanceTest extends DatabaseTestCase {
   private static final Location DB = Location.of(Path.of("db"));
   private static MiniHdfs hdfs;

@@ -17,6 +17,7 @@ import org.apache.hadoop.fs.FSDataOutputStream;
 import org.apache.hadoop.security.UserGroupInformation;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
@@ -41,6 +42,7 @@ import org.shieldkv.ShieldSettings;
 import org.shieldkv.testing.MiniHdfs;
 
 @Timeout(180)
+@Tag("extended")
 class HdfsTest extends DatabaseTestCase {
   private static MiniHdfs hdfs;
 

@@ -12,6 +12,7 @@ import java.nio.file.StandardOpenOption;
 import java.util.Random;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.locks.LockSupport;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.rocksdb.FlushOptions;
@@ -26,6 +27,7 @@ import org.shieldkv.keys.KeySource;
 import org.shieldkv.testing.ChildJvm;
 
 /** Real JVMs that are killed, exit in the middle of things, or run out of disk. */
+@Tag("extended")
 class ProcessEndTest extends DatabaseTestCase {
   /** A count that a writer shares through a mapping, so that it outlives the writer. */
   private static MappedByteBuffer sharedCount(Path file) throws IOException {

@@ -3,6 +3,7 @@ package org.shieldkv.ranger;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.nio.file.Path;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.shieldkv.ShieldException;
@@ -13,6 +14,7 @@ import org.shieldkv.ranger.internal.engine.Rules;
 import org.shieldkv.testing.Fuzzer;
 
 /** Any text is refused as a policy file, or gives rules that decide and that deny a stranger. */
+@Tag("extended")
 class PolicyFuzzTest {
 
   @Test

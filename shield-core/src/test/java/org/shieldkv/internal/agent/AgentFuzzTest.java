@@ -12,6 +12,7 @@ import java.nio.channels.Channels;
 import java.nio.channels.ServerSocketChannel;
 import java.nio.channels.SocketChannel;
 import java.nio.file.Path;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.shieldkv.ShieldSettings;
@@ -20,6 +21,7 @@ import org.shieldkv.keys.DataKey;
 import org.shieldkv.testing.Fuzzer;
 
 /** Whatever a client sends, the agent gives a whole reply, or notices that the request was cut. */
+@Tag("extended")
 public class AgentFuzzTest {
 
   private static AgentProtocol protocol;

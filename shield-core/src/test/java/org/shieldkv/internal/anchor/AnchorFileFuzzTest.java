@@ -10,6 +10,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.zip.CRC32C;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.shieldkv.ShieldException;
@@ -17,6 +18,7 @@ import org.shieldkv.ShieldException.Reason;
 import org.shieldkv.testing.Fuzzer;
 
 /** Takes any bytes, under a good checksum, as the first page of a folder anchor's file. */
+@Tag("extended")
 class AnchorFileFuzzTest {
 
   private static final Slot SLOT = new Slot("store", "name");

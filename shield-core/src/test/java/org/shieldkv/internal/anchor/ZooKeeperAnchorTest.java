@@ -18,10 +18,12 @@ import org.apache.curator.test.InstanceSpec;
 import org.apache.curator.test.TestingServer;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.shieldkv.ShieldException.Reason;
 import org.shieldkv.ShieldSettings;
 
+@Tag("extended")
 class ZooKeeperAnchorTest extends AnchorContract {
   private TestingServer zooKeeper;
 

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import java.nio.file.Path;
 import java.util.Arrays;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.shieldkv.internal.crypto.Sha256;
@@ -11,6 +12,7 @@ import org.shieldkv.internal.keyring.Argon2Cost;
 import org.shieldkv.testing.Fuzzer;
 
 /** A file of the key cache, under a good checksum, opens to what was sealed or not at all. */
+@Tag("extended")
 class CacheFuzzTest {
 
   private static final byte[] BODY = {1, 2, 3};

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.Arrays;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.shieldkv.ShieldException;
@@ -13,6 +14,7 @@ import org.shieldkv.keys.KeyId;
 import org.shieldkv.testing.Fuzzer;
 
 /** Whatever is made of the vectors is refused, or reads as the start of their content. */
+@Tag("extended")
 class FileFuzzTest {
   @Test
   void fuzz(@TempDir Path scratch) throws Exception {

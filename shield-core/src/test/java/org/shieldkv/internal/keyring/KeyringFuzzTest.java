@@ -3,12 +3,14 @@ package org.shieldkv.internal.keyring;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.nio.file.Path;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.shieldkv.ShieldException;
 import org.shieldkv.testing.Fuzzer;
 
 /** Takes any bytes as a keyring file, and as the body inside one. */
+@Tag("extended")
 class KeyringFuzzTest {
   @Test
   void fuzz(@TempDir Path scratch) throws Exception {

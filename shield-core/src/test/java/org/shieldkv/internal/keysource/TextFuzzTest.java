@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.shieldkv.ShieldException;
@@ -15,6 +16,7 @@ import org.shieldkv.keys.DataKey;
 import org.shieldkv.testing.Fuzzer;
 
 /** Takes any bytes as a settings file, a passphrase and an instance key. */
+@Tag("extended")
 class TextFuzzTest {
   private static final Path FILE = Fuzzer.scratch("input");
 

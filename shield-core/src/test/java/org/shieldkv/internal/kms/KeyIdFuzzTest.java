@@ -7,6 +7,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Supplier;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.shieldkv.ShieldException;
@@ -21,6 +22,7 @@ import org.shieldkv.testing.Fuzzer;
 /**
  * Whoever controls the storage chooses the key ids. No source may take one that it did not issue.
  */
+@Tag("extended")
 public class KeyIdFuzzTest {
 
   private static final String STORE = "default";

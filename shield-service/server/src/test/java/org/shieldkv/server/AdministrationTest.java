@@ -16,6 +16,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.shieldkv.ShieldException.Reason;
 import org.shieldkv.ShieldSettings;
@@ -29,6 +30,7 @@ import org.shieldkv.keys.KeySource;
 import org.shieldkv.keys.Keyring;
 
 /** Master versions, backups, and the server's own state. */
+@Tag("extended")
 class AdministrationTest extends ServiceTestCase {
   private ServiceAdmin admin;
 

@@ -35,6 +35,7 @@ import org.shieldkv.client.internal.store.Connection;
 import org.shieldkv.client.internal.store.StoreLimits;
 
 /** A guarded store with a heap of 256 MiB, among clients that stall, flood and overreach. */
+@Tag("extended")
 class MisbehavingClientsTest extends StoreTestCase {
   private static final byte[] LARGE = new byte[1 << 20];
 

@@ -10,6 +10,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.function.Function;
 import org.bouncycastle.asn1.pkcs.PrivateKeyInfo;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.shieldkv.ShieldException;
@@ -19,6 +20,7 @@ import org.shieldkv.internal.settings.Secret;
 import org.shieldkv.testing.Fuzzer;
 
 /** Takes any bytes as a PEM file, and as the content of each kind of block. */
+@Tag("extended")
 class PemFuzzTest {
 
   private static final Path FILE = Fuzzer.scratch("input");

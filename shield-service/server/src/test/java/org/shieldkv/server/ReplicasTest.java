@@ -28,6 +28,7 @@ import org.apache.curator.test.TestingServer;
 import org.apache.zookeeper.KeeperException;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.rocksdb.Options;
 import org.rocksdb.RocksDB;
@@ -52,6 +53,7 @@ import org.shieldkv.rocksdb.ShieldEnv;
 import org.shieldkv.server.internal.keys.state.StateCipher;
 
 /** Two replicas over a real ZooKeeper. */
+@Tag("extended")
 class ReplicasTest extends ServiceTestCase {
   private static final String STATE = "/apps/shield/state";
 

@@ -19,6 +19,7 @@ import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -36,6 +37,7 @@ import org.shieldkv.rocksdb.ShieldEnv;
 import org.shieldkv.testing.ChildJvm;
 
 /** Host "a" runs a database whose compactions go to real servers. */
+@Tag("extended")
 class WorkersTest extends ServiceTestCase {
   private static final int RECORDS = 20_000;
 

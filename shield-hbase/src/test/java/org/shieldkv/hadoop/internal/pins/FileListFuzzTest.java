@@ -7,12 +7,14 @@ import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.nio.file.Path;
 import java.util.List;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.shieldkv.internal.format.Token;
 import org.shieldkv.testing.Fuzzer;
 
 /** Anyone who has one data key can write a list, since its token is checked after it is parsed. */
+@Tag("extended")
 class FileListFuzzTest {
 
   @Test

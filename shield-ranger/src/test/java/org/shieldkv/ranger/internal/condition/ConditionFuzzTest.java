@@ -6,12 +6,14 @@ import static org.assertj.core.api.Assertions.assertThat;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.shieldkv.ShieldException;
 import org.shieldkv.testing.Fuzzer;
 
 /** Any text is a condition whose negation says the opposite, or a mistake with a position. */
+@Tag("extended")
 class ConditionFuzzTest {
 
   private static final Attributes USER = Attributes.of(Map.of("SL", "3", "DEPT", "a,b"), List.of());

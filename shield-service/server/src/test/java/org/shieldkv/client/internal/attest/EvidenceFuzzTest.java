@@ -6,12 +6,14 @@ import java.nio.ByteBuffer;
 import java.nio.file.Path;
 import java.security.PublicKey;
 import java.util.HexFormat;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.shieldkv.internal.pki.Pem;
 import org.shieldkv.testing.Fuzzer;
 
 /** Any bytes are refused as evidence, or hold a quote that reports the certificate's key. */
+@Tag("extended")
 class EvidenceFuzzTest {
 
   private static final PublicKey KEY =

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.google.protobuf.ByteString;
 import java.io.IOException;
 import java.nio.file.Path;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.shieldkv.ShieldException;
@@ -13,6 +14,7 @@ import org.shieldkv.client.internal.rpc.WriteRequest;
 import org.shieldkv.testing.Fuzzer;
 
 /** No request that protobuf would parse passes the count with too many mutations. */
+@Tag("extended")
 class FieldCountFuzzTest {
 
   @Test

@@ -3,6 +3,7 @@ package org.shieldkv.server.internal.store.valuelog;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.nio.file.Path;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.shieldkv.ShieldException;
@@ -10,6 +11,7 @@ import org.shieldkv.ShieldException.Reason;
 import org.shieldkv.testing.Fuzzer;
 
 /** Any bytes are refused as a store's anchor record, or are written back as they were. */
+@Tag("extended")
 class AnchorRecordFuzzTest {
 
   @Test

@@ -8,12 +8,14 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Iterator;
 import java.util.List;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.shieldkv.rocksdb.internal.Edit;
 import org.shieldkv.testing.Fuzzer;
 
 /** Whatever is made of a value log reads as the start of its records. */
+@Tag("extended")
 public class ValueLogFuzzTest {
 
   private static final List<Edit> EDITS =
