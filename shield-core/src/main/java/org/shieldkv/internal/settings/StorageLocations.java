@@ -106,6 +106,11 @@ public final class StorageLocations {
     return path.replaceAll("/+", "/").replaceFirst("/$", "");
   }
 
+  /** For what must see every file, also on a host whose followers go without the logs. */
+  public static ShieldSettings requiringLogs(ShieldSettings settings) {
+    return SettingValues.of(settings).without(Setting.LOGS_REQUIRED).toSettings();
+  }
+
   /** Whether a database's files may be elsewhere than its path says. */
   public static boolean areSetIn(ShieldSettings settings) {
     return firstSetIn(settings).isPresent();

@@ -26,7 +26,6 @@ import org.shieldkv.internal.files.PrivateFiles;
 import org.shieldkv.internal.files.StorageFolder;
 import org.shieldkv.internal.format.ChannelFile;
 import org.shieldkv.internal.text.Printable;
-import org.shieldkv.ranger.internal.condition.Attributes;
 
 /** The local disk. A new file gets the owner and the mode of the one that it replaces. */
 public final class LocalVolume implements Volume {

@@ -12,7 +12,6 @@ import java.time.Instant;
 import java.util.List;
 import java.util.stream.Stream;
 import org.shieldkv.internal.text.Printable;
-import org.shieldkv.ranger.internal.condition.Attributes;
 
 /**
  * HDFS, or another of Hadoop's file systems. A path is a URI with one slash after its scheme, as
