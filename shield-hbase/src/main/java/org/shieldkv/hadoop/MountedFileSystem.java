@@ -28,8 +28,8 @@ import org.apache.hadoop.util.KMSUtil;
 import org.jspecify.annotations.Nullable;
 import org.shieldkv.hadoop.internal.CheckedExceptions;
 import org.shieldkv.hadoop.internal.Mount;
+import org.shieldkv.hadoop.internal.MountConfig;
 import org.shieldkv.hadoop.internal.pins.PinnedNamespace;
-import org.shieldkv.internal.kms.KmsConfig;
 
 /**
  * The calls that touch no content, which go to the storage as they are. It is no {@code
@@ -241,7 +241,7 @@ abstract class MountedFileSystem extends FileSystem implements LeaseRecoverable,
   /** Jobs get delegation tokens for the storage, and for the KMS of {@code shield.kms}. */
   @Override
   public DelegationTokenIssuer[] getAdditionalTokenIssuers() throws IOException {
-    URI kms = KmsConfig.providerIn(mount().settings()).orElse(null);
+    URI kms = MountConfig.of(mount().settings()).kms().orElse(null);
     if (kms != null) {
       CheckedExceptions.Call<KeyProvider> connect =
           () -> KMSUtil.createKeyProviderFromUri(mount().configuration(), kms);
@@ -275,7 +275,7 @@ abstract class MountedFileSystem extends FileSystem implements LeaseRecoverable,
           } catch (FileNotFoundException e) {
             PinnedNamespace names = mount().names();
             if (names.isPinned(stored(path)) && names.findIfPresent(stored(path)).isPresent()) {
-              throw CheckedExceptions.failure(String.valueOf(e.getMessage()), e);
+              throw CheckedExceptions.failure(e);
             }
             throw e;
           }

@@ -172,14 +172,13 @@ public final class ShieldFileSystem extends MountedFileSystem {
   @Override
   @SuppressWarnings("deprecation") // FileUtil.rename calls it, and only this one is atomic.
   protected void rename(Path source, Path target, Options.Rename... options) throws IOException {
+    Renames.Move move =
+        (from, to) -> {
+          FileUtil.rename(storage(), from, to, options);
+          return true;
+        };
     Renames renames =
-        new Renames(
-            mount(),
-            List.of(options).contains(Options.Rename.OVERWRITE),
-            (from, to) -> {
-              FileUtil.rename(storage(), from, to, options);
-              return true;
-            });
+        new Renames(mount(), List.of(options).contains(Options.Rename.OVERWRITE), move);
     if (!CheckedExceptions.call(() -> renames.rename(stored(source), stored(target), false))) {
       getFileStatus(source);
       getFileStatus(target.getParent());
@@ -303,34 +302,22 @@ public final class ShieldFileSystem extends MountedFileSystem {
     FileNames.requireLoadable(path);
     EnumSet<CreateFlag> flags = flags(path, overwrite);
     FileSystem fs = storage();
-    return inFolderOf(
-        file,
+    WriterPin writing =
+        inFolderOf(file, () -> mount().names().create(path, overwrite, makesFolders));
+    CheckedExceptions.Call<FSDataOutputStream> creator =
         () -> {
-          WriterPin writing = mount().names().create(path, overwrite, makesFolders);
-          EncryptingStream out =
-              EncryptingStream.create(
-                  mount(),
-                  path,
-                  writing,
-                  () -> {
-                    if (!makesFolders || !writing.mayMakeFolders()) {
-                      return fs.createNonRecursive(
-                          path, permission, flags, bufferBytes, replication, blockBytes, progress);
-                    }
-                    return fs instanceof DistributedFileSystem hdfs
-                        ? hdfs.create(
-                            path, permission, flags, bufferBytes, replication, blockBytes, progress)
-                        : fs.create(
-                            path,
-                            permission,
-                            overwrite,
-                            bufferBytes,
-                            replication,
-                            blockBytes,
-                            progress);
-                  });
-          return new FSDataOutputStream(out, statistics);
-        });
+          if (!makesFolders || !writing.mayMakeFolders()) {
+            return fs.createNonRecursive(
+                path, permission, flags, bufferBytes, replication, blockBytes, progress);
+          }
+          return fs instanceof DistributedFileSystem hdfs
+              ? hdfs.create(path, permission, flags, bufferBytes, replication, blockBytes, progress)
+              : fs.create(
+                  path, permission, overwrite, bufferBytes, replication, blockBytes, progress);
+        };
+    EncryptingStream out =
+        inFolderOf(file, () -> EncryptingStream.create(mount(), path, writing, creator));
+    return new FSDataOutputStream(out, statistics);
   }
 
   private FileStatus shown(FileStatus stored, long length) {

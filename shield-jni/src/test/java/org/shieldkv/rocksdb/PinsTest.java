@@ -2,10 +2,13 @@ package org.shieldkv.rocksdb;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.nio.file.StandardCopyOption.REPLACE_EXISTING;
+import static java.nio.file.StandardOpenOption.CREATE_NEW;
+import static java.nio.file.StandardOpenOption.WRITE;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import java.io.IOException;
+import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -138,7 +141,7 @@ class PinsTest extends DatabaseTestCase {
             Classification.of(blob).header());
     Files.delete(blob);
     try (KeySource anyKey = SETTINGS.openKeySource();
-        ChannelFile out = ChannelFile.create(blob);
+        ChannelFile out = new ChannelFile(FileChannel.open(blob, CREATE_NEW, WRITE));
         ChunkedWriter forger = ChunkedWriter.create(out, sameId, anyKey)) {
       forger.append(content, 0, content.length);
       forger.finish();

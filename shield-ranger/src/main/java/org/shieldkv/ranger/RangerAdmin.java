@@ -69,10 +69,9 @@ public final class RangerAdmin {
     Optional<ObjectNode> existing =
         client.get(API + "service/name/" + service, HttpURLConnection.HTTP_NOT_FOUND);
     ObjectNode wanted =
-        existing
-            .map(ObjectNode::deepCopy)
-            .orElseGet(
-                () -> Json.object().put("name", service).put("type", ServiceDefinition.TYPE));
+        existing.isPresent()
+            ? existing.get().deepCopy()
+            : Json.object().put("name", service).put("type", ServiceDefinition.TYPE);
     if (!wanted.path("type").asText().equals(ServiceDefinition.TYPE)) {
       throw new ShieldException(
           Reason.CONFLICT,

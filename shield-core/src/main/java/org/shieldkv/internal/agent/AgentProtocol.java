@@ -19,7 +19,7 @@ import org.shieldkv.keys.DataKey;
 import org.shieldkv.keys.KeyId;
 
 /** One request and its reply, as {@code docs/design/formats/keys.md} lays them out. Thread-safe. */
-final class AgentProtocol {
+record AgentProtocol(ConfiguredKeySource keys, String store) {
   private static final int VERSION = 1;
   private static final int GREET = 0;
   private static final int ISSUE = 1;
@@ -34,14 +34,6 @@ final class AgentProtocol {
 
   /** A client that stalls must not keep a thread. */
   private static final int REQUEST_SECONDS = 10;
-
-  private final ConfiguredKeySource keys;
-  private final String store;
-
-  AgentProtocol(ConfiguredKeySource keys, String store) {
-    this.keys = keys;
-    this.store = store;
-  }
 
   void answer(SocketChannel connection) throws IOException {
     try {

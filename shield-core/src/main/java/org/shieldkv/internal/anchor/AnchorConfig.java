@@ -77,15 +77,11 @@ public final class AnchorConfig {
 
   /** The same for a database that is given no name. A shared anchor has none unless one is set. */
   public Optional<String> defaultName() {
-    return values
-        .get(Setting.ANCHOR_NAME)
-        .or(
-            () ->
-                Optional.of("")
-                    .filter(path -> location().filter(AnchorLocation::isShared).isEmpty()));
+    boolean isShared = location().filter(AnchorLocation::isShared).isPresent();
+    return values.get(Setting.ANCHOR_NAME).or(() -> isShared ? Optional.empty() : Optional.of(""));
   }
 
-  /** It calls nobody yet. */
+  /** Makes no call to the anchor yet. */
   public Optional<Anchor> openAnchor() {
     return location().map(this::open);
   }

@@ -159,18 +159,14 @@ public final class FolderAnchor implements Anchor {
   @Override
   public void repair(Slot slot) {
     Path path = pathOf(slot);
-    attempt(
-        () ->
-            LockedFile.use(
-                path,
-                true,
-                patience,
-                file -> {
-                  if (newestValid(file).isEmpty()) {
-                    delete(path);
-                  }
-                  return path;
-                }));
+    LockedFile.Use<Path> deleteIfDamaged =
+        file -> {
+          if (newestValid(file).isEmpty()) {
+            delete(path);
+          }
+          return path;
+        };
+    attempt(() -> LockedFile.use(path, true, patience, deleteIfDamaged));
   }
 
   private Path pathOf(Slot slot) {

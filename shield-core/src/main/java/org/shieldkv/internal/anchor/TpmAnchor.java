@@ -103,17 +103,15 @@ final class TpmAnchor implements Anchor {
   }
 
   private <T> T inSession(Operation<T> operation) {
+    LockedFile.Use<T> inTurn =
+        held -> {
+          try (Session session = new Session()) {
+            return operation.run(session);
+          }
+        };
     try {
       Path lock = TpmChannel.lockOf(config.device());
-      return LockedFile.use(
-              lock,
-              true,
-              config.timeout(),
-              held -> {
-                try (Session session = new Session()) {
-                  return operation.run(session);
-                }
-              })
+      return LockedFile.use(lock, true, config.timeout(), inTurn)
           .orElseThrow(() -> new NoSuchFileException(lock.toString()));
     } catch (IOException e) {
       throw new ShieldException(

@@ -18,18 +18,10 @@ import org.shieldkv.ShieldException.Reason;
 import org.shieldkv.internal.files.PrivateFiles;
 
 /** The way to a TPM: the kernel's device, or the Unix socket of {@code swtpm}. */
-final class TpmChannel implements Closeable {
+record TpmChannel(ByteChannel channel, long deadline) implements Closeable {
   private static final int TYPE = 0xf000;
   private static final int DEVICE = 0x2000;
   private static final int SOCKET = 0xc000;
-
-  private final ByteChannel channel;
-  private final long deadline;
-
-  private TpmChannel(ByteChannel channel, long deadline) {
-    this.channel = channel;
-    this.deadline = deadline;
-  }
 
   /** What processes lock to take turns. In the anchor's folder, it could be replaced under them. */
   static Path lockOf(Path path) throws IOException {

@@ -15,20 +15,18 @@ record CacheConfig(Path folder, Secret passphrase, int maxKeys, Optional<Duratio
   /** Empty without {@code shield.cache.dir}. */
   static Optional<CacheConfig> of(ShieldSettings settings) {
     SettingValues values = SettingValues.of(settings);
-    return values
-        .get(Setting.CACHE_DIR)
-        .map(
-            folder ->
-                new CacheConfig(
-                    folder,
-                    values
-                        .cachePassphrase()
-                        .orElseThrow(
-                            () ->
-                                new ShieldException(
-                                    Reason.SETTINGS,
-                                    "The key cache needs a passphrase; set shield.cache.passphrase.file or shield.cache.passphrase.env")),
-                    values.get(Setting.CACHE_KEYS).orElse(100_000),
-                    values.get(Setting.CACHE_EXPIRY)));
+    Path folder = values.get(Setting.CACHE_DIR).orElse(null);
+    if (folder == null) {
+      return Optional.empty();
+    }
+    Secret passphrase = values.cachePassphrase().orElse(null);
+    if (passphrase == null) {
+      throw new ShieldException(
+          Reason.SETTINGS,
+          "The key cache needs a passphrase; set shield.cache.passphrase.file or shield.cache.passphrase.env");
+    }
+    int maxKeys = values.get(Setting.CACHE_KEYS).orElse(100_000);
+    return Optional.of(
+        new CacheConfig(folder, passphrase, maxKeys, values.get(Setting.CACHE_EXPIRY)));
   }
 }

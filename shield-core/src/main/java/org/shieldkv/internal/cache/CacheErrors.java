@@ -6,7 +6,7 @@ import org.shieldkv.internal.text.IoErrors;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Failures of the disk that cost nothing but a call to the key source. The first is a warning. */
+/** Logs I/O errors of the key cache. They are not fatal, because a key can be fetched again. */
 final class CacheErrors {
   private static final Logger LOG = LoggerFactory.getLogger(KeyCache.class);
 

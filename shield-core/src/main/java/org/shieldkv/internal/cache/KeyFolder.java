@@ -25,8 +25,12 @@ import org.shieldkv.internal.keys.ReceivedKey;
 import org.shieldkv.keys.DataKey;
 import org.shieldkv.keys.KeyId;
 
-/** One folder of sealed keys. A file's name says only what the key's id says. */
-final class KeyFolder {
+/**
+ * One folder of sealed keys. A file's name says only what the key's id says.
+ *
+ * @param purpose files open only in a folder with the same one
+ */
+record KeyFolder(Path folder, String purpose, CacheCipher cipher) {
   private static final Pattern NAME =
       Pattern.compile("(\\d{1,3})-([0-9a-f]{0,32})-(\\d{1,10})-([0-9a-f]{32})");
   private static final int ID_AT = DataKey.BYTES + 1 + 2 * Long.BYTES;
@@ -41,30 +45,11 @@ final class KeyFolder {
     boolean accepts(Entry entry) throws IOException;
   }
 
-  private final Path folder;
-  private final String purpose;
-  private final CacheCipher cipher;
-
-  /** Files open only in a folder with the same {@code purpose}. */
-  KeyFolder(Path folder, String purpose, CacheCipher cipher) {
-    this.folder = folder;
-    this.purpose = purpose;
-    this.cipher = cipher;
-  }
-
-  Path folder() {
-    return folder;
-  }
-
   Path fileOf(KeyId id) {
     KeyOrigin origin = KeyOrigin.of(id);
+    long version = origin.masterVersion().orElse(0);
     return folder.resolve(
-        String.join(
-            "-",
-            Integer.toString(origin.type()),
-            origin.instance(),
-            Long.toString(origin.masterVersion().orElse(0)),
-            id.fingerprint()));
+        "%s-%s-%s-%s".formatted(origin.type(), origin.instance(), version, id.fingerprint()));
   }
 
   void write(ReceivedKey key, boolean durable) throws IOException {

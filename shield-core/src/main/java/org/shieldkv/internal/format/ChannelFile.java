@@ -1,8 +1,6 @@
 package org.shieldkv.internal.format;
 
-import static java.nio.file.StandardOpenOption.CREATE_NEW;
 import static java.nio.file.StandardOpenOption.READ;
-import static java.nio.file.StandardOpenOption.WRITE;
 
 import java.io.Closeable;
 import java.io.IOException;
@@ -24,11 +22,6 @@ public final class ChannelFile implements PositionedInput, AppendOutput, Closeab
 
   public static ChannelFile forReading(Path file) throws IOException {
     return new ChannelFile(FileChannel.open(requireRegular(file), READ));
-  }
-
-  /** Fails if the file exists. Making its name durable is up to the caller. */
-  public static ChannelFile create(Path file) throws IOException {
-    return new ChannelFile(FileChannel.open(file, CREATE_NEW, READ, WRITE));
   }
 
   @Override

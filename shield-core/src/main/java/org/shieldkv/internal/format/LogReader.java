@@ -1,9 +1,12 @@
 package org.shieldkv.internal.format;
 
 import java.io.IOException;
+import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.List;
 import java.util.OptionalLong;
 import org.jspecify.annotations.Nullable;
+import org.shieldkv.internal.format.Verification.Damage;
 
 /** Reads the log layout: in order, from any offset, and while the log grows. */
 final class LogReader implements ContentReader {
@@ -65,9 +68,27 @@ final class LogReader implements ContentReader {
     return OptionalLong.empty();
   }
 
+  /** Goes on after damage, and looks at what lies beyond the end. */
   @Override
   public Verification verify() throws IOException {
-    return LogVerifier.verify(input, key);
+    LogCursor walk = new LogCursor(input, key);
+    List<Damage> damage = new ArrayList<>();
+    long contentBytes = 0;
+    for (boolean more = true; more; ) {
+      try {
+        more = walk.next();
+        contentBytes = damage.isEmpty() ? walk.point().offset() : contentBytes;
+      } catch (DamageException e) {
+        damage.add(Damage.of(e));
+        Mark resume = walk.marks().first(e.position(), any -> true);
+        if (resume == null || damage.size() == Verification.MAX_DAMAGE) {
+          return new Verification(contentBytes, damage, false, 0);
+        }
+        walk.moveTo(resume);
+      }
+    }
+    long unreadable = countNonZero(input, walk.point().position());
+    return new Verification(contentBytes, damage, walk.isSealed(), unreadable);
   }
 
   /** Whether {@code last} is a seal at the very end, in which case {@code tail} has passed it. */
@@ -97,5 +118,18 @@ final class LogReader implements ContentReader {
         high = middle - 1;
       }
     }
+  }
+
+  static long countNonZero(PositionedInput input, long from) throws IOException {
+    byte[] block = new byte[Frames.BLOCK_BYTES];
+    long count = 0;
+    long size = input.size();
+    for (long start = from; start < size; start = Frames.blockEnd(start)) {
+      int length = Frames.readRestOfBlock(input, start, block);
+      for (int i = 0; i < length; i++) {
+        count += block[i] == 0 ? 0 : 1;
+      }
+    }
+    return count;
   }
 }

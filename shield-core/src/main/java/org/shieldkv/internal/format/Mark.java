@@ -7,8 +7,13 @@ import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 import org.shieldkv.internal.crypto.Aead;
 
-/** What looks like a mark or a seal. It proves nothing until {@link #isAuthentic} says so. */
-final class Mark {
+/**
+ * What looks like a mark or a seal. It proves nothing until {@link #isAuthentic} says so.
+ *
+ * @param bytes the body, and then the tag
+ */
+@SuppressWarnings("ArrayRecordComponent") // Never compared.
+record Mark(long position, int head, byte[] bytes) {
   static final int SALT_BYTES = 16;
   static final int BODY_BYTES = 48;
   static final int FRAME_BYTES = BODY_BYTES + Frames.OVERHEAD_BYTES;
@@ -16,18 +21,6 @@ final class Mark {
   private static final int OFFSET_AT = SALT_BYTES;
   private static final int SYNCED_AT = OFFSET_AT + Long.BYTES;
   private static final int PREVIOUS_TAG_AT = SYNCED_AT + Long.BYTES;
-
-  private final long position;
-  private final int head;
-
-  /** The body, and then the tag. */
-  private final byte[] bytes;
-
-  private Mark(long position, int head, byte[] bytes) {
-    this.position = position;
-    this.head = head;
-    this.bytes = bytes;
-  }
 
   /** Parses the frame at index {@code at} of bytes that go up to {@code end}, or returns null. */
   static @Nullable Mark parse(long position, byte[] block, int at, int end) {
@@ -56,10 +49,6 @@ final class Mark {
     byte[] body = Arrays.copyOf(bytes, BODY_BYTES);
     return key.segmentCipher(salt())
         .open(Frames.nonce(position, head), body, bytes, BODY_BYTES, 0, new byte[0]);
-  }
-
-  long position() {
-    return position;
   }
 
   boolean isSeal() {

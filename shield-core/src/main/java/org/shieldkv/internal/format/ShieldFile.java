@@ -183,7 +183,7 @@ public final class ShieldFile implements Closeable {
 
     @Override
     public Verification verify() throws IOException {
-      return new Verification(0, List.of(), false, LogVerifier.countNonZero(input, 0));
+      return new Verification(0, List.of(), false, LogReader.countNonZero(input, 0));
     }
   }
 }

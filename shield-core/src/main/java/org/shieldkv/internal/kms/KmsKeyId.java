@@ -24,8 +24,11 @@ import org.shieldkv.keys.KeyId;
  * <p>The KMS wraps without a tag, so a changed id would give a related seed. The seed is therefore
  * never used as a key: the key, and a check that ends the id, are derived from it together with the
  * rest of the id and the store.
+ *
+ * @param body the id without its check
  */
-final class KmsKeyId {
+@SuppressWarnings("ArrayRecordComponent") // Never compared.
+record KmsKeyId(byte[] body) {
   static final int SEED_BYTES = 32;
   static final int IV_BYTES = 16;
   static final int MAX_VERSION_NAME_BYTES = 300;
@@ -34,13 +37,6 @@ final class KmsKeyId {
   private static final int SEED_AT = KeyOrigin.VERSIONED_PREFIX_BYTES + IV_BYTES;
   private static final int NAME_AT = SEED_AT + SEED_BYTES;
   private static final Pattern NUMBERED = Pattern.compile(".*@(\\d{1,9})");
-
-  /** The id without its check. */
-  private final byte[] body;
-
-  private KmsKeyId(byte[] body) {
-    this.body = body;
-  }
 
   static KmsKeyId of(String keyName, String versionName, byte[] iv, byte[] encryptedSeed) {
     byte[] name = versionName.getBytes(UTF_8);

@@ -77,7 +77,7 @@ final class StoreKeys {
     askOnce();
     if (permissions.isCutOff()) {
       // Rights may be back. A one-time key must then come from the cache, and not be asked for.
-      updateStanding();
+      updatePermissions();
     }
     Optional<ReceivedKey> held = isRefused(id) ? Optional.empty() : findHeld(id);
     if (held.isPresent()) {
@@ -103,7 +103,7 @@ final class StoreKeys {
 
   /** Follows the service, and renews what has aged. Called now and then, in the background. */
   void poll() {
-    quietly(this::updateStanding);
+    quietly(this::updatePermissions);
     recent.removeIf(this::isExpired);
     if (issues) {
       quietly(this::refill);
@@ -131,14 +131,14 @@ final class StoreKeys {
     if (!asked) {
       synchronized (this) {
         if (!asked) {
-          quietly(this::updateStanding);
+          quietly(this::updatePermissions);
           asked = true;
         }
       }
     }
   }
 
-  private synchronized void updateStanding() {
+  private synchronized void updatePermissions() {
     KeyPermissions before = permissions;
     KeyPermissions now = shared.remote().permissions(store, before);
     permissions = now;
@@ -178,11 +178,10 @@ final class StoreKeys {
   }
 
   private boolean isExpired(ReceivedKey key) {
+    Optional<Duration> expiry = shared.expiry();
     return !key.once()
-        && shared
-            .expiry()
-            .filter(age -> key.isOlderThan(age, shared.clock().instant()))
-            .isPresent();
+        && expiry.isPresent()
+        && key.isOlderThan(expiry.get(), shared.clock().instant());
   }
 
   private void keep(ReceivedKey key) {
@@ -231,7 +230,7 @@ final class StoreKeys {
 
   private void addSpares(List<ReceivedKey> keys) {
     if (!keys.isEmpty() && !permissions.allows(keys.get(0))) {
-      quietly(this::updateStanding);
+      quietly(this::updatePermissions);
     }
     spares.addAll(keys);
   }

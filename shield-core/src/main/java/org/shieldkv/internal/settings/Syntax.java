@@ -137,19 +137,13 @@ interface Syntax<T> {
   }
 
   static Syntax<Integer> count(int min, int max) {
-    return (text, folder) ->
-        (int) amount(text, Map.of("", 1L), min, max, "a whole number from " + min + " to " + max);
+    String form = "a whole number from " + min + " to " + max;
+    return (text, folder) -> (int) amount(text, Map.of("", 1L), min, max, form);
   }
 
   static Syntax<Integer> bytes(int min, int max) {
-    return (text, folder) ->
-        (int)
-            amount(
-                text,
-                byteUnits(),
-                min,
-                max,
-                "a number of bytes, like 4096, 64k or 1m, from " + min + " to " + max);
+    String form = "a number of bytes, like 4096, 64k or 1m, from " + min + " to " + max;
+    return (text, folder) -> (int) amount(text, byteUnits(), min, max, form);
   }
 
   /** {@code units} is a pattern that matches the units which may be used. */

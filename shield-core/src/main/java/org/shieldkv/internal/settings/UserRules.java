@@ -4,6 +4,8 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.function.Function;
+import java.util.regex.MatchResult;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.regex.PatternSyntaxException;
@@ -67,14 +69,11 @@ public final class UserRules {
     for (Rule rule : rules) {
       Matcher match = rule.subject().matcher(name);
       if (match.matches()) {
-        return Optional.of(
-            GROUP
-                .matcher(rule.user())
-                .replaceAll(
-                    group ->
-                        Matcher.quoteReplacement(
-                            Objects.requireNonNullElse(
-                                match.group(Integer.parseInt(group.group(1))), ""))));
+        Function<MatchResult, String> captured =
+            group ->
+                Matcher.quoteReplacement(
+                    Objects.requireNonNullElse(match.group(Integer.parseInt(group.group(1))), ""));
+        return Optional.of(GROUP.matcher(rule.user()).replaceAll(captured));
       }
     }
     return Optional.empty();

@@ -1,5 +1,6 @@
 package org.shieldkv.internal.format;
 
+import static java.nio.file.StandardOpenOption.CREATE_NEW;
 import static java.nio.file.StandardOpenOption.READ;
 import static java.nio.file.StandardOpenOption.WRITE;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -228,7 +229,7 @@ class LogReaderTest {
   void aLogOnDiskIsWrittenReopenedReadAndVerified(@TempDir Path folder) throws IOException {
     Path path = folder.resolve("MANIFEST-000001");
     NewFile manifest = new NewFile(path.toString(), STORE, Cipher.CHACHA20_POLY1305);
-    try (ChannelFile output = ChannelFile.create(path);
+    try (ChannelFile output = new ChannelFile(FileChannel.open(path, CREATE_NEW, WRITE));
         LogWriter log = LogWriter.create(output, manifest, KEYS)) {
       Samples.grow(log, 50_000);
       output.append(new byte[] {1, 2, 3}, 0, 3);

@@ -26,9 +26,9 @@ public final class CheckedExceptions {
     try {
       return call.run();
     } catch (ShieldException e) {
-      throw failure(String.valueOf(e.getMessage()), e);
+      throw failure(e);
     } catch (IOException e) {
-      throw seemsAnEnd(e) ? failure("The storage failed: " + Printable.of(e.toString()), e) : e;
+      throw looksLikeEof(e) ? failure("The storage failed: " + Printable.of(e.toString()), e) : e;
     }
   }
 
@@ -37,17 +37,21 @@ public final class CheckedExceptions {
     try {
       run(action);
     } catch (FileNotFoundException e) {
-      throw failure(String.valueOf(e.getMessage()), e);
+      throw failure(e);
     }
   }
 
   /** The storage chooses its failures, and HBase takes these for the end of a log. */
-  static boolean seemsAnEnd(IOException e) {
+  static boolean looksLikeEof(IOException e) {
     return e instanceof EOFException
         || (e instanceof RemoteException remote
             && !remote
                 .unwrapRemoteException(EOFException.class, FileNotFoundException.class)
                 .equals(e));
+  }
+
+  public static IOException failure(Exception cause) {
+    return failure(String.valueOf(cause.getMessage()), cause);
   }
 
   /** Every failure that SHIELD itself finds passes here once, and is counted. */

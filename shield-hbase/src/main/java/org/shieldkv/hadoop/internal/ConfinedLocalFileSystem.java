@@ -24,6 +24,7 @@ import org.apache.hadoop.fs.FileStatus;
 import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.fs.RawLocalFileSystem;
 import org.apache.hadoop.fs.permission.FsPermission;
+import org.apache.hadoop.util.functional.ConsumerRaisingIOE;
 import org.jspecify.annotations.Nullable;
 import org.shieldkv.internal.files.PrivateFiles;
 import org.shieldkv.internal.files.StorageFolder;
@@ -196,13 +197,10 @@ public final class ConfinedLocalFileSystem extends RawLocalFileSystem {
     }
   }
 
-  private interface Change {
-    void apply(PosixFileAttributeView view) throws IOException;
-  }
-
-  private void change(Path path, Change change) throws IOException {
+  private void change(Path path, ConsumerRaisingIOE<PosixFileAttributeView> change)
+      throws IOException {
     try (StorageFolder folder = folderOf(path)) {
-      change.apply(folder.attributesOf(local(path)));
+      change.accept(folder.attributesOf(local(path)));
     } catch (NoSuchFileException e) {
       throw missing(path, e);
     }

@@ -21,6 +21,7 @@ import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.fs.StreamCapabilities;
 import org.apache.hadoop.io.IOUtils;
+import org.apache.hadoop.util.functional.FunctionRaisingIOE;
 import org.jspecify.annotations.Nullable;
 import org.shieldkv.ShieldException;
 import org.shieldkv.ShieldException.Reason;
@@ -264,18 +265,15 @@ public final class ContentStream extends FSInputStream
 
   private static FileContent load(
       Mount mount, FileSystem storage, Path path, boolean readsPlaintext) throws IOException {
-    return mount
-        .names()
-        .open(
-            path,
-            expected ->
-                FileContent.of(
-                    readsPlaintext
-                        ? StoredFile.openLasting(storage, path)
-                        : StoredFile.open(storage, path),
-                    mount,
-                    readsPlaintext,
-                    expected));
+    FunctionRaisingIOE<ExpectedPins, FileContent> opener =
+        expected -> {
+          StoredFile stored =
+              readsPlaintext
+                  ? StoredFile.openLasting(storage, path)
+                  : StoredFile.open(storage, path);
+          return FileContent.of(stored, mount, readsPlaintext, expected);
+        };
+    return mount.names().open(path, opener);
   }
 
   private boolean fill() throws IOException {
@@ -300,28 +298,26 @@ public final class ContentStream extends FSInputStream
   }
 
   /** What lies before damage can be read; the next call then fails. */
-  private int readAt(long offset, ByteBuffer into, boolean straightOn) throws IOException {
+  private int readAt(long offset, ByteBuffer into, boolean sequential) throws IOException {
     requireOpen();
     int start = into.position();
     FileContent tried = content;
     try {
-      tried.read(offset, into, straightOn);
+      tried.read(offset, into, sequential);
     } catch (ShieldException e) {
       if (e.reason() == Reason.DAMAGED && reopen(tried, tried == unchecked)) {
-        return readAt(offset, into.position(start), straightOn);
+        return readAt(offset, into.position(start), sequential);
       }
       if (into.position() == start) {
-        throw CheckedExceptions.failure(String.valueOf(e.getMessage()), e);
+        throw CheckedExceptions.failure(e);
       }
     } catch (InterruptedIOException e) {
       throw e;
     } catch (IOException e) {
       if (!reopen(tried, false)) {
-        throw e instanceof FileNotFoundException && !hasMoved()
-            ? CheckedExceptions.failure(String.valueOf(e.getMessage()), e)
-            : e;
+        throw e instanceof FileNotFoundException && !hasMoved() ? CheckedExceptions.failure(e) : e;
       }
-      return readAt(offset, into.position(start), straightOn);
+      return readAt(offset, into.position(start), sequential);
     }
     return into.position() == start ? -1 : into.position() - start;
   }

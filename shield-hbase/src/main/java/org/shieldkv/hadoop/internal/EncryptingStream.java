@@ -15,6 +15,7 @@ import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.fs.StreamCapabilities;
 import org.apache.hadoop.fs.Syncable;
 import org.jspecify.annotations.Nullable;
+import org.shieldkv.hadoop.internal.Rewriter.Form;
 import org.shieldkv.hadoop.internal.pins.Pin;
 import org.shieldkv.hadoop.internal.pins.WriterPin;
 import org.shieldkv.internal.format.ChunkedWriter;
@@ -34,11 +35,13 @@ public abstract class EncryptingStream extends OutputStream
   /** Null for a copy, which its maker pins, and for a log that is continued. */
   final @Nullable WriterPin writing;
 
+  private final Token token;
   private long length;
   private boolean failed;
   private boolean closed;
 
-  private EncryptingStream(StoredOutput stored, @Nullable WriterPin writing) {
+  private EncryptingStream(StoredOutput stored, @Nullable WriterPin writing, Token token) {
+    this.token = token;
     this.stored = stored;
     this.writing = writing;
   }
@@ -51,35 +54,38 @@ public abstract class EncryptingStream extends OutputStream
     boolean isNew =
         writing.rootedToken().isPresent()
             || !(writing.isInOldRoot() || FileNames.isWriteOnce(path));
-    NewFile file =
-        new NewFile(
-            path.toString(),
-            mount.settings().store(),
-            mount.settings().cipher(),
-            Optional.empty(),
-            writing.rootedToken(),
-            isNew ? FileHeader.PINNED_VERSION : 1);
-    return start(mount, file, FileNames.isWriteOnce(path), writing, creator);
+    int version = isNew ? FileHeader.PINNED_VERSION : 1;
+    Form form =
+        new Form(FileNames.isWriteOnce(path), Optional.empty(), writing.rootedToken(), version);
+    return start(mount, path, form, writing, creator);
   }
 
   /** The same for a copy that will be moved to its place. */
   static EncryptingStream start(
       Mount mount,
-      NewFile file,
-      boolean isChunked,
+      Path path,
+      Form form,
       @Nullable WriterPin writing,
       CheckedExceptions.Call<FSDataOutputStream> creator)
       throws IOException {
+    NewFile file =
+        new NewFile(
+            path.toString(),
+            mount.settings().store(),
+            mount.settings().cipher(),
+            form.original(),
+            form.token(),
+            form.version());
     StoredOutput stored = new StoredOutput();
     EncryptingStream stream =
         CheckedExceptions.call(
             () ->
-                isChunked
+                form.isChunked()
                     ? new Chunked(stored, writing, ChunkedWriter.create(stored, file, mount.keys()))
                     : new Log(stored, writing, LogWriter.create(stored, file, mount.keys())));
     try {
       if (writing != null) {
-        CheckedExceptions.run(() -> writing.begin(stream.token()));
+        CheckedExceptions.run(() -> writing.begin(stream.token));
       }
       stored.attach(creator.run());
     } catch (IOException | RuntimeException e) {
@@ -94,22 +100,18 @@ public abstract class EncryptingStream extends OutputStream
       throws IOException {
     try (StoredFile file = StoredFile.open(mount.storage(), path)) {
       if (file.size() == 0 && !FileNames.isWriteOnce(path)) {
-        return create(
-            mount,
-            path,
-            CheckedExceptions.call(() -> mount.names().create(path, true, false)),
-            () -> out);
+        WriterPin writing = CheckedExceptions.call(() -> mount.names().create(path, true, false));
+        return create(mount, path, writing, () -> out);
       }
       // Closing it again would make a cut look like its end.
       ContentStream.open(mount, path, false).close();
       StoredOutput stored = new StoredOutput();
       stored.attach(out);
       String store = mount.settings().store();
-      return new Log(
-          stored,
-          null,
-          CheckedExceptions.call(
-              () -> LogWriter.reopen(file, stored, file.name(), store, mount.keys())));
+      return CheckedExceptions.call(
+          () ->
+              new Log(
+                  stored, null, LogWriter.reopen(file, stored, file.name(), store, mount.keys())));
     } catch (IOException | RuntimeException e) {
       CheckedExceptions.closeAfter(e, out);
       throw e;
@@ -174,10 +176,8 @@ public abstract class EncryptingStream extends OutputStream
 
   /** Of the closed file. */
   final synchronized Pin pin() {
-    return Pin.closed(token(), length);
+    return Pin.closed(token, length);
   }
-
-  abstract Token token();
 
   abstract void add(byte[] bytes, int from, int length) throws IOException;
 
@@ -201,13 +201,8 @@ public abstract class EncryptingStream extends OutputStream
     private final ChunkedWriter writer;
 
     Chunked(StoredOutput stored, @Nullable WriterPin writing, ChunkedWriter writer) {
-      super(stored, writing);
+      super(stored, writing, writer.token());
       this.writer = writer;
-    }
-
-    @Override
-    Token token() {
-      return writer.token();
     }
 
     @Override
@@ -258,14 +253,9 @@ public abstract class EncryptingStream extends OutputStream
     private boolean hasGrown;
 
     Log(StoredOutput stored, @Nullable WriterPin writing, LogWriter writer) {
-      super(stored, writing);
+      super(stored, writing, writer.token());
       this.writer = writer;
       this.start = writer.length();
-    }
-
-    @Override
-    Token token() {
-      return writer.token();
     }
 
     @Override

@@ -58,9 +58,9 @@ abstract class FileContent implements Closeable {
    * Fills {@code into}, unless the file ends first. After a failure, its position is past the bytes
    * that were good.
    *
-   * @param straightOn whether this is the stream's one sequential reader
+   * @param sequential whether this is the stream's one sequential reader
    */
-  abstract void read(long offset, ByteBuffer into, boolean straightOn) throws IOException;
+  abstract void read(long offset, ByteBuffer into, boolean sequential) throws IOException;
 
   /** Whether it is {@code old}, encrypted anew by {@code shield rekey} or {@code encrypt}. */
   final boolean replaces(FileContent old) throws IOException {
@@ -122,15 +122,15 @@ abstract class FileContent implements Closeable {
 
   /** The expected pin that has this token, or null if the file is not pinned. */
   private static @Nullable Pin match(StoredFile stored, ExpectedPins expected, Token token) {
-    return expected.isPinned()
-        ? expected.pins().stream()
-            .filter(pin -> pin.token().matches(token))
-            .findAny()
-            .orElseThrow(
-                () ->
-                    ExpectedPins.mismatch(
-                        stored.path(), "is another file than the one that HBase put there"))
-        : null;
+    if (!expected.isPinned()) {
+      return null;
+    }
+    for (Pin pin : expected.pins()) {
+      if (pin.token().matches(token)) {
+        return pin;
+      }
+    }
+    throw ExpectedPins.mismatch(stored.path(), "is another file than the one that HBase put there");
   }
 
   private static ShieldException cut(StoredFile stored, long length, long least) {
@@ -177,9 +177,9 @@ abstract class FileContent implements Closeable {
     }
 
     @Override
-    void read(long offset, ByteBuffer into, boolean straightOn) throws IOException {
+    void read(long offset, ByteBuffer into, boolean sequential) throws IOException {
       if (offset < length) {
-        copy((straightOn ? stored.streaming() : stored)::read, offset, into);
+        copy((sequential ? stored.streaming() : stored)::read, offset, into);
       }
     }
   }
@@ -241,8 +241,8 @@ abstract class FileContent implements Closeable {
     }
 
     @Override
-    void read(long offset, ByteBuffer into, boolean straightOn) throws IOException {
-      chunks.read(straightOn ? stored.streaming() : stored, offset, into);
+    void read(long offset, ByteBuffer into, boolean sequential) throws IOException {
+      chunks.read(sequential ? stored.streaming() : stored, offset, into);
     }
 
     @Override
@@ -271,8 +271,7 @@ abstract class FileContent implements Closeable {
     static FileContent open(
         StoredFile stored, FileHeader header, Mount mount, ExpectedPins expected)
         throws IOException {
-      ShieldFile file =
-          ShieldFile.open(stored, stored.name(), mount.settings().store(), mount.keys());
+      ShieldFile file = mount.decrypt(stored);
       boolean isTaken = false;
       try {
         Pin pin = match(stored, expected, file.token().orElseThrow());
@@ -329,7 +328,7 @@ abstract class FileContent implements Closeable {
     }
 
     @Override
-    synchronized void read(long offset, ByteBuffer into, boolean straightOn) throws IOException {
+    synchronized void read(long offset, ByteBuffer into, boolean sequential) throws IOException {
       int start = into.position();
       copy(file::read, offset, into);
       long end = offset + into.position() - start;

@@ -13,20 +13,11 @@ import org.shieldkv.keys.DataKey;
  * or a flush fails, but puts no limit on how long either takes: it goes on with the old log, and
  * holds back a region's writes once its memstore is full. Thread-safe.
  */
-final class KeyOutages implements ConfiguredKeySource.Caller {
+record KeyOutages(BooleanSupplier waits, Duration patience, Duration pause)
+    implements ConfiguredKeySource.Caller {
   /** Tools do not wait, since whoever runs them can try again. */
   static final KeyOutages IN_SERVERS =
       new KeyOutages(HBaseProcess::isServer, Duration.ofMinutes(15), Duration.ofSeconds(1));
-
-  private final BooleanSupplier waits;
-  private final Duration patience;
-  private final Duration pause;
-
-  KeyOutages(BooleanSupplier waits, Duration patience, Duration pause) {
-    this.waits = waits;
-    this.patience = patience;
-    this.pause = pause;
-  }
 
   @Override
   public DataKey call(Supplier<DataKey> request) {

@@ -26,6 +26,7 @@ import org.shieldkv.hadoop.internal.pins.ExpectedPins;
 import org.shieldkv.hadoop.internal.pins.Pin;
 import org.shieldkv.hadoop.internal.pins.PinStorage;
 import org.shieldkv.hadoop.internal.pins.PinnedNamespace;
+import org.shieldkv.internal.format.ShieldFile;
 import org.shieldkv.internal.format.Token;
 import org.shieldkv.internal.hadoop.ClientDefaults;
 import org.shieldkv.internal.keysource.ConfiguredKeySource;
@@ -40,6 +41,7 @@ public final class Mount implements Closeable {
   public static final String SCHEME = "shield";
 
   private static final String SKIP_CHECKSUMS = "dfs.client.read.shortcircuit.skip.checksum";
+  private static final List<String> ROOT_SETTINGS = List.of("hbase.rootdir", "hbase.wal.dir");
   private static final Map<FileSystem, Mount> OF_FILE_SYSTEM = new ConcurrentHashMap<>();
 
   private final ShieldSettings settings;
@@ -68,10 +70,8 @@ public final class Mount implements Closeable {
     this.uri = URI.create(SCHEME + "://" + (authority == null ? "/" : authority));
     this.names =
         new PinnedNamespace(
-            new PinStorage(storage, settings, this::keys, HBaseProcess::isServer),
-            this::inspect,
-            settings);
-    for (String setting : List.of("hbase.rootdir", "hbase.wal.dir")) {
+            new PinStorage(storage, settings, this::keys, this::inspect, HBaseProcess::isServer));
+    for (String setting : ROOT_SETTINGS) {
       declare(configuration.getTrimmed(setting, ""));
     }
     this.keys = SharedKeys.retain(identity, settings);
@@ -88,7 +88,7 @@ public final class Mount implements Closeable {
       }
     }
     ShieldSettings settings = ShieldSettings.of(properties);
-    Preconditions.check(MountConfig.of(settings), configuration);
+    PlaintextCheck.check(MountConfig.of(settings), configuration);
     Mount mount = new Mount(name, settings, Map.copyOf(properties), configuration);
     OF_FILE_SYSTEM.put(owner, FencingCheck.passed(mount));
     return mount;
@@ -128,6 +128,11 @@ public final class Mount implements Closeable {
 
   public ConfiguredKeySource keys() throws IOException {
     return keys.get();
+  }
+
+  /** Decrypts {@code file} without a look at its pin. It stays the caller's to close. */
+  public ShieldFile decrypt(StoredFile file) throws IOException {
+    return ShieldFile.open(file, file.name(), settings.store(), keys());
   }
 
   /** The storage's path for an absolute one of {@code shield://}. */
@@ -236,7 +241,7 @@ public final class Mount implements Closeable {
       local.close();
       ConfinedLocalFileSystem raw = new ConfinedLocalFileSystem();
       raw.initialize(storage, configuration);
-      for (String name : List.of("hbase.rootdir", "hbase.wal.dir")) {
+      for (String name : ROOT_SETTINGS) {
         String root = configuration.getTrimmed(name, "");
         if (isShield(root)) {
           raw.addRoot(new Path(null, null, new Path(root).toUri().getPath()));

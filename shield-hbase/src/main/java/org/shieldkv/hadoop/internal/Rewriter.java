@@ -21,7 +21,6 @@ import org.shieldkv.hadoop.internal.pins.ExpectedPins;
 import org.shieldkv.hadoop.internal.pins.Pin;
 import org.shieldkv.internal.format.FileHeader;
 import org.shieldkv.internal.format.Layout;
-import org.shieldkv.internal.format.NewFile;
 import org.shieldkv.internal.format.Token;
 import org.shieldkv.internal.text.Printable;
 
@@ -31,7 +30,7 @@ public final class Rewriter {
 
   private Rewriter() {}
 
-  /** What a copy is to be. */
+  /** The layout and the header of a new file. */
   public record Form(
       boolean isChunked, Optional<FileHeader> original, Optional<Token> token, int version) {
     /** A file like any other that is written under the name {@code path}. */
@@ -68,20 +67,13 @@ public final class Rewriter {
   public static Pin encrypt(Mount mount, InputStream content, FileStatus like, Path copy, Form form)
       throws IOException {
     FileSystem storage = mount.storage();
-    NewFile file =
-        new NewFile(
-            like.getPath().toString(),
-            mount.settings().store(),
-            mount.settings().cipher(),
-            form.original(),
-            form.token(),
-            form.version());
+
     try {
       long checksum;
       Pin pin;
       try (EncryptingStream out =
           EncryptingStream.start(
-              mount, file, form.isChunked(), null, () -> createLike(storage, like, copy))) {
+              mount, like.getPath(), form, null, () -> createLike(storage, like, copy))) {
         checksum = transfer(content, out);
         out.closeDurably();
         pin = out.pin();

@@ -49,12 +49,11 @@ public final class StoredFile implements PositionedInput, Closeable {
       throws IOException {
     try {
       // The NameNode learns the length of a block only when that is finished.
-      return new StoredFile(
-          path,
-          in,
+      long size =
           in instanceof HdfsDataInputStream hdfs
               ? hdfs.getVisibleLength()
-              : storage.getFileStatus(path).getLen());
+              : storage.getFileStatus(path).getLen();
+      return new StoredFile(path, in, size);
     } catch (IOException | RuntimeException e) {
       CheckedExceptions.closeAfter(e, in);
       throw e;
@@ -97,7 +96,7 @@ public final class StoredFile implements PositionedInput, Closeable {
     return count;
   }
 
-  /** A view for one reader who goes straight on, and for whom the storage reads ahead. */
+  /** A view for one sequential reader, for which the storage reads ahead. */
   public PositionedInput streaming() {
     return new PositionedInput() {
       @Override
@@ -145,7 +144,7 @@ public final class StoredFile implements PositionedInput, Closeable {
     try {
       read.run();
     } catch (IOException e) {
-      if (CheckedExceptions.seemsAnEnd(e)
+      if (CheckedExceptions.looksLikeEof(e)
           || (String.valueOf(e.getMessage()).contains("EOF")
               && !(e instanceof FileNotFoundException))) {
         throw CheckedExceptions.failure(name() + " ends before its stated length", e);

@@ -75,11 +75,8 @@ public final class HFileConversion {
     configuration.setBoolean(HConstants.ENABLE_DATA_FILE_UMASK, false);
     try (FSDataInputStream in = open(mount, source.getPath());
         HFile.Reader marker = readMarker(mount, source.getPath(), in, configuration)) {
-      OpenTable table =
-          OpenTable.open(
-              Tables.of(mount),
-              new StoreFileInfo(configuration, mount.storage(), source, null, null),
-              marker);
+      StoreFileInfo info = new StoreFileInfo(configuration, mount.storage(), source, null, null);
+      OpenTable table = OpenTable.open(Tables.of(mount), info, marker);
       try (TableCursors cursors = table.cursors();
           TableScanner cells = new TableScanner(marker, cursors, table.codec(), false, true)) {
         StoreFileWriter writer =

@@ -83,10 +83,10 @@ final class LinkageCheck {
     own.stream()
         .filter(method -> inherited.stream().anyMatch(other -> isSame(method, other)))
         .forEach(method -> overriding.add(method.getName()));
-    if (!inherited.isEmpty()) {
-      own.stream()
-          .filter(method -> !overriding.contains(method.getName()))
-          .forEach(method -> missing.add(type.getSuperclass().getName() + "." + method.getName()));
+    for (Method method : own) {
+      if (!inherited.isEmpty() && !overriding.contains(method.getName())) {
+        missing.add(type.getSuperclass().getName() + "." + method.getName());
+      }
     }
     if (!Modifier.isAbstract(type.getModifiers())) {
       List<Method> all =

@@ -42,17 +42,16 @@ record OpenTable(
     }
     try (TableScanner scanner = new TableScanner(hfile, cursors, codec, true, false)) {
       scanner.seekTo();
-      Optional<Cell> first = Optional.ofNullable(scanner.getKey()).map(KeyValueUtil::toNewKeyCell);
+      Optional<Cell> first = keyAt(scanner);
       scanner.seekToLast();
-      return new OpenTable(
-          marker,
-          codec,
-          cursors,
-          first,
-          Optional.ofNullable(scanner.getKey()).map(KeyValueUtil::toNewKeyCell));
+      return new OpenTable(marker, codec, cursors, first, keyAt(scanner));
     } catch (IOException | RuntimeException e) {
       cursors.close();
       throw e;
     }
+  }
+
+  private static Optional<Cell> keyAt(TableScanner scanner) {
+    return Optional.ofNullable(scanner.getKey()).map(KeyValueUtil::toNewKeyCell);
   }
 }

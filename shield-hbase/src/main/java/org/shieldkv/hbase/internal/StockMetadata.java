@@ -57,18 +57,17 @@ public final class StockMetadata {
         isSnapshot
             ? Optional.of(SnapshotDataManifest.parseFrom(content).getTableSchema())
             : descriptor(content);
-    schema.ifPresent(
-        table -> {
-          for (ColumnFamilySchema family : table.getColumnFamiliesList()) {
-            families.merge(
-                List.of(
-                    table.getTableName().getNamespace().toStringUtf8(),
-                    table.getTableName().getQualifier().toStringUtf8(),
-                    family.getName().toStringUtf8()),
-                ProtobufUtil.toColumnFamilyDescriptor(family),
-                (known, found) -> isSnapshot ? known : found);
-          }
-        });
+    if (schema.isEmpty()) {
+      return;
+    }
+    String namespace = schema.get().getTableName().getNamespace().toStringUtf8();
+    String table = schema.get().getTableName().getQualifier().toStringUtf8();
+    for (ColumnFamilySchema family : schema.get().getColumnFamiliesList()) {
+      families.merge(
+          List.of(namespace, table, family.getName().toStringUtf8()),
+          ProtobufUtil.toColumnFamilyDescriptor(family),
+          (known, found) -> isSnapshot ? known : found);
+    }
   }
 
   /** HBase's defaults, if nothing describes the family any longer. */
@@ -120,17 +119,15 @@ public final class StockMetadata {
 
   /** A link's name is {@code TABLE=REGION-FILE}, and a reference adds {@code .REGION} to a name. */
   private void resize(SnapshotRegionManifest.Builder region) {
-    region.getFamilyFilesBuilderList().stream()
-        .flatMap(family -> family.getStoreFilesBuilderList().stream())
-        .forEach(
-            file -> {
-              Long size =
-                  convertedSizes.get(
-                      file.getName().replaceFirst(".*-", "").replaceFirst("\\..*", ""));
-              if (size != null && file.hasFileSize()) {
-                file.setFileSize(size);
-              }
-            });
+    for (SnapshotRegionManifest.FamilyFiles.Builder family : region.getFamilyFilesBuilderList()) {
+      for (SnapshotRegionManifest.StoreFile.Builder file : family.getStoreFilesBuilderList()) {
+        String name = file.getName().replaceFirst(".*-", "").replaceFirst("\\..*", "");
+        Long size = convertedSizes.get(name);
+        if (size != null && file.hasFileSize()) {
+          file.setFileSize(size);
+        }
+      }
+    }
   }
 
   private static TableSchema withoutShield(TableSchema table) {

@@ -9,8 +9,8 @@ import org.shieldkv.rocksdb.internal.NativeTables;
  */
 final class TableCursors implements AutoCloseable {
   /** With {@code oneRow}, each seek finds only its own row, and asks the Bloom filter. */
-  record Manner(boolean cachesBlocks, boolean oneRow, int readaheadBytes) {
-    private static final Manner GET = new Manner(true, true, 0);
+  record ReadMode(boolean cachesBlocks, boolean oneRow, int readaheadBytes) {
+    private static final ReadMode GET = new ReadMode(true, true, 0);
   }
 
   private final NativeTables.Reader table;
@@ -23,19 +23,19 @@ final class TableCursors implements AutoCloseable {
   }
 
   /** It may rest anywhere, so seek first. */
-  synchronized NativeTables.Cursor take(Manner manner) {
+  synchronized NativeTables.Cursor take(ReadMode mode) {
     NativeTables.Cursor kept = spare;
-    if (kept != null && manner.equals(Manner.GET)) {
+    if (kept != null && mode.equals(ReadMode.GET)) {
       spare = null;
       return kept;
     }
-    return table.cursor(manner.cachesBlocks(), manner.oneRow(), manner.readaheadBytes());
+    return table.cursor(mode.cachesBlocks(), mode.oneRow(), mode.readaheadBytes());
   }
 
   /** Not for a cursor that has failed. */
-  void giveBack(NativeTables.Cursor cursor, Manner manner) {
+  void giveBack(NativeTables.Cursor cursor, ReadMode mode) {
     synchronized (this) {
-      if (spare == null && !closed && manner.equals(Manner.GET)) {
+      if (spare == null && !closed && mode.equals(ReadMode.GET)) {
         spare = cursor;
         return;
       }

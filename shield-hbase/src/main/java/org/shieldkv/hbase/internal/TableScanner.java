@@ -43,7 +43,7 @@ final class TableScanner implements HFileScanner {
   private final HFile.Reader marker;
   private final TableCursors cursors;
   private final CellCodec codec;
-  private TableCursors.Manner manner;
+  private TableCursors.ReadMode mode;
 
   /** Held only while there may be more after the batch. */
   private NativeTables.@Nullable Cursor cursor;
@@ -67,16 +67,15 @@ final class TableScanner implements HFileScanner {
     this.marker = marker;
     this.cursors = cursors;
     this.codec = codec;
-    this.manner =
-        new TableCursors.Manner(cachesBlocks, false, streams ? STREAM_READAHEAD_BYTES : 0);
+    this.mode =
+        new TableCursors.ReadMode(cachesBlocks, false, streams ? STREAM_READAHEAD_BYTES : 0);
   }
 
   /** Before the first seek. For a get, each seek then finds only its own row. */
   void prepareFor(Scan scan) {
     if (!sought && !scan.isReversed()) {
-      int readahead =
-          scan.isGetScan() ? 0 : Math.max(manner.readaheadBytes(), SCAN_READAHEAD_BYTES);
-      manner = new TableCursors.Manner(manner.cachesBlocks(), scan.isGetScan(), readahead);
+      int readahead = scan.isGetScan() ? 0 : Math.max(mode.readaheadBytes(), SCAN_READAHEAD_BYTES);
+      mode = new TableCursors.ReadMode(mode.cachesBlocks(), scan.isGetScan(), readahead);
     }
   }
 
@@ -212,7 +211,7 @@ final class TableScanner implements HFileScanner {
     byte[] entries = CheckedExceptions.call(() -> cursor().read(start, key, enoughBytes));
     batch = codec.read(entries);
     failed = false;
-    if (manner.oneRow() && entries.length < enoughBytes) {
+    if (mode.oneRow() && entries.length < enoughBytes) {
       release();
     }
     index = 0;
@@ -226,7 +225,7 @@ final class TableScanner implements HFileScanner {
 
   private NativeTables.Cursor cursor() {
     if (cursor == null) {
-      cursor = cursors.take(manner);
+      cursor = cursors.take(mode);
     }
     return cursor;
   }
@@ -235,7 +234,7 @@ final class TableScanner implements HFileScanner {
     if (cursor != null && failed) {
       cursor.close();
     } else if (cursor != null) {
-      cursors.giveBack(cursor, manner);
+      cursors.giveBack(cursor, mode);
     }
     cursor = null;
   }

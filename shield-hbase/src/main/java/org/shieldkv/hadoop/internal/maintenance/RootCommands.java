@@ -5,7 +5,6 @@ import java.util.List;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.apache.hadoop.fs.Path;
-import org.shieldkv.hadoop.internal.Mount;
 import org.shieldkv.internal.anchor.AuditEvent;
 import org.shieldkv.internal.keysource.ConfiguredKeySource;
 import org.shieldkv.internal.maintenance.FileInfo;
@@ -16,25 +15,16 @@ import org.shieldkv.internal.maintenance.Findings;
 import org.shieldkv.internal.maintenance.KeyChoice;
 
 /** The commands that take a root. HBase may be running for all but {@link #decrypt}. */
-public final class RootCommands implements FileSet {
-  private final RootFiles root;
-  private final Mount mount;
-  private final FileLoop.Observer observer;
-
-  public RootCommands(RootFiles root, FileLoop.Observer observer) {
-    this.root = root;
-    this.mount = root.mount();
-    this.observer = observer;
-  }
+public record RootCommands(RootFiles root, FileLoop.Observer observer) implements FileSet {
 
   @Override
   public String name() {
-    return mount.shown(root.folders().get(0)).toString();
+    return root.mount().shown(root.folders().get(0)).toString();
   }
 
   @Override
   public ConfiguredKeySource keys() throws IOException {
-    return mount.keys();
+    return root.mount().keys();
   }
 
   @Override
@@ -72,7 +62,7 @@ public final class RootCommands implements FileSet {
   /** Whether all of the folders are in format 2. */
   public boolean isPinned() throws IOException {
     for (Path folder : root.folders()) {
-      if (!mount.names().admitsRooted(folder)) {
+      if (!root.mount().names().admitsRooted(folder)) {
         return false;
       }
     }
@@ -115,18 +105,15 @@ public final class RootCommands implements FileSet {
   public boolean release(String reason) {
     boolean released = false;
     for (Path folder : root.folders()) {
-      released |=
-          mount
-              .names()
-              .maintenance()
-              .release(folder, AuditEvent.here(AuditEvent.Action.RELEASE, reason, ""));
+      AuditEvent event = AuditEvent.here(AuditEvent.Action.RELEASE, reason, "");
+      released |= root.mount().names().maintenance().release(folder, event);
     }
     return released;
   }
 
   @Override
   public Findings rekey(KeyChoice choice) throws IOException {
-    Predicate<FileInfo> chosen = choice.under(mount.keys(), mount.settings().store());
+    Predicate<FileInfo> chosen = choice.under(root.mount().keys(), root.mount().settings().store());
     try (RootRewriter rewriting = new RootRewriter(root, this)) {
       return rewriting.run(entry -> chosen.test(entry.info()));
     }

@@ -21,6 +21,7 @@ import org.shieldkv.hadoop.internal.Mount;
 import org.shieldkv.hadoop.internal.Rewriter;
 import org.shieldkv.hbase.internal.HFileConversion;
 import org.shieldkv.hbase.internal.StockMetadata;
+import org.shieldkv.internal.maintenance.FileLoop;
 import org.shieldkv.internal.maintenance.Findings;
 import org.shieldkv.internal.text.Printable;
 
@@ -69,18 +70,16 @@ final class RootDecrypter {
       try {
         copyFolders(storage.getFileStatus(source), to, unfinished);
         learnFamilies(entries);
-        Findings findings =
-            commands
-                .loopOver(entries)
-                .inOrder(
-                    (entry, own, position) -> {
-                      try {
-                        decrypt(entry, to, moved(source, entry.path(), unfinished));
-                        own.count(entry.path(), entry.info().bytes());
-                      } catch (IOException | ShieldException e) {
-                        own.addProblem(entry.path(), e);
-                      }
-                    });
+        FileLoop.Step<RootFile> step =
+            (entry, own, position) -> {
+              try {
+                decrypt(entry, to, moved(source, entry.path(), unfinished));
+                own.count(entry.path(), entry.info().bytes());
+              } catch (IOException | ShieldException e) {
+                own.addProblem(entry.path(), e);
+              }
+            };
+        Findings findings = commands.loopOver(entries).inOrder(step);
         if (findings.problems().isEmpty()) {
           FileUtil.rename(to, unfinished, target, Options.Rename.NONE);
         }

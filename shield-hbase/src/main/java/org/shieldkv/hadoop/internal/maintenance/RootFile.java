@@ -28,18 +28,21 @@ public record RootFile(FileStatus status, FileInfo info) {
           (found == null || found.kind() != Kind.PLAINTEXT)
               && file.size() < FileHeader.BYTES
               && mount.isBeingWritten(path);
+      if (found != null && !isOpen) {
+        return new RootFile(
+            status, FileInfo.of(name, kindOf(path), status.getLen(), modified, found));
+      }
+      State state = isOpen ? State.OPEN : State.EMPTY;
       return new RootFile(
           status,
-          isOpen || found == null
-              ? new FileInfo(
-                  name,
-                  kindOf(path),
-                  isOpen ? State.OPEN : State.EMPTY,
-                  status.getLen(),
-                  modified,
-                  Optional.empty(),
-                  Optional.empty())
-              : FileInfo.of(name, kindOf(path), status.getLen(), modified, found));
+          new FileInfo(
+              name,
+              kindOf(path),
+              state,
+              status.getLen(),
+              modified,
+              Optional.empty(),
+              Optional.empty()));
     }
   }
 

@@ -67,13 +67,13 @@ public final class RootFiles implements Closeable {
     Configuration configuration = Configurations.complete(Configurations.ofProcess(hadoop), hadoop);
     List<Path> named = uris.stream().map(Path::new).toList();
     URI first = named.get(0).toUri();
-    if (!named.stream()
-        .allMatch(
-            path ->
-                Mount.SCHEME.equalsIgnoreCase(path.toUri().getScheme())
-                    && Objects.equals(path.toUri().getAuthority(), first.getAuthority()))) {
-      throw new ShieldException(
-          Reason.ARGUMENT, "Name only shield:// folders of one host in one command");
+    for (Path path : named) {
+      URI uri = path.toUri();
+      if (!Mount.SCHEME.equalsIgnoreCase(uri.getScheme())
+          || !Objects.equals(uri.getAuthority(), first.getAuthority())) {
+        throw new ShieldException(
+            Reason.ARGUMENT, "Name only shield:// folders of one host in one command");
+      }
     }
     HadoopLogin login = HadoopLogin.of(hadoop, configuration);
     if (hadoop.keytab().isPresent()) {
@@ -194,14 +194,12 @@ public final class RootFiles implements Closeable {
 
   /** Fails for a folder that is no root and holds none of the encrypted {@code entries}. */
   void requireRootsOrEncrypted(List<RootFile> entries) throws IOException {
+    List<Path> encrypted =
+        entries.stream().filter(each -> each.info().key().isPresent()).map(RootFile::path).toList();
     for (Path folder : folders) {
       if (!isOfHBase(folder)
           && !mount.names().maintenance().hasMark(folder)
-          && entries.stream()
-              .noneMatch(
-                  entry ->
-                      entry.info().key().isPresent()
-                          && PinStorage.contains(folder, entry.path()))) {
+          && encrypted.stream().noneMatch(file -> PinStorage.contains(folder, file))) {
         throw new ShieldException(
             Reason.CONFLICT,
             Printable.of(mount.shown(folder))

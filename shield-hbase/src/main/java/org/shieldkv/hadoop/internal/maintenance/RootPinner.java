@@ -146,16 +146,9 @@ final class RootPinner {
         new Rewriter.Form(
             false, Optional.empty(), Optional.of(Token.random()), FileHeader.PINNED_VERSION);
     try (StoredFile file = StoredFile.open(storage, path);
-        ShieldFile content =
-            intact == 0
-                ? null
-                : ShieldFile.open(file, file.name(), mount.settings().store(), mount.keys())) {
-      rewriting.replace(
-          damaged,
-          content == null
-              ? InputStream.nullInputStream()
-              : new LimitInputStream(content.newInputStream(), intact),
-          form);
+        ShieldFile content = intact == 0 ? null : mount.decrypt(file)) {
+      InputStream in = content == null ? InputStream.nullInputStream() : content.newInputStream();
+      rewriting.replace(damaged, new LimitInputStream(in, intact), form);
     }
     findings.warn(
         entry.path(),
@@ -177,14 +170,11 @@ final class RootPinner {
   /** Each running server has a log open, which shows whether its jar can keep the lists. */
   private void requireNoOldServer(List<RootFile> entries) throws IOException {
     for (RootFile entry : entries) {
-      FileHeader header =
-          entry
-              .info()
-              .header()
-              .filter(one -> one.version() == 1 && one.layout() == Layout.LOG)
-              .orElse(null);
+      FileHeader header = entry.info().header().orElse(null);
       try {
         if (header != null
+            && header.version() == 1
+            && header.layout() == Layout.LOG
             && SERVER_LOG.matcher(entry.path().toUri().getPath()).matches()
             && mount.isBeingWritten(entry.path())
             && isOfOldServer(entry.path(), header)) {

@@ -12,19 +12,11 @@ import org.shieldkv.hadoop.internal.pins.Pin;
 import org.shieldkv.internal.format.ShieldFile;
 import org.shieldkv.internal.format.Verification;
 import org.shieldkv.internal.maintenance.FileInfo.State;
+import org.shieldkv.internal.maintenance.FileLoop;
 import org.shieldkv.internal.maintenance.Findings;
 
 /** The work of {@code shield verify} and {@code shield anchor status} on a root. */
-final class RootVerifier {
-  private final RootFiles root;
-  private final RootCommands commands;
-  private final Mount mount;
-
-  RootVerifier(RootFiles root, RootCommands commands) {
-    this.root = root;
-    this.commands = commands;
-    this.mount = root.mount();
-  }
+record RootVerifier(RootFiles root, RootCommands commands) {
 
   static Verification authenticate(Mount mount, Path path) throws IOException {
     try (StoredFile file = StoredFile.open(mount.storage(), path)) {
@@ -35,25 +27,24 @@ final class RootVerifier {
 
   /** It holds each file to its pin and, with {@code readsAll}, authenticates every byte. */
   Findings run(boolean readsAll) throws IOException {
-    mount.keys();
+    root.mount().keys();
     Findings findings = new Findings();
     root.checkLists(findings);
-    return findings.addAll(
-        commands
-            .loopOver(root.survey())
-            .inParallel(
-                (entry, own, position) -> {
-                  try {
-                    verify(entry, readsAll, own);
-                  } catch (FileNotFoundException e) {
-                    own.warn(entry.path(), "was moved or deleted meanwhile");
-                  } catch (IOException | ShieldException e) {
-                    own.addProblem(entry.path(), e);
-                  }
-                }));
+    FileLoop.Step<RootFile> step =
+        (entry, own, position) -> {
+          try {
+            verify(entry, readsAll, own);
+          } catch (FileNotFoundException e) {
+            own.warn(entry.path(), "was moved or deleted meanwhile");
+          } catch (IOException | ShieldException e) {
+            own.addProblem(entry.path(), e);
+          }
+        };
+    return findings.addAll(commands.loopOver(root.survey()).inParallel(step));
   }
 
   private void verify(RootFile entry, boolean readsAll, Findings findings) throws IOException {
+    Mount mount = root.mount();
     Path path = entry.path();
     if (root.isScratch(path)) {
       if (entry.state() != State.EMPTY) {
@@ -92,13 +83,13 @@ final class RootVerifier {
 
   private void readAll(RootFile entry, boolean isPinned, boolean isOpen, Findings findings)
       throws IOException {
-    Verification found = authenticate(mount, entry.path());
+    Verification found = authenticate(root.mount(), entry.path());
     findings.addDamage(entry.path(), found);
     if (found.isDamaged()) {
       return;
     }
     if (!isPinned && !isOpen) {
-      ContentStream.open(mount, entry.path(), false).close();
+      ContentStream.open(root.mount(), entry.path(), false).close();
     }
     if (!found.sealed() || found.unreadableBytes() > 0) {
       findings.warn(entry.path(), "is a log that is open, or was cut short");

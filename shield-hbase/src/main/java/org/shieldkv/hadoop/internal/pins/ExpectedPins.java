@@ -35,11 +35,17 @@ public record ExpectedPins(
     return new ShieldException(Reason.DAMAGED, Printable.of(path) + " " + finding + REMEDY);
   }
 
-  /** Whether a change by another process, between two looks, could also have caused it. */
+  /** Whether a file differs from its pin, which a concurrent change can also cause. */
   static boolean isMismatch(ShieldException e) {
     return e.reason() == Reason.DAMAGED
         || e.reason() == Reason.ROLLBACK
         || e.reason() == Reason.PLAINTEXT;
+  }
+
+  static void rethrowUnlessMismatch(ShieldException e) {
+    if (!isMismatch(e)) {
+      throw e;
+    }
   }
 
   /** The checks that need no look inside. */

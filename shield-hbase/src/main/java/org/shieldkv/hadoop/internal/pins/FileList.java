@@ -94,10 +94,9 @@ final class FileList {
     }
     SortedMap<String, List<Item>> items = new TreeMap<>();
     while (from.hasRemaining()) {
-      items
-          .computeIfAbsent(readText(from), any -> new ArrayList<>(1))
-          .add(
-              new Item(Pin.read(from), State.values()[from.get()], from.getLong(), readText(from)));
+      List<Item> named = items.computeIfAbsent(readText(from), any -> new ArrayList<>(1));
+      named.add(
+          new Item(Pin.read(from), State.values()[from.get()], from.getLong(), readText(from)));
     }
     return new FileList(generation, nextGeneration, ids, items);
   }

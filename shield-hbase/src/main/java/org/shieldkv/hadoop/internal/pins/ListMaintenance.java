@@ -12,6 +12,7 @@ import java.util.concurrent.atomic.AtomicLong;
 import org.apache.hadoop.fs.Path;
 import org.shieldkv.ShieldException;
 import org.shieldkv.ShieldException.Reason;
+import org.shieldkv.hadoop.internal.pins.PinnedRoot.Mode;
 import org.shieldkv.internal.anchor.AuditEvent;
 import org.shieldkv.internal.format.Token;
 import org.shieldkv.internal.text.Printable;
@@ -62,10 +63,10 @@ public final class ListMaintenance {
     String own = tree.isListed(folder) ? ListReader.prefixOf(tree.lists.read(folder).pin()) : null;
     for (String name : storage.hiddenIn(folder)) {
       // These are of an unfinished upgrade, or of a folder that had this name before.
-      if (tree.mode != PinnedRoot.Mode.UNPINNED
+      if (tree.mode != Mode.UNPINNED
           && name.startsWith(PinStorage.LIST)
           && (own == null || !name.startsWith(own))) {
-        storage.fs.delete(PinStorage.child(folder, name), false);
+        storage.fs().delete(PinStorage.child(folder, name), false);
       }
     }
   }
@@ -79,13 +80,13 @@ public final class ListMaintenance {
     if (RootMarker.read(storage, root).filter(RootMarker::isOn).isPresent()) {
       return;
     }
-    if (anchoring.root().isPresent()) {
+    if (anchoring.rootFingerprint().isPresent()) {
       throw RootAnchor.rollback(root, "the root that the anchor knows", "one in format 1");
     }
-    Token token = pinAll(root, PinnedRoot.Mode.UPGRADING).token();
+    Token token = pinAll(root, Mode.UPGRADING).token();
     if (anchoring.isOn()) {
       walk(
-          roots.treeOf(root, PinnedRoot.Mode.STRICT, token, anchoring),
+          new PinnedRoot(root, Mode.STRICT, token, storage, anchoring),
           root,
           (path, found) -> {},
           true);
@@ -97,22 +98,18 @@ public final class ListMaintenance {
   public Set<Path> accept(Path root, AuditEvent event) throws IOException {
     RootAnchor anchoring = roots.anchoringOf(root);
     anchoring.audit(event);
-    Optional<RootMarker> mark;
+    Optional<RootMarker> mark = Optional.empty();
     try {
       mark = RootMarker.read(storage, root).filter(RootMarker::isOn);
     } catch (ShieldException e) {
-      if (!ExpectedPins.isMismatch(e)) {
-        throw e;
-      }
-      mark = Optional.empty();
+      ExpectedPins.rethrowUnlessMismatch(e);
     }
-    Token token =
-        mark.isPresent() ? mark.get().token() : pinAll(root, PinnedRoot.Mode.ACCEPTING).token();
-    PinnedRoot tree = roots.treeOf(root, PinnedRoot.Mode.ACCEPTING, token, anchoring);
+    Token token = mark.isPresent() ? mark.get().token() : pinAll(root, Mode.ACCEPTING).token();
+    PinnedRoot tree = new PinnedRoot(root, Mode.ACCEPTING, token, storage, anchoring);
     walk(tree, root, (path, found) -> inspect(tree, path), true);
     anchoring.impose(token);
     roots.forget(root);
-    return new TreeSet<>(tree.adopted());
+    return new TreeSet<>(tree.adopted);
   }
 
   /** Returns false if the anchor has no record of it. */
@@ -150,11 +147,11 @@ public final class ListMaintenance {
     return all;
   }
 
-  private RootMarker pinAll(Path root, PinnedRoot.Mode mode) throws IOException {
+  private RootMarker pinAll(Path root, Mode mode) throws IOException {
     Token token = Token.random();
     new RootMarker(token, false).replace(storage, root);
     PinStorage.pause(Roots.LAG.toMillis());
-    PinnedRoot tree = roots.treeOf(root, mode, token, RootAnchor.OFF);
+    PinnedRoot tree = new PinnedRoot(root, mode, token, storage, RootAnchor.OFF);
     AtomicLong renewed = new AtomicLong(System.currentTimeMillis());
     Visitor visitor =
         (path, found) -> {
@@ -172,9 +169,9 @@ public final class ListMaintenance {
             "Something keeps changing %s without pins; give every server the new jar, and run this again"
                 .formatted(Printable.of(root)));
       }
-      tree.adopted().clear();
+      tree.adopted.clear();
       walk(tree, root, visitor, true);
-    } while (!tree.adopted().isEmpty());
+    } while (!tree.adopted.isEmpty());
     renew(root, token, renewed, true);
     RootMarker mark = new RootMarker(token, true);
     mark.replace(storage, root);
@@ -208,15 +205,13 @@ public final class ListMaintenance {
   private static void inspect(PinnedRoot tree, Path path) throws IOException {
     try {
       if (tree.zoneOf(path) != Zone.SCRATCH) {
-        tree.ledgerOf(path).checked(path, expected -> tree.inspector.inspect(path, expected));
+        tree.pinsOf(path).checked(path, expected -> tree.inspect(path, expected));
       }
     } catch (FileNotFoundException goneOrFolder) {
       // Nothing is there to pin.
     } catch (ShieldException e) {
       // It stays unreadable, and 'shield verify' names it.
-      if (!tree.accepts() || !ExpectedPins.isMismatch(e)) {
-        throw e;
-      }
+      tree.rethrowUnlessAccepted(e);
     }
   }
 
@@ -245,11 +240,9 @@ public final class ListMaintenance {
     try {
       tree.listed.requireList(folder);
     } catch (ShieldException e) {
-      if (!tree.accepts() || !ExpectedPins.isMismatch(e)) {
-        throw e;
-      }
-      tree.countAdopted(folder);
-      tree.listed.restart(folder, tree.find(folder).pins().get(0));
+      tree.rethrowUnlessAccepted(e);
+      tree.adopted.add(folder);
+      tree.listed.writer.restart(folder, tree.find(folder).pins().get(0));
       tree.listed.requireList(folder);
     }
   }

@@ -68,7 +68,7 @@ final class ListReader {
   }
 
   Listing read(Path folder) throws IOException {
-    return read(folder, false, null);
+    return readAfter(folder, null);
   }
 
   /** The caller has just stored {@code written}, so that need not be read back. */
@@ -136,12 +136,8 @@ final class ListReader {
     Listing found = null;
     for (Pin pin : expected.pins()) {
       if (pin.isFolder() && (found == null || found.list().generation() == 0)) {
-        Listing next =
-            newest(
-                folder,
-                expected,
-                pin,
-                List.of(listOf(pin, written), listOf(pin, before), FileList.NONE));
+        List<FileList> inMemory = List.of(listOf(pin, written), listOf(pin, before), FileList.NONE);
+        Listing next = newest(folder, expected, pin, inMemory);
         found = found != null && next.list().generation() == 0 && pin.isFinal() ? found : next;
       }
     }

@@ -41,7 +41,7 @@ final class ListWriter {
   private final PinStorage storage;
 
   /** The requests for each folder. A queue's lock is held while they are stored. */
-  private final Map<Path, Queue<Request>> lanes = new ConcurrentHashMap<>();
+  private final Map<Path, Queue<Request>> queues = new ConcurrentHashMap<>();
 
   ListWriter(PinnedRoot tree) {
     this.tree = tree;
@@ -53,25 +53,25 @@ final class ListWriter {
    */
   void update(Path folder, Change change) throws IOException {
     Request own = new Request(change);
-    Queue<Request> lane =
-        lanes.compute(
+    Queue<Request> queue =
+        queues.compute(
             folder,
             (any, found) -> {
               Queue<Request> joined = found == null ? new ConcurrentLinkedQueue<>() : found;
               joined.add(own);
               return joined;
             });
-    synchronized (lane) {
+    synchronized (queue) {
       try {
         if (!own.isDone) {
           // After a failure, which may be this thread's interrupt, the others try for themselves.
-          List<Request> batch = lane.stream().filter(one -> !one.isDone).toList();
+          List<Request> batch = queue.stream().filter(one -> !one.isDone).toList();
           store(folder, batch);
           batch.forEach(one -> one.isDone = true);
         }
       } finally {
-        lane.remove(own);
-        lanes.computeIfPresent(folder, (any, found) -> found.isEmpty() ? null : found);
+        queue.remove(own);
+        queues.computeIfPresent(folder, (any, found) -> found.isEmpty() ? null : found);
       }
       if (own.refusal != null) {
         throw own.refusal;
@@ -148,7 +148,7 @@ final class ListWriter {
       boolean isOfOtherFolder = generation == 0 && name.startsWith(PinStorage.LIST);
       if ((generation > 0 && generation < now.list().generation())
           || (isOfOtherFolder && tree.adopts())) {
-        storage.fs.delete(PinStorage.child(folder, name), false);
+        storage.fs().delete(PinStorage.child(folder, name), false);
       } else if (isOfOtherFolder || name.startsWith(PinStorage.TEMPORARY + "-")) {
         storage.deleteIfAbandoned(PinStorage.child(folder, name));
       }

@@ -28,7 +28,7 @@ final class ListedPins implements ZonePins {
 
   private final PinnedRoot tree;
   private final PinStorage storage;
-  private final ListWriter writer;
+  final ListWriter writer;
 
   ListedPins(PinnedRoot tree) {
     this.tree = tree;
@@ -70,9 +70,7 @@ final class ListedPins implements ZonePins {
 
   @Override
   public void leaving(Path path, List<Pin> pins) throws IOException {
-    writer.update(
-        path.getParent(),
-        draft -> change(draft, path, pins, item -> new Item(item.pin(), State.LEAVING)));
+    leaving(path, pins, "");
   }
 
   @Override
@@ -96,15 +94,7 @@ final class ListedPins implements ZonePins {
   /** Before a rename between two listed places. */
   void moving(Path source, Path target, Pin pin, boolean replaces) throws IOException {
     arriving(target, pin, replaces);
-    String place = tree.relative(target);
-    writer.update(
-        source.getParent(),
-        draft ->
-            change(
-                draft,
-                source,
-                List.of(pin),
-                item -> new Item(item.pin(), State.LEAVING, System.currentTimeMillis(), place)));
+    leaving(source, List.of(pin), tree.relative(target));
   }
 
   /** Returns false if it is still arriving, and is not stored. */
@@ -155,10 +145,6 @@ final class ListedPins implements ZonePins {
     writer.update(folder, FileList::touch);
   }
 
-  void restart(Path folder, Pin pin) throws IOException {
-    writer.restart(folder, pin);
-  }
-
   /** Throws unless the folder is empty, and keeps it so. */
   void closeEmpty(Path folder) throws IOException {
     writer.update(
@@ -183,7 +169,7 @@ final class ListedPins implements ZonePins {
             } catch (FileNotFoundException gone) {
               if (draft.expected(name, false).isRequired()
                   || draft.itemsOf(name).stream().anyMatch(Item::isMovingOut)) {
-                tree.countAdopted(PinStorage.child(folder, name));
+                tree.adopted.add(PinStorage.child(folder, name));
                 draft.set(name, List.of());
               }
             }
@@ -235,6 +221,13 @@ final class ListedPins implements ZonePins {
             .anyMatch(item -> item.target().equals(place));
   }
 
+  /** See {@link Item} for {@code target}. */
+  private void leaving(Path path, List<Pin> pins, String target) throws IOException {
+    Function<Item, @Nullable Item> leave =
+        item -> new Item(item.pin(), State.LEAVING, System.currentTimeMillis(), target);
+    writer.update(path.getParent(), draft -> change(draft, path, pins, leave));
+  }
+
   private void announce(FileList draft, Path path, Pin pin, boolean replaces) throws IOException {
     if (!draft.itemsOf(ITSELF).isEmpty()) {
       throw new FileNotFoundException(path.getParent() + " is being deleted");
@@ -274,7 +267,7 @@ final class ListedPins implements ZonePins {
   }
 
   private void adopt(FileList draft, Path path, Map<String, Pin> inspected) throws IOException {
-    FileStatus status = storage.fs.getFileStatus(path);
+    FileStatus status = storage.fs().getFileStatus(path);
     ExpectedPins expected = draft.expected(path.getName(), tree.admitsRooted());
     if (expected.admits(status) && (status.isDirectory() || identify(path, expected).isPresent())) {
       return;
@@ -290,7 +283,7 @@ final class ListedPins implements ZonePins {
       inspected.put(version, pin);
     }
     expected.pins().stream().filter(old -> !old.isFinal()).forEach(tree.anchoring::forget);
-    tree.countAdopted(path);
+    tree.adopted.add(path);
     draft.setPresent(path.getName(), pin);
   }
 
@@ -299,15 +292,13 @@ final class ListedPins implements ZonePins {
     for (Pin pin : expected.pins()) {
       try {
         if (!pin.isFolder()) {
-          tree.inspector.inspect(file, tree.raised(file, expected.with(List.of(pin))));
+          tree.inspect(file, tree.raised(file, expected.with(List.of(pin))));
           return Optional.of(pin);
         }
       } catch (FileNotFoundException gone) {
         break;
       } catch (ShieldException e) {
-        if (!ExpectedPins.isMismatch(e)) {
-          throw e;
-        }
+        ExpectedPins.rethrowUnlessMismatch(e);
       }
     }
     return Optional.empty();

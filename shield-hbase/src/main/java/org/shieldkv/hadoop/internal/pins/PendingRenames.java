@@ -6,18 +6,14 @@ import java.util.ArrayList;
 import java.util.List;
 import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.security.AccessControlException;
+import org.apache.hadoop.util.functional.InvocationRaisingIOE;
 import org.shieldkv.hadoop.internal.pins.FileList.Item;
 
 /**
  * Finishes the renames that a reader finds made but not confirmed. The storage can stop a mover at
  * that point, and could otherwise show the file in its new place for a while, or in neither.
  */
-final class PendingRenames {
-  private final PinnedRoot tree;
-
-  PendingRenames(PinnedRoot tree) {
-    this.tree = tree;
-  }
+record PendingRenames(PinnedRoot tree) {
 
   /** What may be found at {@code path}, whose folder has {@code list}. */
   ExpectedPins expected(Path path, FileList list) throws IOException {
@@ -65,16 +61,12 @@ final class PendingRenames {
         });
   }
 
-  private interface Update {
-    void run() throws IOException;
-  }
-
   /** A tool may lack the right to write. A server has it, unless the storage lies. */
-  private void unlessReadOnly(Update update) throws IOException {
+  private void unlessReadOnly(InvocationRaisingIOE update) throws IOException {
     try {
-      update.run();
+      update.apply();
     } catch (AccessControlException e) {
-      if (tree.storage.isInServer()) {
+      if (tree.storage.isInServer().getAsBoolean()) {
         throw e;
       }
     }

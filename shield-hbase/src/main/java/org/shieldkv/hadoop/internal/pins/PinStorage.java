@@ -35,6 +35,7 @@ import org.apache.hadoop.fs.RemoteIterator;
 import org.apache.hadoop.fs.permission.FsPermission;
 import org.apache.hadoop.hdfs.DistributedFileSystem;
 import org.apache.hadoop.hdfs.protocol.HdfsFileStatus;
+import org.apache.hadoop.util.functional.CallableRaisingIOE;
 import org.shieldkv.ShieldSettings;
 import org.shieldkv.internal.files.PrivateFiles;
 import org.shieldkv.internal.format.ChunkedWriter;
@@ -49,9 +50,19 @@ import org.shieldkv.internal.format.Token;
 import org.shieldkv.internal.text.Printable;
 import org.shieldkv.keys.KeySource;
 
-/** The file system under a mount, with the small encrypted files that pins are kept in. */
-public final class PinStorage {
-  /** All of those have names that start so, and {@code shield://} does not show them. */
+/**
+ * The file system under a mount, with the small encrypted files that pins are kept in.
+ *
+ * @param keys opens the key source on first use
+ * @param isInServer says whether a master or a region server runs in this process
+ */
+public record PinStorage(
+    FileSystem fs,
+    ShieldSettings settings,
+    CallableRaisingIOE<KeySource> keys,
+    Inspector inspector,
+    BooleanSupplier isInServer) {
+  /** How the names of those small files start. {@code shield://} does not show them. */
   private static final String HIDDEN = ".shield-";
 
   static final String MARK = HIDDEN + "root";
@@ -68,9 +79,10 @@ public final class PinStorage {
   private static final String CONDITIONAL_PUT = "fs.option.create.conditional.overwrite";
   private static final FsPermission READABLE = FsPermission.createImmutable((short) 0644);
 
-  /** Opens the key source on first use. */
-  public interface Keys {
-    KeySource get() throws IOException;
+  /** Looks inside files, for the lists. */
+  public interface Inspector {
+    /** Returns a pin of the file as it is now, or throws unless the file is as {@code expected}. */
+    Pin inspect(Path file, ExpectedPins expected) throws IOException;
   }
 
   /** What a small file holds. They are stored by their order. */
@@ -82,19 +94,6 @@ public final class PinStorage {
 
   /** A small file, which proves that it belongs somewhere by its token. */
   record Note<T>(Token token, T content) {}
-
-  final FileSystem fs;
-  private final ShieldSettings settings;
-  private final Keys keys;
-  private final BooleanSupplier isInServer;
-
-  /** {@code isInServer} says whether a master or a region server runs in this process. */
-  public PinStorage(FileSystem fs, ShieldSettings settings, Keys keys, BooleanSupplier isInServer) {
-    this.isInServer = isInServer;
-    this.fs = fs;
-    this.settings = settings;
-    this.keys = keys;
-  }
 
   public static boolean isHidden(Path path) {
     return Stream.of(MARK, LIST, VOUCHER, TEMPORARY).anyMatch(path.getName()::startsWith);
@@ -133,10 +132,6 @@ public final class PinStorage {
       Thread.currentThread().interrupt();
       throw new InterruptedIOException("Interrupted while waiting to write a list");
     }
-  }
-
-  boolean isInServer() {
-    return isInServer.getAsBoolean();
   }
 
   Optional<FileStatus> stat(Path path) throws IOException {
@@ -192,7 +187,7 @@ public final class PinStorage {
   <T> Note<T> read(Path path, Kind kind, Function<ByteBuffer, T> parser) throws IOException {
     PositionedInput input = InMemoryFile.inputOf(fetch(path));
     FileName name = new FileName(path.toString(), false);
-    try (ShieldFile file = ShieldFile.open(input, name, settings.store(), keys.get())) {
+    try (ShieldFile file = ShieldFile.open(input, name, settings.store(), keys.apply())) {
       ByteBuffer content = ByteBuffer.wrap(file.newInputStream().readAllBytes());
       FileHeader header = file.header().orElseThrow();
       if (header.layout() == Layout.CHUNKED
@@ -319,7 +314,7 @@ public final class PinStorage {
             settings.cipher(),
             Optional.empty(),
             Optional.of(token));
-    try (ChunkedWriter writer = ChunkedWriter.create(bytes, file, keys.get())) {
+    try (ChunkedWriter writer = ChunkedWriter.create(bytes, file, keys.apply())) {
       writer.append(new byte[] {(byte) kind.ordinal()}, 0, 1);
       writer.append(content.array(), content.arrayOffset(), content.limit());
       writer.finish();

@@ -12,8 +12,8 @@ import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.fs.PathIsNotEmptyDirectoryException;
 import org.apache.hadoop.fs.RawLocalFileSystem;
 import org.apache.hadoop.fs.permission.FsPermission;
+import org.apache.hadoop.util.functional.FunctionRaisingIOE;
 import org.shieldkv.ShieldException;
-import org.shieldkv.ShieldSettings;
 import org.shieldkv.internal.anchor.AuditEvent;
 import org.shieldkv.internal.text.Printable;
 import org.slf4j.Logger;
@@ -23,25 +23,16 @@ import org.slf4j.LoggerFactory;
 public final class PinnedNamespace implements Closeable {
   private static final Logger LOG = LoggerFactory.getLogger(PinnedNamespace.class);
 
-  /** Opens a file, and throws unless it is as expected. It may be run again. */
-  public interface Opener<T> {
-    T open(ExpectedPins expected) throws IOException;
-  }
-
   /** Renames in the storage, and returns whether it has. */
   public interface Move {
     boolean run() throws IOException;
   }
 
-  private interface Step<T> {
-    T run(PinnedRoot tree) throws IOException;
-  }
-
   private final Roots roots;
   private final PinStorage storage;
 
-  public PinnedNamespace(PinStorage storage, Inspector inspector, ShieldSettings settings) {
-    this.roots = new Roots(storage, inspector, settings);
+  public PinnedNamespace(PinStorage storage) {
+    this.roots = new Roots(storage);
     this.storage = storage;
   }
 
@@ -88,29 +79,25 @@ public final class PinnedNamespace implements Closeable {
     return attempt(folder, tree -> tree.list(folder));
   }
 
-  public <T> T open(Path file, Opener<T> opener) throws IOException {
-    return attempt(
-        file,
-        tree ->
-            tree.ledgerOf(file)
-                .checked(
-                    file,
-                    expected -> {
-                      try {
-                        return opener.open(expected);
-                      } catch (FileNotFoundException e) {
-                        throw expected.isPinned()
-                                && expected.pins().stream().noneMatch(Pin::isFolder)
-                            ? expected.absence(file)
-                            : e;
-                      }
-                    }));
+  /** {@code opener} throws unless the file is as expected. It may be run again. */
+  public <T> T open(Path file, FunctionRaisingIOE<ExpectedPins, T> opener) throws IOException {
+    ZonePins.Check<T> opening =
+        expected -> {
+          try {
+            return opener.apply(expected);
+          } catch (FileNotFoundException e) {
+            throw expected.isPinned() && expected.pins().stream().noneMatch(Pin::isFolder)
+                ? expected.absence(file)
+                : e;
+          }
+        };
+    return attempt(file, tree -> tree.pinsOf(file).checked(file, opening));
   }
 
   public boolean makeFolders(Path folder, FsPermission permission) throws IOException {
     PinnedRoot tree = roots.toCreate(folder);
     if (!tree.isPinned() || folder.equals(tree.root) || Zone.isInPool(tree.relative(folder))) {
-      boolean made = storage.fs.mkdirs(folder, permission);
+      boolean made = storage.fs().mkdirs(folder, permission);
       afterUnpinned(tree, folder);
       return made;
     }
@@ -151,7 +138,7 @@ public final class PinnedNamespace implements Closeable {
 
   public boolean delete(Path path, boolean recursive) throws IOException {
     if (!isPinned(path)) {
-      return moveUnpinned(path, path, () -> storage.fs.delete(path, recursive));
+      return moveUnpinned(path, path, () -> storage.fs().delete(path, recursive));
     }
     PinnedRoot tree = roots.of(path);
     CheckedFile found = findIfPresent(path).orElse(null);
@@ -164,7 +151,7 @@ public final class PinnedNamespace implements Closeable {
           storage.deleteIfAbandoned(PinStorage.child(path, orphan));
         }
       }
-      return storage.fs.delete(path, recursive);
+      return storage.fs().delete(path, recursive);
     }
     if (found.status().isDirectory() && !recursive) {
       if (!tree.list(path).isEmpty()) {
@@ -173,7 +160,7 @@ public final class PinnedNamespace implements Closeable {
       tree.listed.closeEmpty(path);
     }
     List<Pin> anchored = ListMaintenance.anchoredAt(tree, path, found.pins());
-    tree.ledgerOf(path).leaving(path, found.pins());
+    tree.pinsOf(path).leaving(path, found.pins());
     if (!deleteAtOnce(found.status())) {
       return false;
     }
@@ -228,32 +215,30 @@ public final class PinnedNamespace implements Closeable {
       from.listed.moving(source, target, pin, replaces);
     } else {
       if (isPinned(target)) {
-        to.ledgerOf(target).arriving(target, pin, replaces);
+        to.pinsOf(target).arriving(target, pin, replaces);
       }
-      from.ledgerOf(source).leaving(source, List.of(pin));
+      from.pinsOf(source).leaving(source, List.of(pin));
     }
     if (!move.run()) {
       return false;
     }
     if (isPinned(target)) {
-      roots.of(target).ledgerOf(target).arrived(target, pin);
+      roots.of(target).pinsOf(target).arrived(target, pin);
     }
-    left(
-        from,
-        new CheckedFile(found.status(), List.of(pin), true),
-        source,
-        found.pins().stream().filter(old -> !old.isFolder() && !old.isFinal()).toList());
+    List<Pin> anchored =
+        found.pins().stream().filter(old -> !old.isFolder() && !old.isFinal()).toList();
+    left(from, new CheckedFile(found.status(), List.of(pin), true), source, anchored);
     return true;
   }
 
   /** Moves a hidden file that this process has written to {@code target}. */
   public boolean moveIn(Pin pin, Path target, boolean replaces, Move move) throws IOException {
-    ZonePins ledger = roots.of(target).ledgerOf(target);
-    ledger.arriving(target, pin, replaces);
+    ZonePins pins = roots.of(target).pinsOf(target);
+    pins.arriving(target, pin, replaces);
     if (!move.run()) {
       return false;
     }
-    roots.refresh(roots.of(target)).ledgerOf(target).arrived(target, pin);
+    roots.refresh(roots.of(target)).pinsOf(target).arrived(target, pin);
     return true;
   }
 
@@ -263,16 +248,16 @@ public final class PinnedNamespace implements Closeable {
   }
 
   /** A mismatch may only mean that the root was upgraded, or that the path is in one. */
-  private <T> T attempt(Path path, Step<T> step) throws IOException {
+  private <T> T attempt(Path path, FunctionRaisingIOE<PinnedRoot, T> step) throws IOException {
     PinnedRoot tree = roots.of(path);
     try {
-      return step.run(tree);
+      return step.apply(tree);
     } catch (ShieldException e) {
       PinnedRoot now = ExpectedPins.isMismatch(e) ? roots.search(path) : tree;
       if (now.equals(tree)) {
         throw e;
       }
-      return step.run(now);
+      return step.apply(now);
     }
   }
 
@@ -301,7 +286,7 @@ public final class PinnedNamespace implements Closeable {
             if (expected.pins().size() == 1) {
               return expected.pins().get(0);
             }
-            Pin now = from.inspector.inspect(source, expected);
+            Pin now = from.inspect(source, expected);
             return expected.pins().stream().filter(now::isOf).findAny().orElse(now);
           });
     } catch (ShieldException e) {
@@ -323,7 +308,7 @@ public final class PinnedNamespace implements Closeable {
     }
     roots.openLogs.keySet().removeIf(log -> PinStorage.contains(path, log));
     try {
-      tree.ledgerOf(path).left(path, found.pins());
+      tree.pinsOf(path).left(path, found.pins());
       anchored.forEach(tree.anchoring::forget);
     } catch (IOException | ShieldException e) {
       LOG.warn("{} has gone, but its pin is still there", Printable.of(path), e);
@@ -333,15 +318,15 @@ public final class PinnedNamespace implements Closeable {
   /** A crash must not leave a folder with a part of what its list names. */
   private boolean deleteAtOnce(FileStatus status) throws IOException {
     Path path = status.getPath();
-    if (status.isDirectory() && storage.fs instanceof RawLocalFileSystem) {
+    if (status.isDirectory() && storage.fs() instanceof RawLocalFileSystem) {
       Path aside = PinStorage.temporaryBeside(path);
-      if (!storage.fs.rename(path, aside)) {
+      if (!storage.fs().rename(path, aside)) {
         return false;
       }
-      storage.fs.delete(aside, true);
+      storage.fs().delete(aside, true);
       return true;
     }
-    return storage.fs.delete(path, status.isDirectory());
+    return storage.fs().delete(path, status.isDirectory());
   }
 
   /** An upgrade that has begun meanwhile may have passed this place before the change. */

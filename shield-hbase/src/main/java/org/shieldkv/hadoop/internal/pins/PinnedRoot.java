@@ -40,28 +40,26 @@ final class PinnedRoot {
   final Path root;
   final Mode mode;
   final PinStorage storage;
-  final Inspector inspector;
   final RootAnchor anchoring;
   final ListReader lists;
   final ListedPins listed;
   final PendingRenames moves;
+
+  /** The names whose pins this object has added, changed or dropped. */
+  final Set<Path> adopted = ConcurrentHashMap.newKeySet();
+
   private final @Nullable Token token;
   private final VoucherPins vouchers;
-  private final Set<Path> adopted = ConcurrentHashMap.newKeySet();
 
   @SuppressWarnings("NullAway") // Its parts only keep a reference to it.
   PinnedRoot(
-      Path root,
-      Mode mode,
-      @Nullable Token token,
-      PinStorage storage,
-      Inspector inspector,
-      RootAnchor anchoring) {
+      Path root, Mode mode, @Nullable Token token, PinStorage storage, RootAnchor anchoring) {
+
     this.root = root;
     this.mode = mode;
     this.token = token;
     this.storage = storage;
-    this.inspector = inspector;
+
     this.anchoring = anchoring;
     this.lists = new ListReader(this);
     this.listed = new ListedPins(this);
@@ -70,7 +68,7 @@ final class PinnedRoot {
   }
 
   PinnedRoot in(Mode other) {
-    return new PinnedRoot(root, other, token, storage, inspector, anchoring);
+    return new PinnedRoot(root, other, token, storage, anchoring);
   }
 
   boolean isPinned() {
@@ -105,7 +103,7 @@ final class PinnedRoot {
     return isPinned() && zoneOf(path) == Zone.LISTED;
   }
 
-  ZonePins ledgerOf(Path path) {
+  ZonePins pinsOf(Path path) {
     return switch (zoneOf(path)) {
       // An upgrade may come between the writing of a file and its commit.
       case SCRATCH -> new ScratchPins(admitsRooted());
@@ -127,7 +125,7 @@ final class PinnedRoot {
       return lists.checked(path, mayBeOld, expected -> expected.check(path, storage.stat(path)));
     }
     try {
-      return unlisted(storage.fs.getFileStatus(path));
+      return unlisted(storage.fs().getFileStatus(path));
     } catch (FileNotFoundException e) {
       if (isPinned() && ScratchPins.forgetEdits(path) && isPresent(path.getParent())) {
         throw ExpectedPins.mismatch(path, "is missing, though this process has written it");
@@ -150,7 +148,7 @@ final class PinnedRoot {
     for (int listings = 0; listings < MAX_LISTINGS; listings++) {
       FileStatus[] stored;
       try {
-        stored = storage.fs.listStatus(folder);
+        stored = storage.fs().listStatus(folder);
       } catch (FileNotFoundException e) {
         find(folder);
         continue;
@@ -179,22 +177,22 @@ final class PinnedRoot {
   /** Under {@link Mode#ACCEPTING}, a file that cannot be read gets a pin that keeps it so. */
   Pin asFound(Path file) throws IOException {
     try {
-      return inspector.inspect(file, accepts() ? ExpectedPins.ANYTHING : ExpectedPins.UNPINNED);
+      return inspect(file, accepts() ? ExpectedPins.ANYTHING : ExpectedPins.UNPINNED);
     } catch (ShieldException e) {
-      if (accepts() && ExpectedPins.isMismatch(e)) {
-        return Pin.ofNothing();
-      }
-      throw e;
+      rethrowUnlessAccepted(e);
+      return Pin.ofNothing();
     }
   }
 
-  void countAdopted(Path path) {
-    adopted.add(path);
+  Pin inspect(Path file, ExpectedPins expected) throws IOException {
+    return storage.inspector().inspect(file, expected);
   }
 
-  /** The names whose pins this object has added, changed or dropped. */
-  Set<Path> adopted() {
-    return adopted;
+  /** Only a mismatch is passed over, and only under {@link Mode#ACCEPTING}. */
+  void rethrowUnlessAccepted(ShieldException e) {
+    if (!accepts() || !ExpectedPins.isMismatch(e)) {
+      throw e;
+    }
   }
 
   private List<FileStatus> shown(Path folder, FileStatus[] stored) {

@@ -26,8 +26,10 @@ import org.slf4j.LoggerFactory;
 /**
  * What an anchor knows of one root: which root it is, the newest list of each folder, and the
  * length of each open log. Without an anchor it knows nothing, and takes everything. Thread-safe.
+ *
+ * @param window if it is zero, each flush waits for the anchor
  */
-final class RootAnchor {
+record RootAnchor(@Nullable Anchor anchor, Slot root, Duration window) {
   static final RootAnchor OFF = new RootAnchor(null, new Slot("", ""), Duration.ZERO);
 
   private static final byte[] NONE = {};
@@ -49,17 +51,6 @@ final class RootAnchor {
     }
   }
 
-  private final @Nullable Anchor anchor;
-  private final Slot root;
-  private final Duration window;
-
-  /** With a {@code window} of zero, each flush waits for the anchor. */
-  RootAnchor(@Nullable Anchor anchor, Slot root, Duration window) {
-    this.anchor = anchor;
-    this.root = root;
-    this.window = window;
-  }
-
   static RollbackException rollback(Path path, String expected, String found) {
     return new RollbackException(Printable.of(path), expected, found, REMEDY);
   }
@@ -69,7 +60,7 @@ final class RootAnchor {
   }
 
   /** The fingerprint of the root that it knows under this name. */
-  Optional<String> root() {
+  Optional<String> rootFingerprint() {
     return Optional.of(new String(read(root), UTF_8)).filter(text -> !text.isEmpty());
   }
 

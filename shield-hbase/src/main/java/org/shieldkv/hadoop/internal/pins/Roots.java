@@ -22,7 +22,7 @@ import org.apache.hadoop.security.AccessControlException;
 import org.jspecify.annotations.Nullable;
 import org.shieldkv.ShieldException;
 import org.shieldkv.ShieldException.Reason;
-import org.shieldkv.ShieldSettings;
+import org.shieldkv.hadoop.internal.pins.PinnedRoot.Mode;
 import org.shieldkv.internal.anchor.Anchor;
 import org.shieldkv.internal.anchor.AnchorConfig;
 import org.shieldkv.internal.anchor.Slot;
@@ -42,16 +42,15 @@ final class Roots implements Closeable {
   private static final Pattern FIRST_FILE =
       Pattern.compile("(.+?)/(?:(\\.tmp/hbase\\.version)|\\.hbase-snapshot(?:/.*)?)");
 
-  private record Sighting(PinnedRoot tree, long nanos) {}
+  /** What was found at a folder, and when. */
+  private record Lookup(PinnedRoot tree, long nanos) {}
 
   final PinStorage storage;
 
   /** The logs that this process has flushed, with the last pin that is not in their list. */
   final Map<Path, Pin> openLogs = new ConcurrentHashMap<>();
 
-  private final Inspector inspector;
   private final AnchorConfig anchorConfig;
-  private final String store;
   private final PinnedRoot outside;
   private final Set<Path> declared = ConcurrentHashMap.newKeySet();
 
@@ -60,16 +59,15 @@ final class Roots implements Closeable {
 
   private final Map<Path, Long> lastUsedInFormat1 = new ConcurrentHashMap<>();
   private final Map<Path, PinnedRoot> strict = new ConcurrentHashMap<>();
-  private final LruCache<Path, Sighting> others = new LruCache<>(10_000);
+  private final LruCache<Path, Lookup> others = new LruCache<>(10_000);
   private @Nullable Anchor anchor;
 
-  Roots(PinStorage storage, Inspector inspector, ShieldSettings settings) {
+  Roots(PinStorage storage) {
     this.storage = storage;
-    this.inspector = inspector;
-    this.anchorConfig = AnchorConfig.of(settings);
-    this.store = settings.store();
-    this.outside = unpinned(storage.fs.makeQualified(new Path("/")), PinnedRoot.Mode.UNPINNED);
-    if (AnchorConfig.locationIn(settings).orElse(null) instanceof AnchorLocation.UnderTpm) {
+    this.anchorConfig = AnchorConfig.of(storage.settings());
+    this.outside = unpinned(storage.fs().makeQualified(new Path("/")), Mode.UNPINNED);
+    if (AnchorConfig.locationIn(storage.settings()).orElse(null)
+        instanceof AnchorLocation.UnderTpm) {
       throw new ShieldException(
           Reason.SETTINGS, "A TPM cannot anchor HBase's many folders; set shield.anchor=zk://…");
     }
@@ -89,18 +87,17 @@ final class Roots implements Closeable {
             .filter(root -> PinStorage.contains(root, path))
             .min(Comparator.comparingInt(Path::depth))
             .orElse(null);
-    PinnedRoot named = own == null ? null : sight(own, false);
-    if (named != null && named.mode != PinnedRoot.Mode.UNPINNED) {
+    PinnedRoot named = own == null ? null : lookUp(own, false);
+    if (named != null && named.mode != Mode.UNPINNED) {
       return named;
     }
     for (Path folder = path; folder != null; folder = folder.getParent()) {
       PinnedRoot tree =
           named != null || (folder.equals(path) && !candidates.contains(path))
               ? remembered(folder)
-              : sight(folder, false);
+              : lookUp(folder, false);
       if (tree != null
-          && (tree.mode != PinnedRoot.Mode.UNPINNED
-              || (named == null && candidates.contains(folder)))) {
+          && (tree.mode != Mode.UNPINNED || (named == null && candidates.contains(folder)))) {
         return tree;
       }
     }
@@ -110,14 +107,14 @@ final class Roots implements Closeable {
   /** Like {@link #of}, but it asks the storage about each folder. */
   PinnedRoot search(Path path) throws IOException {
     for (Path folder = path; folder != null; folder = folder.getParent()) {
-      sight(folder, true);
+      lookUp(folder, true);
     }
     return of(path);
   }
 
   /** Whether an upgrade has begun since {@code before} was found. */
   PinnedRoot refresh(PinnedRoot before) throws IOException {
-    return before.admitsRooted() || isOutside(before) ? before : sight(before.root, true);
+    return before.admitsRooted() || isOutside(before) ? before : lookUp(before.root, true);
   }
 
   /** Like {@link #of}, for something that is about to be created. A new root gets its mark. */
@@ -125,25 +122,26 @@ final class Roots implements Closeable {
     PinnedRoot tree = of(path);
     Matcher first = FIRST_FILE.matcher(path.toUri().getPath());
     if (isOutside(tree) && first.matches()) {
-      Path root = storage.fs.makeQualified(new Path(null, null, first.group(1)));
+      Path root = storage.fs().makeQualified(new Path(null, null, first.group(1)));
       (first.group(2) == null ? candidates : declared).add(root);
       others.remove(root);
       tree = of(path);
     }
-    if (tree.mode != PinnedRoot.Mode.UNPINNED
+    if (tree.mode != Mode.UNPINNED
         || isOutside(tree)
         || path.equals(tree.root)
         || hasFiles(tree.root)) {
       return tree;
     }
     Path root = tree.root;
-    if (search(path).mode == PinnedRoot.Mode.UNPINNED) {
-      storage.fs.mkdirs(root);
-      boolean hasFolders = Stream.of(storage.fs.listStatus(root)).anyMatch(FileStatus::isDirectory);
+    if (search(path).mode == Mode.UNPINNED) {
+      storage.fs().mkdirs(root);
+      boolean hasFolders =
+          Stream.of(storage.fs().listStatus(root)).anyMatch(FileStatus::isDirectory);
       new RootMarker(Token.random(), true).publish(storage, root);
-      PinnedRoot made = sight(root, true);
+      PinnedRoot made = lookUp(root, true);
       if (hasFolders && made.isPinned()) {
-        ListMaintenance.adoptBelow(made.in(PinnedRoot.Mode.UPGRADING), root);
+        ListMaintenance.adoptBelow(made.in(Mode.UPGRADING), root);
       }
     }
     return of(path);
@@ -156,7 +154,7 @@ final class Roots implements Closeable {
     others.remove(path);
   }
 
-  /** It calls nobody yet. */
+  /** Makes no call to the anchor. */
   synchronized RootAnchor anchoringOf(Path root) {
     if (anchor == null) {
       anchor = anchorConfig.openAnchor().orElse(null);
@@ -170,12 +168,8 @@ final class Roots implements Closeable {
                     .toLowerCase(Locale.ROOT));
     return new RootAnchor(
         anchor,
-        new Slot(store, "hbase:" + cluster + root.toUri().getPath()),
+        new Slot(storage.settings().store(), "hbase:" + cluster + root.toUri().getPath()),
         anchorConfig.window());
-  }
-
-  PinnedRoot treeOf(Path root, PinnedRoot.Mode mode, Token token, RootAnchor anchoring) {
-    return new PinnedRoot(root, mode, token, storage, inspector, anchoring);
   }
 
   @Override
@@ -186,32 +180,31 @@ final class Roots implements Closeable {
   }
 
   private @Nullable PinnedRoot remembered(Path folder) throws IOException {
-    Sighting last = others.get(folder);
-    return strict.containsKey(folder)
-            || (last != null && last.tree().mode != PinnedRoot.Mode.UNPINNED)
-        ? sight(folder, false)
+    Lookup last = others.get(folder);
+    return strict.containsKey(folder) || (last != null && last.tree().mode != Mode.UNPINNED)
+        ? lookUp(folder, false)
         : null;
   }
 
-  private PinnedRoot sight(Path folder, boolean again) throws IOException {
+  private PinnedRoot lookUp(Path folder, boolean again) throws IOException {
     PinnedRoot known = strict.get(folder);
     if (known != null && (!again || declared.contains(folder))) {
       return known;
     }
-    Sighting last = others.get(folder);
+    Lookup last = others.get(folder);
     long now = System.nanoTime();
     if (known == null && last != null && !again && now - last.nanos() < LAG.toNanos()) {
       return last.tree();
     }
     PinnedRoot tree = treeAt(folder, known != null ? known : last == null ? null : last.tree());
-    if (tree.mode == PinnedRoot.Mode.STRICT) {
+    if (tree.mode == Mode.STRICT) {
       return strict.merge(
           folder, tree, (one, other) -> one.token().matches(other.token()) ? one : other);
     }
     if (known != null) {
       strict.remove(folder, known);
     }
-    others.put(folder, new Sighting(tree, now));
+    others.put(folder, new Lookup(tree, now));
     return tree;
   }
 
@@ -226,8 +219,8 @@ final class Roots implements Closeable {
     }
     if (mark != null && mark.isOn()) {
       requireLater(folder, mark);
-      return treeOf(
-          folder, PinnedRoot.Mode.STRICT, mark.token(), anchoringOf(folder, mark.token()));
+      return new PinnedRoot(
+          folder, Mode.STRICT, mark.token(), storage, anchoringOf(folder, mark.token()));
     }
     if (declared.contains(folder)) {
       requireNoAnchor(folder, hasFiles);
@@ -236,12 +229,12 @@ final class Roots implements Closeable {
       lastUsedInFormat1.put(folder, System.currentTimeMillis());
     }
     if (mark == null || mark.hasLapsed()) {
-      PinnedRoot.Mode mode = mark == null ? PinnedRoot.Mode.UNPINNED : PinnedRoot.Mode.LAPSED;
+      Mode mode = mark == null ? Mode.UNPINNED : Mode.LAPSED;
       return before != null && before.mode == mode ? before : unpinned(folder, mode);
     }
     return before != null && before.adopts() && before.token().matches(mark.token())
         ? before
-        : treeOf(folder, PinnedRoot.Mode.UPGRADING, mark.token(), RootAnchor.OFF);
+        : new PinnedRoot(folder, Mode.UPGRADING, mark.token(), storage, RootAnchor.OFF);
   }
 
   private Optional<RootMarker> markOf(Path folder) throws IOException {
@@ -256,7 +249,7 @@ final class Roots implements Closeable {
     return RootMarker.read(storage, folder);
   }
 
-  /** Or the mark could be hidden, and what was then done with forged files be pinned as genuine. */
+  /** Otherwise an attacker could hide the mark, and have forged files pinned when it is back. */
   private void requireLater(Path root, RootMarker mark) {
     if (mark.writtenMillis() + PinStorage.ABANDONED.toMillis()
         < lastUsedInFormat1.getOrDefault(root, 0L)) {
@@ -272,7 +265,7 @@ final class Roots implements Closeable {
       return RootAnchor.OFF;
     }
     RootAnchor anchoring = anchoringOf(root);
-    if (anchoring.root().isEmpty()) {
+    if (anchoring.rootFingerprint().isEmpty()) {
       if (!declared.contains(root)) {
         return RootAnchor.OFF;
       }
@@ -280,7 +273,7 @@ final class Roots implements Closeable {
         anchoring.claim(token);
       }
     }
-    Optional<String> known = anchoring.root();
+    Optional<String> known = anchoring.rootFingerprint();
     if (!known.equals(Optional.of(token.fingerprint()))) {
       throw RootAnchor.rollback(
           root, "the root that the anchor knows", known.isEmpty() ? "no record of any" : "another");
@@ -292,7 +285,7 @@ final class Roots implements Closeable {
     if (!anchorConfig.isOn()) {
       return;
     }
-    boolean isKnown = anchoringOf(root).root().isPresent();
+    boolean isKnown = anchoringOf(root).rootFingerprint().isPresent();
     // Another server may be making the root just now.
     if ((isKnown || hasFiles) && markOf(root).filter(RootMarker::isOn).isEmpty()) {
       throw isKnown
@@ -310,7 +303,7 @@ final class Roots implements Closeable {
       return true;
     }
     try {
-      for (RemoteIterator<LocatedFileStatus> files = storage.fs.listFiles(root, true);
+      for (RemoteIterator<LocatedFileStatus> files = storage.fs().listFiles(root, true);
           files.hasNext(); ) {
         if (!PinStorage.isHidden(files.next().getPath())) {
           return true;
@@ -325,7 +318,7 @@ final class Roots implements Closeable {
     }
   }
 
-  private PinnedRoot unpinned(Path root, PinnedRoot.Mode mode) {
-    return new PinnedRoot(root, mode, null, storage, inspector, RootAnchor.OFF);
+  private PinnedRoot unpinned(Path root, Mode mode) {
+    return new PinnedRoot(root, mode, null, storage, RootAnchor.OFF);
   }
 }

@@ -5,17 +5,14 @@ import java.util.List;
 import java.util.Map;
 import org.apache.hadoop.fs.Path;
 
-/** The pins of {@link Zone#SCRATCH}, which last as long as this process. */
-final class ScratchPins implements ZonePins {
+/**
+ * The pins of {@link Zone#SCRATCH}, which last as long as this process.
+ *
+ * @param isStrict whether a file that this process has not written is refused
+ */
+record ScratchPins(boolean isStrict) implements ZonePins {
   /** For the whole process, since one thread may write a file and another move it. */
   private static final LruCache<Path, Pin> PINS = new LruCache<>(100_000);
-
-  private final boolean isStrict;
-
-  /** Unless it is strict, a file that this process has not written is not pinned. */
-  ScratchPins(boolean isStrict) {
-    this.isStrict = isStrict;
-  }
 
   /**
    * Returns whether {@code path} held edits that this process has recovered from a log. HBase takes

@@ -17,16 +17,8 @@ import org.shieldkv.internal.format.Token;
  * The pins of {@link Zone#VOUCHED}. Each is a small file beside its own, whose token follows from
  * the path. It is written before the file comes, and deleted after it has gone.
  */
-final class VoucherPins implements ZonePins {
+record VoucherPins(PinnedRoot tree) implements ZonePins {
   private static final int ATTEMPTS = 3;
-
-  private final PinnedRoot tree;
-  private final PinStorage storage;
-
-  VoucherPins(PinnedRoot tree) {
-    this.tree = tree;
-    this.storage = tree.storage;
-  }
 
   @Override
   public <T> T checked(Path path, Check<T> check) throws IOException {
@@ -54,23 +46,23 @@ final class VoucherPins implements ZonePins {
 
   @Override
   public void arriving(Path path, Pin pin, boolean replaces) throws IOException {
-    storage.replace(voucherOf(path), PinStorage.Kind.VOUCHER, tokenOf(path), toBytes(pin));
+    tree.storage.replace(voucherOf(path), PinStorage.Kind.VOUCHER, tokenOf(path), toBytes(pin));
   }
 
   @Override
   public void left(Path path, List<Pin> pins) throws IOException {
-    storage.fs.delete(voucherOf(path), false);
+    tree.storage.fs().delete(voucherOf(path), false);
   }
 
   private ExpectedPins expected(Path path) throws IOException {
     try {
       PinStorage.Note<Pin> voucher =
-          storage.read(voucherOf(path), PinStorage.Kind.VOUCHER, Pin::read);
+          tree.storage.read(voucherOf(path), PinStorage.Kind.VOUCHER, Pin::read);
       if (voucher.token().matches(tokenOf(path))) {
         return new ExpectedPins(List.of(voucher.content()), true, false, tree.admitsRooted());
       }
     } catch (FileNotFoundException e) {
-      if (storage.fs.getFileStatus(path).isDirectory()) {
+      if (tree.storage.fs().getFileStatus(path).isDirectory()) {
         throw new FileNotFoundException("Path is not a file: " + path);
       }
     }
@@ -80,13 +72,13 @@ final class VoucherPins implements ZonePins {
 
   /** A voucher that the file's writer brings meanwhile is the better one. */
   private void adopt(Path path) throws IOException {
-    boolean replaces = storage.stat(voucherOf(path)).isPresent();
+    boolean replaces = tree.storage.stat(voucherOf(path)).isPresent();
     Pin pin = tree.asFound(path);
-    tree.countAdopted(path);
+    tree.adopted.add(path);
     if (replaces) {
       arriving(path, pin, true);
     } else {
-      storage.publish(voucherOf(path), PinStorage.Kind.VOUCHER, tokenOf(path), toBytes(pin));
+      tree.storage.publish(voucherOf(path), PinStorage.Kind.VOUCHER, tokenOf(path), toBytes(pin));
     }
   }
 

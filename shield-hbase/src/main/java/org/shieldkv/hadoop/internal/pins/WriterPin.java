@@ -51,7 +51,7 @@ public final class WriterPin {
   public void begin(Token token) throws IOException {
     pin = new Pin(Pin.Kind.NEW_FILE, token, 0);
     if (!roots.isOutside(tree)) {
-      tree.ledgerOf(path).creating(path, pin, replaces);
+      tree.pinsOf(path).creating(path, pin, replaces);
     }
     if (tree.anchoring.isOn() && isListed()) {
       anchored = tree.anchoring.new LogLength(path, pin);
@@ -105,6 +105,6 @@ public final class WriterPin {
     siblings
         .keySet()
         .removeIf(other -> other.equals(path) || !other.getParent().equals(path.getParent()));
-    roots.refresh(tree).ledgerOf(path).written(path, now, siblings);
+    roots.refresh(tree).pinsOf(path).written(path, now, siblings);
   }
 }

@@ -7,7 +7,7 @@ import org.apache.hadoop.fs.Path;
 
 /**
  * Keeps the pins of one {@link Zone}. A change is announced before it is made and confirmed after,
- * so that a crash in between leaves nothing that is refused. Its own methods keep no pin at all.
+ * so that a crash in between leaves nothing that is refused. The defaults do nothing.
  */
 interface ZonePins {
   ZonePins NONE = new ZonePins() {};

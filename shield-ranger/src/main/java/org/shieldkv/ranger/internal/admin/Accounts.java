@@ -61,20 +61,20 @@ public final class Accounts {
 
   /** The names of the users that contain {@code part}, in any letter case. */
   public Stream<String> userNamesWith(String part) {
-    return list("users", "vXUsers", "&name=" + URLEncoder.encode(part, UTF_8)).values().stream()
+    return list("users", "&name=" + URLEncoder.encode(part, UTF_8)).values().stream()
         .map(Accounts::nameOf);
   }
 
   /** The users of a bundle, without a version. Empty if this login may not list them. */
   Optional<ObjectNode> read() {
     // Users come first, so a group that one names and the second list lacks has been deleted.
-    Collection<JsonNode> users = list("users", "vXUsers", "").values();
+    Collection<JsonNode> users = list("users", "").values();
     if (!areWhole(users)) {
       return Optional.empty();
     }
-    Map<Long, JsonNode> groups = list("groups", "vXGroups", "");
+    Map<Long, JsonNode> groups = list("groups", "");
     // If the login has lost its role meanwhile, Admin has cut the lists short without an error.
-    if (!areWhole(page("users", "vXUsers", "", 0, FEWEST_USERS))) {
+    if (!areWhole(page("users", "", 0, FEWEST_USERS))) {
       return Optional.empty();
     }
     if (groups.isEmpty()) {
@@ -97,12 +97,12 @@ public final class Accounts {
       if (isVisible(user) && user.path("status").asInt() == 1) {
         ofUsers.set(nameOf(user), attributesOf(user, "userSource"));
         Set<String> names = new TreeSet<>();
-        user.path("groupIdList")
-            .forEach(
-                id ->
-                    Optional.ofNullable(groups.get(id.asLong()))
-                        .map(Accounts::nameOf)
-                        .ifPresent(names::add));
+        for (JsonNode id : user.path("groupIdList")) {
+          JsonNode group = groups.get(id.asLong());
+          if (group != null) {
+            names.add(nameOf(group));
+          }
+        }
         names.forEach(name -> memberships.withArrayProperty(nameOf(user)).add(name));
       } else {
         ofUsers.putObject(nameOf(user));
@@ -112,10 +112,10 @@ public final class Accounts {
     return Optional.of(store);
   }
 
-  private Map<Long, JsonNode> list(String kind, String field, String filter) {
+  private Map<Long, JsonNode> list(String kind, String filter) {
     NavigableMap<Long, JsonNode> all = new TreeMap<>();
     for (int start = 0; start < MAX_ENTRIES; start += PAGE_SIZE - OVERLAP) {
-      List<JsonNode> page = page(kind, field, filter, start, PAGE_SIZE);
+      List<JsonNode> page = page(kind, filter, start, PAGE_SIZE);
       if (start > 0 && (page.isEmpty() || page.get(0).path("id").asLong() > all.lastKey())) {
         throw new ShieldException(
             Reason.UNAVAILABLE,
@@ -136,7 +136,7 @@ public final class Accounts {
         Reason.UNSUPPORTED, "%s has over %s %s".formatted(admin, MAX_ENTRIES, kind));
   }
 
-  private List<JsonNode> page(String kind, String field, String filter, int start, int size) {
+  private List<JsonNode> page(String kind, String filter, int start, int size) {
     String path =
         "/service/xusers/%s?sortBy=id&sortType=asc&pageSize=%s&startIndex=%s%s"
             .formatted(kind, size, start, filter);
@@ -145,7 +145,8 @@ public final class Accounts {
         kind.equals("users") && start == 0
             ? admin.get(path, HttpURLConnection.HTTP_FORBIDDEN).orElseGet(Json::object)
             : admin.get(path);
-    return Json.list(reply, field, "Ranger's list of " + kind);
+    return Json.list(
+        reply, kind.equals("users") ? "vXUsers" : "vXGroups", "Ranger's list of " + kind);
   }
 
   /**

@@ -79,12 +79,9 @@ public final class AdminClient {
   }
 
   public ObjectNode send(String method, String path, JsonNode body) {
-    return send(
-            method,
-            path,
-            HttpRequest.BodyPublishers.ofByteArray(Json.toBytes(body, false)),
-            HttpURLConnection.HTTP_NO_CONTENT)
-        .orElseGet(Json::object);
+    HttpRequest.BodyPublisher json =
+        HttpRequest.BodyPublishers.ofByteArray(Json.toBytes(body, false));
+    return send(method, path, json, HttpURLConnection.HTTP_NO_CONTENT).orElseGet(Json::object);
   }
 
   @Override
@@ -152,10 +149,8 @@ public final class AdminClient {
     String said = "";
     try {
       if (reply.size() < MAX_ERROR_BYTES) {
-        said =
-            ": "
-                + Printable.of(
-                    Json.parse(reply.toByteArray(), "").path("msgDesc").asText("no reason"));
+        JsonNode reason = Json.parse(reply.toByteArray(), "").path("msgDesc");
+        said = ": " + Printable.of(reason.asText("no reason"));
       }
     } catch (ShieldException notJson) {
       // An error page says no more than its status.

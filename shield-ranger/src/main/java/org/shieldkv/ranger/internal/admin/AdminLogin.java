@@ -12,6 +12,7 @@ import java.util.Map;
 import java.util.Objects;
 import javax.security.auth.Subject;
 import javax.security.auth.login.AppConfigurationEntry;
+import javax.security.auth.login.Configuration;
 import javax.security.auth.login.LoginContext;
 import javax.security.auth.login.LoginException;
 import org.ietf.jgss.GSSContext;
@@ -67,13 +68,11 @@ final class AdminLogin {
       return "Negotiate " + Base64.getEncoder().encodeToString(Subject.doAs(subject, token));
     } catch (LoginException | PrivilegedActionException e) {
       subject = null;
+      String cause = String.valueOf(Objects.requireNonNullElse(e.getCause(), e).getMessage());
       throw new ShieldException(
           Reason.DENIED,
           "The Kerberos login to Ranger failed (%s); check shield.ranger.user and shield.ranger.keytab, run kinit, or set shield.ranger.password.file"
-              .formatted(
-                  Printable.of(
-                      String.valueOf(Objects.requireNonNullElse(e.getCause(), e).getMessage())
-                          .strip())),
+              .formatted(Printable.of(cause.strip())),
           e);
     }
   }
@@ -82,27 +81,24 @@ final class AdminLogin {
     Map<String, String> options =
         new HashMap<>(Map.of("doNotPrompt", "true", "refreshKrb5Config", "true"));
     config.user().ifPresent(user -> options.put("principal", user));
-    config
-        .keytab()
-        .ifPresentOrElse(
-            keytab -> options.putAll(Map.of("useKeyTab", "true", "keyTab", keytab.toString())),
-            () -> options.put("useTicketCache", "true"));
+    if (config.keytab().isPresent()) {
+      options.putAll(Map.of("useKeyTab", "true", "keyTab", config.keytab().get().toString()));
+    } else {
+      options.put("useTicketCache", "true");
+    }
     AppConfigurationEntry entry =
         new AppConfigurationEntry(
             "com.sun.security.auth.module.Krb5LoginModule",
             AppConfigurationEntry.LoginModuleControlFlag.REQUIRED,
             options);
-    LoginContext context =
-        new LoginContext(
-            "shield",
-            null,
-            null,
-            new javax.security.auth.login.Configuration() {
-              @Override
-              public AppConfigurationEntry[] getAppConfigurationEntry(String name) {
-                return new AppConfigurationEntry[] {entry};
-              }
-            });
+    Configuration onlyKerberos =
+        new Configuration() {
+          @Override
+          public AppConfigurationEntry[] getAppConfigurationEntry(String name) {
+            return new AppConfigurationEntry[] {entry};
+          }
+        };
+    LoginContext context = new LoginContext("shield", null, null, onlyKerberos);
     context.login();
     return context.getSubject();
   }

@@ -159,11 +159,8 @@ final class AuditLink extends AuditDestination {
   private void reportRefusal(String cause) {
     if (!refusing.getAndSet(true)) {
       errors.accept(
-          "The audit destination "
-              + getName()
-              + " refuses events"
-              + cause
-              + "; they are lost unless a file spool holds them");
+          "The audit destination %s refuses events%s; they are lost unless a file spool holds them"
+              .formatted(getName(), cause));
     }
   }
 
@@ -177,11 +174,8 @@ final class AuditLink extends AuditDestination {
       }
     } catch (RuntimeException | LinkageError e) {
       errors.accept(
-          "The audit destination "
-              + getName()
-              + " failed to close ("
-              + Printable.of(e)
-              + "); its last events may be lost");
+          "The audit destination %s failed to close (%s); its last events may be lost"
+              .formatted(getName(), Printable.of(e)));
     } finally {
       ended.complete(true);
     }

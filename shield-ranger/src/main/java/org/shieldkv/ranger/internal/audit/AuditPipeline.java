@@ -92,9 +92,8 @@ final class AuditPipeline implements AutoCloseable {
           ? refusal
           : Json.refusal(
               what,
-              "do not work ("
-                  + Printable.of(e)
-                  + "); a destination other than file needs its jars in SHIELD_JARS");
+              "do not work (%s); a destination other than file needs its jars in SHIELD_JARS"
+                  .formatted(Printable.of(e)));
     }
   }
 
@@ -129,13 +128,8 @@ final class AuditPipeline implements AutoCloseable {
         (name, link) -> {
           if (!link.awaitEnd(deadline)) {
             errors.accept(
-                "The audit destination "
-                    + Printable.of(name)
-                    + " did not finish in "
-                    + seconds
-                    + " s ("
-                    + WAIT_SETTING
-                    + "); its last events may be lost");
+                "The audit destination %s did not finish in %s s (%s); its last events may be lost"
+                    .formatted(Printable.of(name), seconds, WAIT_SETTING));
           }
         });
   }

@@ -80,20 +80,15 @@ public final class Json {
     } catch (StreamConstraintsException e) {
       throw refusal(
           what,
-          "nests deeper than "
-              + MAX_DEPTH
-              + " levels, has a value of absurd length, or is over the limit of 128 MiB");
+          "nests deeper than %s levels, has a value of absurd length, or is over the limit of 128 MiB"
+              .formatted(MAX_DEPTH));
     } catch (JsonProcessingException e) {
       JsonLocation at = e.getLocation();
+      String where =
+          at == null ? "" : ", at line %s, column %s".formatted(at.getLineNr(), at.getColumnNr());
       // Jackson's message would quote the file, which may be a secret that was named by mistake.
-      throw refusal(
-          what,
-          (String.valueOf(e.getOriginalMessage()).startsWith("Duplicate")
-                  ? "has a field twice"
-                  : "is not valid JSON")
-              + (at == null
-                  ? ""
-                  : ", at line %s, column %s".formatted(at.getLineNr(), at.getColumnNr())));
+      boolean twice = String.valueOf(e.getOriginalMessage()).startsWith("Duplicate");
+      throw refusal(what, (twice ? "has a field twice" : "is not valid JSON") + where);
     } catch (CharConversionException e) {
       throw refusal(what, Text.NOT_TEXT);
     } catch (IOException e) {

@@ -12,7 +12,6 @@ import java.util.SortedMap;
 import java.util.SortedSet;
 import java.util.TreeMap;
 import java.util.TreeSet;
-import java.util.stream.Stream;
 import org.shieldkv.internal.text.Text;
 
 /** A user's attributes. Names have no letter case; values have, and commas separate several. */
@@ -53,15 +52,15 @@ public record Attributes(SortedMap<String, SortedSet<String>> values) {
   private static SortedMap<String, SortedSet<String>> unite(List<Map<String, String>> sources) {
     SortedMap<String, SortedSet<String>> all = new TreeMap<>();
     for (Map<String, String> source : sources) {
-      source.forEach(
-          (name, list) ->
-              Stream.of(list.split(",", -1))
-                  .map(Attributes::canonicalValue)
-                  .filter(value -> !value.isEmpty())
-                  .forEach(
-                      value ->
-                          all.computeIfAbsent(canonicalName(name), first -> new TreeSet<>())
-                              .add(value)));
+      for (Map.Entry<String, String> attribute : source.entrySet()) {
+        for (String item : attribute.getValue().split(",", -1)) {
+          String value = canonicalValue(item);
+          if (!value.isEmpty()) {
+            all.computeIfAbsent(canonicalName(attribute.getKey()), first -> new TreeSet<>())
+                .add(value);
+          }
+        }
+      }
     }
     return all;
   }

@@ -6,6 +6,7 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.function.IntPredicate;
+import java.util.regex.Pattern;
 import org.shieldkv.ShieldException;
 import org.shieldkv.ShieldException.Reason;
 import org.shieldkv.internal.text.Text;
@@ -28,6 +29,8 @@ final class ConditionParser {
   private static final List<String> QUOTES = List.of("\"\u201c\u201d\u201e", "'\u2018\u2019");
 
   private static final String SYMBOLS = "()=!<>&|,;\u2260\u2264\u2265" + String.join("", QUOTES);
+
+  private static final Pattern NUMBER = Pattern.compile("[+-]?\\d{1,30}(\\.\\d{1,30})?");
 
   private final String text;
   private final Set<String> names = new LinkedHashSet<>();
@@ -102,27 +105,27 @@ final class ConditionParser {
     String name = Attributes.canonicalName(written);
     names.add(name);
     if (takesWord("in")) {
-      return AttributeComparison.among(name, values());
+      return among(name, values());
     }
     if (takesWord("not")) {
       if (!takesWord("in")) {
         throw mistake(at, "expected in");
       }
-      return AttributeComparison.notAmong(name, values());
+      return notAmong(name, values());
     }
     if (takes("==", "=")) {
-      return AttributeComparison.among(name, Set.of(value()));
+      return among(name, Set.of(value()));
     }
     if (takes("!=", "<>", "\u2260")) {
-      return AttributeComparison.notAmong(name, Set.of(value()));
+      return notAmong(name, Set.of(value()));
     }
     IntPredicate order = order();
     int boundStart = next();
     String bound = value();
-    if (!AttributeComparison.isNumber(bound)) {
+    if (!isNumber(bound)) {
       throw mistake(boundStart, "only numbers have an order");
     }
-    return AttributeComparison.ordered(name, new BigDecimal(bound), order);
+    return ordered(name, new BigDecimal(bound), order);
   }
 
   private IntPredicate order() {
@@ -219,6 +222,30 @@ final class ConditionParser {
       at++;
     }
     return at;
+  }
+
+  // The comparisons. None holds for a user who lacks the attribute.
+
+  private static Condition among(String name, Set<String> values) {
+    return attributes -> attributes.get(name).stream().anyMatch(values::contains);
+  }
+
+  private static Condition notAmong(String name, Set<String> values) {
+    return attributes ->
+        !attributes.get(name).isEmpty()
+            && attributes.get(name).stream().noneMatch(values::contains);
+  }
+
+  /** {@code order} is given the sign of the attribute less the bound. */
+  private static Condition ordered(String name, BigDecimal bound, IntPredicate order) {
+    return attributes ->
+        attributes.get(name).stream()
+            .anyMatch(
+                value -> isNumber(value) && order.test(new BigDecimal(value).compareTo(bound)));
+  }
+
+  private static boolean isNumber(String text) {
+    return NUMBER.matcher(text).matches();
   }
 
   private static ShieldException mistake(int position, String problem) {

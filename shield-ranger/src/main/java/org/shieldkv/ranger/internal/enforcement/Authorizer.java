@@ -24,7 +24,7 @@ public final class Authorizer {
   public void admit(Caller caller, String store) {
     Optional<String> refusal = rules.refusalOf(caller.user());
     if (refusal.isPresent()) {
-      sinks.record(caller, new AccessRequest(store, "*", Access.READ), AccessDecision.STRANGER);
+      sinks.record(caller, new AccessRequest(store, "*", Access.READ), AccessDecision.UNKNOWN_USER);
       throw new ShieldException(Reason.DENIED, refusal.get());
     }
   }

@@ -28,7 +28,7 @@ final class CurrentBundle {
 
   private record Confirmed(Held held, Instant at) {}
 
-  private final PolicyStorage memory;
+  private final PolicyStorage storage;
   private final InstantSource clock;
   private final Duration maxAge;
   private final int epoch;
@@ -41,12 +41,12 @@ final class CurrentBundle {
 
   private @Nullable ShieldException offeredFault;
 
-  CurrentBundle(PoliciesConfig config, PolicyStorage memory, InstantSource clock) {
-    this.memory = memory;
+  CurrentBundle(PoliciesConfig config, PolicyStorage storage, InstantSource clock) {
+    this.storage = storage;
     this.clock = clock;
     this.maxAge = config.maxAge();
     this.epoch = config.epoch();
-    memory.confirmation().ifPresent(confirmation -> recall(confirmation, config.service()));
+    storage.confirmation().ifPresent(confirmation -> recall(confirmation, config.service()));
   }
 
   Optional<Bundle> bundle() {
@@ -82,14 +82,12 @@ final class CurrentBundle {
   Optional<AcceptedBundle> takeFrom(BundleSource source) {
     Bundle bundle = source.latest();
     sourceProblem = source.problem();
-    Confirmed before = current;
-    return offer(bundle, source.isLive())
-        ? Optional.of(
-            new AcceptedBundle(
-                bundle,
-                source.signers(),
-                bundle.policiesChangedSince(before == null ? null : before.held().bundle())))
-        : Optional.empty();
+    Bundle before = bundle().orElse(null);
+    if (!offer(bundle, source.isLive())) {
+      return Optional.empty();
+    }
+    List<String> changed = bundle.policiesChangedSince(before);
+    return Optional.of(new AcceptedBundle(bundle, source.signers(), changed));
   }
 
   /** Returns whether it has replaced the stored bundle. */
@@ -126,7 +124,7 @@ final class CurrentBundle {
             || changed
             || (!live && bundle.issued().isAfter(before.held().bundle().issued()));
     if (replaces) {
-      memory.keep(
+      storage.keep(
           new PolicyStorage.Confirmation(epoch, vouched), Json.toBytes(bundle.toJson(), false));
       savedAt = vouched;
     }
@@ -149,7 +147,7 @@ final class CurrentBundle {
   private void confirm(Held held, Instant at) {
     current = new Confirmed(held, at);
     if (at.isAfter(savedAt.plus(maxAge.dividedBy(SAVES_PER_AGE)))) {
-      memory.keep(new PolicyStorage.Confirmation(epoch, at));
+      storage.keep(new PolicyStorage.Confirmation(epoch, at));
       savedAt = at;
     }
   }
@@ -163,7 +161,7 @@ final class CurrentBundle {
     }
     if (confirmation.epoch() == epoch) {
       String what = "The stored bundle";
-      Bundle bundle = new Bundle(Json.parse(memory.bundle(), what), what);
+      Bundle bundle = new Bundle(Json.parse(storage.bundle(), what), what);
       if (!bundle.service().equals(service)) {
         throw new ShieldException(
             Reason.SETTINGS,

@@ -9,6 +9,7 @@ import java.time.Duration;
 import java.time.InstantSource;
 import java.util.Arrays;
 import java.util.List;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.shieldkv.ShieldException;
 import org.shieldkv.internal.crypto.Sha256;
@@ -33,13 +34,9 @@ final class FileSource implements BundleSource {
   private byte[] digest = {};
 
   /** What came of the file with that digest. A refused one is not parsed again either. */
-  private @Nullable Reading reading;
+  private @Nullable Supplier<Bundle> reading;
 
   private List<String> signedBy = List.of();
-
-  private interface Reading {
-    Bundle bundle();
-  }
 
   FileSource(Path file, PoliciesConfig config, InstantSource clock) {
     this.file = file;
@@ -58,7 +55,7 @@ final class FileSource implements BundleSource {
       // The file may have been replaced in between.
       digest = Arrays.equals(now, digestNow(what)) ? now : new byte[0];
     }
-    Bundle bundle = reading.bundle();
+    Bundle bundle = reading.get();
     if (!bundle.service().equals(service)) {
       throw Json.refusal(
           what,
@@ -82,7 +79,7 @@ final class FileSource implements BundleSource {
     return signedBy;
   }
 
-  private Reading read(String what) {
+  private Supplier<Bundle> read(String what) {
     try {
       SignedBundle document = SignedBundle.read(file);
       signedBy = document.approvedBy(signers, what);

@@ -63,7 +63,7 @@ public final class Policies implements AutoCloseable {
   /** Asks the source once, and fails if that leaves it without a bundle. */
   @SuppressWarnings("FutureReturnValueIgnored") // The task handles its own failures.
   public Policies(
-      PoliciesConfig config, PolicyStorage memory, Observer observer, InstantSource clock) {
+      PoliciesConfig config, PolicyStorage storage, Observer observer, InstantSource clock) {
     this.source = config.openSource(clock);
     Optional<BundleSource> fallback =
         config
@@ -73,7 +73,7 @@ public final class Policies implements AutoCloseable {
     this.observer = observer;
     this.sinks = new AuditSinks(config.service(), config.audit());
     try {
-      this.inForce = new CurrentBundle(config, memory, clock);
+      this.inForce = new CurrentBundle(config, storage, clock);
       inForce.bundle().ifPresent(source::resume);
       start(fallback);
     } catch (RuntimeException e) {
@@ -111,7 +111,7 @@ public final class Policies implements AutoCloseable {
     return inForce.timeLeft();
   }
 
-  /** The memory is not used after this. */
+  /** The {@link PolicyStorage} is not used after this. */
   @Override
   public void close() {
     polls.shutdownNow();
@@ -148,7 +148,7 @@ public final class Policies implements AutoCloseable {
     } catch (ShieldException e) {
       complain(String.valueOf(e.getMessage()));
     } catch (RuntimeException | VirtualMachineError e) {
-      // Or there would never be another poll.
+      // Otherwise there would never be another poll.
       complain(Printable.of(e));
     }
   }

@@ -42,12 +42,12 @@ public record PolicyPreview(AcceptedBundle accepted, Rules rules, List<String> m
 
   private static PolicyPreview run(
       PoliciesConfig config, BundleSource source, InstantSource clock) {
-    CurrentBundle inForce = new CurrentBundle(config, new NoMemory(), clock);
+    CurrentBundle inForce = new CurrentBundle(config, new NoStorage(), clock);
     AcceptedBundle accepted = inForce.takeFrom(source).orElseThrow();
     return new PolicyPreview(accepted, inForce.rules().orElseThrow(), inForce.mistakes());
   }
 
-  private static final class NoMemory implements PolicyStorage {
+  private static final class NoStorage implements PolicyStorage {
     @Override
     public Optional<Confirmation> confirmation() {
       return Optional.empty();

@@ -8,5 +8,5 @@ package org.shieldkv.ranger.internal.engine;
  */
 public record AccessDecision(boolean allowed, long policy, long policyVersion, boolean audited) {
   /** For a user whom Ranger does not know. */
-  public static final AccessDecision STRANGER = new AccessDecision(false, -1, 0, true);
+  public static final AccessDecision UNKNOWN_USER = new AccessDecision(false, -1, 0, true);
 }

@@ -1,7 +1,5 @@
 package org.shieldkv.ranger.internal.engine;
 
-import static org.shieldkv.ranger.internal.engine.Mistakes.require;
-
 import com.fasterxml.jackson.databind.JsonNode;
 import java.time.LocalDateTime;
 import java.time.format.DateTimeFormatter;
@@ -27,8 +25,10 @@ import org.shieldkv.ranger.internal.engine.Principals.Side;
  * Finds whatever Ranger's engine would pass over in silence. It drops a condition that it cannot
  * evaluate and a date that it cannot parse, and so allows more than the author meant. Each check
  * throws at its first finding.
+ *
+ * @param what names the policy or the item in messages
  */
-final class PolicyCheck {
+record PolicyCheck(String what) {
   private static final Set<String> POLICY_FIELDS =
       commonFieldsAnd(
           "service",
@@ -57,8 +57,6 @@ final class PolicyCheck {
           .withResolverStyle(ResolverStyle.STRICT);
   private static final Set<String> ZONES = Set.copyOf(Arrays.asList(TimeZone.getAvailableIDs()));
 
-  private PolicyCheck() {}
-
   /** The fields that both policies and roles have, and {@code own}. */
   static Set<String> commonFieldsAnd(String... own) {
     Set<String> fields = new HashSet<>(List.of(own));
@@ -68,21 +66,19 @@ final class PolicyCheck {
   }
 
   /** What decides whether the rest of a policy can be understood at all. */
-  static void checkOutline(JsonNode policy, String what) {
+  void checkOutline(JsonNode policy) {
     Json.requireOnly(policy, POLICY_FIELDS, what);
     require(
         policy.path("policyType").asInt() == RangerPolicy.POLICY_TYPE_ACCESS,
-        what,
         "is not an access policy");
     require(
         policy.path("zoneName").asText("").isEmpty(),
-        what,
         "is in a security zone, which SHIELD does not support");
   }
 
-  static void checkResources(JsonNode resources, String what) {
-    require(isPair(resources), what, "must have the resources store and label, or store and keys");
-    resources.properties().forEach(each -> checkResource(each.getKey(), each.getValue(), what));
+  void checkResources(JsonNode resources) {
+    require(isPair(resources), "must have the resources store and label, or store and keys");
+    resources.properties().forEach(each -> checkResource(each.getKey(), each.getValue()));
   }
 
   static boolean isPair(JsonNode resources) {
@@ -91,35 +87,32 @@ final class PolicyCheck {
         && (resources.has("label") || resources.has("keys"));
   }
 
-  static void checkResource(String kind, JsonNode resource, String what) {
+  void checkResource(String kind, JsonNode resource) {
     Json.requireOnly(resource, Set.of("values", "isExcludes", "isRecursive"), what);
     List<String> values = Json.texts(resource, "values", what);
     Json.bind(resource, RangerPolicy.RangerPolicyResource.class, what);
     // The engine takes no value for every value.
-    require(!values.isEmpty(), what, "has no value for " + kind);
+    require(!values.isEmpty(), "has no value for " + kind);
     for (String value : values) {
       String plain = value.replace(RangerPolicyEngine.USER_CURRENT, "_");
       require(
           plain.chars().noneMatch(c -> c == '{' || c == '}'),
-          what,
           "has a macro or an expression other than {USER} in a resource");
       require(
           !value.isEmpty() && value.equals(Attributes.canonicalValue(value)),
-          what,
           "has a resource that no name can match: it is empty, has spaces around it, or is not in NFC");
       require(
           !kind.equals("keys") || value.matches("(?i)create|read|compact|\\*"),
-          what,
           "must have create, read, compact or * as keys");
     }
   }
 
-  static void checkFields(JsonNode item, String what) {
+  void checkFields(JsonNode item) {
     Json.requireOnly(item, ITEM_FIELDS, what);
   }
 
   /** {@code resources} are those of the item's policy. */
-  static void checkAccesses(JsonNode item, List<JsonNode> resources, Side side, String what) {
+  void checkAccesses(JsonNode item, List<JsonNode> resources, Side side) {
     Set<String> fitting = new HashSet<>(Set.of("_ALL"));
     for (Access access : Access.values()) {
       if (resources.stream().anyMatch(each -> each.has(access.resource()))) {
@@ -136,7 +129,6 @@ final class PolicyCheck {
             // Admin's pages make an item without accesses, which is only about editing the policy.
             || (item.path("delegateAdmin").asBoolean()
                 && (side == Side.GIVES || accesses.isEmpty())),
-        what,
         "has an item without an access that counts: key goes with keys, the others with labels, and isAllowed must be true, in a deny too");
     // The engine skips an access that is switched off, and _ALL switches it on again.
     boolean mayBeOff =
@@ -146,36 +138,30 @@ final class PolicyCheck {
       Json.requireOnly(access, Set.of("type", "isAllowed"), what);
       require(
           ACCESSES.contains(access.path("type").asText()),
-          what,
           "has an access other than read, write, delete, key and admin");
       require(
           mayBeOff || access.path("isAllowed").asText("true").equals("true"),
-          what,
           "has an access whose isAllowed is not true; list only the accesses that the item is for, in a deny too");
     }
   }
 
-  static void checkPrincipals(JsonNode item, Roles roles, String what) {
-    require(
+  void checkPrincipals(JsonNode item, Roles roles) {
+    int named =
         Stream.of("users", "groups", "roles")
-                .mapToInt(kind -> Json.texts(item, kind, what).size())
-                .sum()
-            > 0,
-        what,
-        "has an item for nobody; for everybody, give it the group public");
+            .mapToInt(kind -> Json.texts(item, kind, what).size())
+            .sum();
+    require(named > 0, "has an item for nobody; for everybody, give it the group public");
     Json.texts(item, "roles", what).forEach(role -> roles.requireUsable(role, what));
   }
 
-  static void checkConditions(JsonNode owner, String what) {
+  void checkConditions(JsonNode owner) {
     for (JsonNode condition : Json.list(owner, "conditions", what)) {
       Json.requireOnly(condition, Set.of("type", "values"), what);
       String type = condition.path("type").asText();
       require(
           type.equals(ServiceDefinition.CONDITION),
-          what,
-          "has a condition of the type \""
-              + Printable.of(type)
-              + "\"; SHIELD evaluates only \"attributes\"");
+          "has a condition of the type \"%s\"; SHIELD evaluates only \"attributes\""
+              .formatted(Printable.of(type)));
       List<String> values = Json.texts(condition, "values", what);
       for (String value : values.isEmpty() ? List.of("") : values) {
         try {
@@ -187,24 +173,27 @@ final class PolicyCheck {
     }
   }
 
-  static void checkSchedules(JsonNode policy, String what) {
-    Json.list(policy, "validitySchedules", what).forEach(schedule -> checkSchedule(schedule, what));
+  void checkSchedules(JsonNode policy) {
+    Json.list(policy, "validitySchedules", what).forEach(this::checkSchedule);
   }
 
-  private static void checkSchedule(JsonNode schedule, String what) {
+  private void checkSchedule(JsonNode schedule) {
     Json.requireOnly(schedule, Set.of("startTime", "endTime", "timeZone"), what);
     String zone = schedule.path("timeZone").asText("");
-    require(zone.isEmpty() || ZONES.contains(zone), what, "has an unknown time zone");
+    require(zone.isEmpty() || ZONES.contains(zone), "has an unknown time zone");
     for (String field : List.of("startTime", "endTime")) {
       String time = schedule.path(field).asText("");
       try {
         require(
             time.isEmpty() || LocalDateTime.parse(time, TIME).getYear() > 1970,
-            what,
             "has a time before 1971");
       } catch (DateTimeParseException e) {
         throw Json.refusal(what, "must have a time like 2026/05/03 12:00:00 as " + field);
       }
     }
+  }
+
+  private void require(boolean condition, String problem) {
+    Mistakes.require(condition, what, problem);
   }
 }

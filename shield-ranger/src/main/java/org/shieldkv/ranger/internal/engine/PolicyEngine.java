@@ -8,8 +8,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.TreeSet;
-import java.util.function.UnaryOperator;
-import java.util.stream.Stream;
+import java.util.function.BiFunction;
 import org.apache.ranger.authorization.hadoop.config.RangerPluginConfig;
 import org.apache.ranger.plugin.model.RangerPolicy;
 import org.apache.ranger.plugin.model.RangerRole;
@@ -36,19 +35,22 @@ import org.shieldkv.ranger.internal.engine.Principals.Side;
 
 /** Ranger's engine, over policies and roles that have been checked. Thread-safe. */
 final class PolicyEngine {
-  private final List<RangerPolicy> policies;
+  final List<RangerPolicy> policies;
+  final Mistakes mistakes = new Mistakes();
+
+  /** Whether a decision can change with the time alone. */
+  final boolean isTimed;
+
   private final RangerServiceDef definition = ServiceDefinition.forEngine();
   private final RangerPolicyEngine engine;
   private final Map<String, RangerRole> rolesByName = new HashMap<>();
-  private final boolean timed;
-  private final Mistakes mistakes = new Mistakes();
 
   PolicyEngine(Bundle bundle, Principals principals) {
     ObjectNode reply = bundle.get(BundlePart.POLICIES);
     Roles roles = new Roles(bundle.get(BundlePart.ROLES), mistakes);
     policies = new PolicyList(reply, principals, roles, mistakes).policies();
     policies.forEach(policy -> policy.setService(bundle.service()));
-    timed = policies.stream().anyMatch(policy -> !policy.getValiditySchedules().isEmpty());
+    isTimed = policies.stream().anyMatch(policy -> !policy.getValiditySchedules().isEmpty());
 
     ObjectNode outline = Json.object().setAll(reply);
     ServicePolicies service =
@@ -59,14 +61,8 @@ final class PolicyEngine {
     service.setServiceName(bundle.service());
     service.setServiceDef(definition);
     service.setPolicies(new ArrayList<>(policies));
-    respell(
-        service,
-        RangerPolicyEngine.PLUGIN_SUPER_USERS,
-        names -> principals.users(Side.GIVES, names));
-    respell(
-        service,
-        RangerPolicyEngine.PLUGIN_SUPER_GROUPS,
-        names -> principals.groups(Side.GIVES, names));
+    respell(service, RangerPolicyEngine.PLUGIN_SUPER_USERS, principals::users);
+    respell(service, RangerPolicyEngine.PLUGIN_SUPER_GROUPS, principals::groups);
     RangerRoles forEngine = roles.forEngine(principals);
     forEngine.getRangerRoles().forEach(role -> rolesByName.put(role.getName(), role));
     try {
@@ -79,22 +75,9 @@ final class PolicyEngine {
     }
   }
 
-  List<RangerPolicy> policies() {
-    return policies;
-  }
-
   /** A role that one of the {@link #policies} or another role names. */
   RangerRole role(String name) {
     return Objects.requireNonNull(rolesByName.get(name));
-  }
-
-  Mistakes mistakes() {
-    return mistakes;
-  }
-
-  /** Whether a decision can change with the time alone. */
-  boolean isTimed() {
-    return timed;
   }
 
   AccessDecision decide(User user, AccessRequest request) {
@@ -125,32 +108,35 @@ final class PolicyEngine {
   List<RangerPolicy> policiesOn(User user, AccessRequest request) {
     RangerAccessRequest asked = toRanger(user, user.attributes(), request);
     engine.evaluatePolicies(asked, RangerPolicy.POLICY_TYPE_ACCESS, null);
-    return policies.stream()
-        .filter(
-            policy ->
-                Stream.concat(
-                        Stream.of(policy.getResources()),
-                        Stream.ofNullable(policy.getAdditionalResources()).flatMap(List::stream))
-                    .anyMatch(
-                        resources -> {
-                          RangerDefaultPolicyResourceMatcher matcher =
-                              new RangerDefaultPolicyResourceMatcher();
-                          matcher.setServiceDef(definition);
-                          matcher.setPolicyResources(resources);
-                          matcher.init();
-                          return matcher.isMatch(asked.getResource(), asked.getContext());
-                        }))
-        .toList();
+    return policies.stream().filter(policy -> covers(policy, asked)).toList();
   }
 
+  private boolean covers(RangerPolicy policy, RangerAccessRequest asked) {
+    List<Map<String, RangerPolicy.RangerPolicyResource>> sets =
+        new ArrayList<>(List.of(policy.getResources()));
+    sets.addAll(Explanation.listed(policy.getAdditionalResources()));
+    for (Map<String, RangerPolicy.RangerPolicyResource> resources : sets) {
+      RangerDefaultPolicyResourceMatcher matcher = new RangerDefaultPolicyResourceMatcher();
+      matcher.setServiceDef(definition);
+      matcher.setPolicyResources(resources);
+      matcher.init();
+      if (matcher.isMatch(asked.getResource(), asked.getContext())) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  /** Gives the names in a setting of the service the spelling that Ranger has for them. */
   private static void respell(
-      ServicePolicies service, String setting, UnaryOperator<List<String>> spelling) {
-    if (service.getServiceConfig() != null) {
-      service
-          .getServiceConfig()
-          .computeIfPresent(
-              setting,
-              (key, names) -> String.join(",", spelling.apply(List.of(names.split(",", -1)))));
+      ServicePolicies service,
+      String setting,
+      BiFunction<Side, List<String>, List<String>> spelling) {
+    Map<String, String> config = service.getServiceConfig();
+    String names = config == null ? null : config.get(setting);
+    if (config != null && names != null) {
+      config.put(
+          setting, String.join(",", spelling.apply(Side.GIVES, List.of(names.split(",", -1)))));
     }
   }
 

@@ -47,12 +47,9 @@ final class PolicyList {
     this.roles = roles;
     this.mistakes = mistakes;
     Json.requireOnly(reply, REPLY_FIELDS, WHAT);
+    String type = reply.path("serviceDef").path("name").asText(ServiceDefinition.TYPE);
     require(
-        reply
-            .path("serviceDef")
-            .path("name")
-            .asText(ServiceDefinition.TYPE)
-            .equals(ServiceDefinition.TYPE),
+        type.equals(ServiceDefinition.TYPE),
         WHAT,
         "is of a service of another type; check shield.ranger.service");
     List<JsonNode> listed = Json.list(reply, "policies", WHAT);
@@ -110,7 +107,7 @@ final class PolicyList {
       values
           .properties()
           .forEach(each -> resources.putObject(each.getKey()).set("values", each.getValue()));
-      addDenies("zone " + name, resources, List.of(denialOfAll()));
+      addDenies("zone " + name, resources, List.of(SafePolicy.itemForAll()));
     }
   }
 
@@ -126,7 +123,7 @@ final class PolicyList {
         "that policy allows nothing, and its denies hold on every resource, without their conditions");
     List<JsonNode> denies = new ArrayList<>();
     if (policy.path("isDenyAllElse").asBoolean()) {
-      denies.add(denialOfAll());
+      denies.add(SafePolicy.itemForAll());
     }
     for (JsonNode item : policy.path("denyPolicyItems")) {
       ObjectNode deny = Json.object();
@@ -149,9 +146,5 @@ final class PolicyList {
     policy.putArray("additionalResources").addAll(sets.subList(1, sets.size()));
     policy.putArray("denyPolicyItems").addAll(items);
     add(policy, ++lastId, name);
-  }
-
-  private static JsonNode denialOfAll() {
-    return SafePolicy.forEverybody(SafePolicy.withEveryAccess(Json.object()));
   }
 }

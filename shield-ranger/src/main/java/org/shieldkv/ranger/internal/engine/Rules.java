@@ -35,9 +35,9 @@ public final class Rules {
     engine =
         earlier != null
                 && Arrays.equals(earlier.engineDigest, engineDigest)
-                && earlier.users.principals().equals(users.principals())
+                && earlier.users.principals.equals(users.principals)
             ? earlier.engine
-            : new PolicyEngine(bundle, users.principals());
+            : new PolicyEngine(bundle, users.principals);
   }
 
   /**
@@ -52,13 +52,13 @@ public final class Rules {
 
   /** Each mistake, and what it does until it is mended. */
   public List<String> mistakes() {
-    return Stream.concat(engine.mistakes().sentences(), users.mistakes().sentences()).toList();
+    return Stream.concat(engine.mistakes.sentences(), users.mistakes.sentences()).toList();
   }
 
   /** Fails with {@link Reason#SETTINGS}, and the first mistake, if there is one. */
   public Rules requireNoMistakes() {
     Optional<String> first =
-        Stream.concat(engine.mistakes().causes(), users.mistakes().causes()).findFirst();
+        Stream.concat(engine.mistakes.causes(), users.mistakes.causes()).findFirst();
     if (first.isPresent()) {
       throw new ShieldException(Reason.SETTINGS, first.get());
     }
@@ -84,10 +84,10 @@ public final class Rules {
     }
     User user = users.find(name).orElse(null);
     if (user == null) {
-      return AccessDecision.STRANGER;
+      return AccessDecision.UNKNOWN_USER;
     }
     verdict = engine.decide(user, request);
-    if (!engine.isTimed()) {
+    if (!engine.isTimed) {
       if (verdicts.size() >= MAX_REMEMBERED) {
         verdicts.clear();
       }

@@ -27,6 +27,7 @@ final class SafePolicy {
   private final Mistakes mistakes;
   private final JsonNode written;
   private final String what;
+  private final PolicyCheck check;
 
   /**
    * The first is the policy's {@code resources}, and the others its {@code additionalResources}.
@@ -37,6 +38,7 @@ final class SafePolicy {
   SafePolicy(JsonNode written, String what, Principals principals, Roles roles, Mistakes mistakes) {
     this.written = written;
     this.what = what;
+    this.check = new PolicyCheck(what);
     this.principals = principals;
     this.roles = roles;
     this.mistakes = mistakes;
@@ -46,30 +48,31 @@ final class SafePolicy {
   RangerPolicy read() {
     boolean resourcesAreExact = readResources();
     try {
-      PolicyCheck.checkOutline(written, what);
+      check.checkOutline(written);
       return bind(withSafeParts(resourcesAreExact));
     } catch (ShieldException e) {
       mistakes.add(
           String.valueOf(e.getMessage()), "everybody is denied everything on its resources");
-      ObjectNode denial =
-          Json.object()
-              .put(
-                  "policyPriority",
-                  Math.max(
-                      RangerPolicy.POLICY_PRIORITY_OVERRIDE,
-                      written.path("policyPriority").asInt()));
-      denial.putArray("denyPolicyItems").add(forEverybody(withEveryAccess(Json.object())));
+      int priority =
+          Math.max(RangerPolicy.POLICY_PRIORITY_OVERRIDE, written.path("policyPriority").asInt());
+      ObjectNode denial = Json.object().put("policyPriority", priority);
+      denial.putArray("denyPolicyItems").add(itemForAll());
       return bind(denial);
     }
   }
 
-  static ObjectNode forEverybody(ObjectNode item) {
+  /** An item for everybody and every access. */
+  static ObjectNode itemForAll() {
+    return forEverybody(withEveryAccess(Json.object()));
+  }
+
+  private static ObjectNode forEverybody(ObjectNode item) {
     item.remove(List.of("users", "roles"));
     item.putArray("groups").add(RangerPolicyEngine.GROUP_PUBLIC);
     return item;
   }
 
-  static ObjectNode withEveryAccess(ObjectNode item) {
+  private static ObjectNode withEveryAccess(ObjectNode item) {
     item.putArray("accesses").addObject().put("type", "_ALL");
     return item;
   }
@@ -84,13 +87,11 @@ final class SafePolicy {
     ObjectNode policy = Json.object().setAll((ObjectNode) written);
     String effect = "the policy allows nothing, and its denies hold ";
     boolean allows = resourcesAreExact;
-    if (!mistakes.passes(
-        () -> PolicyCheck.checkConditions(written, what), effect + "without that condition")) {
+    if (!mistakes.passes(() -> check.checkConditions(written), effect + "without that condition")) {
       policy.remove("conditions");
       allows = false;
     }
-    if (!mistakes.passes(
-        () -> PolicyCheck.checkSchedules(written, what), effect + "at all times")) {
+    if (!mistakes.passes(() -> check.checkSchedules(written), effect + "at all times")) {
       policy.remove("validitySchedules");
       allows = false;
     }
@@ -98,10 +99,10 @@ final class SafePolicy {
       ArrayNode items = policy.putArray(list);
       Side side = TAKING_LISTS.contains(list) ? Side.TAKES : Side.GIVES;
       for (JsonNode item : Json.list(written, list, what)) {
-        String place = what + ", in " + list + ",";
+        PolicyCheck itemCheck = new PolicyCheck(what + ", in " + list + ",");
         if (side == Side.TAKES) {
-          items.add(withRangersNames(widened(item, place), side));
-        } else if (mistakes.passes(() -> checkItem(item, place), "that item is ignored")) {
+          items.add(withRangersNames(widened(item, itemCheck), side));
+        } else if (mistakes.passes(() -> checkItem(item, itemCheck), "that item is ignored")) {
           items.add(withRangersNames(Json.object().setAll((ObjectNode) item), side));
         }
       }
@@ -109,31 +110,29 @@ final class SafePolicy {
     return allows ? policy : policy.without("policyItems");
   }
 
-  private void checkItem(JsonNode item, String place) {
-    PolicyCheck.checkFields(item, place);
-    PolicyCheck.checkAccesses(item, resources, Side.GIVES, place);
-    PolicyCheck.checkPrincipals(item, roles, place);
-    PolicyCheck.checkConditions(item, place);
+  private void checkItem(JsonNode item, PolicyCheck itemCheck) {
+    itemCheck.checkFields(item);
+    itemCheck.checkAccesses(item, resources, Side.GIVES);
+    itemCheck.checkPrincipals(item, roles);
+    itemCheck.checkConditions(item);
   }
 
-  private ObjectNode widened(JsonNode item, String place) {
+  private ObjectNode widened(JsonNode item, PolicyCheck itemCheck) {
     String effect = "that item holds ";
     if (!mistakes.passes(
-        () -> PolicyCheck.checkFields(item, place), effect + "for everybody and every access")) {
-      return forEverybody(withEveryAccess(Json.object()));
+        () -> itemCheck.checkFields(item), effect + "for everybody and every access")) {
+      return itemForAll();
     }
     ObjectNode wide = Json.object().setAll((ObjectNode) item);
     if (!mistakes.passes(
-        () -> PolicyCheck.checkAccesses(item, resources, Side.TAKES, place),
-        effect + "for every access")) {
+        () -> itemCheck.checkAccesses(item, resources, Side.TAKES), effect + "for every access")) {
       withEveryAccess(wide);
     }
-    if (!mistakes.passes(
-        () -> PolicyCheck.checkPrincipals(item, roles, place), effect + "for everybody")) {
+    if (!mistakes.passes(() -> itemCheck.checkPrincipals(item, roles), effect + "for everybody")) {
       forEverybody(wide);
     }
     if (!mistakes.passes(
-        () -> PolicyCheck.checkConditions(item, place), effect + "without its conditions")) {
+        () -> itemCheck.checkConditions(item), effect + "without its conditions")) {
       wide.remove("conditions");
     }
     return wide;
@@ -157,7 +156,7 @@ final class SafePolicy {
       resources.addAll(widenedResources(Json.object()));
     }
     for (JsonNode set : sets) {
-      boolean good = mistakes.passes(() -> PolicyCheck.checkResources(set, what), effect);
+      boolean good = mistakes.passes(() -> check.checkResources(set), effect);
       resources.addAll(good ? List.of(set) : widenedResources(set));
       exact &= good;
     }
@@ -183,7 +182,7 @@ final class SafePolicy {
       Json.texts(resource, "values", kind).stream()
           .map(Attributes::canonicalValue)
           .forEach(tidy.putArray("values")::add);
-      PolicyCheck.checkResource(kind, tidy, kind);
+      new PolicyCheck(kind).checkResource(kind, tidy);
       return tidy;
     } catch (ShieldException e) {
       return everything();

@@ -38,9 +38,9 @@ final class UnknownNames {
 
   static List<String> in(PolicyEngine engine, Users users) {
     UnknownNames found = new UnknownNames(engine, users);
-    engine.policies().forEach(found::check);
-    found.checkDisabled("user", users.unknownDisabledUsers(), users.userNames());
-    found.checkDisabled("group", users.unknownDisabledGroups(), users.groupNames());
+    engine.policies.forEach(found::check);
+    found.checkDisabled("user", users.unknownDisabledUsers, users.userNames);
+    found.checkDisabled("group", users.unknownDisabledGroups, users.groupNames);
     return found.warnings;
   }
 
@@ -61,8 +61,8 @@ final class UnknownNames {
   }
 
   private void check(String what, RangerPolicy.RangerPolicyItem item) {
-    listed(item.getUsers()).forEach(user -> check(what, "user", user, users.userNames()));
-    listed(item.getGroups()).forEach(group -> check(what, "group", group, users.groupNames()));
+    listed(item.getUsers()).forEach(user -> check(what, "user", user, users.userNames));
+    listed(item.getGroups()).forEach(group -> check(what, "group", group, users.groupNames));
     listed(item.getRoles()).forEach(role -> checkRole(what, role));
     checkAttributes(what, listed(item.getConditions()));
   }
@@ -82,9 +82,9 @@ final class UnknownNames {
                         ? "which"
                         : "whose inner role \"" + Printable.of(Roles.shown(name)) + "\"");
         listed(role.getUsers())
-            .forEach(user -> check(place, "user", user.getName(), users.userNames()));
+            .forEach(user -> check(place, "user", user.getName(), users.userNames));
         listed(role.getGroups())
-            .forEach(group -> check(place, "group", group.getName(), users.groupNames()));
+            .forEach(group -> check(place, "group", group.getName(), users.groupNames));
         listed(role.getRoles()).forEach(inner -> pending.add(inner.getName()));
       }
     }
@@ -96,7 +96,7 @@ final class UnknownNames {
         .flatMap(condition -> condition.getValues().stream())
         .flatMap(text -> Condition.attributesIn(text).stream())
         .distinct()
-        .forEach(name -> check(what, "attribute", name, users.attributeNames()));
+        .forEach(name -> check(what, "attribute", name, users.attributeNames));
   }
 
   private void check(String what, String kind, String name, Set<String> known) {

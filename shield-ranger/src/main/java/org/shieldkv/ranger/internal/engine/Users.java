@@ -24,15 +24,21 @@ import org.shieldkv.ranger.internal.condition.Attributes;
 final class Users {
   private static final String WHAT = "The list of users";
 
-  private final Mistakes mistakes = new Mistakes();
+  final Mistakes mistakes = new Mistakes();
+  final Set<String> userNames;
+  final Set<String> groupNames;
+
+  /** The disabled names that no account has. */
+  final Set<String> unknownDisabledUsers;
+
+  /** The disabled names of groups that have neither an entry nor a member. */
+  final Set<String> unknownDisabledGroups;
+
+  final Set<String> attributeNames = new HashSet<>();
+  final Principals principals;
+
   private final Map<String, User> byName = new HashMap<>();
-  private final Set<String> userNames;
-  private final Set<String> groupNames;
   private final Set<String> disabled;
-  private final Set<String> unknownDisabledUsers;
-  private final Set<String> unknownDisabledGroups;
-  private final Set<String> attributeNames = new HashSet<>();
-  private final Principals principals;
 
   Users(JsonNode store) {
     Json.requireOnly(store, UserFields.ALL, WHAT);
@@ -92,36 +98,6 @@ final class Users {
             disabled.contains(known.get())
                 ? "is disabled in Ranger, or has been deleted"
                 : "cannot be used; 'shield policy check' says why");
-  }
-
-  Principals principals() {
-    return principals;
-  }
-
-  Set<String> userNames() {
-    return userNames;
-  }
-
-  Set<String> groupNames() {
-    return groupNames;
-  }
-
-  /** The disabled names that no account has. */
-  Set<String> unknownDisabledUsers() {
-    return unknownDisabledUsers;
-  }
-
-  /** The disabled names of groups that have neither an entry nor a member. */
-  Set<String> unknownDisabledGroups() {
-    return unknownDisabledGroups;
-  }
-
-  Set<String> attributeNames() {
-    return attributeNames;
-  }
-
-  Mistakes mistakes() {
-    return mistakes;
   }
 
   private static Set<String> names(JsonNode store, String mapping, String builtIn) {

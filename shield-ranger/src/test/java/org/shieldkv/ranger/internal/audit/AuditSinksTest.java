@@ -30,7 +30,7 @@ class AuditSinksTest {
         sinks.record(
             new Caller("bob", "192.0.2.1"),
             new AccessRequest("s", "a", Access.READ),
-            AccessDecision.STRANGER);
+            AccessDecision.UNKNOWN_USER);
       }
       assertThat(log).as("run %d", run).content().hasLineCount(1).contains("\"reqUser\":\"bob\"");
       Files.delete(log);

@@ -8,11 +8,11 @@ import org.shieldkv.ShieldException.Reason;
 import org.shieldkv.internal.settings.HadoopSyntax;
 
 /** Refuses a configuration that would leave data unprotected without saying so. */
-final class Preconditions {
+final class PlaintextCheck {
   private static final Pattern ON_DISK = Pattern.compile("(?i)(files?|mmap|pmem):.*");
   private static final Pattern HAS_SCHEME = Pattern.compile("[^/:]+:");
 
-  private Preconditions() {}
+  private PlaintextCheck() {}
 
   static void check(MountConfig config, Configuration configuration) {
     if (!config.withoutEffect().isEmpty()) {
