@@ -4,12 +4,12 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
-import java.util.ServiceLoader;
 import org.shieldkv.ShieldException;
 import org.shieldkv.ShieldException.Reason;
 import org.shieldkv.ShieldSettings;
 import org.shieldkv.internal.settings.AnchorLocation;
 import org.shieldkv.internal.settings.CanonicalNames;
+import org.shieldkv.internal.settings.OptionalModules;
 import org.shieldkv.internal.settings.Setting;
 import org.shieldkv.internal.settings.SettingValues;
 import org.shieldkv.internal.zookeeper.ZooKeeperConfig;
@@ -65,14 +65,11 @@ public final class AnchorConfig {
 
   /** The name of a database's record, or an empty one that stands for its path. */
   public String nameOf(Optional<String> given) {
-    return given
-        .map(CanonicalNames::anchor)
-        .or(this::defaultName)
-        .orElseThrow(
-            () ->
-                new ShieldException(
-                    Reason.SETTINGS,
-                    "A shared anchor needs a name for each database; pass it to applyTo or with --anchor-name, or set shield.anchor.name"));
+    Optional<String> name = given.map(CanonicalNames::anchor).or(this::defaultName);
+    require(
+        name.isPresent(),
+        "A shared anchor needs a name for each database; pass it to applyTo or with --anchor-name, or set shield.anchor.name");
+    return name.orElseThrow();
   }
 
   /** The same for a database that is given no name. A shared anchor has none unless one is set. */
@@ -87,6 +84,7 @@ public final class AnchorConfig {
   }
 
   private Anchor open(AnchorLocation location) {
+    String setting = "shield.anchor=" + location;
     if (location instanceof AnchorLocation.InFolder in) {
       return FolderAnchor.open(in.folder(), values.serviceTimeout());
     }
@@ -98,20 +96,10 @@ public final class AnchorConfig {
         return ZooKeeperAnchor.connect(
             ZooKeeperConfig.of(in.path(), values, Setting.ANCHOR_PASSWORD_FILE));
       } catch (NoClassDefFoundError e) {
-        throw lacks(location, "org.apache.curator:curator-framework");
+        throw OptionalModules.missing(setting, "org.apache.curator:curator-framework", e);
       }
     }
-    return ServiceLoader.load(Anchor.Provider.class, Anchor.class.getClassLoader())
-        .findFirst()
-        .orElseThrow(() -> lacks(location, "org.shieldkv:shield-client"))
-        .connect(values.toSettings());
-  }
-
-  private static ShieldException lacks(AnchorLocation location, String artifact) {
-    return new ShieldException(
-        Reason.UNSUPPORTED,
-        "shield.anchor=%s needs %s on the class path; add that dependency"
-            .formatted(location, artifact));
+    return OptionalModules.fromClient(Anchor.Provider.class, setting).connect(values.toSettings());
   }
 
   private void check() {

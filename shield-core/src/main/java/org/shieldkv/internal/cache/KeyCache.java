@@ -1,13 +1,11 @@
 package org.shieldkv.internal.cache;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
-import java.util.HexFormat;
 import java.util.Optional;
 import org.shieldkv.ShieldException;
 import org.shieldkv.ShieldException.Reason;
@@ -87,8 +85,7 @@ public final class KeyCache implements AutoCloseable {
 
   /** A file name for any text. */
   static String digest(String text) {
-    byte[] bytes = text.getBytes(UTF_8);
-    return HexFormat.of().formatHex(Sha256.digest(bytes), 0, 16);
+    return Sha256.hex(text, 16);
   }
 
   /** A missing file reads as an empty one, and a huge one is cut; neither passes its checksum. */

@@ -1,9 +1,11 @@
 package org.shieldkv.internal.crypto;
 
 import static java.nio.charset.StandardCharsets.US_ASCII;
+import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.security.GeneralSecurityException;
 import java.security.MessageDigest;
+import java.util.HexFormat;
 import javax.crypto.Mac;
 import org.bouncycastle.crypto.digests.SHA256Digest;
 import org.bouncycastle.crypto.generators.HKDFBytesGenerator;
@@ -24,6 +26,11 @@ public final class Sha256 {
     MessageDigest digest = start();
     digest.update(bytes, 0, length);
     return digest.digest();
+  }
+
+  /** The first {@code bytes} of the hash of UTF-8 text, in hexadecimal. */
+  public static String hex(String text, int bytes) {
+    return HexFormat.of().formatHex(digest(text.getBytes(UTF_8)), 0, bytes);
   }
 
   public static MessageDigest start() {

@@ -63,7 +63,7 @@ record Mark(long position, int head, byte[] bytes) {
     return longAt(SYNCED_AT);
   }
 
-  /** Where this mark says that a reader stands just before it. */
+  /** The point just before this mark, as the mark itself states it. */
   LogPoint point() {
     byte[] tag = Arrays.copyOfRange(bytes, PREVIOUS_TAG_AT, PREVIOUS_TAG_AT + Aead.TAG_BYTES);
     return new LogPoint(position, longAt(OFFSET_AT), tag);

@@ -1,6 +1,7 @@
 package org.shieldkv.internal.keyring;
 
 import java.nio.file.Path;
+import java.util.Optional;
 import java.util.Set;
 import org.shieldkv.ShieldException;
 import org.shieldkv.ShieldException.Reason;
@@ -13,20 +14,15 @@ import org.shieldkv.internal.settings.SettingValues;
 public record KeyringConfig(Path file, Secret passphrase, Set<String> revoked) {
   public static KeyringConfig of(ShieldSettings settings) {
     SettingValues values = SettingValues.of(settings);
-    return new KeyringConfig(
-        values
-            .get(Setting.KEYRING)
-            .orElseThrow(() -> missing("No keyring is set; set shield.keyring")),
-        values
-            .passphrase()
-            .orElseThrow(
-                () ->
-                    missing(
-                        "The keyring needs a passphrase; set shield.passphrase.file or shield.passphrase.env")),
-        values.revoked());
-  }
-
-  private static ShieldException missing(String message) {
-    return new ShieldException(Reason.SETTINGS, message);
+    Optional<Path> file = values.get(Setting.KEYRING);
+    Optional<Secret> passphrase = values.passphrase();
+    if (file.isEmpty() || passphrase.isEmpty()) {
+      throw new ShieldException(
+          Reason.SETTINGS,
+          file.isEmpty()
+              ? "No keyring is set; set shield.keyring"
+              : "The keyring needs a passphrase; set shield.passphrase.file or shield.passphrase.env");
+    }
+    return new KeyringConfig(file.get(), passphrase.get(), values.revoked());
   }
 }

@@ -19,7 +19,7 @@ import org.shieldkv.internal.text.Text;
  * ciphertext.
  */
 final class KeyringEnvelope {
-  /** The one that is written. */
+  /** The format that this release writes. */
   static final int FORMAT = 2;
 
   private static final String LABEL = "SHIELD KEYRING";

@@ -8,7 +8,6 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.ServiceLoader;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.concurrent.atomic.LongAdder;
@@ -26,6 +25,7 @@ import org.shieldkv.internal.keys.KeyOrigin;
 import org.shieldkv.internal.kms.KmsKeys;
 import org.shieldkv.internal.remote.RemoteKeySource;
 import org.shieldkv.internal.remote.RemoteKeys;
+import org.shieldkv.internal.settings.OptionalModules;
 import org.shieldkv.keys.DataKey;
 import org.shieldkv.keys.KeyId;
 import org.shieldkv.keys.KeySource;
@@ -258,21 +258,12 @@ public final class ConfiguredKeySource implements KeySource {
     try {
       return KmsKeys.connect(settings);
     } catch (NoClassDefFoundError e) {
-      throw new ShieldException(
-          Reason.UNSUPPORTED,
-          "shield.kms needs org.apache.hadoop:hadoop-common on the class path; add that dependency",
-          e);
+      throw OptionalModules.missing("shield.kms", "org.apache.hadoop:hadoop-common", e);
     }
   }
 
   private static RemoteKeys connectService(ShieldSettings settings) {
-    return ServiceLoader.load(RemoteKeys.Provider.class, RemoteKeys.class.getClassLoader())
-        .findFirst()
-        .orElseThrow(
-            () ->
-                new ShieldException(
-                    Reason.UNSUPPORTED,
-                    "shield.service needs org.shieldkv:shield-client on the class path; add that dependency"))
+    return OptionalModules.fromClient(RemoteKeys.Provider.class, "shield.service")
         .connect(settings);
   }
 

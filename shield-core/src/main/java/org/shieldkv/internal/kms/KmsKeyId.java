@@ -5,7 +5,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import java.nio.ByteBuffer;
 import java.security.MessageDigest;
 import java.util.Arrays;
-import java.util.HexFormat;
 import java.util.OptionalLong;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -117,7 +116,6 @@ record KmsKeyId(byte[] body) {
   }
 
   private static String instanceOf(String keyName) {
-    byte[] name = keyName.getBytes(UTF_8);
-    return HexFormat.of().formatHex(Sha256.digest(name), 0, KeyOrigin.INSTANCE_BYTES);
+    return Sha256.hex(keyName, KeyOrigin.INSTANCE_BYTES);
   }
 }

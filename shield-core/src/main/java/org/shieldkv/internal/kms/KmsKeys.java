@@ -54,7 +54,7 @@ public final class KmsKeys implements RemoteKeys {
     this.login = login;
   }
 
-  /** Checks the settings, and calls nobody. */
+  /** Checks the settings, and makes no connection yet. */
   public static RemoteKeys connect(ShieldSettings settings) {
     KmsConfig config = KmsConfig.of(settings);
     HadoopConfig hadoop = HadoopConfig.of(settings);

@@ -40,14 +40,8 @@ public record FileInfo(
   public static FileInfo of(
       String path, String kind, long bytes, Instant modified, Classification found) {
     State state = State.valueOf(found.kind().name());
-    return new FileInfo(
-        path,
-        kind,
-        state,
-        bytes,
-        modified,
-        found.header(),
-        found.refusal().filter(any -> state != State.PLAINTEXT));
+    Optional<ShieldException> problem = found.refusal().filter(any -> state != State.PLAINTEXT);
+    return new FileInfo(path, kind, state, bytes, modified, found.header(), problem);
   }
 
   public Optional<KeyId> key() {

@@ -2,10 +2,9 @@ package org.shieldkv.internal.offload;
 
 import java.util.List;
 import java.util.Optional;
-import java.util.ServiceLoader;
 import org.shieldkv.ShieldException;
-import org.shieldkv.ShieldException.Reason;
 import org.shieldkv.ShieldSettings;
+import org.shieldkv.internal.settings.OptionalModules;
 import org.shieldkv.keys.KeyId;
 
 /** The servers in {@code shield.compaction.workers}. Thread-safe. */
@@ -15,20 +14,14 @@ public interface Workers extends AutoCloseable {
 
   int MAX_INPUTS = 2048;
 
-  /** Found by {@link ServiceLoader}. */
+  /** Found by {@link java.util.ServiceLoader}. */
   interface Provider {
-    /** Checks the settings, and calls nobody. */
+    /** Checks the settings, and makes no connection yet. */
     Workers connect(ShieldSettings settings);
   }
 
   static Workers connect(ShieldSettings settings) {
-    return ServiceLoader.load(Provider.class, Workers.class.getClassLoader())
-        .findFirst()
-        .orElseThrow(
-            () ->
-                new ShieldException(
-                    Reason.UNSUPPORTED,
-                    "shield.compaction.workers needs org.shieldkv:shield-client on the class path; add that dependency"))
+    return OptionalModules.fromClient(Provider.class, "shield.compaction.workers")
         .connect(settings);
   }
 

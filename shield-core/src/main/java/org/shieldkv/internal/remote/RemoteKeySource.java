@@ -6,6 +6,7 @@ import java.time.Duration;
 import java.time.InstantSource;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.Executor;
 import java.util.concurrent.ScheduledThreadPoolExecutor;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.atomic.LongAdder;
@@ -56,19 +57,15 @@ public final class RemoteKeySource implements KeySource {
     this.background =
         new ScheduledThreadPoolExecutor(
             1, RemoteKeySource::newThread, new ThreadPoolExecutor.DiscardPolicy());
+    Executor tasks = task -> background.execute(() -> inBackground(task));
     this.shared =
         new StoreKeys.Shared(
-            remote,
-            config.spares(),
-            config.expiry(),
-            clock,
-            task -> background.execute(() -> inBackground(task)),
-            new LongAdder());
+            remote, config.spares(), config.expiry(), clock, tasks, new LongAdder());
     long interval = POLL_INTERVAL.toMillis();
     background.scheduleWithFixedDelay(this::poll, interval, interval, MILLISECONDS);
   }
 
-  /** Takes over {@code remote}. It calls nobody, so it succeeds during an outage. */
+  /** Takes over {@code remote}. It makes no call, so it succeeds during an outage. */
   public static RemoteKeySource open(
       int type, RemoteKeys remote, ShieldSettings settings, @Nullable KeyCache cache) {
     return new RemoteKeySource(

@@ -18,7 +18,7 @@ import org.shieldkv.keys.KeyId;
 public interface RemoteKeys extends AutoCloseable {
   /** The key service's, found by {@link java.util.ServiceLoader}. */
   interface Provider {
-    /** Checks the settings, and calls nobody. */
+    /** Checks the settings, and makes no connection yet. */
     RemoteKeys connect(ShieldSettings settings);
   }
 

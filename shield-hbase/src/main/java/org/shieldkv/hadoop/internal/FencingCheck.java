@@ -3,7 +3,6 @@ package org.shieldkv.hadoop.internal;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.regex.Pattern;
-import java.util.stream.Stream;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.LeaseRecoverable;
@@ -56,15 +55,13 @@ final class FencingCheck {
 
   /** Empty unless HBase's logs are on {@code shield://}. */
   private static Optional<Path> logFolder(Configuration configuration) {
-    return Stream.of("hbase.wal.dir", "hbase.rootdir")
-        .map(name -> configuration.getTrimmed(name, ""))
-        .filter(folder -> !folder.isEmpty())
-        .findFirst()
-        .map(
-            folder ->
-                folder.startsWith("/") ? configuration.getTrimmed("fs.defaultFS", "") : folder)
-        .filter(Mount::isShield)
-        .map(folder -> new Path(folder + "/"));
+    String folder = configuration.getTrimmed("hbase.wal.dir", "");
+    if (folder.isEmpty()) {
+      folder = configuration.getTrimmed("hbase.rootdir", "");
+    }
+    String location =
+        folder.startsWith("/") ? configuration.getTrimmed("fs.defaultFS", "") : folder;
+    return Mount.isShield(location) ? Optional.of(new Path(location + "/")) : Optional.empty();
   }
 
   private static boolean holds(Mount mount, Path folder) {

@@ -21,6 +21,8 @@ public record RootFile(FileStatus status, FileInfo info) {
   static RootFile of(Mount mount, FileStatus status) throws IOException {
     Path path = status.getPath();
     String name = path.toUri().getPath();
+    long bytes = status.getLen();
+    String kind = kindOf(path);
     Instant modified = Instant.ofEpochMilli(status.getModificationTime());
     try (StoredFile file = StoredFile.open(mount.storage(), path)) {
       Classification found = file.classify().orElse(null);
@@ -29,20 +31,12 @@ public record RootFile(FileStatus status, FileInfo info) {
               && file.size() < FileHeader.BYTES
               && mount.isBeingWritten(path);
       if (found != null && !isOpen) {
-        return new RootFile(
-            status, FileInfo.of(name, kindOf(path), status.getLen(), modified, found));
+        return new RootFile(status, FileInfo.of(name, kind, bytes, modified, found));
       }
       State state = isOpen ? State.OPEN : State.EMPTY;
       return new RootFile(
           status,
-          new FileInfo(
-              name,
-              kindOf(path),
-              state,
-              status.getLen(),
-              modified,
-              Optional.empty(),
-              Optional.empty()));
+          new FileInfo(name, kind, state, bytes, modified, Optional.empty(), Optional.empty()));
     }
   }
 

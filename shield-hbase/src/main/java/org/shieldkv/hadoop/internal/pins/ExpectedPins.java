@@ -48,7 +48,7 @@ public record ExpectedPins(
     }
   }
 
-  /** The checks that need no look inside. */
+  /** Makes the checks that do not open the file. */
   CheckedFile check(Path path, Optional<FileStatus> status) throws FileNotFoundException {
     if (status.isEmpty()) {
       throw absence(path);

@@ -76,28 +76,28 @@ public final class ListMaintenance {
    * on keep the lists themselves.
    */
   public void upgrade(Path root) throws IOException {
-    RootAnchor anchoring = roots.anchoringOf(root);
+    RootAnchor rootAnchor = roots.anchorOf(root);
     if (RootMarker.read(storage, root).filter(RootMarker::isOn).isPresent()) {
       return;
     }
-    if (anchoring.rootFingerprint().isPresent()) {
+    if (rootAnchor.rootFingerprint().isPresent()) {
       throw RootAnchor.rollback(root, "the root that the anchor knows", "one in format 1");
     }
     Token token = pinAll(root, Mode.UPGRADING).token();
-    if (anchoring.isOn()) {
+    if (rootAnchor.isOn()) {
       walk(
-          new PinnedRoot(root, Mode.STRICT, token, storage, anchoring),
+          new PinnedRoot(root, Mode.STRICT, token, storage, rootAnchor),
           root,
           (path, found) -> {},
           true);
-      anchoring.claim(token);
+      rootAnchor.claim(token);
     }
   }
 
   /** Makes the files as they are the ones that count, and returns those whose pins have changed. */
   public Set<Path> accept(Path root, AuditEvent event) throws IOException {
-    RootAnchor anchoring = roots.anchoringOf(root);
-    anchoring.audit(event);
+    RootAnchor rootAnchor = roots.anchorOf(root);
+    rootAnchor.audit(event);
     Optional<RootMarker> mark = Optional.empty();
     try {
       mark = RootMarker.read(storage, root).filter(RootMarker::isOn);
@@ -105,16 +105,16 @@ public final class ListMaintenance {
       ExpectedPins.rethrowUnlessMismatch(e);
     }
     Token token = mark.isPresent() ? mark.get().token() : pinAll(root, Mode.ACCEPTING).token();
-    PinnedRoot tree = new PinnedRoot(root, Mode.ACCEPTING, token, storage, anchoring);
+    PinnedRoot tree = new PinnedRoot(root, Mode.ACCEPTING, token, storage, rootAnchor);
     walk(tree, root, (path, found) -> inspect(tree, path), true);
-    anchoring.impose(token);
+    rootAnchor.impose(token);
     roots.forget(root);
     return new TreeSet<>(tree.adopted);
   }
 
   /** Returns false if the anchor has no record of it. */
   public boolean release(Path root, AuditEvent event) {
-    return roots.anchoringOf(root).release(event);
+    return roots.anchorOf(root).release(event);
   }
 
   /** Pins what is below {@code folder} and has no pin yet. */
@@ -136,7 +136,7 @@ public final class ListMaintenance {
 
   /** The pins at and below {@code path} that the anchor may have records of. */
   static List<Pin> anchoredAt(PinnedRoot tree, Path path, List<Pin> pins) throws IOException {
-    if (!tree.anchoring.isOn()) {
+    if (!tree.rootAnchor.isOn()) {
       return List.of();
     }
     List<Pin> all = new ArrayList<>(pins);

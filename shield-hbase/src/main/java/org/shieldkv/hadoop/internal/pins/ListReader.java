@@ -172,7 +172,7 @@ final class ListReader {
           "generation " + found.anchored().generation() + " of its list",
           generation < found.anchored().generation() ? "generation " + generation : "another");
     }
-    if (tree.anchoring.isOn()) {
+    if (tree.rootAnchor.isOn()) {
       if (found.anchored().generation() == 0 && !isFresh) {
         throw RootAnchor.rollback(folder, "a folder that the anchor knows", "one that was deleted");
       }
@@ -193,7 +193,7 @@ final class ListReader {
 
   private Listing newest(Path folder, ExpectedPins expected, Pin pin, List<FileList> inMemory)
       throws IOException {
-    RootAnchor.Newest anchored = tree.anchoring.newest(pin);
+    RootAnchor.Newest anchored = tree.rootAnchor.newest(pin);
     String prefix = prefixOf(pin);
     for (long vanished = 0; ; ) {
       List<String> hidden;
@@ -210,11 +210,12 @@ final class ListReader {
       }
       Path file = new Path(folder, prefix + generation);
       try {
-        PinStorage.Note<FileList> note = storage.read(file, PinStorage.Kind.LIST, FileList::read);
-        if (!note.token().matches(pin.token()) || note.content().generation() != generation) {
+        PinStorage.SmallFile<FileList> stored =
+            storage.read(file, PinStorage.Kind.LIST, FileList::read);
+        if (!stored.token().matches(pin.token()) || stored.content().generation() != generation) {
           throw ExpectedPins.mismatch(file, "is another list than its name says");
         }
-        return new Listing(pin, note.content(), anchored, hidden);
+        return new Listing(pin, stored.content(), anchored, hidden);
       } catch (FileNotFoundException replaced) {
         if (generation <= vanished) {
           throw ExpectedPins.mismatch(file, "is listed, but cannot be opened");

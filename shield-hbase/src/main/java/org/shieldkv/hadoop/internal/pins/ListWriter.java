@@ -98,7 +98,7 @@ final class ListWriter {
         continue;
       }
       // Nothing is built on a list that the anchor could still give up for a rival.
-      if (!tree.anchoring.advance(now.pin(), now.anchored(), now.list())) {
+      if (!tree.rootAnchor.advance(now.pin(), now.anchored(), now.list())) {
         continue;
       }
       // A name that an old generation has freed can be won too, so winning is no proof.

@@ -80,14 +80,9 @@ final class ListedPins implements ZonePins {
         draft -> {
           // It may have come back meanwhile.
           boolean isGone = !draft.itemsOf(path.getName()).isEmpty() && storage.stat(path).isEmpty();
-          change(
-              draft,
-              path,
-              pins,
-              item ->
-                  item.state() == State.LEAVING || (isGone && item.state() == State.PRESENT)
-                      ? null
-                      : item);
+          Set<State> dropped =
+              isGone ? Set.of(State.LEAVING, State.PRESENT) : Set.of(State.LEAVING);
+          change(draft, path, pins, item -> dropped.contains(item.state()) ? null : item);
         });
   }
 
@@ -282,7 +277,7 @@ final class ListedPins implements ZonePins {
       pin = tree.asFound(path);
       inspected.put(version, pin);
     }
-    expected.pins().stream().filter(old -> !old.isFinal()).forEach(tree.anchoring::forget);
+    expected.pins().stream().filter(old -> !old.isFinal()).forEach(tree.rootAnchor::forget);
     tree.adopted.add(path);
     draft.setPresent(path.getName(), pin);
   }

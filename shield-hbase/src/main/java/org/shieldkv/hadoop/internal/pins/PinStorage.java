@@ -74,7 +74,7 @@ public record PinStorage(
   static final Duration ABANDONED = Duration.ofMinutes(10);
 
   /** A list of a million names, which is HDFS's limit for a folder, has about half of this. */
-  private static final int MAX_NOTE_BYTES = 256 << 20;
+  private static final int MAX_FILE_BYTES = 256 << 20;
 
   private static final String CONDITIONAL_PUT = "fs.option.create.conditional.overwrite";
   private static final FsPermission READABLE = FsPermission.createImmutable((short) 0644);
@@ -93,7 +93,7 @@ public record PinStorage(
   }
 
   /** A small file, which proves that it belongs somewhere by its token. */
-  record Note<T>(Token token, T content) {}
+  record SmallFile<T>(Token token, T content) {}
 
   public static boolean isHidden(Path path) {
     return Stream.of(MARK, LIST, VOUCHER, TEMPORARY).anyMatch(path.getName()::startsWith);
@@ -184,7 +184,7 @@ public record PinStorage(
   }
 
   @SuppressWarnings("EnumOrdinal") // The order is the format.
-  <T> Note<T> read(Path path, Kind kind, Function<ByteBuffer, T> parser) throws IOException {
+  <T> SmallFile<T> read(Path path, Kind kind, Function<ByteBuffer, T> parser) throws IOException {
     PositionedInput input = InMemoryFile.inputOf(fetch(path));
     FileName name = new FileName(path.toString(), false);
     try (ShieldFile file = ShieldFile.open(input, name, settings.store(), keys.apply())) {
@@ -193,7 +193,7 @@ public record PinStorage(
       if (header.layout() == Layout.CHUNKED
           && header.inheritsToken()
           && content.get() == kind.ordinal()) {
-        return new Note<>(
+        return new SmallFile<>(
             file.token().orElseThrow(), parser.apply(content.order(ByteOrder.LITTLE_ENDIAN)));
       }
     } catch (BufferUnderflowException | IndexOutOfBoundsException otherContent) {
@@ -251,8 +251,8 @@ public record PinStorage(
 
   private byte[] fetchOnce(Path path) throws IOException {
     try (InputStream in = fs.open(path)) {
-      byte[] bytes = in.readNBytes(MAX_NOTE_BYTES);
-      if (bytes.length == MAX_NOTE_BYTES) {
+      byte[] bytes = in.readNBytes(MAX_FILE_BYTES);
+      if (bytes.length == MAX_FILE_BYTES) {
         throw ExpectedPins.mismatch(path, "is larger than any list");
       }
       return bytes;

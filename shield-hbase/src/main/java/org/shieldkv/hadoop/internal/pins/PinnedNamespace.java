@@ -177,7 +177,7 @@ public final class PinnedNamespace implements Closeable {
     }
     if (source.equals(from.root)) {
       if (source.equals(target)) {
-        from.anchoring.release(
+        from.rootAnchor.release(
             AuditEvent.here(AuditEvent.Action.RELEASE, "The root was deleted", ""));
       }
       roots.forget(source);
@@ -309,7 +309,7 @@ public final class PinnedNamespace implements Closeable {
     roots.openLogs.keySet().removeIf(log -> PinStorage.contains(path, log));
     try {
       tree.pinsOf(path).left(path, found.pins());
-      anchored.forEach(tree.anchoring::forget);
+      anchored.forEach(tree.rootAnchor::forget);
     } catch (IOException | ShieldException e) {
       LOG.warn("{} has gone, but its pin is still there", Printable.of(path), e);
     }

@@ -40,7 +40,7 @@ final class PinnedRoot {
   final Path root;
   final Mode mode;
   final PinStorage storage;
-  final RootAnchor anchoring;
+  final RootAnchor rootAnchor;
   final ListReader lists;
   final ListedPins listed;
   final PendingRenames moves;
@@ -53,14 +53,14 @@ final class PinnedRoot {
 
   @SuppressWarnings("NullAway") // Its parts only keep a reference to it.
   PinnedRoot(
-      Path root, Mode mode, @Nullable Token token, PinStorage storage, RootAnchor anchoring) {
+      Path root, Mode mode, @Nullable Token token, PinStorage storage, RootAnchor rootAnchor) {
 
     this.root = root;
     this.mode = mode;
     this.token = token;
     this.storage = storage;
 
-    this.anchoring = anchoring;
+    this.rootAnchor = rootAnchor;
     this.lists = new ListReader(this);
     this.listed = new ListedPins(this);
     this.moves = new PendingRenames(this);
@@ -68,7 +68,7 @@ final class PinnedRoot {
   }
 
   PinnedRoot in(Mode other) {
-    return new PinnedRoot(root, other, token, storage, anchoring);
+    return new PinnedRoot(root, other, token, storage, rootAnchor);
   }
 
   boolean isPinned() {
@@ -171,7 +171,7 @@ final class PinnedRoot {
   /** Adds what the anchor knows of open logs. Whoever opens a dead server's log takes it over. */
   ExpectedPins raised(Path file, ExpectedPins expected) {
     return expected.with(
-        expected.pins().stream().map(pin -> anchoring.raise(pin, Zone.isGivenUp(file))).toList());
+        expected.pins().stream().map(pin -> rootAnchor.raise(pin, Zone.isGivenUp(file))).toList());
   }
 
   /** Under {@link Mode#ACCEPTING}, a file that cannot be read gets a pin that keeps it so. */

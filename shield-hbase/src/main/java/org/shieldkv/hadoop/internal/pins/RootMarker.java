@@ -20,13 +20,13 @@ record RootMarker(Token token, boolean isOn, long writtenMillis) {
 
   static Optional<RootMarker> read(PinStorage storage, Path root) throws IOException {
     try {
-      PinStorage.Note<ByteBuffer> note =
+      PinStorage.SmallFile<ByteBuffer> stored =
           storage.read(
               new Path(root, PinStorage.MARK),
               PinStorage.Kind.MARK,
               content -> content.slice(1, 1 + Long.BYTES).order(content.order()));
       return Optional.of(
-          new RootMarker(note.token(), note.content().get() == 1, note.content().getLong()));
+          new RootMarker(stored.token(), stored.content().get() == 1, stored.content().getLong()));
     } catch (FileNotFoundException e) {
       return Optional.empty();
     }

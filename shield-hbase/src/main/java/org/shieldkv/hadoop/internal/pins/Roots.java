@@ -155,7 +155,7 @@ final class Roots implements Closeable {
   }
 
   /** Makes no call to the anchor. */
-  synchronized RootAnchor anchoringOf(Path root) {
+  synchronized RootAnchor anchorOf(Path root) {
     if (anchor == null) {
       anchor = anchorConfig.openAnchor().orElse(null);
     }
@@ -220,7 +220,7 @@ final class Roots implements Closeable {
     if (mark != null && mark.isOn()) {
       requireLater(folder, mark);
       return new PinnedRoot(
-          folder, Mode.STRICT, mark.token(), storage, anchoringOf(folder, mark.token()));
+          folder, Mode.STRICT, mark.token(), storage, anchorOf(folder, mark.token()));
     }
     if (declared.contains(folder)) {
       requireNoAnchor(folder, hasFiles);
@@ -260,32 +260,32 @@ final class Roots implements Closeable {
     }
   }
 
-  private RootAnchor anchoringOf(Path root, Token token) throws IOException {
+  private RootAnchor anchorOf(Path root, Token token) throws IOException {
     if (!anchorConfig.isOn()) {
       return RootAnchor.OFF;
     }
-    RootAnchor anchoring = anchoringOf(root);
-    if (anchoring.rootFingerprint().isEmpty()) {
+    RootAnchor rootAnchor = anchorOf(root);
+    if (rootAnchor.rootFingerprint().isEmpty()) {
       if (!declared.contains(root)) {
         return RootAnchor.OFF;
       }
       if (storage.hiddenIn(root).stream().noneMatch(name -> name.startsWith(PinStorage.LIST))) {
-        anchoring.claim(token);
+        rootAnchor.claim(token);
       }
     }
-    Optional<String> known = anchoring.rootFingerprint();
+    Optional<String> known = rootAnchor.rootFingerprint();
     if (!known.equals(Optional.of(token.fingerprint()))) {
       throw RootAnchor.rollback(
           root, "the root that the anchor knows", known.isEmpty() ? "no record of any" : "another");
     }
-    return anchoring;
+    return rootAnchor;
   }
 
   private void requireNoAnchor(Path root, boolean hasFiles) throws IOException {
     if (!anchorConfig.isOn()) {
       return;
     }
-    boolean isKnown = anchoringOf(root).rootFingerprint().isPresent();
+    boolean isKnown = anchorOf(root).rootFingerprint().isPresent();
     // Another server may be making the root just now.
     if ((isKnown || hasFiles) && markOf(root).filter(RootMarker::isOn).isEmpty()) {
       throw isKnown

@@ -1,11 +1,9 @@
 package org.shieldkv.hadoop.internal.pins;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.io.FileNotFoundException;
 import java.io.IOException;
 import java.nio.ByteBuffer;
-import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
 import org.apache.hadoop.fs.Path;
@@ -56,7 +54,7 @@ record VoucherPins(PinnedRoot tree) implements ZonePins {
 
   private ExpectedPins expected(Path path) throws IOException {
     try {
-      PinStorage.Note<Pin> voucher =
+      PinStorage.SmallFile<Pin> voucher =
           tree.storage.read(voucherOf(path), PinStorage.Kind.VOUCHER, Pin::read);
       if (voucher.token().matches(tokenOf(path))) {
         return new ExpectedPins(List.of(voucher.content()), true, false, tree.admitsRooted());
@@ -95,8 +93,7 @@ record VoucherPins(PinnedRoot tree) implements ZonePins {
   }
 
   private static Path voucherOf(Path path) {
-    byte[] digest = Sha256.digest(path.getName().getBytes(UTF_8));
-    return new Path(path.getParent(), PinStorage.VOUCHER + HexFormat.of().formatHex(digest, 0, 16));
+    return new Path(path.getParent(), PinStorage.VOUCHER + Sha256.hex(path.getName(), 16));
   }
 
   private static ByteBuffer toBytes(Pin pin) {

@@ -53,8 +53,8 @@ public final class WriterPin {
     if (!roots.isOutside(tree)) {
       tree.pinsOf(path).creating(path, pin, replaces);
     }
-    if (tree.anchoring.isOn() && isListed()) {
-      anchored = tree.anchoring.new LogLength(path, pin);
+    if (tree.rootAnchor.isOn() && isListed()) {
+      anchored = tree.rootAnchor.new LogLength(path, pin);
     }
   }
 
@@ -92,7 +92,7 @@ public final class WriterPin {
     roots.openLogs.remove(path);
     if (anchored != null && hasFlushed) {
       anchored.end();
-      tree.anchoring.forget(pin);
+      tree.rootAnchor.forget(pin);
     }
   }
 

@@ -16,7 +16,7 @@ import org.shieldkv.ranger.internal.bundle.BundleSource;
 
 /**
  * Downloads the parts of a service that have changed since the last time. The users come from
- * {@link AccountWatch} if this login may list them. For one thread.
+ * {@link AccountPoller} if this login may list them. For one thread.
  */
 public final class Downloads implements BundleSource {
   /** A stream of edits must not hold a revocation up for ever. */
@@ -26,12 +26,12 @@ public final class Downloads implements BundleSource {
   private final String service;
   private final Map<BundlePart, ObjectNode> parts = new EnumMap<>(BundlePart.class);
   private @Nullable Bundle last;
-  private final AccountWatch accounts;
+  private final AccountPoller accounts;
 
   public Downloads(AdminClient admin, String service) {
     this.admin = admin;
     this.service = service;
-    this.accounts = new AccountWatch(admin);
+    this.accounts = new AccountPoller(admin);
   }
 
   @Override

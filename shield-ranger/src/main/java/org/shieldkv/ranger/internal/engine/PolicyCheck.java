@@ -120,15 +120,15 @@ record PolicyCheck(String what) {
       }
     }
     List<JsonNode> accesses = Json.list(item, "accesses", what);
-    require(
+    boolean counts =
         accesses.stream()
-                .anyMatch(
-                    access ->
-                        access.path("isAllowed").asBoolean(true)
-                            && fitting.contains(access.path("type").asText()))
-            // Admin's pages make an item without accesses, which is only about editing the policy.
-            || (item.path("delegateAdmin").asBoolean()
-                && (side == Side.GIVES || accesses.isEmpty())),
+            .filter(access -> access.path("isAllowed").asBoolean(true))
+            .anyMatch(access -> fitting.contains(access.path("type").asText()));
+    // Admin's pages make an item without accesses, which is only about editing the policy.
+    boolean onlyDelegates =
+        item.path("delegateAdmin").asBoolean() && (side == Side.GIVES || accesses.isEmpty());
+    require(
+        counts || onlyDelegates,
         "has an item without an access that counts: key goes with keys, the others with labels, and isAllowed must be true, in a deny too");
     // The engine skips an access that is switched off, and _ALL switches it on again.
     boolean mayBeOff =

@@ -73,19 +73,16 @@ final class UnknownNames {
       String name = pending.remove();
       if (checkedRoles.add(name)) {
         RangerRole role = engine.role(name);
+        String inner = "whose inner role \"" + Printable.of(Roles.shown(name)) + "\"";
         String place =
             "%s the role \"%s\", %s has"
                 .formatted(
-                    what,
-                    Printable.of(Roles.shown(named)),
-                    name.equals(named)
-                        ? "which"
-                        : "whose inner role \"" + Printable.of(Roles.shown(name)) + "\"");
+                    what, Printable.of(Roles.shown(named)), name.equals(named) ? "which" : inner);
         listed(role.getUsers())
             .forEach(user -> check(place, "user", user.getName(), users.userNames));
         listed(role.getGroups())
             .forEach(group -> check(place, "group", group.getName(), users.groupNames));
-        listed(role.getRoles()).forEach(inner -> pending.add(inner.getName()));
+        listed(role.getRoles()).forEach(member -> pending.add(member.getName()));
       }
     }
   }

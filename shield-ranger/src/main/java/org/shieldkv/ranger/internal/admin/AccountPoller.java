@@ -25,13 +25,11 @@ import org.shieldkv.ranger.internal.bundle.UserFields;
  * Lists the {@link Accounts} again and again, on a thread of its own. That takes minutes where
  * there are many, and the edits that Admin announces must not wait for it. For one thread.
  */
-final class AccountWatch implements AutoCloseable {
+final class AccountPoller implements AutoCloseable {
   /** A poll waits this long for a listing, unless the last one took longer. */
   private static final Duration QUICK = Duration.ofSeconds(2);
 
-  /**
-   * Listing takes at most a tenth of the time, as long as that needs no longer pause than the next.
-   */
+  /** Listing takes at most a tenth of the time, unless {@link #LONGEST_PAUSE} cuts the pause. */
   private static final int PAUSE_PER_LISTING = 9;
 
   private static final Duration LONGEST_PAUSE = Duration.ofMinutes(1);
@@ -55,7 +53,7 @@ final class AccountWatch implements AutoCloseable {
   private volatile long tookNanos;
   private volatile long dueNanos = System.nanoTime();
 
-  AccountWatch(AdminClient admin) {
+  AccountPoller(AdminClient admin) {
     this.admin = new AdminClient(admin);
   }
 
