@@ -5,7 +5,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import java.nio.ByteBuffer;
 import java.security.MessageDigest;
 import java.util.Arrays;
-import java.util.HexFormat;
 import java.util.OptionalLong;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -24,8 +23,11 @@ import org.shieldkv.keys.KeyId;
  * <p>The KMS wraps without a tag, so a changed id would give a related seed. The seed is therefore
  * never used as a key: the key, and a check that ends the id, are derived from it together with the
  * rest of the id and the store.
+ *
+ * @param body the id without its check
  */
-final class KmsKeyId {
+@SuppressWarnings("ArrayRecordComponent") // Never compared.
+record KmsKeyId(byte[] body) {
   static final int SEED_BYTES = 32;
   static final int IV_BYTES = 16;
   static final int MAX_VERSION_NAME_BYTES = 300;
@@ -34,13 +36,6 @@ final class KmsKeyId {
   private static final int SEED_AT = KeyOrigin.VERSIONED_PREFIX_BYTES + IV_BYTES;
   private static final int NAME_AT = SEED_AT + SEED_BYTES;
   private static final Pattern NUMBERED = Pattern.compile(".*@(\\d{1,9})");
-
-  /** The id without its check. */
-  private final byte[] body;
-
-  private KmsKeyId(byte[] body) {
-    this.body = body;
-  }
 
   static KmsKeyId of(String keyName, String versionName, byte[] iv, byte[] encryptedSeed) {
     byte[] name = versionName.getBytes(UTF_8);
@@ -121,7 +116,6 @@ final class KmsKeyId {
   }
 
   private static String instanceOf(String keyName) {
-    byte[] name = keyName.getBytes(UTF_8);
-    return HexFormat.of().formatHex(Sha256.digest(name), 0, KeyOrigin.INSTANCE_BYTES);
+    return Sha256.hex(keyName, KeyOrigin.INSTANCE_BYTES);
   }
 }

@@ -21,6 +21,8 @@ public record RootFile(FileStatus status, FileInfo info) {
   static RootFile of(Mount mount, FileStatus status) throws IOException {
     Path path = status.getPath();
     String name = path.toUri().getPath();
+    long bytes = status.getLen();
+    String kind = kindOf(path);
     Instant modified = Instant.ofEpochMilli(status.getModificationTime());
     try (StoredFile file = StoredFile.open(mount.storage(), path)) {
       Classification found = file.classify().orElse(null);
@@ -28,18 +30,13 @@ public record RootFile(FileStatus status, FileInfo info) {
           (found == null || found.kind() != Kind.PLAINTEXT)
               && file.size() < FileHeader.BYTES
               && mount.isBeingWritten(path);
+      if (found != null && !isOpen) {
+        return new RootFile(status, FileInfo.of(name, kind, bytes, modified, found));
+      }
+      State state = isOpen ? State.OPEN : State.EMPTY;
       return new RootFile(
           status,
-          isOpen || found == null
-              ? new FileInfo(
-                  name,
-                  kindOf(path),
-                  isOpen ? State.OPEN : State.EMPTY,
-                  status.getLen(),
-                  modified,
-                  Optional.empty(),
-                  Optional.empty())
-              : FileInfo.of(name, kindOf(path), status.getLen(), modified, found));
+          new FileInfo(name, kind, state, bytes, modified, Optional.empty(), Optional.empty()));
     }
   }
 

@@ -68,7 +68,7 @@ final class ListReader {
   }
 
   Listing read(Path folder) throws IOException {
-    return read(folder, false, null);
+    return readAfter(folder, null);
   }
 
   /** The caller has just stored {@code written}, so that need not be read back. */
@@ -136,12 +136,8 @@ final class ListReader {
     Listing found = null;
     for (Pin pin : expected.pins()) {
       if (pin.isFolder() && (found == null || found.list().generation() == 0)) {
-        Listing next =
-            newest(
-                folder,
-                expected,
-                pin,
-                List.of(listOf(pin, written), listOf(pin, before), FileList.NONE));
+        List<FileList> inMemory = List.of(listOf(pin, written), listOf(pin, before), FileList.NONE);
+        Listing next = newest(folder, expected, pin, inMemory);
         found = found != null && next.list().generation() == 0 && pin.isFinal() ? found : next;
       }
     }
@@ -176,7 +172,7 @@ final class ListReader {
           "generation " + found.anchored().generation() + " of its list",
           generation < found.anchored().generation() ? "generation " + generation : "another");
     }
-    if (tree.anchoring.isOn()) {
+    if (tree.rootAnchor.isOn()) {
       if (found.anchored().generation() == 0 && !isFresh) {
         throw RootAnchor.rollback(folder, "a folder that the anchor knows", "one that was deleted");
       }
@@ -197,7 +193,7 @@ final class ListReader {
 
   private Listing newest(Path folder, ExpectedPins expected, Pin pin, List<FileList> inMemory)
       throws IOException {
-    RootAnchor.Newest anchored = tree.anchoring.newest(pin);
+    RootAnchor.Newest anchored = tree.rootAnchor.newest(pin);
     String prefix = prefixOf(pin);
     for (long vanished = 0; ; ) {
       List<String> hidden;
@@ -214,11 +210,12 @@ final class ListReader {
       }
       Path file = new Path(folder, prefix + generation);
       try {
-        PinStorage.Note<FileList> note = storage.read(file, PinStorage.Kind.LIST, FileList::read);
-        if (!note.token().matches(pin.token()) || note.content().generation() != generation) {
+        PinStorage.SmallFile<FileList> stored =
+            storage.read(file, PinStorage.Kind.LIST, FileList::read);
+        if (!stored.token().matches(pin.token()) || stored.content().generation() != generation) {
           throw ExpectedPins.mismatch(file, "is another list than its name says");
         }
-        return new Listing(pin, note.content(), anchored, hidden);
+        return new Listing(pin, stored.content(), anchored, hidden);
       } catch (FileNotFoundException replaced) {
         if (generation <= vanished) {
           throw ExpectedPins.mismatch(file, "is listed, but cannot be opened");

@@ -35,6 +35,7 @@ import org.apache.hadoop.fs.RemoteIterator;
 import org.apache.hadoop.fs.permission.FsPermission;
 import org.apache.hadoop.hdfs.DistributedFileSystem;
 import org.apache.hadoop.hdfs.protocol.HdfsFileStatus;
+import org.apache.hadoop.util.functional.CallableRaisingIOE;
 import org.shieldkv.ShieldSettings;
 import org.shieldkv.internal.files.PrivateFiles;
 import org.shieldkv.internal.format.ChunkedWriter;
@@ -49,9 +50,19 @@ import org.shieldkv.internal.format.Token;
 import org.shieldkv.internal.text.Printable;
 import org.shieldkv.keys.KeySource;
 
-/** The file system under a mount, with the small encrypted files that pins are kept in. */
-public final class PinStorage {
-  /** All of those have names that start so, and {@code shield://} does not show them. */
+/**
+ * The file system under a mount, with the small encrypted files that pins are kept in.
+ *
+ * @param keys opens the key source on first use
+ * @param isInServer says whether a master or a region server runs in this process
+ */
+public record PinStorage(
+    FileSystem fs,
+    ShieldSettings settings,
+    CallableRaisingIOE<KeySource> keys,
+    Inspector inspector,
+    BooleanSupplier isInServer) {
+  /** How the names of those small files start. {@code shield://} does not show them. */
   private static final String HIDDEN = ".shield-";
 
   static final String MARK = HIDDEN + "root";
@@ -63,14 +74,15 @@ public final class PinStorage {
   static final Duration ABANDONED = Duration.ofMinutes(10);
 
   /** A list of a million names, which is HDFS's limit for a folder, has about half of this. */
-  private static final int MAX_NOTE_BYTES = 256 << 20;
+  private static final int MAX_FILE_BYTES = 256 << 20;
 
   private static final String CONDITIONAL_PUT = "fs.option.create.conditional.overwrite";
   private static final FsPermission READABLE = FsPermission.createImmutable((short) 0644);
 
-  /** Opens the key source on first use. */
-  public interface Keys {
-    KeySource get() throws IOException;
+  /** Looks inside files, for the lists. */
+  public interface Inspector {
+    /** Returns a pin of the file as it is now, or throws unless the file is as {@code expected}. */
+    Pin inspect(Path file, ExpectedPins expected) throws IOException;
   }
 
   /** What a small file holds. They are stored by their order. */
@@ -81,20 +93,7 @@ public final class PinStorage {
   }
 
   /** A small file, which proves that it belongs somewhere by its token. */
-  record Note<T>(Token token, T content) {}
-
-  final FileSystem fs;
-  private final ShieldSettings settings;
-  private final Keys keys;
-  private final BooleanSupplier isInServer;
-
-  /** {@code isInServer} says whether a master or a region server runs in this process. */
-  public PinStorage(FileSystem fs, ShieldSettings settings, Keys keys, BooleanSupplier isInServer) {
-    this.isInServer = isInServer;
-    this.fs = fs;
-    this.settings = settings;
-    this.keys = keys;
-  }
+  record SmallFile<T>(Token token, T content) {}
 
   public static boolean isHidden(Path path) {
     return Stream.of(MARK, LIST, VOUCHER, TEMPORARY).anyMatch(path.getName()::startsWith);
@@ -133,10 +132,6 @@ public final class PinStorage {
       Thread.currentThread().interrupt();
       throw new InterruptedIOException("Interrupted while waiting to write a list");
     }
-  }
-
-  boolean isInServer() {
-    return isInServer.getAsBoolean();
   }
 
   Optional<FileStatus> stat(Path path) throws IOException {
@@ -189,16 +184,16 @@ public final class PinStorage {
   }
 
   @SuppressWarnings("EnumOrdinal") // The order is the format.
-  <T> Note<T> read(Path path, Kind kind, Function<ByteBuffer, T> parser) throws IOException {
+  <T> SmallFile<T> read(Path path, Kind kind, Function<ByteBuffer, T> parser) throws IOException {
     PositionedInput input = InMemoryFile.inputOf(fetch(path));
     FileName name = new FileName(path.toString(), false);
-    try (ShieldFile file = ShieldFile.open(input, name, settings.store(), keys.get())) {
+    try (ShieldFile file = ShieldFile.open(input, name, settings.store(), keys.apply())) {
       ByteBuffer content = ByteBuffer.wrap(file.newInputStream().readAllBytes());
       FileHeader header = file.header().orElseThrow();
       if (header.layout() == Layout.CHUNKED
           && header.inheritsToken()
           && content.get() == kind.ordinal()) {
-        return new Note<>(
+        return new SmallFile<>(
             file.token().orElseThrow(), parser.apply(content.order(ByteOrder.LITTLE_ENDIAN)));
       }
     } catch (BufferUnderflowException | IndexOutOfBoundsException otherContent) {
@@ -256,8 +251,8 @@ public final class PinStorage {
 
   private byte[] fetchOnce(Path path) throws IOException {
     try (InputStream in = fs.open(path)) {
-      byte[] bytes = in.readNBytes(MAX_NOTE_BYTES);
-      if (bytes.length == MAX_NOTE_BYTES) {
+      byte[] bytes = in.readNBytes(MAX_FILE_BYTES);
+      if (bytes.length == MAX_FILE_BYTES) {
         throw ExpectedPins.mismatch(path, "is larger than any list");
       }
       return bytes;
@@ -319,7 +314,7 @@ public final class PinStorage {
             settings.cipher(),
             Optional.empty(),
             Optional.of(token));
-    try (ChunkedWriter writer = ChunkedWriter.create(bytes, file, keys.get())) {
+    try (ChunkedWriter writer = ChunkedWriter.create(bytes, file, keys.apply())) {
       writer.append(new byte[] {(byte) kind.ordinal()}, 0, 1);
       writer.append(content.array(), content.arrayOffset(), content.limit());
       writer.finish();

@@ -51,10 +51,10 @@ public final class WriterPin {
   public void begin(Token token) throws IOException {
     pin = new Pin(Pin.Kind.NEW_FILE, token, 0);
     if (!roots.isOutside(tree)) {
-      tree.ledgerOf(path).creating(path, pin, replaces);
+      tree.pinsOf(path).creating(path, pin, replaces);
     }
-    if (tree.anchoring.isOn() && isListed()) {
-      anchored = tree.anchoring.new LogLength(path, pin);
+    if (tree.rootAnchor.isOn() && isListed()) {
+      anchored = tree.rootAnchor.new LogLength(path, pin);
     }
   }
 
@@ -92,7 +92,7 @@ public final class WriterPin {
     roots.openLogs.remove(path);
     if (anchored != null && hasFlushed) {
       anchored.end();
-      tree.anchoring.forget(pin);
+      tree.rootAnchor.forget(pin);
     }
   }
 
@@ -105,6 +105,6 @@ public final class WriterPin {
     siblings
         .keySet()
         .removeIf(other -> other.equals(path) || !other.getParent().equals(path.getParent()));
-    roots.refresh(tree).ledgerOf(path).written(path, now, siblings);
+    roots.refresh(tree).pinsOf(path).written(path, now, siblings);
   }
 }

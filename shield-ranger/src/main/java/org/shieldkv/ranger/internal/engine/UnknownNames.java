@@ -38,9 +38,9 @@ final class UnknownNames {
 
   static List<String> in(PolicyEngine engine, Users users) {
     UnknownNames found = new UnknownNames(engine, users);
-    engine.policies().forEach(found::check);
-    found.checkDisabled("user", users.unknownDisabledUsers(), users.userNames());
-    found.checkDisabled("group", users.unknownDisabledGroups(), users.groupNames());
+    engine.policies.forEach(found::check);
+    found.checkDisabled("user", users.unknownDisabledUsers, users.userNames);
+    found.checkDisabled("group", users.unknownDisabledGroups, users.groupNames);
     return found.warnings;
   }
 
@@ -61,8 +61,8 @@ final class UnknownNames {
   }
 
   private void check(String what, RangerPolicy.RangerPolicyItem item) {
-    listed(item.getUsers()).forEach(user -> check(what, "user", user, users.userNames()));
-    listed(item.getGroups()).forEach(group -> check(what, "group", group, users.groupNames()));
+    listed(item.getUsers()).forEach(user -> check(what, "user", user, users.userNames));
+    listed(item.getGroups()).forEach(group -> check(what, "group", group, users.groupNames));
     listed(item.getRoles()).forEach(role -> checkRole(what, role));
     checkAttributes(what, listed(item.getConditions()));
   }
@@ -73,19 +73,16 @@ final class UnknownNames {
       String name = pending.remove();
       if (checkedRoles.add(name)) {
         RangerRole role = engine.role(name);
+        String inner = "whose inner role \"" + Printable.of(Roles.shown(name)) + "\"";
         String place =
             "%s the role \"%s\", %s has"
                 .formatted(
-                    what,
-                    Printable.of(Roles.shown(named)),
-                    name.equals(named)
-                        ? "which"
-                        : "whose inner role \"" + Printable.of(Roles.shown(name)) + "\"");
+                    what, Printable.of(Roles.shown(named)), name.equals(named) ? "which" : inner);
         listed(role.getUsers())
-            .forEach(user -> check(place, "user", user.getName(), users.userNames()));
+            .forEach(user -> check(place, "user", user.getName(), users.userNames));
         listed(role.getGroups())
-            .forEach(group -> check(place, "group", group.getName(), users.groupNames()));
-        listed(role.getRoles()).forEach(inner -> pending.add(inner.getName()));
+            .forEach(group -> check(place, "group", group.getName(), users.groupNames));
+        listed(role.getRoles()).forEach(member -> pending.add(member.getName()));
       }
     }
   }
@@ -96,7 +93,7 @@ final class UnknownNames {
         .flatMap(condition -> condition.getValues().stream())
         .flatMap(text -> Condition.attributesIn(text).stream())
         .distinct()
-        .forEach(name -> check(what, "attribute", name, users.attributeNames()));
+        .forEach(name -> check(what, "attribute", name, users.attributeNames));
   }
 
   private void check(String what, String kind, String name, Set<String> known) {
