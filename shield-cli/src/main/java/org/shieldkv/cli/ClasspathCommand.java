@@ -3,7 +3,6 @@ package org.shieldkv.cli;
 import java.nio.file.Path;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
-import org.shieldkv.cli.internal.command.Exit;
 import org.shieldkv.cli.internal.command.Subcommand;
 import picocli.CommandLine.Command;
 
@@ -13,12 +12,10 @@ import picocli.CommandLine.Command;
     footer = "  java -cp \"$(shield classpath)\" Example.java")
 final class ClasspathCommand extends Subcommand {
   @Override
-  protected Exit run() {
-    console()
-        .println(
-            Stream.of(System.getProperty("java.class.path", "").split(":", -1))
-                .map(entry -> Path.of(entry).toAbsolutePath().toString())
-                .collect(Collectors.joining(":")));
-    return Exit.OK;
+  protected void run() {
+    println(
+        Stream.of(System.getProperty("java.class.path", "").split(":", -1))
+            .map(entry -> Path.of(entry).toAbsolutePath().toString())
+            .collect(Collectors.joining(":")));
   }
 }

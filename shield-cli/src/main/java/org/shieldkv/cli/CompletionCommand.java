@@ -1,6 +1,5 @@
 package org.shieldkv.cli;
 
-import org.shieldkv.cli.internal.command.Exit;
 import org.shieldkv.cli.internal.command.Subcommand;
 import picocli.AutoComplete;
 import picocli.CommandLine.Command;
@@ -11,8 +10,7 @@ import picocli.CommandLine.Command;
     footer = "  source <(shield completion)")
 final class CompletionCommand extends Subcommand {
   @Override
-  protected Exit run() {
+  protected void run() {
     console().print(AutoComplete.bash("shield", commandLine()));
-    return Exit.OK;
   }
 }

@@ -41,7 +41,7 @@ public final class ShieldServer implements AutoCloseable {
    * server that had lost its state would issue keys as if nothing had happened.
    */
   public static void initialize(ShieldSettings settings) {
-    create(settings, seal -> StateChanges.first(Instant.now()));
+    create(settings, cipher -> StateChanges.first(Instant.now()));
   }
 
   /** Creates the state from a {@link ServiceAdmin#backup}. It never replaces one. */
@@ -54,7 +54,7 @@ public final class ShieldServer implements AutoCloseable {
       throw new ShieldException(Reason.IO, what + " cannot be read: " + IoErrors.cause(e), e);
     }
 
-    create(settings, seal -> StateChanges.restored(seal.open(sealed, what), Instant.now()));
+    create(settings, cipher -> StateChanges.restored(cipher.open(sealed, what), Instant.now()));
   }
 
   /** Returns once the server listens. */
@@ -81,8 +81,8 @@ public final class ShieldServer implements AutoCloseable {
   private static void create(ShieldSettings settings, Function<StateCipher, State> state) {
     try (KeySource keys = ConfiguredKeySource.openWithoutSpares(settings);
         StateStorage storage = StateStorage.open(StateConfig.of(settings))) {
-      StateCipher seal = new StateCipher(keys);
-      if (!storage.create(seal.seal(state.apply(seal)))) {
+      StateCipher cipher = new StateCipher(keys);
+      if (!storage.create(cipher.seal(state.apply(cipher)))) {
         throw new ShieldException(
             Reason.CONFLICT,
             storage

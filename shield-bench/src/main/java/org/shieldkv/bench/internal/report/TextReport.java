@@ -46,11 +46,9 @@ public final class TextReport {
       row.add(median(comparison, contender, Metric.OPERATIONS_PER_SECOND));
       boolean compared =
           contender != Contender.STOCK && comparison.subject().workload().measuresSpeed();
-      row.add(
-          ratio(
-              comparison
-                  .ratio(contender, Contender.STOCK, Metric.OPERATIONS_PER_SECOND)
-                  .filter(ratio -> compared)));
+      Optional<Spread> speed =
+          comparison.ratio(contender, Contender.STOCK, Metric.OPERATIONS_PER_SECOND);
+      row.add(compared ? ratio(speed) : ABSENT);
       COSTS.forEach(metric -> row.add(median(comparison, contender, metric)));
       row.add(
           contender.isShield() ? median(comparison, contender, Metric.BYTES_DECRYPTED) : ABSENT);

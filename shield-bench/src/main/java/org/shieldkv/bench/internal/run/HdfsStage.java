@@ -5,7 +5,6 @@ import java.io.InputStream;
 import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.EnumMap;
 import java.util.HashMap;
 import java.util.Map;
 import org.apache.hadoop.fs.FileSystem;
@@ -14,7 +13,6 @@ import org.apache.hadoop.fs.RemoteIterator;
 import org.apache.hadoop.io.IOUtils;
 import org.jspecify.annotations.Nullable;
 import org.shieldkv.bench.internal.trial.Contender;
-import org.shieldkv.bench.internal.trial.DataSet;
 import org.shieldkv.bench.internal.trial.StorageKind;
 import org.shieldkv.bench.internal.trial.Trial;
 import org.shieldkv.internal.hadoop.HadoopConfig;
@@ -26,13 +24,11 @@ import org.shieldkv.ycsb.internal.process.ScratchFolder;
  * a copy for each would take longer than the trial. A trial's folder has the same path there as
  * here.
  */
-final class HdfsStage implements Stage {
+final class HdfsStage extends Stage {
   private final ScratchFolder scratch;
   private final @Nullable LocalHdfs ownCluster;
   private final String root;
   private final FileSystem fs;
-  private final Map<Contender, Path> loaded = new EnumMap<>(Contender.class);
-  private Shape shape = Shape.NONE;
 
   /** Without {@code location} it starts a cluster. */
   HdfsStage(ScratchFolder scratch, @Nullable String location) throws IOException {
@@ -53,27 +49,12 @@ final class HdfsStage implements Stage {
   }
 
   @Override
-  public void switchTo(Case subject) throws IOException {
-    if (!Shape.of(subject).equals(shape)) {
-      for (Path folder : loaded.values()) {
-        remove(folder);
-      }
-      loaded.clear();
-      shape = Shape.of(subject);
-    }
+  Path newDataFolder(Contender owner) throws IOException {
+    return folderFor(owner);
   }
 
   @Override
-  public void loadIfMissing(Contender contender, Loader loader) throws IOException {
-    if (shape.dataSet() != DataSet.NONE && !loaded.containsKey(contender)) {
-      Path folder = folderFor(contender);
-      loader.load(folder);
-      loaded.put(contender, folder);
-    }
-  }
-
-  @Override
-  public Path folderFor(Contender contender) throws IOException {
+  Path folderFor(Contender contender) throws IOException {
     if (loaded.containsKey(contender)) {
       bringIntoPageCache(loaded.get(contender));
     }
@@ -81,7 +62,7 @@ final class HdfsStage implements Stage {
   }
 
   @Override
-  public void clear(Trial trial) throws IOException {
+  void clear(Trial trial) throws IOException {
     if (loaded.containsKey(trial.contender())) {
       Files.deleteIfExists(trial.clockFile());
     } else {
@@ -90,7 +71,7 @@ final class HdfsStage implements Stage {
   }
 
   @Override
-  public Map<String, String> settingsFor(Case subject) {
+  Map<String, String> settingsFor(Case subject) {
     Map<String, String> settings =
         new HashMap<>(Map.of("shield.storage", root, "shield.storage.delete.delay", "1s"));
     if (subject.variant().storage() == StorageKind.HDFS) {
@@ -125,7 +106,8 @@ final class HdfsStage implements Stage {
     }
   }
 
-  private void remove(Path folder) throws IOException {
+  @Override
+  void remove(Path folder) throws IOException {
     fs.delete(new org.apache.hadoop.fs.Path(root + folder), true);
     scratch.remove(folder);
   }

@@ -27,7 +27,7 @@ final class Round {
       Turns.Player player = players.get(i);
       results.add(
           CompletableFuture.supplyAsync(
-                  () -> trial.measure(player::hears), task -> new Thread(task).start())
+                  () -> trial.measure(player::takeLine), task -> new Thread(task).start())
               .whenComplete((result, failure) -> player.ended()));
     }
     try {

@@ -52,7 +52,7 @@ public final class Runner implements AutoCloseable {
     this.baseline = baseline;
     this.progress = progress;
     this.scratch = new ScratchFolder(parent, "shield-bench-");
-    this.stage = plan.isLocal() ? new DataSets(scratch) : new HdfsStage(scratch, cluster);
+    this.stage = plan.isLocal() ? new LocalStage(scratch) : new HdfsStage(scratch, cluster);
     this.keys = new BenchKeys(scratch);
   }
 
@@ -61,11 +61,12 @@ public final class Runner implements AutoCloseable {
     Case subject = plan.cases().get(caseIndex);
     stage.switchTo(subject);
     for (Contender contender : plan.order(caseIndex, 0)) {
+      Contender owner = subject.isLocal() ? contender.format() : contender;
       stage.loadIfMissing(
-          contender,
+          owner,
           folder -> {
             progress.accept("%s: loading data for %s".formatted(subject, contender));
-            trial(subject, subject.isLocal() ? contender.format() : contender, 0, folder).load();
+            trial(subject, owner, 0, folder).load();
           });
     }
     Map<Contender, List<Measurement>> rounds = new EnumMap<>(Contender.class);

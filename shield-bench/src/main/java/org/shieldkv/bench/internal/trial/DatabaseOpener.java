@@ -53,7 +53,7 @@ final class DatabaseOpener implements AutoCloseable {
             .setFilterPolicy(own(new BloomFilter(BLOOM_BITS_PER_KEY)));
   }
 
-  /** Options for one database, which last as long as this engine. */
+  /** Options for one database, which last as long as this opener. */
   Options options() {
     long cacheBytes = trial.sizes().cacheBytes();
     Variant variant = trial.variant();

@@ -22,15 +22,15 @@ final class Fill {
     Measurement run(Operation put) throws RocksDBException, IOException;
   }
 
-  private final DatabaseOpener engine;
+  private final DatabaseOpener opener;
   private final Trial trial;
   private final TrialMeter meter;
   private final SyntheticRecords records;
 
-  Fill(DatabaseOpener engine, Trial trial) throws IOException {
-    this.engine = engine;
+  Fill(DatabaseOpener opener, Trial trial) throws IOException {
+    this.opener = opener;
     this.trial = trial;
-    this.meter = new TrialMeter(engine, trial);
+    this.meter = new TrialMeter(opener, trial);
     this.records = new SyntheticRecords(trial.variant().valueBytes(), 0);
   }
 
@@ -86,7 +86,7 @@ final class Fill {
   private Measurement run(boolean sync, TimedPart part) throws RocksDBException, IOException {
     Path scratch = Path.of(trial.folder(), "warm-up");
     long puts = Math.min(trial.sizes().warmUp(WARM_UP_PUTS), records.countIn(trial.sizes()));
-    try (RocksDB db = engine.open(scratch);
+    try (RocksDB db = opener.open(scratch);
         WriteOptions options = new WriteOptions()) {
       meter.warmUp(puts, put(db, options));
       // An anchor's Java runs only for synced writes.
@@ -96,15 +96,15 @@ final class Fill {
             counted(put(db, options.setSync(true)), "warm-up-counter"));
       }
     }
-    RocksDB.destroyDB(scratch.toString(), engine.options());
+    RocksDB.destroyDB(scratch.toString(), opener.options());
 
     Measurement result;
-    try (RocksDB db = engine.open(trial.database());
+    try (RocksDB db = opener.open(trial.database());
         WriteOptions options = new WriteOptions().setSync(sync)) {
       result = part.run(put(db, options));
     }
     // After reopening, so that the last records have come through the log.
-    try (RocksDB db = engine.open(trial.database())) {
+    try (RocksDB db = opener.open(trial.database())) {
       records.checkSample(db, result.operations(), this::id);
     }
     return result;

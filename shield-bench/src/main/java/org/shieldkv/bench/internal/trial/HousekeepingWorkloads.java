@@ -24,13 +24,13 @@ final class HousekeepingWorkloads {
   private HousekeepingWorkloads() {}
 
   /** Rewrites every table. An operation is a record. */
-  static Measurement compact(DatabaseOpener engine, Trial trial)
+  static Measurement compact(DatabaseOpener opener, Trial trial)
       throws RocksDBException, IOException {
     SyntheticRecords records = new SyntheticRecords(trial.variant().valueBytes(), 0);
     long count = records.countIn(trial.sizes());
-    try (RocksDB db = engine.open(trial.database())) {
+    try (RocksDB db = opener.open(trial.database())) {
       List<String> before = tables(db);
-      Measurement result = new TrialMeter(engine, trial).once(count, all -> Loader.rewriteAll(db));
+      Measurement result = new TrialMeter(opener, trial).once(count, all -> Loader.rewriteAll(db));
       if (!Collections.disjoint(before, tables(db))) {
         throw new WrongResultException("the compaction left a table as it was");
       }
@@ -40,16 +40,16 @@ final class HousekeepingWorkloads {
   }
 
   /** Opens a database, and with it all its tables. An operation is a table. */
-  static Measurement openFiles(DatabaseOpener engine, Trial trial)
+  static Measurement openFiles(DatabaseOpener opener, Trial trial)
       throws RocksDBException, IOException {
     int tables;
-    try (RocksDB warmUp = engine.open(trial.database())) {
+    try (RocksDB warmUp = opener.open(trial.database())) {
       tables = tables(warmUp).size();
     }
     List<RocksDB> opened = new ArrayList<>();
     Measurement result =
-        new TrialMeter(engine, trial)
-            .once(tables, all -> opened.add(engine.open(trial.database())));
+        new TrialMeter(opener, trial)
+            .once(tables, all -> opened.add(opener.open(trial.database())));
     try (RocksDB db = opened.get(0)) {
       SyntheticRecords records = new SyntheticRecords(trial.variant().valueBytes(), 0);
       records.checkSample(db, records.countIn(trial.sizes()), LongUnaryOperator.identity());
@@ -58,7 +58,7 @@ final class HousekeepingWorkloads {
   }
 
   /** Creates databases, writes a little to each and keeps them open. An operation is a database. */
-  static Measurement idle(DatabaseOpener engine, Trial trial) throws RocksDBException, IOException {
+  static Measurement idle(DatabaseOpener opener, Trial trial) throws RocksDBException, IOException {
     Files.createDirectories(trial.database());
     SyntheticRecords records = new SyntheticRecords(trial.variant().valueBytes(), 0);
     long count = trial.sizes().databases();
@@ -67,7 +67,7 @@ final class HousekeepingWorkloads {
       TrialMeter.Operation create =
           index -> {
             Options options =
-                engine
+                opener
                     .options()
                     .setWriteBufferSize(IDLE_MEMTABLE_BYTES)
                     .setManifestPreallocationSize(IDLE_MANIFEST_BYTES);
@@ -78,7 +78,7 @@ final class HousekeepingWorkloads {
             }
           };
       // The first databases pay for what a process needs once.
-      TrialMeter meter = new TrialMeter(engine, trial);
+      TrialMeter meter = new TrialMeter(opener, trial);
       meter.warmUp(1 + count / 20, create);
       Measurement result = meter.repeat(1, count, TrialMeter.NO_DEADLINE, create);
       for (RocksDB db : open) {

@@ -17,14 +17,14 @@ final class Loader {
 
   private Loader() {}
 
-  static void load(DatabaseOpener engine, Trial trial) throws RocksDBException, IOException {
+  static void load(DatabaseOpener opener, Trial trial) throws RocksDBException, IOException {
     if (trial.contender().isGuarded()) {
-      Ycsb.load(engine.guarded().values(), trial.sizes());
-      engine.guarded().compact();
+      Ycsb.load(opener.guarded().values(), trial.sizes());
+      opener.guarded().compact();
       return;
     }
     DataSet dataSet = trial.workload().dataSet();
-    Options options = engine.options().setDisableAutoCompactions(true);
+    Options options = opener.options().setDisableAutoCompactions(true);
     if (dataSet == DataSet.SMALL_FILES) {
       // A table ends up to one block past its target.
       options.setTargetFileSizeBase(

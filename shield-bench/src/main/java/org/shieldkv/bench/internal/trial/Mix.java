@@ -27,32 +27,32 @@ final class Mix implements AutoCloseable {
   private final WriteOptions writeOptions = new WriteOptions();
 
   private Mix(
-      DatabaseOpener engine, Trial trial, int maxRewrittenBytes, LongToIntFunction rewrittenBytes)
+      DatabaseOpener opener, Trial trial, int maxRewrittenBytes, LongToIntFunction rewrittenBytes)
       throws RocksDBException, IOException {
     this.sizes = trial.sizes();
-    this.meter = new TrialMeter(engine, trial);
+    this.meter = new TrialMeter(opener, trial);
     this.loaded = new SyntheticRecords(trial.variant().valueBytes(), 0);
     this.rewritten = new SyntheticRecords(maxRewrittenBytes, 1);
     this.rewrittenBytes = rewrittenBytes;
     this.count = Math.toIntExact(loaded.countIn(sizes));
     this.isRewritten = new BitSet();
     this.random = new SplittableRandom(trial.seed());
-    this.db = engine.open(trial.database());
+    this.db = opener.open(trial.database());
   }
 
   /** Uniformly random keys, of which the block cache can hold few. */
-  static Measurement uniform(DatabaseOpener engine, Trial trial, double puts)
+  static Measurement uniform(DatabaseOpener opener, Trial trial, double puts)
       throws RocksDBException, IOException {
     int valueBytes = trial.variant().valueBytes();
-    try (Mix mix = new Mix(engine, trial, valueBytes, id -> valueBytes)) {
+    try (Mix mix = new Mix(opener, trial, valueBytes, id -> valueBytes)) {
       return mix.measure(index -> mix.uniformStep(puts));
     }
   }
 
-  static Measurement mixgraph(DatabaseOpener engine, Trial trial)
+  static Measurement mixgraph(DatabaseOpener opener, Trial trial)
       throws RocksDBException, IOException {
     try (Mix mix =
-        new Mix(engine, trial, MixgraphModel.MAX_VALUE_BYTES, MixgraphModel::valueBytes)) {
+        new Mix(opener, trial, MixgraphModel.MAX_VALUE_BYTES, MixgraphModel::valueBytes)) {
       MixgraphModel model = new MixgraphModel(mix.count);
       return mix.measure(index -> mix.mixgraphStep(model));
     }

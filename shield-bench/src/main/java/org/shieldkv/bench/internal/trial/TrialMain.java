@@ -18,12 +18,12 @@ final class TrialMain {
 
   public static void main(String[] args) throws IOException {
     Trial trial = JobProcess.request(Trial.class);
-    try (DatabaseOpener engine = new DatabaseOpener(trial)) {
+    try (DatabaseOpener opener = new DatabaseOpener(trial)) {
       if (Boolean.getBoolean(Trial.LOAD)) {
-        Loader.load(engine, trial);
+        Loader.load(opener, trial);
       } else {
-        Measurement result = measure(engine, trial);
-        engine.requireOffloading();
+        Measurement result = measure(opener, trial);
+        opener.requireOffloading();
         if (trial.variant().storage() == StorageKind.LOCAL) {
           result = result.withDiskBytes(length(trial.database()));
         }
@@ -35,21 +35,21 @@ final class TrialMain {
     }
   }
 
-  static Measurement measure(DatabaseOpener engine, Trial trial)
+  static Measurement measure(DatabaseOpener opener, Trial trial)
       throws RocksDBException, IOException {
     return switch (trial.workload()) {
-      case FILLRANDOM, FILLRANDOM_1K -> new Fill(engine, trial).unsynced();
-      case FILLSYNC, FILLSYNC_8 -> new Fill(engine, trial).synced();
-      case FILLSLOW -> new Fill(engine, trial).slow();
-      case READRANDOM -> Mix.uniform(engine, trial, 0);
-      case READ90_WRITE10 -> Mix.uniform(engine, trial, 0.1);
-      case READ50_WRITE50 -> Mix.uniform(engine, trial, 0.5);
-      case READ10_WRITE90 -> Mix.uniform(engine, trial, 0.9);
-      case MIXGRAPH -> Mix.mixgraph(engine, trial);
-      case COMPACTION -> HousekeepingWorkloads.compact(engine, trial);
-      case YCSB_A, YCSB_B, YCSB_C, YCSB_D, YCSB_E, YCSB_F -> Ycsb.run(engine, trial);
-      case OPEN_FILES -> HousekeepingWorkloads.openFiles(engine, trial);
-      case IDLE_DATABASES -> HousekeepingWorkloads.idle(engine, trial);
+      case FILLRANDOM, FILLRANDOM_1K -> new Fill(opener, trial).unsynced();
+      case FILLSYNC, FILLSYNC_8 -> new Fill(opener, trial).synced();
+      case FILLSLOW -> new Fill(opener, trial).slow();
+      case READRANDOM -> Mix.uniform(opener, trial, 0);
+      case READ90_WRITE10 -> Mix.uniform(opener, trial, 0.1);
+      case READ50_WRITE50 -> Mix.uniform(opener, trial, 0.5);
+      case READ10_WRITE90 -> Mix.uniform(opener, trial, 0.9);
+      case MIXGRAPH -> Mix.mixgraph(opener, trial);
+      case COMPACTION -> HousekeepingWorkloads.compact(opener, trial);
+      case YCSB_A, YCSB_B, YCSB_C, YCSB_D, YCSB_E, YCSB_F -> Ycsb.run(opener, trial);
+      case OPEN_FILES -> HousekeepingWorkloads.openFiles(opener, trial);
+      case IDLE_DATABASES -> HousekeepingWorkloads.idle(opener, trial);
     };
   }
 

@@ -29,14 +29,14 @@ final class TrialMeter {
   /** An operation on HDFS takes ten times as long, or more. */
   private static final int REMOTE_WARM_UP_DIVISOR = 5;
 
-  private final DatabaseOpener engine;
+  private final DatabaseOpener opener;
 
   private final boolean remote;
   private final boolean inTurns;
   private final TurnClock clock;
 
-  TrialMeter(DatabaseOpener engine, Trial trial) throws IOException {
-    this.engine = engine;
+  TrialMeter(DatabaseOpener opener, Trial trial) throws IOException {
+    this.opener = opener;
     this.remote = trial.variant().storage() != StorageKind.LOCAL;
     this.inTurns = Files.exists(trial.clockFile());
     this.clock = inTurns ? TurnClock.in(trial.clockFile()) : TurnClock.running();
@@ -148,14 +148,14 @@ final class TrialMeter {
         Turns.begin(clock);
       }
       before = ProcessCounters.now();
-      trafficBefore = engine.traffic();
+      trafficBefore = opener.traffic();
       start = clock.nanoTime();
     }
 
     Measurement close(long operations, long p99Nanos) throws IOException {
       long nanos = clock.nanoTime() - start;
       ProcessCounters after = ProcessCounters.now();
-      Backend.Traffic traffic = engine.traffic();
+      Backend.Traffic traffic = opener.traffic();
       Measurement result =
           new Measurement(
               operations,

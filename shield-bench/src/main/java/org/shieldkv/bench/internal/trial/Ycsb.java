@@ -32,17 +32,17 @@ final class Ycsb {
     }
   }
 
-  static Measurement run(DatabaseOpener engine, Trial trial) throws RocksDBException, IOException {
+  static Measurement run(DatabaseOpener opener, Trial trial) throws RocksDBException, IOException {
     if (trial.contender().isGuarded()) {
-      return run(engine, trial, engine.guarded().values());
+      return run(opener, trial, opener.guarded().values());
     }
-    try (RocksDB db = engine.open(trial.database());
+    try (RocksDB db = opener.open(trial.database());
         WriteOptions options = new WriteOptions()) {
-      return run(engine, trial, new RocksValues(db, options));
+      return run(opener, trial, new RocksValues(db, options));
     }
   }
 
-  private static Measurement run(DatabaseOpener engine, Trial trial, Values values)
+  private static Measurement run(DatabaseOpener opener, Trial trial, Values values)
       throws RocksDBException, IOException {
     Sizes sizes = trial.sizes();
     CoreWorkload workload =
@@ -54,7 +54,7 @@ final class Ycsb {
           store.throwIfFailed();
         };
     long warmUp = trial.workload() == Workload.YCSB_E ? WARM_UP_SCANS : WARM_UP_OPERATIONS;
-    TrialMeter meter = new TrialMeter(engine, trial);
+    TrialMeter meter = new TrialMeter(opener, trial);
     meter.warmUp(sizes.warmUp(warmUp), transaction);
     return meter.repeat(1, TrialMeter.NO_COUNT, sizes.seconds(), transaction);
   }

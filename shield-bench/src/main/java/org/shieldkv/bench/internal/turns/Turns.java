@@ -49,7 +49,7 @@ public final class Turns {
     }
 
     /** Takes a line of the child's output, and returns whether it was meant for this class. */
-    public boolean hears(String line) {
+    public boolean takeLine(String line) {
       if (line.matches(READY + "[1-9]\\d*( [1-9]\\d*)*")) {
         process.complete(line.substring(READY.length()));
       } else if (line.equals(DONE)) {

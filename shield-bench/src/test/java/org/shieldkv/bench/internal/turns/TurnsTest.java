@@ -65,7 +65,7 @@ class TurnsTest {
                       List.of(),
                       file.toString(),
                       line -> {
-                        if (!player.hears(line)) {
+                        if (!player.takeLine(line)) {
                           lines.add(line);
                         }
                       });

@@ -16,7 +16,6 @@ import org.shieldkv.bench.internal.trial.Contender;
 import org.shieldkv.bench.internal.trial.Sizes;
 import org.shieldkv.bench.internal.trial.StorageKind;
 import org.shieldkv.bench.internal.trial.Workload;
-import org.shieldkv.cli.internal.command.Exit;
 import org.shieldkv.cli.internal.command.Failure;
 import org.shieldkv.cli.internal.command.FolderOptions;
 import org.shieldkv.cli.internal.command.Subcommand;
@@ -50,8 +49,8 @@ public final class BenchCommand extends Subcommand {
           return workload;
         }
       }
-      throw new Failure(
-          Exit.USAGE, "Unknown workload; choose from " + String.join(", ", new WorkloadNames()));
+      throw Failure.usage(
+          "Unknown workload; choose from " + String.join(", ", new WorkloadNames()));
     }
   }
 
@@ -126,25 +125,23 @@ public final class BenchCommand extends Subcommand {
   private Path out = Path.of("bench-results");
 
   @Override
-  protected Exit run() throws Exception {
+  protected void run() throws Exception {
     Set<Contender> standard =
         storage == StorageKind.LOCAL ? Contender.standard() : Contender.onHdfs();
     Plan plan = plan(contenders.isEmpty() ? standard : Set.copyOf(contenders));
     new Benchmark(
             plan, FolderOptions.requireNamed(folder), cluster, FolderOptions.requireNamed(out))
         .run(getClass(), console()::printNow, console()::warn);
-    return Exit.OK;
   }
 
   private Plan plan(Set<Contender> chosen) {
     if (all && !(workloads.isEmpty() && sweeps.isEmpty())) {
-      throw new Failure(Exit.USAGE, "--all goes with neither workloads nor --sweep");
+      throw Failure.usage("--all goes with neither workloads nor --sweep");
     }
     if (cluster != null
         && (storage == StorageKind.LOCAL
             || !cluster.matches("(?i)[a-z][a-z0-9+.-]*://[^/]+(/.*)?"))) {
-      throw new Failure(
-          Exit.USAGE,
+      throw Failure.usage(
           "--cluster takes a URI like hdfs://namenode:8020/tmp, and goes with --storage hdfs");
     }
     Sizes base = quick ? Sizes.QUICK : Sizes.FULL;
@@ -160,7 +157,7 @@ public final class BenchCommand extends Subcommand {
               .toList();
       return new Plan(cases, chosen, rounds, sizes, turnMillis);
     } catch (ShieldException e) {
-      throw new Failure(Exit.USAGE, String.valueOf(e.getMessage()));
+      throw Failure.usage(String.valueOf(e.getMessage()));
     }
   }
 }

@@ -56,21 +56,16 @@ public final class YcsbCommand extends Subcommand {
   private Map<String, String> overrides = new LinkedHashMap<>();
 
   @Override
-  protected Exit run() {
-    try {
-      YcsbRun.Result result = YcsbRun.run(phase, properties(), console()::printNow);
-      console()
-          .warn(
-              String.format(
-                  Locale.ROOT,
-                  "%s, all OK, %,.0f a second, %s",
-                  Table.count(result.operations(), "operation"),
-                  result.operationsPerSecond(),
-                  plaintext ? "unencrypted" : "encrypted"));
-      return Exit.OK;
-    } catch (YcsbException e) {
-      throw new Failure(Exit.FAILED, String.valueOf(e.getMessage()));
-    }
+  protected void run() throws YcsbException {
+    YcsbRun.Result result = YcsbRun.run(phase, properties(), console()::printNow);
+    String summary =
+        String.format(
+            Locale.ROOT,
+            "%s, all OK, %,.0f a second, %s",
+            Table.count(result.operations(), "operation"),
+            result.operationsPerSecond(),
+            plaintext ? "unencrypted" : "encrypted");
+    console().warn(summary);
   }
 
   private Properties properties() {
@@ -79,8 +74,7 @@ public final class YcsbCommand extends Subcommand {
     // A line in a workload file must not be what turns encryption off.
     String encrypt = String.valueOf(!plaintext);
     if (!properties.getProperty(BindingSettings.ENCRYPT, encrypt).equalsIgnoreCase(encrypt)) {
-      throw new Failure(
-          Exit.USAGE, "Remove " + BindingSettings.ENCRYPT + "; here --plaintext is the switch");
+      throw Failure.usage("Remove " + BindingSettings.ENCRYPT + "; here --plaintext is the switch");
     }
     properties.setProperty(BindingSettings.ENCRYPT, encrypt);
     properties.setProperty(BindingSettings.DIR, FolderOptions.requireNamed(database).toString());

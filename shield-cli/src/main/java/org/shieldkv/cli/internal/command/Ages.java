@@ -16,8 +16,7 @@ public final class Ages {
           .get(Setting.MAX_KEY_AGE)
           .orElseThrow();
     } catch (ShieldException e) {
-      throw new Failure(
-          Exit.USAGE, option + " takes a whole number and a unit, like 90d, 12h, 30m or 45s");
+      throw Failure.usage(option + " takes a whole number and a unit, like 90d, 12h, 30m or 45s");
     }
   }
 }

@@ -67,8 +67,7 @@ public final class Console {
   public byte[] readAll(int maxBytes) throws IOException {
     byte[] input = in.readNBytes(maxBytes + 1);
     if (input.length > maxBytes) {
-      throw new Failure(
-          Exit.USAGE, "Standard input is over the limit of " + (maxBytes >> 20) + " MiB");
+      throw Failure.usage("Standard input is over the limit of " + (maxBytes >> 20) + " MiB");
     }
     return input;
   }

@@ -25,7 +25,7 @@ public final class Encoding {
     try {
       return HexFormat.of().parseHex(argument.replaceAll("\\s", "").replaceFirst("^0[xX]", ""));
     } catch (IllegalArgumentException e) {
-      throw new Failure(Exit.USAGE, what + " must be pairs of hexadecimal digits");
+      throw Failure.usage(what + " must be pairs of hexadecimal digits");
     }
   }
 

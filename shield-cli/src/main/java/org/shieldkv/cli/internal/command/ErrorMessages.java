@@ -11,6 +11,7 @@ import org.shieldkv.ShieldException;
 import org.shieldkv.ShieldException.Reason;
 import org.shieldkv.internal.text.IoErrors;
 import org.shieldkv.rocksdb.ShieldEnv;
+import org.shieldkv.ycsb.internal.client.YcsbException;
 import picocli.CommandLine.ParameterException;
 import picocli.CommandLine.UnmatchedArgumentException;
 
@@ -58,6 +59,9 @@ public final class ErrorMessages {
               ? Exit.NOT_FOUND
               : Exit.IO,
           IoErrors.describe(e));
+    }
+    if (thrown instanceof YcsbException) {
+      return new Failure(Exit.FAILED, message);
     }
     if (thrown instanceof InvalidPathException) {
       return new Failure(Exit.USAGE, message + "; start Java with LC_ALL=C.UTF-8");

@@ -39,8 +39,7 @@ public final class Escapes {
             case "n" -> '\n';
             case "t" -> '\t';
             case "" ->
-                throw new Failure(
-                    Exit.USAGE,
+                throw Failure.usage(
                     what + " has a backslash that starts none of \\\\, \\t, \\n and \\xNN");
             default -> HexFormat.fromHexDigits(escape.group(1).substring(1));
           });

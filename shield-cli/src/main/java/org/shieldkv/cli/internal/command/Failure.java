@@ -14,4 +14,20 @@ public final class Failure extends RuntimeException {
   Exit exit() {
     return exit;
   }
+
+  public static Failure usage(String message) {
+    return new Failure(Exit.USAGE, message);
+  }
+
+  public static Failure notFound(String message) {
+    return new Failure(Exit.NOT_FOUND, message);
+  }
+
+  public static Failure conflict(String message) {
+    return new Failure(Exit.CONFLICT, message);
+  }
+
+  public static Failure unsupported(String message) {
+    return new Failure(Exit.UNSUPPORTED, message);
+  }
 }

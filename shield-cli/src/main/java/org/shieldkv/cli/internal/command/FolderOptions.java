@@ -32,7 +32,7 @@ public final class FolderOptions {
   /** The path may be a URI. */
   public Location locate(String database) {
     if (database.matches("(?!file:)[A-Za-z][\\w+.-]*:///.*")) {
-      throw new Failure(Exit.USAGE, "Name the host too, as in hdfs://namenode:8020/db");
+      throw Failure.usage("Name the host too, as in hdfs://namenode:8020/db");
     }
     Location location = Location.of(requireNamed(Path.of(database)));
     for (Path folder : others) {
@@ -43,27 +43,34 @@ public final class FolderOptions {
 
   List<Location> locate(List<String> databases) {
     if (databases.size() != 1 && (walFolder != null || !others.isEmpty())) {
-      throw new Failure(Exit.USAGE, "--wal-dir and --folder describe one database; name just one");
+      throw Failure.usage("--wal-dir and --folder describe one database; name just one");
     }
     return databases.stream().map(this::locate).toList();
   }
 
-  /** HBase's root, with its {@code hbase.wal.dir} if that is elsewhere. */
-  public RootFiles openRoot(List<String> uris, Optional<String> anchorName, ShieldSettings settings)
+  RootFiles openRoot(List<String> uris, Optional<String> anchorName, ShieldSettings settings)
       throws IOException {
     if (!others.isEmpty()) {
-      throw new Failure(Exit.USAGE, "--folder is for a database, not for a shield:// folder");
+      throw Failure.usage("--folder is for a database, not for a shield:// folder");
     }
+    return openRoot(uris, walFolder, withAnchorName(settings, anchorName.orElse(null)));
+  }
+
+  /** HBase's root, with its {@code hbase.wal.dir} if that is elsewhere. */
+  public static RootFiles openRoot(
+      List<String> uris, @Nullable String walFolder, ShieldSettings settings) throws IOException {
     return RootFiles.open(
-        Stream.concat(uris.stream(), Stream.ofNullable(walFolder)).toList(),
-        anchorName
-            .map(name -> settings.toBuilder().set("shield.anchor.name", name).build())
-            .orElse(settings));
+        Stream.concat(uris.stream(), Stream.ofNullable(walFolder)).toList(), settings);
+  }
+
+  /** Applies {@code --anchor-name}, if it is given. */
+  public static ShieldSettings withAnchorName(ShieldSettings settings, @Nullable String name) {
+    return name == null ? settings : settings.toBuilder().set("shield.anchor.name", name).build();
   }
 
   public static Path local(String path) {
     if (path.matches("[A-Za-z][\\w+.-]*://.*")) {
-      throw new Failure(Exit.USAGE, "Name a local path");
+      throw Failure.usage("Name a local path");
     }
     return requireNamed(Path.of(path));
   }
@@ -76,7 +83,7 @@ public final class FolderOptions {
   /** An unset shell variable must not stand for the working folder. */
   public static Path requireNamed(Path path) {
     if (path.toString().isEmpty()) {
-      throw new Failure(Exit.USAGE, "A path is empty; write . for the working folder");
+      throw Failure.usage("A path is empty; write . for the working folder");
     }
     return path;
   }

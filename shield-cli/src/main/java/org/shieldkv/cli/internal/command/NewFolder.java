@@ -32,7 +32,7 @@ public record NewFolder(Path path) {
     Path parent =
         PrivateFiles.folderOf(FolderOptions.requireNamed(path).toAbsolutePath().normalize());
     if (Files.exists(path, NOFOLLOW_LINKS)) {
-      throw new Failure(Exit.CONFLICT, Printable.of(path) + " exists; name a new folder");
+      throw Failure.conflict(Printable.of(path) + " exists; name a new folder");
     }
     PrivateFiles.createFolders(parent);
     Files.createDirectory(

@@ -17,11 +17,28 @@ public abstract class Subcommand implements Callable<Integer> {
   @Spec
   private CommandSpec spec;
 
-  protected abstract Exit run() throws Exception;
+  private Exit exit = Exit.OK;
+
+  protected abstract void run() throws Exception;
 
   @Override
   public final Integer call() throws Exception {
-    return run().code();
+    run();
+    return exit.code();
+  }
+
+  /** Sets the exit code of a command whose output already says what is wrong. */
+  protected final void exitWith(Exit code) {
+    exit = code;
+  }
+
+  protected final void println(String line) {
+    console().println(line);
+  }
+
+  @SuppressWarnings("AnnotateFormatMethod") // This module does not depend on those annotations.
+  protected final void println(String format, Object... arguments) {
+    println(format.formatted(arguments));
   }
 
   protected final Console console() {
@@ -34,13 +51,8 @@ public abstract class Subcommand implements Callable<Integer> {
   }
 
   public final ShieldSettings settings() {
-    return ShieldSettings.load(
-        config()
-            .orElseThrow(
-                () ->
-                    new Failure(
-                        Exit.SETTINGS,
-                        "No settings file is named; give --config FILE, or set SHIELD_CONFIG")));
+    String unnamed = "No settings file is named; give --config FILE, or set SHIELD_CONFIG";
+    return ShieldSettings.load(config().orElseThrow(() -> new Failure(Exit.SETTINGS, unnamed)));
   }
 
   protected final ShieldSettings settingsOrNone() {

@@ -57,9 +57,9 @@ public final class DemoCommand extends Subcommand {
   private int steps;
 
   @Override
-  protected Exit run() throws IOException, RocksDBException {
+  protected void run() throws IOException, RocksDBException, YcsbException {
     if (records < 100 || records > MAX_RECORDS) {
-      throw new Failure(Exit.USAGE, "--records must be from 100 to " + MAX_RECORDS);
+      throw Failure.usage("--records must be from 100 to " + MAX_RECORDS);
     }
     try (ScratchFolder scratch =
         new ScratchFolder(FolderOptions.requireNamed(parent), "shield-demo-")) {
@@ -77,9 +77,6 @@ public final class DemoCommand extends Subcommand {
               ? "All checks passed. Try: shield scan %s --config %s --limit 1"
                   .formatted(Printable.of(secret.folder()), Printable.of(config))
               : "All checks passed. The folder is removed; --keep would leave it.");
-      return Exit.OK;
-    } catch (YcsbException e) {
-      throw new Failure(Exit.FAILED, String.valueOf(e.getMessage()));
     }
   }
 

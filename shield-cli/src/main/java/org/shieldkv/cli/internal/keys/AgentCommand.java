@@ -27,7 +27,7 @@ public final class AgentCommand extends Subcommand {
   private Path socket;
 
   @Override
-  protected Exit run() throws IOException {
+  protected void run() throws IOException {
     ShieldSettings settings = settings();
     if (AnchorConfig.of(settings).isOn()) {
       throw new Failure(
@@ -39,6 +39,5 @@ public final class AgentCommand extends Subcommand {
       console().printNow("Serving the keys of store " + Printable.of(settings.store()));
       agent.serve(keys, settings.store());
     }
-    return Exit.OK;
   }
 }

@@ -45,7 +45,7 @@ public final class CacheCommand {
     @Mixin private FolderOptions folderOptions = new FolderOptions();
 
     @Override
-    protected Exit run() throws IOException {
+    protected void run() throws IOException {
       ShieldSettings settings = settings();
       if (!KeyCache.isSetIn(settings)) {
         throw new Failure(Exit.SETTINGS, "Pruning needs shield.cache.dir; set it");
@@ -59,13 +59,9 @@ public final class CacheCommand {
         }
       }
       try (KeyCache cache = KeyCache.open(settings, Argon2Cost.STANDARD).orElseThrow()) {
-        console()
-            .println(
-                "Removed "
-                    + Table.count(cache.of(settings.store()).prune(needed, limit), "key")
-                    + ".");
+        long removed = cache.of(settings.store()).prune(needed, limit);
+        println("Removed " + Table.count(removed, "key") + ".");
       }
-      return Exit.OK;
     }
   }
 }

@@ -5,7 +5,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import org.shieldkv.ShieldSettings;
-import org.shieldkv.cli.internal.command.Exit;
 import org.shieldkv.cli.internal.command.Failure;
 import org.shieldkv.cli.internal.command.FolderOptions;
 import org.shieldkv.cli.internal.command.NamedFiles;
@@ -13,7 +12,6 @@ import org.shieldkv.internal.format.Classification;
 import org.shieldkv.internal.format.InMemoryFile;
 import org.shieldkv.internal.keys.KeyUse;
 import org.shieldkv.server.internal.keys.storage.StateConfig;
-import org.shieldkv.server.internal.keys.storage.StateStorage;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
@@ -65,26 +63,20 @@ public abstract class KeyUsers {
 
   public void requireNamed() {
     if (databases.isEmpty() != unchecked) {
-      throw new Failure(
-          Exit.USAGE, "Either name the databases that use these keys, or give --unchecked");
+      throw Failure.usage("Either name the databases that use these keys, or give --unchecked");
     }
   }
 
   private static void requireStateWithout(KeyUse use, StateConfig config, String place)
       throws IOException {
-    byte[] sealed =
-        StateStorage.peek(config)
-            .orElseThrow(
-                () ->
-                    new Failure(
-                        Exit.NOT_FOUND,
-                        place
-                            + " holds no key service's state to check; run this where the state is, or remove that place from the settings"));
+    String absent =
+        place
+            + " holds no key service's state to check; run this where the state is, or remove that place from the settings";
+    byte[] sealed = config.peek().orElseThrow(() -> Failure.notFound(absent));
     String what = "The key service's state in " + place;
     Classification file = Classification.of(InMemoryFile.inputOf(sealed), place + "/state");
     if (use.test().test(file.header().orElseThrow(() -> file.refusal().orElseThrow()).keyId())) {
-      throw new Failure(
-          Exit.CONFLICT,
+      throw Failure.conflict(
           "%s still needs %s; first seal it under a new key with 'shield service reseal', and back it up"
               .formatted(what, use.name()));
     }

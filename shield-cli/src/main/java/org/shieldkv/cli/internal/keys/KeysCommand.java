@@ -12,7 +12,6 @@ import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import org.shieldkv.ShieldSettings;
 import org.shieldkv.cli.internal.command.Console;
-import org.shieldkv.cli.internal.command.Exit;
 import org.shieldkv.cli.internal.command.Failure;
 import org.shieldkv.cli.internal.command.NamedFiles;
 import org.shieldkv.cli.internal.command.NewFolder;
@@ -52,8 +51,7 @@ public final class KeysCommand {
 
   public static String requireFingerprint(String text) {
     if (!Fingerprints.isValid(text.strip())) {
-      throw new Failure(
-          Exit.USAGE, "A key fingerprint has 32 hexadecimal digits, as 'shield status' shows");
+      throw Failure.usage("A key fingerprint has 32 hexadecimal digits, as 'shield status' shows");
     }
     return text.strip();
   }
@@ -97,11 +95,10 @@ public final class KeysCommand {
     abstract void use(Keyring keyring);
 
     @Override
-    protected final Exit run() {
+    protected final void run() {
       try (Keyring keyring = Keyring.open(settings())) {
         use(keyring);
       }
-      return Exit.OK;
     }
   }
 
@@ -120,26 +117,22 @@ public final class KeysCommand {
     private @Nullable Path folder;
 
     @Override
-    protected Exit run() throws IOException {
+    protected void run() throws IOException {
       if (folder != null) {
         NewFolder.make(folder, made -> made.writeKeyringAndSettings(List.of()));
         NewFolder made = new NewFolder(folder);
-        console()
-            .println("Created %s and %s.".formatted(made.show("keyring"), made.show("passphrase")));
-        console().println("Back them up, apart from each other: without both, the data is lost.");
-        console()
-            .println("The settings that name them are in " + made.show(NewFolder.SETTINGS) + ".");
-        return Exit.OK;
+        println("Created %s and %s.", made.show("keyring"), made.show("passphrase"));
+        println("Back them up, apart from each other: without both, the data is lost.");
+        println("The settings that name them are in " + made.show(NewFolder.SETTINGS) + ".");
+        return;
       }
       ShieldSettings settings = settings();
       try (Keyring keyring = Keyring.create(settings)) {
-        console()
-            .println(
-                "Created keyring %s in %s."
-                    .formatted(keyring.id(), Printable.of(KeyringConfig.of(settings).file())));
-        console().println("Back it up, and its passphrase: without both, the data is lost.");
+        println(
+            "Created keyring %s in %s.",
+            keyring.id(), Printable.of(KeyringConfig.of(settings).file()));
+        println("Back it up, and its passphrase: without both, the data is lost.");
       }
-      return Exit.OK;
     }
   }
 
@@ -150,9 +143,9 @@ public final class KeysCommand {
   static final class ListVersions extends OnKeyring {
     @Override
     void use(Keyring keyring) {
-      console().println("Keyring " + keyring.id());
+      println("Keyring " + keyring.id());
       print(keyring.versions(), console());
-      new TreeSet<>(keyring.revoked()).forEach(key -> console().println("Revoked: " + key));
+      new TreeSet<>(keyring.revoked()).forEach(key -> println("Revoked: " + key));
     }
   }
 
@@ -172,10 +165,9 @@ public final class KeysCommand {
     @Override
     void use(Keyring keyring) {
       Keyring.Version version = standby ? keyring.addVersion() : keyring.rotate();
-      console()
-          .println(
-              "Master version %s is %s. Back up the keyring."
-                  .formatted(version.number(), standby ? "on standby" : "active"));
+      println(
+          "Master version %s is %s. Back up the keyring.",
+          version.number(), standby ? "on standby" : "active");
     }
   }
 
@@ -190,7 +182,7 @@ public final class KeysCommand {
     @Override
     void use(Keyring keyring) {
       keyring.activate(version);
-      console().println("Master version " + version + " is active.");
+      println("Master version " + version + " is active.");
     }
   }
 
@@ -205,15 +197,14 @@ public final class KeysCommand {
     @Mixin private KeyUsers.OfVersion users;
 
     @Override
-    protected Exit run() throws IOException {
+    protected void run() throws IOException {
       withdraw(
           users,
           "retire",
           keyring -> KeyUse.toRetire(keyring, users.version),
           keyring -> keyring.retire(users.version));
-      console().println("Master version " + users.version + " is retired.");
+      println("Master version " + users.version + " is retired.");
       warnOfUncheckedFiles(console(), MasterRules.KEYRING, users.version);
-      return Exit.OK;
     }
   }
 
@@ -228,7 +219,7 @@ public final class KeysCommand {
     @Override
     void use(Keyring keyring) {
       keyring.restore(version);
-      console().println("Files under master version " + version + " can be read.");
+      println("Files under master version " + version + " can be read.");
     }
   }
 
@@ -246,7 +237,7 @@ public final class KeysCommand {
     private boolean skipsWaitingTime;
 
     @Override
-    protected Exit run() throws IOException {
+    protected void run() throws IOException {
       withdraw(
           users,
           "destroy",
@@ -258,11 +249,9 @@ public final class KeysCommand {
               keyring.destroy(users.version);
             }
           });
-      console()
-          .println(
-              "Master version %s is destroyed. Older copies of the keyring still hold it."
-                  .formatted(users.version));
-      return Exit.OK;
+      println(
+          "Master version %s is destroyed. Older copies of the keyring still hold it.",
+          users.version);
     }
   }
 
@@ -277,11 +266,10 @@ public final class KeysCommand {
     @Mixin private KeyUsers.OfKey users;
 
     @Override
-    protected Exit run() throws IOException {
+    protected void run() throws IOException {
       String key = users.fingerprint();
       withdraw(users, "revoke-key", keyring -> KeyUse.ofKey(key), keyring -> keyring.revoke(key));
-      console().println("Key " + key + " is revoked.");
-      return Exit.OK;
+      println("Key " + key + " is revoked.");
     }
   }
 
@@ -299,10 +287,9 @@ public final class KeysCommand {
     @Override
     void use(Keyring keyring) {
       if (!keyring.reinstate(requireFingerprint(fingerprint))) {
-        throw new Failure(
-            Exit.NOT_FOUND, "That key is not revoked; 'shield keys list' shows those that are");
+        throw Failure.notFound("That key is not revoked; 'shield keys list' shows those that are");
       }
-      console().println("Key " + fingerprint.strip() + " is reinstated.");
+      println("Key " + fingerprint.strip() + " is reinstated.");
     }
   }
 
@@ -324,10 +311,9 @@ public final class KeysCommand {
     @Override
     void use(Keyring keyring) {
       keyring.changePassphrase(passphraseFile);
-      console()
-          .println(
-              "The passphrase is changed. Put it where the settings look for it now: running"
-                  + " processes cannot create files until then.");
+      println(
+          "The passphrase is changed. Put it where the settings look for it now: running"
+              + " processes cannot create files until then.");
     }
   }
 }

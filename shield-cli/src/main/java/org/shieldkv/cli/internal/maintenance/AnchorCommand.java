@@ -3,11 +3,10 @@ package org.shieldkv.cli.internal.maintenance;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.shieldkv.ShieldSettings;
-import org.shieldkv.cli.internal.command.Exit;
 import org.shieldkv.cli.internal.command.Failure;
+import org.shieldkv.cli.internal.command.FolderOptions;
 import org.shieldkv.cli.internal.command.Subcommand;
 import org.shieldkv.cli.internal.command.Table;
 import org.shieldkv.hadoop.internal.maintenance.RootCommands;
@@ -61,20 +60,18 @@ public final class AnchorCommand {
 
     abstract void run(DatabaseAnchor anchor);
 
-    abstract Exit run(RootCommands root) throws IOException;
+    abstract void run(RootCommands root) throws IOException;
 
     @Override
-    protected final Exit run() throws IOException {
+    protected final void run() throws IOException {
       ShieldSettings settings = settings();
       knowsNewest = AnchorConfig.of(settings).isOn();
       if (RootFiles.isShieldUri(database)) {
-        ShieldSettings named =
-            name == null ? settings : settings.toBuilder().set("shield.anchor.name", name).build();
-        try (RootFiles root =
-            RootFiles.open(
-                Stream.concat(Stream.of(database), Stream.ofNullable(walFolder)).toList(), named)) {
-          return run(new RootCommands(root, FileLoop.Observer.NONE));
+        ShieldSettings named = FolderOptions.withAnchorName(settings, name);
+        try (RootFiles root = FolderOptions.openRoot(List.of(database), walFolder, named)) {
+          run(new RootCommands(root, FileLoop.Observer.NONE));
         }
+        return;
       }
       try (ShieldEnv shield = ShieldEnv.open(settings)) {
         DatabaseAnchor anchor = shield.anchorOf(database);
@@ -85,7 +82,6 @@ public final class AnchorCommand {
         }
         run(anchor);
       }
-      return Exit.OK;
     }
 
     final String verdict() {
@@ -94,19 +90,15 @@ public final class AnchorCommand {
 
     final void print(AnchorStatus status) {
       if (status.epoch() > 0) {
-        console().println("Record:    " + Printable.of(status.name()));
-        console()
-            .println(
-                "Epoch:     "
-                    + status.epoch()
-                    + (status.isClosed() ? ", closed" : ", open or crashed"));
-        console()
-            .println(
-                "Logs:      %s, with %s anchored"
-                    .formatted(status.logs(), Table.count(status.logBytes(), "byte")));
+        println("Record:    " + Printable.of(status.name()));
+        println(
+            "Epoch:     %s, %s", status.epoch(), status.isClosed() ? "closed" : "open or crashed");
+        println(
+            "Logs:      %s, with %s anchored",
+            status.logs(), Table.count(status.logBytes(), "byte"));
       }
-      console().println("Manifest:  " + status.manifest());
-      console().println("Pinned:    " + Table.count(status.pinnedFiles(), "file"));
+      println("Manifest:  " + status.manifest());
+      println("Pinned:    " + Table.count(status.pinnedFiles(), "file"));
     }
   }
 
@@ -117,32 +109,22 @@ public final class AnchorCommand {
       footer = "  shield anchor status db")
   static final class Status extends OnDatabase {
     @Override
-    Exit run(RootCommands root) throws IOException {
+    void run(RootCommands root) throws IOException {
       Findings findings = root.check();
       MaintenanceCommand.print(findings, "Checked", console());
       if (findings.problems().isEmpty()) {
-        console()
-            .println(
-                root.isPinned()
-                    ? verdict()
-                    : "It has no pins; run 'shield upgrade' on HBase's root.");
+        println(
+            root.isPinned() ? verdict() : "It has no pins; run 'shield upgrade' on HBase's root.");
       }
-      return MaintenanceCommand.exitOf(findings);
+      exitWith(MaintenanceCommand.exitOf(findings));
     }
 
     @Override
     void run(DatabaseAnchor anchor) {
-      print(
-          anchor
-              .status()
-              .orElseThrow(
-                  () ->
-                      new Failure(
-                          Exit.NOT_FOUND,
-                          "There is no database in "
-                              + database
-                              + ", and no record of one; check the path")));
-      console().println(verdict());
+      String absent =
+          "There is no database in " + database + ", and no record of one; check the path";
+      print(anchor.status().orElseThrow(() -> Failure.notFound(absent)));
+      println(verdict());
     }
   }
 
@@ -165,20 +147,19 @@ public final class AnchorCommand {
     @Override
     void run(DatabaseAnchor anchor) {
       if (salvages) {
-        throw new Failure(
-            Exit.USAGE, "--salvage is for HBase's root; open a RocksDB with shield.salvage=true");
+        throw Failure.usage(
+            "--salvage is for HBase's root; open a RocksDB with shield.salvage=true");
       }
       print(anchor.accept(reason));
-      console().println("Accepted.");
+      println("Accepted.");
     }
 
     @Override
-    Exit run(RootCommands root) throws IOException {
+    void run(RootCommands root) throws IOException {
       Findings findings = root.accept(reason, salvages);
-      findings.warnings().forEach(warning -> console().println("warning: " + warning.message()));
-      findings.notes().forEach(note -> console().println(note + "."));
-      console().println("Accepted.");
-      return Exit.OK;
+      findings.warnings().forEach(warning -> println("warning: " + warning.message()));
+      findings.notes().forEach(note -> println(note + "."));
+      println("Accepted.");
     }
   }
 
@@ -197,17 +178,15 @@ public final class AnchorCommand {
     }
 
     @Override
-    Exit run(RootCommands root) {
+    void run(RootCommands root) {
       print(root.release(reason));
-      return Exit.OK;
     }
 
     private void print(boolean released) {
       if (!released) {
-        throw new Failure(
-            Exit.NOT_FOUND, "The anchor has no such record; check the path and the name");
+        throw Failure.notFound("The anchor has no such record; check the path and the name");
       }
-      console().println("Released.");
+      println("Released.");
     }
   }
 }

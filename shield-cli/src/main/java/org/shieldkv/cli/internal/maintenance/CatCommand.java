@@ -6,7 +6,6 @@ import java.nio.ByteBuffer;
 import java.nio.file.Path;
 import org.shieldkv.ShieldSettings;
 import org.shieldkv.cli.internal.command.Escapes;
-import org.shieldkv.cli.internal.command.Exit;
 import org.shieldkv.cli.internal.command.Subcommand;
 import org.shieldkv.keys.KeySource;
 import org.shieldkv.rocksdb.internal.storage.ContentOpener;
@@ -28,14 +27,13 @@ public final class CatCommand extends Subcommand {
   private Path file;
 
   @Override
-  protected Exit run() throws IOException {
+  protected void run() throws IOException {
     ShieldSettings settings = settings();
     try (KeySource keys = settings.openKeySource();
         InputStream content =
             new ContentOpener(settings.store(), keys, settings.readsPlaintext()).open(file)) {
       copy(content);
     }
-    return Exit.OK;
   }
 
   private void copy(InputStream content) throws IOException {

@@ -4,10 +4,8 @@ import java.io.IOException;
 import java.util.List;
 import java.util.Optional;
 import org.shieldkv.cli.internal.command.FolderOptions;
-import org.shieldkv.internal.maintenance.Findings;
-import org.shieldkv.internal.maintenance.MaintenanceDriver;
 import picocli.CommandLine.Command;
-import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
 @Command(
@@ -28,24 +26,15 @@ public final class DecryptCommand extends MaintenanceCommand {
   @Parameters(index = "1", paramLabel = "DST", description = "A folder that does not exist yet.")
   private String target;
 
-  @Mixin private AnchorName anchorName = new AnchorName();
-
-  DecryptCommand() {
-    super("Decrypted");
-  }
+  @Option(names = "--anchor-name", paramLabel = "NAME", description = AnchorCommand.NAME)
+  private Optional<String> anchorName = Optional.empty();
 
   @Override
-  List<String> subjects() {
-    return List.of(source);
-  }
-
-  @Override
-  Findings perform(MaintenanceDriver driver) throws IOException {
-    return driver.run(files -> files.decrypt(FolderOptions.requireNamed(target)));
-  }
-
-  @Override
-  Optional<String> anchorName() {
-    return anchorName.name;
+  protected void run() throws IOException {
+    maintain(
+        "Decrypted",
+        List.of(source),
+        anchorName,
+        driver -> driver.run(files -> files.decrypt(FolderOptions.requireNamed(target))));
   }
 }

@@ -2,10 +2,9 @@ package org.shieldkv.cli.internal.maintenance;
 
 import java.io.IOException;
 import java.util.List;
+import java.util.Optional;
 import org.shieldkv.cli.internal.command.FolderOptions;
 import org.shieldkv.internal.maintenance.FileSet;
-import org.shieldkv.internal.maintenance.Findings;
-import org.shieldkv.internal.maintenance.MaintenanceDriver;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Parameters;
 
@@ -22,17 +21,8 @@ public final class EncryptCommand extends MaintenanceCommand {
   @Parameters(arity = "1..*", paramLabel = "PATH", description = FolderOptions.PATHS)
   private List<String> paths;
 
-  EncryptCommand() {
-    super("Encrypted");
-  }
-
   @Override
-  List<String> subjects() {
-    return paths;
-  }
-
-  @Override
-  Findings perform(MaintenanceDriver driver) throws IOException {
-    return driver.run(FileSet::encrypt);
+  protected void run() throws IOException {
+    maintain("Encrypted", paths, Optional.empty(), driver -> driver.run(FileSet::encrypt));
   }
 }

@@ -19,34 +19,24 @@ import picocli.CommandLine.Mixin;
 abstract class MaintenanceCommand extends Subcommand {
   @Mixin private FolderOptions folderOptions = new FolderOptions();
 
-  private final String verb;
-
-  /** {@code verb} is what was done to the files, as in "Encrypted". */
-  MaintenanceCommand(String verb) {
-    this.verb = verb;
+  interface Work {
+    Findings on(MaintenanceDriver driver) throws IOException;
   }
 
-  /** The paths or URIs that it reads. */
-  abstract List<String> subjects();
-
-  abstract Findings perform(MaintenanceDriver driver) throws IOException;
-
-  @Override
-  protected final Exit run() throws IOException {
+  /**
+   * Does the work, prints its findings, and sets the exit code by them.
+   *
+   * @param verb what is done to the files, as in "Encrypted"
+   */
+  final Findings maintain(String verb, List<String> paths, Optional<String> anchorName, Work work)
+      throws IOException {
     try (NamedFiles files = new NamedFiles(settings(), true)) {
       ProgressLines progress = new ProgressLines(console(), System::nanoTime);
-      Findings findings = perform(files.open(subjects(), folderOptions, anchorName(), progress));
+      Findings findings = work.on(files.open(paths, folderOptions, anchorName, progress));
       print(findings, verb, console());
-      return failsOnWarnings() && !findings.warnings().isEmpty() ? Exit.DAMAGED : exitOf(findings);
+      exitWith(exitOf(findings));
+      return findings;
     }
-  }
-
-  Optional<String> anchorName() {
-    return Optional.empty();
-  }
-
-  boolean failsOnWarnings() {
-    return false;
   }
 
   static void print(Findings findings, String verb, Console console) {

@@ -5,16 +5,14 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.shieldkv.cli.internal.command.Ages;
-import org.shieldkv.cli.internal.command.Exit;
 import org.shieldkv.cli.internal.command.Failure;
 import org.shieldkv.cli.internal.command.FolderOptions;
 import org.shieldkv.cli.internal.keys.KeysCommand;
-import org.shieldkv.internal.maintenance.Findings;
 import org.shieldkv.internal.maintenance.KeyChoice;
-import org.shieldkv.internal.maintenance.MaintenanceDriver;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
@@ -53,23 +51,14 @@ public final class RekeyCommand extends MaintenanceCommand {
       description = "Files under this leaked key. It is revoked once no PATH uses it.")
   private @Nullable String fingerprint;
 
-  RekeyCommand() {
-    super("Rekeyed");
-  }
-
   @Override
-  List<String> subjects() {
-    return databases;
-  }
-
-  @Override
-  Findings perform(MaintenanceDriver driver) throws IOException {
-    return driver.rekey(choice());
+  protected void run() throws IOException {
+    maintain("Rekeyed", databases, Optional.empty(), driver -> driver.rekey(choice()));
   }
 
   private KeyChoice choice() {
     if (Stream.of(masterVersion, age, fingerprint).filter(Objects::nonNull).count() > 1) {
-      throw new Failure(Exit.USAGE, "Give only one of --master-version, --older-than and --key-id");
+      throw Failure.usage("Give only one of --master-version, --older-than and --key-id");
     }
     if (masterVersion != null) {
       return KeyChoice.masterVersion(masterVersion);

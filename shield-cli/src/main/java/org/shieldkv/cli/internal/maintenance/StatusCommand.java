@@ -2,7 +2,6 @@ package org.shieldkv.cli.internal.maintenance;
 
 import java.io.IOException;
 import java.util.List;
-import org.shieldkv.cli.internal.command.Exit;
 import org.shieldkv.cli.internal.command.FolderOptions;
 import org.shieldkv.cli.internal.command.NamedFiles;
 import org.shieldkv.cli.internal.command.Subcommand;
@@ -29,16 +28,15 @@ public final class StatusCommand extends Subcommand {
   @Mixin private FolderOptions folderOptions;
 
   @Override
-  protected Exit run() throws IOException {
+  protected void run() throws IOException {
     StatusView view;
     try (NamedFiles files = new NamedFiles(settingsOrNone(), false)) {
       view = new StatusView(path, files.open(List.of(path), folderOptions).sets().get(0).list());
     }
     if (json) {
-      console().println(view.toJson());
+      println(view.toJson());
     } else {
       view.print(console());
     }
-    return Exit.OK;
   }
 }

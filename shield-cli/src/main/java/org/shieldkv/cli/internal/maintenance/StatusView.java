@@ -1,7 +1,9 @@
 package org.shieldkv.cli.internal.maintenance;
 
+import com.google.gson.Gson;
 import com.google.gson.GsonBuilder;
 import com.google.gson.JsonArray;
+import com.google.gson.JsonElement;
 import com.google.gson.JsonObject;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -24,6 +26,9 @@ import org.shieldkv.keys.KeyId;
 
 /** The files of a database, or below a {@code shield://} folder, as a table or as JSON. */
 public record StatusView(String root, FileSet.Inventory inventory) {
+  private static final Gson GSON =
+      new GsonBuilder().setPrettyPrinting().disableHtmlEscaping().create();
+
   private record Total(int files, long bytes) {
     static Total of(List<FileInfo> entries) {
       return new Total(entries.size(), entries.stream().mapToLong(FileInfo::bytes).sum());
@@ -55,16 +60,7 @@ public record StatusView(String root, FileSet.Inventory inventory) {
     table.print(console);
     console.println("");
     console.println("Total: " + Total.of(inventory.files()));
-    byOrigin()
-        .forEach(
-            (origin, entries) ->
-                console.println(
-                    "Under %s%s%s: %s"
-                        .formatted(
-                            origin,
-                            origin.masterVersion().isPresent() ? " " + master(origin) : "",
-                            origin.masterId().map(id -> " (id " + id + ")").orElse(""),
-                            Total.of(entries))));
+    byOrigin().forEach((origin, files) -> console.println(under(origin) + Total.of(files)));
     Total plaintext = total(FileInfo.State.PLAINTEXT);
     console.println("Plaintext: " + (plaintext.files() == 0 ? "none" : plaintext));
     inventory
@@ -82,15 +78,12 @@ public record StatusView(String root, FileSet.Inventory inventory) {
       totals.add(word(state), total(state).toJson());
     }
     json.add("totals", totals);
-    json.add(
-        "masters",
-        array(
-            byOrigin().entrySet().stream()
-                .map(group -> with(Total.of(group.getValue()).toJson(), group.getKey()))));
-    json.add("foreign", strings(inventory.foreign().stream().map(this::name)));
-    json.add("warnings", strings(inventory.warnings().stream()));
-    return asciiOnly(
-        new GsonBuilder().setPrettyPrinting().disableHtmlEscaping().create().toJson(json));
+    JsonArray masters = new JsonArray();
+    byOrigin().forEach((origin, files) -> masters.add(with(Total.of(files).toJson(), origin)));
+    json.add("masters", masters);
+    json.add("foreign", array(inventory.foreign().stream().map(this::name)));
+    json.add("warnings", array(inventory.warnings().stream()));
+    return asciiOnly(GSON.toJson(json));
   }
 
   private JsonObject toJson(FileInfo entry) {
@@ -156,28 +149,23 @@ public record StatusView(String root, FileSet.Inventory inventory) {
     return constant.name().toLowerCase(Locale.ROOT).replace('_', '-');
   }
 
-  private static JsonArray array(Stream<JsonObject> elements) {
-    JsonArray array = new JsonArray();
-    elements.forEach(array::add);
-    return array;
+  private static JsonElement array(Stream<?> elements) {
+    return GSON.toJsonTree(elements.toList());
   }
 
-  private static JsonArray strings(Stream<String> elements) {
-    JsonArray array = new JsonArray();
-    elements.forEach(array::add);
-    return array;
+  private static String under(KeyOrigin origin) {
+    String version = origin.masterVersion().isPresent() ? " " + master(origin) : "";
+    String id = origin.masterId().map(masterId -> " (id " + masterId + ")").orElse("");
+    return "Under " + origin + version + id + ": ";
   }
 
   /** JSON allows raw C1 controls and direction marks in strings, which a terminal would obey. */
   private static String asciiOnly(String json) {
     StringBuilder out = new StringBuilder();
-    json.chars()
-        .forEach(
-            unit ->
-                out.append(
-                    unit < 0x7f
-                        ? Character.toString(unit)
-                        : "\\u" + HexFormat.of().toHexDigits((char) unit)));
+    for (int i = 0; i < json.length(); i++) {
+      char unit = json.charAt(i);
+      out.append(unit < 0x7f ? String.valueOf(unit) : "\\u" + HexFormat.of().toHexDigits(unit));
+    }
     return out.toString();
   }
 }

@@ -1,10 +1,10 @@
 package org.shieldkv.cli.internal.maintenance;
 
 import java.io.IOException;
-import java.util.stream.Stream;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
-import org.shieldkv.cli.internal.command.Exit;
 import org.shieldkv.cli.internal.command.Failure;
+import org.shieldkv.cli.internal.command.FolderOptions;
 import org.shieldkv.cli.internal.command.Subcommand;
 import org.shieldkv.hadoop.internal.maintenance.RootCommands;
 import org.shieldkv.hadoop.internal.maintenance.RootFiles;
@@ -32,20 +32,16 @@ public final class UpgradeCommand extends Subcommand {
   private @Nullable String walFolder;
 
   @Override
-  protected Exit run() throws IOException {
+  protected void run() throws IOException {
     if (!RootFiles.isShieldUri(root)) {
-      throw new Failure(
-          Exit.USAGE,
+      throw Failure.usage(
           "Name HBase's root as a shield:// URI; a RocksDB is upgraded when it is opened for writing");
     }
-    try (RootFiles opened =
-        RootFiles.open(
-            Stream.concat(Stream.of(root), Stream.ofNullable(walFolder)).toList(), settings())) {
+    try (RootFiles opened = FolderOptions.openRoot(List.of(root), walFolder, settings())) {
       new RootCommands(opened, FileLoop.Observer.NONE)
           .upgrade()
           .notes()
-          .forEach(note -> console().println(note + "."));
+          .forEach(note -> println(note + "."));
     }
-    return Exit.OK;
   }
 }

@@ -3,12 +3,11 @@ package org.shieldkv.cli.internal.maintenance;
 import java.io.IOException;
 import java.util.List;
 import java.util.Optional;
+import org.shieldkv.cli.internal.command.Exit;
 import org.shieldkv.cli.internal.command.FolderOptions;
 import org.shieldkv.internal.maintenance.FileSet;
 import org.shieldkv.internal.maintenance.Findings;
-import org.shieldkv.internal.maintenance.MaintenanceDriver;
 import picocli.CommandLine.Command;
-import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
@@ -29,29 +28,15 @@ public final class VerifyCommand extends MaintenanceCommand {
       description = "Also fails on what a crash leaves. For data that was closed cleanly.")
   private boolean strict;
 
-  @Mixin private AnchorName anchorName = new AnchorName();
-
-  VerifyCommand() {
-    super("Checked");
-  }
+  @Option(names = "--anchor-name", paramLabel = "NAME", description = AnchorCommand.NAME)
+  private Optional<String> anchorName = Optional.empty();
 
   @Override
-  List<String> subjects() {
-    return paths;
-  }
-
-  @Override
-  Findings perform(MaintenanceDriver driver) throws IOException {
-    return driver.run(FileSet::verify);
-  }
-
-  @Override
-  Optional<String> anchorName() {
-    return anchorName.name;
-  }
-
-  @Override
-  boolean failsOnWarnings() {
-    return strict;
+  protected void run() throws IOException {
+    Findings findings =
+        maintain("Checked", paths, anchorName, driver -> driver.run(FileSet::verify));
+    if (strict && !findings.warnings().isEmpty()) {
+      exitWith(Exit.DAMAGED);
+    }
   }
 }

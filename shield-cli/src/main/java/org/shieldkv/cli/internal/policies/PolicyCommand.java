@@ -4,7 +4,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.stream.Stream;
+import java.util.Locale;
 import org.jspecify.annotations.Nullable;
 import org.shieldkv.ShieldSettings;
 import org.shieldkv.cli.internal.command.Exit;
@@ -40,12 +40,11 @@ public final class PolicyCommand {
     private Path file;
 
     @Override
-    protected Exit run() {
+    protected void run() {
       if (Files.exists(file)) {
-        throw new Failure(Exit.CONFLICT, file + " exists; name a new file");
+        throw Failure.conflict(file + " exists; name a new file");
       }
       RangerAdmin.of(settings()).export().write(file);
-      return Exit.OK;
     }
   }
 
@@ -64,15 +63,12 @@ public final class PolicyCommand {
     private boolean renew;
 
     @Override
-    protected Exit run() {
+    protected void run() {
       PolicyFile read = PolicyFile.read(file);
       PolicyFile signed = (renew ? read.unsigned() : read).signedBy(settings());
       signed.write(file);
       signed.warnings().forEach(console()::warn);
-      console()
-          .println(
-              Printable.of(file) + " has " + Table.count(signed.signatures(), "signature") + ".");
-      return Exit.OK;
+      println(Printable.of(file) + " has " + Table.count(signed.signatures(), "signature") + ".");
     }
   }
 
@@ -101,58 +97,49 @@ public final class PolicyCommand {
     private @Nullable Path file;
 
     @Override
-    protected Exit run() {
+    protected void run() {
       ShieldSettings settings = file == null ? settings() : settingsOrNone();
       AccessRequest request = question.isEmpty() ? null : request(settings.store());
 
-      PolicyPreview trial = PolicyPreview.run(PoliciesConfig.of(settings), file);
-      trial.mistakes().forEach(console()::warn);
-      trial.rules().warnings().forEach(console()::warn);
+      PolicyPreview preview = PolicyPreview.run(PoliciesConfig.of(settings), file);
+      preview.mistakes().forEach(console()::warn);
+      preview.rules().warnings().forEach(console()::warn);
       if (request == null) {
-        return summarise(trial);
+        summarise(preview);
+        return;
       }
       // Without rules of its own, a server takes a certificate's name as that of a host.
       String user =
           StoreRoleConfig.of(settings).users().isPresent()
               ? question.get(0)
               : CanonicalNames.host(question.get(0));
-      trial.rules().explain(user, request).forEach(console()::println);
-      return trial.rules().decide(user, request).allowed() ? Exit.OK : Exit.DENIED;
+      preview.rules().explain(user, request).forEach(this::println);
+      exitWith(preview.rules().decide(user, request).allowed() ? Exit.OK : Exit.DENIED);
     }
 
-    private Exit summarise(PolicyPreview trial) {
-      if (!trial.mistakes().isEmpty()) {
+    private void summarise(PolicyPreview preview) {
+      if (!preview.mistakes().isEmpty()) {
         throw new Failure(
-            Exit.SETTINGS, "The policies have " + Table.count(trial.mistakes().size(), "mistake"));
+            Exit.SETTINGS,
+            "The policies have " + Table.count(preview.mistakes().size(), "mistake"));
       }
-      List<String> signers = trial.accepted().signers();
-      console()
-          .println(
-              "SHIELD can honour all of it. "
-                  + (signers.isEmpty()
-                      ? "Versions: " + trial.accepted().bundle().versions()
-                      : "Signed by " + Printable.of(String.join(" and ", signers)))
-                  + ".");
-      return Exit.OK;
+      List<String> signers = preview.accepted().signers();
+      String origin =
+          signers.isEmpty()
+              ? "Versions: " + preview.accepted().bundle().versions()
+              : "Signed by " + Printable.of(String.join(" and ", signers));
+      println("SHIELD can honour all of it. " + origin + ".");
     }
 
     private AccessRequest request(String store) {
-      Access access =
-          Stream.of(Access.values())
-              .filter(
-                  each -> question.size() == 3 && each.toString().equalsIgnoreCase(question.get(1)))
-              .findFirst()
-              .orElseThrow(
-                  () ->
-                      new Failure(
-                          Exit.USAGE,
-                          "Give a user, one of read, write, delete, admin and key, and a name"));
+      if (question.size() != 3 || !question.get(1).matches("(?i)read|write|delete|admin|key")) {
+        throw Failure.usage("Give a user, one of read, write, delete, admin and key, and a name");
+      }
+      Access access = Access.valueOf(question.get(1).toUpperCase(Locale.ROOT));
       if (access == Access.KEY && !question.get(2).matches("(?i)create|read|compact")) {
-        throw new Failure(Exit.USAGE, "After key comes create, read or compact");
+        throw Failure.usage("After key comes create, read or compact");
       }
       return new AccessRequest(store, CanonicalNames.label(question.get(2)), access);
     }
   }
-
-  private PolicyCommand() {}
 }

@@ -3,7 +3,6 @@ package org.shieldkv.cli.internal.policies;
 import java.util.ArrayList;
 import java.util.List;
 import org.shieldkv.ShieldSettings;
-import org.shieldkv.cli.internal.command.Exit;
 import org.shieldkv.cli.internal.command.Subcommand;
 import org.shieldkv.ranger.RangerAdmin;
 import org.shieldkv.ranger.internal.admin.AdminConfig;
@@ -32,13 +31,10 @@ public final class RangerCommand {
     private List<String> downloaders = new ArrayList<>();
 
     @Override
-    protected Exit run() {
+    protected void run() {
       ShieldSettings settings = settings();
       RangerAdmin.of(settings).install(downloaders);
-      console().println("Ranger has the service " + AdminConfig.serviceIn(settings) + ".");
-      return Exit.OK;
+      println("Ranger has the service " + AdminConfig.serviceIn(settings) + ".");
     }
   }
-
-  private RangerCommand() {}
 }

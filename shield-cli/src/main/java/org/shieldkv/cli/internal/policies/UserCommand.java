@@ -5,7 +5,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
-import org.shieldkv.cli.internal.command.Exit;
 import org.shieldkv.cli.internal.command.Failure;
 import org.shieldkv.cli.internal.command.Subcommand;
 import org.shieldkv.ranger.PolicyFile;
@@ -49,12 +48,12 @@ public final class UserCommand {
     private @Nullable Path file;
 
     @Override
-    protected Exit run() {
+    protected void run() {
       Map<String, String> attributes = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
       for (String change : changes) {
         String[] sides = change.split("=", 2);
         if (sides.length != 2 || attributes.put(sides[0].strip(), sides[1]) != null) {
-          throw new Failure(Exit.USAGE, "Give each attribute once, as NAME=VALUE");
+          throw Failure.usage("Give each attribute once, as NAME=VALUE");
         }
       }
       if (file == null) {
@@ -63,9 +62,6 @@ public final class UserCommand {
         PolicyFile.read(file).withAttributes(user, attributes).write(file);
         console().warn("It takes effect when enough administrators have run 'shield policy sign'");
       }
-      return Exit.OK;
     }
   }
-
-  private UserCommand() {}
 }

@@ -69,7 +69,7 @@ public final class CheckProofCommand extends Subcommand {
   @Mixin private QueryOptions options;
 
   @Override
-  protected Exit run() throws IOException {
+  protected void run() throws IOException {
     Query query = options.query(key);
     byte[] signed = ProofFiles.readDigest(digestFile);
     Digest digest = seen == null ? accept(signed, null) : acceptAndKeep(signed, seen);
@@ -77,18 +77,15 @@ public final class CheckProofCommand extends Subcommand {
     Encoding encoding = options.encoding;
     if (key == null) {
       for (ProvedRecord record : answer.records()) {
-        console().println(encoding.show(record.key()) + "\t" + encoding.show(record.value()));
+        println(encoding.show(record.key()) + "\t" + encoding.show(record.value()));
       }
-      return Exit.OK;
+      return;
     }
     String absence =
         answer.deleted(query.from()).map(time -> "deleted at " + time).orElse("absent");
-    encoding.printValue(
-        answer
-            .value()
-            .orElseThrow(() -> new Failure(Exit.NOT_FOUND, "The key is proved " + absence)),
-        console());
-    return Exit.OK;
+    byte[] value =
+        answer.value().orElseThrow(() -> Failure.notFound("The key is proved " + absence));
+    encoding.printValue(value, console());
   }
 
   /** Under a lock, so that two checks at once cannot leave the older of their digests. */

@@ -4,7 +4,6 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.security.PrivateKey;
 import org.jspecify.annotations.Nullable;
-import org.shieldkv.cli.internal.command.Exit;
 import org.shieldkv.cli.internal.command.Failure;
 import org.shieldkv.cli.internal.command.Subcommand;
 import org.shieldkv.cli.internal.records.VerifiableStores;
@@ -46,11 +45,10 @@ public final class DigestCommand extends Subcommand {
   private @Nullable String nonce;
 
   @Override
-  protected Exit run() throws IOException {
+  protected void run() throws IOException {
     VerifiableStores target = new VerifiableStores(settings(), database, name);
     ProofFiles.writeDigest(
         out, keyFile == null ? newest(target) : sign(target, keyFile), console());
-    return Exit.OK;
   }
 
   private byte[] sign(VerifiableStores target, Path file) throws IOException {
@@ -67,10 +65,10 @@ public final class DigestCommand extends Subcommand {
 
   private byte[] newest(VerifiableStores target) {
     if (nonce != null) {
-      throw new Failure(Exit.USAGE, "Only the writer can answer a nonce; give --key");
+      throw Failure.usage("Only the writer can answer a nonce; give --key");
     }
     return target
         .read(VerifiableReplica::digest)
-        .orElseThrow(() -> new Failure(Exit.NOT_FOUND, "No digest is signed yet; give --key"));
+        .orElseThrow(() -> Failure.notFound("No digest is signed yet; give --key"));
   }
 }

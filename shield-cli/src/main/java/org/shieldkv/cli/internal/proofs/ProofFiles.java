@@ -44,8 +44,7 @@ public final class ProofFiles {
         }
       }
       if (!Arrays.equals(start, Arrays.copyOf(content, start.length))) {
-        throw new Failure(
-            Exit.CONFLICT, file + " exists, and is something else; name another file");
+        throw Failure.conflict(file + " exists, and is something else; name another file");
       }
     }
     PrivateFiles.replace(file, content, true);
@@ -60,7 +59,7 @@ public final class ProofFiles {
   public static byte[] nonceOf(@Nullable String argument) {
     byte[] nonce = argument == null ? new byte[0] : Encoding.parseHex("--nonce", argument);
     if (argument != null && nonce.length == 0) {
-      throw new Failure(Exit.USAGE, "--nonce is empty; make one with: openssl rand -hex 32");
+      throw Failure.usage("--nonce is empty; make one with: openssl rand -hex 32");
     }
     return nonce;
   }

@@ -3,7 +3,6 @@ package org.shieldkv.cli.internal.proofs;
 import java.io.IOException;
 import java.nio.file.Path;
 import org.jspecify.annotations.Nullable;
-import org.shieldkv.cli.internal.command.Exit;
 import org.shieldkv.cli.internal.command.Subcommand;
 import org.shieldkv.cli.internal.records.VerifiableStores;
 import picocli.CommandLine.Command;
@@ -39,9 +38,8 @@ public final class ProveCommand extends Subcommand {
   @Mixin private ProofRequest request;
 
   @Override
-  protected Exit run() throws IOException {
+  protected void run() throws IOException {
     VerifiableStores target = new VerifiableStores(settings(), database, name);
     request.answer(key, (sequence, query) -> target.read(store -> store.prove(sequence, query)));
-    return Exit.OK;
   }
 }

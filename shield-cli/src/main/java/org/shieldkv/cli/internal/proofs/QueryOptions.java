@@ -4,7 +4,6 @@ import java.time.OffsetDateTime;
 import java.time.format.DateTimeParseException;
 import org.jspecify.annotations.Nullable;
 import org.shieldkv.cli.internal.command.Encoding;
-import org.shieldkv.cli.internal.command.Exit;
 import org.shieldkv.cli.internal.command.Failure;
 import org.shieldkv.cli.internal.records.Range;
 import org.shieldkv.proofs.Query;
@@ -27,7 +26,7 @@ public final class QueryOptions {
 
   Query query(@Nullable String key) {
     if (key != null && range.isGiven()) {
-      throw new Failure(Exit.USAGE, "Give a KEY or a range, not both");
+      throw Failure.usage("Give a KEY or a range, not both");
     }
     Query query = key == null ? range.query(encoding) : Query.key(encoding.parse("KEY", key));
     try {
@@ -35,7 +34,7 @@ public final class QueryOptions {
           ? query
           : query.at(OffsetDateTime.parse(time.strip().replace(' ', 'T')).toInstant());
     } catch (DateTimeParseException e) {
-      throw new Failure(Exit.USAGE, "--at takes a time with its zone, like 2026-05-03T12:00:00Z");
+      throw Failure.usage("--at takes a time with its zone, like 2026-05-03T12:00:00Z");
     }
   }
 }

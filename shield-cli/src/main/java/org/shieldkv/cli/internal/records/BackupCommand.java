@@ -9,7 +9,6 @@ import org.jspecify.annotations.Nullable;
 import org.rocksdb.BackupInfo;
 import org.rocksdb.RocksDBException;
 import org.shieldkv.cli.internal.command.Console;
-import org.shieldkv.cli.internal.command.Exit;
 import org.shieldkv.cli.internal.command.Failure;
 import org.shieldkv.cli.internal.command.FolderOptions;
 import org.shieldkv.cli.internal.command.Subcommand;
@@ -47,22 +46,17 @@ public final class BackupCommand extends Subcommand {
   private @Nullable String anchorName;
 
   @Override
-  protected Exit run() throws IOException, RocksDBException {
+  protected void run() throws IOException, RocksDBException {
     Location location = Location.of(FolderOptions.requireNamed(database));
     Path backups = FolderOptions.requireNamed(folder).toAbsolutePath();
     FolderChecks.requireSpellable(backups);
     if (!Folders.holdsBackups(Volumes.LOCAL, backups) && !FolderChecks.isEmpty(backups)) {
-      throw new Failure(
-          Exit.CONFLICT, folder + " holds something other than backups; name another folder");
+      throw Failure.conflict(folder + " holds something other than backups; name another folder");
     }
-    print(
-        Database.backUp(
-            settings(),
-            walFolder == null ? location : location.withWalFolder(walFolder),
-            anchorName,
-            backups),
-        console());
-    return Exit.OK;
+    if (walFolder != null) {
+      location = location.withWalFolder(walFolder);
+    }
+    print(Database.backUp(settings(), location, anchorName, backups), console());
   }
 
   static void print(List<BackupInfo> backups, Console console) {

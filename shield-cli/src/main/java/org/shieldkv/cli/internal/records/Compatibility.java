@@ -4,13 +4,12 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
-import org.shieldkv.cli.internal.command.Exit;
 import org.shieldkv.cli.internal.command.Failure;
 import org.shieldkv.rocksdb.internal.folder.SavedOptions;
 import org.shieldkv.rocksdb.internal.proofs.VersionedDatabase;
 
 /** Refuses databases whose meaning depends on code that only their application has. */
-final class Compatibility {
+record Compatibility(SavedOptions saved) {
   private static final String BYTEWISE = "leveldb.BytewiseComparator";
   private static final Set<String> COMPARATORS =
       Set.of(BYTEWISE, "rocksdb.ReverseBytewiseComparator");
@@ -29,22 +28,15 @@ final class Compatibility {
   /** In "{id=Name;setting=value;}". */
   private static final Pattern ID = Pattern.compile("^\\{?(?:[^{}]*;)?id=([^;}]*)");
 
-  private final SavedOptions saved;
-
-  Compatibility(SavedOptions saved) {
-    this.saved = saved;
-  }
-
   void requireNoProofs() {
     if (saved.get(VersionedDatabase.NOTES_FAMILY, "comparator").isPresent()) {
-      throw new Failure(Exit.USAGE, "This is a verifiable store; give --verifiable and its name");
+      throw Failure.usage("This is a verifiable store; give --verifiable and its name");
     }
   }
 
   void requireReadable(String family) {
     if (saved.get(family, "comparator").isEmpty()) {
-      throw new Failure(
-          Exit.UNSUPPORTED,
+      throw Failure.unsupported(
           "%s lacks column family \"%s\"; open the database once with its application"
               .formatted(saved.file(), family));
     }
@@ -94,7 +86,7 @@ final class Compatibility {
   }
 
   private static Failure refusal(String cause) {
-    return new Failure(
-        Exit.UNSUPPORTED, cause + "; only its own application can do this safely, so use that");
+    return Failure.unsupported(
+        cause + "; only its own application can do this safely, so use that");
   }
 }

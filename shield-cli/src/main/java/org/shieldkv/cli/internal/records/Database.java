@@ -34,6 +34,7 @@ import org.shieldkv.RollbackException;
 import org.shieldkv.ShieldSettings;
 import org.shieldkv.cli.internal.command.Exit;
 import org.shieldkv.cli.internal.command.Failure;
+import org.shieldkv.cli.internal.command.FolderOptions;
 import org.shieldkv.internal.anchor.AnchorConfig;
 import org.shieldkv.internal.keysource.KeySourcesConfig;
 import org.shieldkv.internal.settings.StorageLocations;
@@ -88,21 +89,14 @@ final class Database implements AutoCloseable {
     keys = settings.openKeySource();
     contents = new ContentOpener(settings.store(), keys, settings.readsPlaintext());
     try {
-      shield = ShieldEnv.open(withKeySource(settings, keys, anchorName));
+      // Opening the source again would cost a second Argon2, and a pipe gives its secret once.
+      shield =
+          ShieldEnv.open(
+              KeySourcesConfig.withOnly(keys, FolderOptions.withAnchorName(settings, anchorName)));
     } catch (RuntimeException e) {
       keys.close();
       throw e;
     }
-  }
-
-  /** Opening the source again would cost a second Argon2, and a pipe gives its secret once. */
-  private static ShieldSettings withKeySource(
-      ShieldSettings settings, KeySource keys, @Nullable String anchorName) {
-    return KeySourcesConfig.withOnly(
-        keys,
-        anchorName == null
-            ? settings
-            : settings.toBuilder().set("shield.anchor.name", anchorName).build());
   }
 
   /** Writes nothing, and sees the database as it was at this moment. */
@@ -134,26 +128,12 @@ final class Database implements AutoCloseable {
 
   static Database forWriting(ShieldSettings settings, RecordOptions target, boolean mayCreate)
       throws IOException, RocksDBException {
-    return open(
-        settings,
-        target,
-        database -> {
-          if (mayCreate && !Folders.isDatabase(database.path)) {
-            database.create();
-          } else {
-            database.openForWriting();
-          }
-        });
+    return open(settings, target, database -> database.openForWriting(mayCreate));
   }
 
   private static Database open(ShieldSettings settings, RecordOptions target, Opening opening)
       throws IOException, RocksDBException {
-    return open(
-        new Database(settings, target.location(), target.family, target.anchorName), opening);
-  }
-
-  private static Database open(Database database, Opening opening)
-      throws IOException, RocksDBException {
+    Database database = new Database(settings, target.location(), target.family, target.anchorName);
     try {
       database.requireFresh();
       opening.open(database);
@@ -224,10 +204,8 @@ final class Database implements AutoCloseable {
         DBOptions options = own(new DBOptions());
         List<ColumnFamilyDescriptor> descriptors = load(saved, families, options);
         List<ColumnFamilyHandle> handles = new ArrayList<>();
-        db =
-            own(
-                RocksDB.openReadOnly(
-                    shield.applyTo(options), path.toString(), descriptors, handles));
+        shield.applyTo(options);
+        db = own(RocksDB.openReadOnly(options, path.toString(), descriptors, handles));
         adopt(handles, families);
         return;
       } catch (RocksDBException e) {
@@ -242,8 +220,12 @@ final class Database implements AutoCloseable {
     }
   }
 
-  private void openForWriting() throws IOException, RocksDBException {
-    keepOptionsOf(openWithOwnOptions());
+  private void openForWriting(boolean mayCreate) throws IOException, RocksDBException {
+    if (mayCreate && !Folders.isDatabase(path)) {
+      create();
+    } else {
+      keepOptionsOf(openWithOwnOptions());
+    }
   }
 
   /** Returns the options that the application had saved. */
@@ -278,7 +260,7 @@ final class Database implements AutoCloseable {
     requireFamily(List.of("default"));
     FolderChecks.requireEmpty(path);
     if (location.walFolder().isPresent()) {
-      throw new Failure(Exit.USAGE, "--wal-dir is for an existing database; leave it out");
+      throw Failure.usage("--wal-dir is for an existing database; leave it out");
     }
     Files.createDirectories(path);
     Options options = own(new Options()).setCreateIfMissing(true);
@@ -301,8 +283,7 @@ final class Database implements AutoCloseable {
       byName.put(new String(descriptor.getName(), UTF_8), descriptor);
     }
     if (!byName.keySet().containsAll(families)) {
-      throw new Failure(
-          Exit.UNSUPPORTED, "A column family's name is not text; use the application");
+      throw Failure.unsupported("A column family's name is not text; use the application");
     }
     options.setWalDir(wals.toString());
     options.setCreateIfMissing(false).setErrorIfExists(false).setCreateMissingColumnFamilies(false);
@@ -319,19 +300,15 @@ final class Database implements AutoCloseable {
     requireFamily(manifest.families());
     // RocksDB does not save them, and crashes without them.
     if (manifest.usesOtherPaths()) {
-      throw new Failure(
-          Exit.UNSUPPORTED, location + " has several db_paths or cf_paths; use its application");
+      throw Failure.unsupported(
+          location + " has several db_paths or cf_paths; use its application");
     }
     return manifest;
   }
 
   private SavedOptions savedOptions() throws IOException {
-    return SavedOptions.of(path, contents)
-        .orElseThrow(
-            () ->
-                new Failure(
-                    Exit.UNSUPPORTED,
-                    location + " has no OPTIONS file; open it once with its application"));
+    String absent = location + " has no OPTIONS file; open it once with its application";
+    return SavedOptions.of(path, contents).orElseThrow(() -> Failure.unsupported(absent));
   }
 
   /** RocksDB would find out too, but what is read before it would give a vaguer error. */
@@ -358,14 +335,13 @@ final class Database implements AutoCloseable {
 
   private void requireDatabase() {
     if (!Folders.isDatabase(path)) {
-      throw new Failure(Exit.NOT_FOUND, "There is no database in " + location + "; check the path");
+      throw Failure.notFound("There is no database in " + location + "; check the path");
     }
   }
 
   private void requireFamily(List<String> families) {
     if (!families.contains(family)) {
-      throw new Failure(
-          Exit.NOT_FOUND,
+      throw Failure.notFound(
           "%s has no column family \"%s\"; it has %s"
               .formatted(location, family, String.join(", ", families)));
     }

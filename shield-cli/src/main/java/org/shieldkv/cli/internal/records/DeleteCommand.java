@@ -2,7 +2,6 @@ package org.shieldkv.cli.internal.records;
 
 import java.io.IOException;
 import org.rocksdb.RocksDBException;
-import org.shieldkv.cli.internal.command.Exit;
 import org.shieldkv.cli.internal.command.Subcommand;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -20,15 +19,14 @@ public final class DeleteCommand extends Subcommand {
   private String key;
 
   @Override
-  protected Exit run() throws IOException, RocksDBException {
+  protected void run() throws IOException, RocksDBException {
     byte[] keyBytes = target.encoding.parse("KEY", key);
     if (target.isVerifiable()) {
       target.verifiable(settings()).write(false, store -> store.delete(keyBytes));
-      return Exit.OK;
+      return;
     }
     try (Database database = Database.forWriting(settings(), target, false)) {
       database.delete(keyBytes);
     }
-    return Exit.OK;
   }
 }

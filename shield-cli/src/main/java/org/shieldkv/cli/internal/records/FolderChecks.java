@@ -27,8 +27,7 @@ final class FolderChecks {
           Exit.DAMAGED, path + " has data but no CURRENT file; restore that from a backup");
     }
     if (present.foreign().stream().anyMatch(file -> !file.endsWith("lost+found"))) {
-      throw new Failure(
-          Exit.CONFLICT, path + " is neither a database nor empty; name another folder");
+      throw Failure.conflict(path + " is neither a database nor empty; name another folder");
     }
   }
 
@@ -36,13 +35,8 @@ final class FolderChecks {
   static void requireWritable(Path path) throws IOException {
     requireOwner(path);
     // RocksDB would find out by itself, but only after it had renamed the application's info log.
-    DatabaseLock.tryAcquire(path)
-        .orElseThrow(
-            () ->
-                new Failure(
-                    Exit.CONFLICT,
-                    path + " is open for writing; write through that process, or stop it"))
-        .close();
+    String busy = path + " is open for writing; write through that process, or stop it";
+    DatabaseLock.tryAcquire(path).orElseThrow(() -> Failure.conflict(busy)).close();
   }
 
   /** The files that an open creates would be out of the application's reach. */
@@ -50,8 +44,7 @@ final class FolderChecks {
     Path current = path.resolve("CURRENT");
     if (!Files.getAttribute(current, "unix:uid")
         .equals(Files.getAttribute(Path.of("/proc/self"), "unix:uid"))) {
-      throw new Failure(
-          Exit.CONFLICT,
+      throw Failure.conflict(
           "%s belongs to user %s; write to it as that user"
               .formatted(path, Files.getOwner(current).getName()));
     }
@@ -60,8 +53,7 @@ final class FolderChecks {
   /** RocksJava passes paths in modified UTF-8, and would open another folder. */
   static void requireSpellable(Path folder) {
     if (folder.toString().codePoints().anyMatch(Character::isSupplementaryCodePoint)) {
-      throw new Failure(
-          Exit.UNSUPPORTED,
+      throw Failure.unsupported(
           "RocksJava misspells paths with emoji and other characters beyond U+FFFF; reach "
               + folder
               + " through a symbolic link");

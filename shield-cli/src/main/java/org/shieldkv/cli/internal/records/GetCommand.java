@@ -3,7 +3,6 @@ package org.shieldkv.cli.internal.records;
 import java.io.IOException;
 import java.util.Optional;
 import org.rocksdb.RocksDBException;
-import org.shieldkv.cli.internal.command.Exit;
 import org.shieldkv.cli.internal.command.Failure;
 import org.shieldkv.cli.internal.command.Subcommand;
 import picocli.CommandLine.Command;
@@ -25,12 +24,10 @@ public final class GetCommand extends Subcommand {
   private String key;
 
   @Override
-  protected Exit run() throws IOException, RocksDBException {
+  protected void run() throws IOException, RocksDBException {
     byte[] value =
-        read(target.encoding.parse("KEY", key))
-            .orElseThrow(() -> new Failure(Exit.NOT_FOUND, "No such key"));
+        read(target.encoding.parse("KEY", key)).orElseThrow(() -> Failure.notFound("No such key"));
     target.encoding.printValue(value, console());
-    return Exit.OK;
   }
 
   private Optional<byte[]> read(byte[] keyBytes) throws IOException, RocksDBException {

@@ -4,7 +4,6 @@ import java.io.IOException;
 import org.jspecify.annotations.Nullable;
 import org.rocksdb.RocksDBException;
 import org.shieldkv.ShieldSettings;
-import org.shieldkv.cli.internal.command.Exit;
 import org.shieldkv.cli.internal.command.Subcommand;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -34,17 +33,16 @@ public final class PutCommand extends Subcommand {
   private @Nullable String value;
 
   @Override
-  protected Exit run() throws IOException, RocksDBException {
+  protected void run() throws IOException, RocksDBException {
     ShieldSettings settings = settings();
     byte[] keyBytes = target.encoding.parse("KEY", key);
     byte[] valueBytes = target.encoding.value(value, console(), MAX_INPUT_MEBIBYTES);
     if (target.isVerifiable()) {
       target.verifiable(settings).write(true, store -> store.put(keyBytes, valueBytes));
-      return Exit.OK;
+      return;
     }
     try (Database database = Database.forWriting(settings, target, true)) {
       database.put(keyBytes, valueBytes);
     }
-    return Exit.OK;
   }
 }

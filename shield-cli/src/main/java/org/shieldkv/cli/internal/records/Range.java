@@ -3,7 +3,6 @@ package org.shieldkv.cli.internal.records;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 import org.shieldkv.cli.internal.command.Encoding;
-import org.shieldkv.cli.internal.command.Exit;
 import org.shieldkv.cli.internal.command.Failure;
 import org.shieldkv.proofs.Query;
 import picocli.CommandLine.Option;
@@ -61,7 +60,7 @@ public final class Range {
 
   public long limit() {
     if (limit < 0) {
-      throw new Failure(Exit.USAGE, "--limit must not be negative");
+      throw Failure.usage("--limit must not be negative");
     }
     return limit;
   }

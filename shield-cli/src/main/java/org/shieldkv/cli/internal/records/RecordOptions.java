@@ -5,7 +5,6 @@ import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 import org.shieldkv.ShieldSettings;
 import org.shieldkv.cli.internal.command.Encoding;
-import org.shieldkv.cli.internal.command.Exit;
 import org.shieldkv.cli.internal.command.Failure;
 import org.shieldkv.cli.internal.command.FolderOptions;
 import org.shieldkv.cli.internal.maintenance.AnchorCommand;
@@ -46,8 +45,7 @@ final class RecordOptions {
 
   VerifiableStores verifiable(ShieldSettings settings) {
     if (!family.equals("default") || walFolder != null || anchorName != null) {
-      throw new Failure(
-          Exit.USAGE, "--verifiable goes without --column-family, --wal-dir and --anchor-name");
+      throw Failure.usage("--verifiable goes without --column-family, --wal-dir and --anchor-name");
     }
     return new VerifiableStores(settings, database, Objects.requireNonNull(verifiableName));
   }

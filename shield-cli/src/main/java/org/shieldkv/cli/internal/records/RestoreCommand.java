@@ -10,7 +10,6 @@ import org.rocksdb.BackupInfo;
 import org.rocksdb.RestoreOptions;
 import org.rocksdb.RocksDBException;
 import org.shieldkv.ShieldSettings;
-import org.shieldkv.cli.internal.command.Exit;
 import org.shieldkv.cli.internal.command.Failure;
 import org.shieldkv.cli.internal.command.FolderOptions;
 import org.shieldkv.cli.internal.command.Subcommand;
@@ -51,34 +50,29 @@ public final class RestoreCommand extends Subcommand {
   private @Nullable Integer id;
 
   @Override
-  protected Exit run() throws IOException, RocksDBException {
+  protected void run() throws IOException, RocksDBException {
     ShieldSettings settings = settings();
     StorageLocations.requireUnset(settings, "This command");
     Path backups = FolderOptions.requireNamed(folder).toAbsolutePath();
     FolderChecks.requireSpellable(backups);
     if (!Folders.holdsBackups(Volumes.LOCAL, backups)) {
-      throw new Failure(Exit.NOT_FOUND, "There are no backups in " + folder + "; check the path");
+      throw Failure.notFound("There are no backups in " + folder + "; check the path");
     }
     if (database != null && !FolderChecks.isEmpty(FolderOptions.requireNamed(database))) {
-      throw new Failure(
-          Exit.CONFLICT, database + " is not empty; move it away, or name a new folder");
+      throw Failure.conflict(database + " is not empty; move it away, or name a new folder");
     }
     try (ShieldEnv shield = ShieldEnv.open(settings);
         BackupEngineOptions options = new BackupEngineOptions(backups.toString());
         BackupEngine engine = shield.openBackupEngine(options)) {
       if (database == null) {
         BackupCommand.print(engine.getBackupInfo(), console());
-        return Exit.OK;
+        return;
       }
-      console()
-          .println(
-              "Restored backup %s into %s."
-                  .formatted(restore(engine, database), Printable.of(database)));
+      println("Restored backup %s into %s.", restore(engine, database), Printable.of(database));
     }
     if (AnchorConfig.of(settings).isOn()) {
-      console().println("The anchor refuses it until you run 'shield anchor accept' on it.");
+      println("The anchor refuses it until you run 'shield anchor accept' on it.");
     }
-    return Exit.OK;
   }
 
   private int restore(BackupEngine engine, Path target) throws IOException, RocksDBException {
@@ -88,9 +82,7 @@ public final class RestoreCommand extends Subcommand {
             .filter(each -> id == null || each == id)
             .max()
             .orElseThrow(
-                () ->
-                    new Failure(
-                        Exit.NOT_FOUND, "There is no such backup; without DB, this lists them"));
+                () -> Failure.notFound("There is no such backup; without DB, this lists them"));
     FolderChecks.requireSpellable(target.toAbsolutePath());
     String path = Files.createDirectories(target.toAbsolutePath()).toString();
     try (RestoreOptions options = new RestoreOptions(false)) {

@@ -4,7 +4,6 @@ import java.io.IOException;
 import java.util.Arrays;
 import org.rocksdb.RocksDBException;
 import org.rocksdb.RocksIterator;
-import org.shieldkv.cli.internal.command.Exit;
 import org.shieldkv.cli.internal.command.Subcommand;
 import org.shieldkv.proofs.Query;
 import picocli.CommandLine.Command;
@@ -23,16 +22,16 @@ public final class ScanCommand extends Subcommand {
   @Mixin private Range range = new Range();
 
   @Override
-  protected Exit run() throws IOException, RocksDBException {
+  protected void run() throws IOException, RocksDBException {
     if (target.isVerifiable()) {
       Query query = range.query(target.encoding);
-      return target
-          .verifiable(settings())
-          .read(
-              store -> {
-                store.scan(query, this::print);
-                return Exit.OK;
-              });
+      VerifiableStores stores = target.verifiable(settings());
+      stores.read(
+          store -> {
+            store.scan(query, this::print);
+            return true;
+          });
+      return;
     }
     long limit = range.limit();
     byte[] start = range.from(target.encoding);
@@ -51,11 +50,10 @@ public final class ScanCommand extends Subcommand {
       print(database, records, wanted, limit);
       records.status();
     }
-    return Exit.OK;
   }
 
   private void print(byte[] key, byte[] value) {
-    console().println(target.encoding.show(key) + "\t" + target.encoding.show(value));
+    println(target.encoding.show(key) + "\t" + target.encoding.show(value));
   }
 
   private void print(Database database, RocksIterator records, byte[] wanted, long limit) {

@@ -5,7 +5,6 @@ import java.nio.file.Path;
 import java.util.function.Function;
 import org.rocksdb.Options;
 import org.shieldkv.ShieldSettings;
-import org.shieldkv.cli.internal.command.Exit;
 import org.shieldkv.cli.internal.command.Failure;
 import org.shieldkv.cli.internal.command.FolderOptions;
 import org.shieldkv.internal.settings.StorageLocations;
@@ -15,19 +14,13 @@ import org.shieldkv.rocksdb.VerifiableStore;
 import org.shieldkv.rocksdb.internal.folder.Folders;
 
 /** Opens a verifiable store for the time of one command, with RocksDB's default tuning. */
-public final class VerifiableStores {
+public record VerifiableStores(ShieldSettings settings, Path path, String name) {
   public static final String NAME = "The name that the store was made with.";
 
-  private final ShieldSettings settings;
-  private final Path path;
-  private final String name;
-
-  public VerifiableStores(ShieldSettings settings, Path path, String name) {
+  public VerifiableStores {
     StorageLocations.requireUnset(settings, "This command");
-    this.settings = settings;
-    this.path = FolderOptions.requireNamed(path).toAbsolutePath();
-    this.name = name;
-    FolderChecks.requireSpellable(this.path);
+    path = FolderOptions.requireNamed(path).toAbsolutePath();
+    FolderChecks.requireSpellable(path);
   }
 
   public <T> T read(Function<VerifiableReplica, T> reading) {
@@ -63,8 +56,7 @@ public final class VerifiableStores {
 
   private void requireDatabase() {
     if (!Folders.isDatabase(path)) {
-      throw new Failure(
-          Exit.NOT_FOUND, path + " is not a database; 'shield put --verifiable NAME' makes one");
+      throw Failure.notFound(path + " is not a database; 'shield put --verifiable NAME' makes one");
     }
   }
 }

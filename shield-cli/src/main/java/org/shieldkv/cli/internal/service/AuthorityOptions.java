@@ -3,7 +3,6 @@ package org.shieldkv.cli.internal.service;
 import java.nio.file.Path;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
-import org.shieldkv.cli.internal.command.Exit;
 import org.shieldkv.cli.internal.command.Failure;
 import org.shieldkv.cli.internal.command.FolderOptions;
 import org.shieldkv.cli.internal.command.Subcommand;
@@ -25,7 +24,7 @@ final class AuthorityOptions {
   static Optional<KeyProtection> protectionOf(
       @Nullable Path passphraseFile, boolean keySource, Subcommand command) {
     if (passphraseFile != null && keySource) {
-      throw new Failure(Exit.USAGE, "ca.key is under a passphrase or a key source; name just one");
+      throw Failure.usage("ca.key is under a passphrase or a key source; name just one");
     }
     return keySource
         ? Optional.of(KeyProtection.keySource(command.settings()))

@@ -7,7 +7,6 @@ import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import org.shieldkv.cli.internal.command.Ages;
-import org.shieldkv.cli.internal.command.Exit;
 import org.shieldkv.cli.internal.command.Failure;
 import org.shieldkv.cli.internal.command.FolderOptions;
 import org.shieldkv.cli.internal.command.Subcommand;
@@ -46,17 +45,16 @@ public final class PkiCommand {
     abstract void use(CertificateAuthority authority, String host);
 
     @Override
-    protected final Exit run() {
+    protected final void run() {
       CertificateAuthority authority = options.open(folder, this);
       use(authority, name);
       if (!authority.isProtected()) {
         console().warn("ca.key is not encrypted; run 'shield pki protect'");
       }
-      return Exit.OK;
     }
   }
 
-  /** One that signs a certificate. */
+  /** A command that signs a certificate. */
   abstract static class Signing extends OnName {
     @Option(
         names = "--valid",
@@ -86,7 +84,7 @@ public final class PkiCommand {
     @Mixin private AuthorityOptions options;
 
     @Override
-    protected Exit run() {
+    protected void run() {
       FolderOptions.requireNamed(folder);
       Optional<KeyProtection> protection = options.protection(this);
       Path certificate =
@@ -94,15 +92,13 @@ public final class PkiCommand {
               .map(chosen -> CertificateAuthority.create(folder, chosen))
               .orElseGet(() -> CertificateAuthority.create(folder))
               .certificate();
-      console().println("Created " + Printable.of(certificate) + ", for shield.tls.ca everywhere.");
+      println("Created " + Printable.of(certificate) + ", for shield.tls.ca everywhere.");
       if (protection.isEmpty()) {
-        console()
-            .println(
-                "The passphrase of ca.key is in %s. Back it up apart from the folder."
-                    .formatted(Printable.of(new AuthorityKey(folder).passphraseFile())));
+        println(
+            "The passphrase of ca.key is in %s. Back it up apart from the folder.",
+            Printable.of(new AuthorityKey(folder).passphraseFile()));
       }
-      console().println("Keep ca.key off the hosts: whoever can open it can become any of them.");
-      return Exit.OK;
+      println("Keep ca.key off the hosts: whoever can open it can become any of them.");
     }
   }
 
@@ -132,17 +128,14 @@ public final class PkiCommand {
     private boolean keySource;
 
     @Override
-    protected Exit run() {
+    protected void run() {
       KeyProtection next =
           AuthorityOptions.protectionOf(passphraseFile, keySource, this)
-              .orElseThrow(
-                  () -> new Failure(Exit.USAGE, "Give --new-passphrase-file or --new-key-source"));
+              .orElseThrow(() -> Failure.usage("Give --new-passphrase-file or --new-key-source"));
       options.open(folder, this).protect(next);
-      console()
-          .println(
-              "ca.key is encrypted anew. From now on, give %s."
-                  .formatted(keySource ? "--key-source" : "--passphrase-file"));
-      return Exit.OK;
+      println(
+          "ca.key is encrypted anew. From now on, give %s.",
+          keySource ? "--key-source" : "--passphrase-file");
     }
   }
 
@@ -164,13 +157,9 @@ public final class PkiCommand {
     @Override
     void use(CertificateAuthority authority, String host) {
       CertificateAuthority.Issued issued = authority.issue(host, addresses, validity());
-      console()
-          .println(
-              "Created %s and %s, valid until %s."
-                  .formatted(
-                      Printable.of(issued.certificate()),
-                      Printable.of(issued.key()),
-                      issued.expires()));
+      println(
+          "Created %s and %s, valid until %s.",
+          Printable.of(issued.certificate()), Printable.of(issued.key()), issued.expires());
     }
   }
 
@@ -185,10 +174,7 @@ public final class PkiCommand {
     @Override
     void use(CertificateAuthority authority, String host) {
       CertificateAuthority.Issued issued = authority.renew(host, validity());
-      console()
-          .println(
-              "Renewed %s until %s."
-                  .formatted(Printable.of(issued.certificate()), issued.expires()));
+      println("Renewed %s until %s.", Printable.of(issued.certificate()), issued.expires());
     }
   }
 
@@ -203,10 +189,9 @@ public final class PkiCommand {
     @Override
     void use(CertificateAuthority authority, String host) {
       authority.revoke(host);
-      console()
-          .println(
-              "Revoked in %s. Copy that file to every other machine, beside its ca.pem; running processes obey it within a second."
-                  .formatted(Printable.of(authority.revocationList())));
+      println(
+          "Revoked in %s. Copy that file to every other machine, beside its ca.pem; running processes obey it within a second.",
+          Printable.of(authority.revocationList()));
     }
   }
 }

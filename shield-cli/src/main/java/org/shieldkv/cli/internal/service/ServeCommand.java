@@ -4,7 +4,6 @@ import static java.util.stream.Collectors.joining;
 
 import java.util.Locale;
 import java.util.concurrent.CountDownLatch;
-import org.shieldkv.cli.internal.command.Exit;
 import org.shieldkv.cli.internal.command.Subcommand;
 import org.shieldkv.server.ShieldServer;
 import org.shieldkv.server.internal.ServerConfig;
@@ -20,14 +19,12 @@ import picocli.CommandLine.Command;
     footer = "  shield serve --config server.properties")
 public final class ServeCommand extends Subcommand {
   @Override
-  protected Exit run() throws InterruptedException {
+  protected void run() throws InterruptedException {
     // Other commands say all in one line. A server has more to tell as it goes.
     System.getProperties().putIfAbsent("org.slf4j.simpleLogger.log.org.shieldkv", "info");
     try (ShieldServer server = ShieldServer.start(settings())) {
       Runtime.getRuntime().addShutdownHook(new Thread(server::close));
-      server
-          .metricsPort()
-          .ifPresent(port -> console().println("Metrics and health are on port " + port));
+      server.metricsPort().ifPresent(port -> println("Metrics and health are on port " + port));
       String roles =
           ServerConfig.of(settings()).roles().stream()
               .map(role -> role.name().toLowerCase(Locale.ROOT))
@@ -35,6 +32,5 @@ public final class ServeCommand extends Subcommand {
       console().printNow("Serving " + roles + " on port " + server.port());
       new CountDownLatch(1).await();
     }
-    return Exit.OK;
   }
 }

@@ -5,8 +5,6 @@ import static java.util.stream.Collectors.joining;
 import java.util.EnumSet;
 import java.util.Locale;
 import java.util.Set;
-import java.util.stream.Stream;
-import org.shieldkv.cli.internal.command.Exit;
 import org.shieldkv.cli.internal.command.Failure;
 import org.shieldkv.cli.internal.service.ServiceCommand.AsAdmin;
 import org.shieldkv.client.Right;
@@ -74,17 +72,15 @@ final class ServiceAccessCommands {
 
     private Set<Right> parseRights() {
       Set<Right> rights = EnumSet.noneOf(Right.class);
-      for (String word :
-          words.strip().equalsIgnoreCase("none") ? new String[0] : words.split(",", -1)) {
-        rights.add(
-            Stream.of(Right.values())
-                .filter(right -> right.name().equalsIgnoreCase(word.strip()))
-                .findFirst()
-                .orElseThrow(
-                    () ->
-                        new Failure(
-                            Exit.USAGE,
-                            "RIGHTS is none, or some of create, read and compact, like create,read")));
+      if (words.strip().equalsIgnoreCase("none")) {
+        return rights;
+      }
+      for (String word : words.split(",", -1)) {
+        if (!word.strip().matches("(?i)create|read|compact")) {
+          throw Failure.usage(
+              "RIGHTS is none, or some of create, read and compact, like create,read");
+        }
+        rights.add(Right.valueOf(word.strip().toUpperCase(Locale.ROOT)));
       }
       return rights;
     }
@@ -150,7 +146,7 @@ final class ServiceAccessCommands {
     String use(ServiceAdmin admin) {
       boolean enabled = mode.equalsIgnoreCase("on");
       if (!enabled && !mode.equalsIgnoreCase("off")) {
-        throw new Failure(Exit.USAGE, "Say on or off after the store");
+        throw Failure.usage("Say on or off after the store");
       }
       admin.setOneTime(store, enabled);
       return "Store %s gives a host each key %s."

@@ -1,10 +1,11 @@
 package org.shieldkv.cli.internal.service;
 
+import static java.util.Comparator.comparing;
+
 import java.nio.file.Path;
-import java.util.Comparator;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
-import org.shieldkv.cli.internal.command.Exit;
 import org.shieldkv.cli.internal.command.FolderOptions;
 import org.shieldkv.cli.internal.command.Subcommand;
 import org.shieldkv.cli.internal.command.Table;
@@ -51,11 +52,10 @@ public final class ServiceCommand {
     abstract String use(ServiceAdmin admin) throws Exception;
 
     @Override
-    protected final Exit run() throws Exception {
+    protected final void run() throws Exception {
       try (ServiceAdmin admin = ServiceAdmin.connect(settings())) {
-        console().println(Printable.of(use(admin)));
+        println(Printable.of(use(admin)));
       }
-      return Exit.OK;
     }
   }
 
@@ -68,12 +68,9 @@ public final class ServiceCommand {
       footer = "  shield service init --config server.properties")
   static final class Init extends Subcommand {
     @Override
-    protected Exit run() {
+    protected void run() {
       ShieldServer.initialize(settings());
-      console()
-          .println(
-              "Created the service's state. Run 'shield serve', and then 'shield service backup'.");
-      return Exit.OK;
+      println("Created the service's state. Run 'shield serve', and then 'shield service backup'.");
     }
   }
 
@@ -83,33 +80,28 @@ public final class ServiceCommand {
       footer = "  shield service status --config admin.properties")
   static final class Status extends Subcommand {
     @Override
-    protected Exit run() {
+    protected void run() {
       ServiceStatus status;
       try (ServiceAdmin admin = ServiceAdmin.connect(settings())) {
         status = admin.status();
       }
-      console()
-          .println("Key service %s, generation %s".formatted(status.id(), status.generation()));
+      println("Key service %s, generation %s", status.id(), status.generation());
       KeysCommand.print(status.versions(), console());
       Table grants = new Table(List.of("HOST", "STORE", "RIGHTS"), Set.of());
-      status.grants().stream()
-          .sorted(
-              Comparator.comparing(ServiceStatus.Grant::host)
-                  .thenComparing(ServiceStatus.Grant::store))
-          .forEach(
-              grant ->
-                  grants.add(
-                      grant.host(), grant.store(), ServiceAccessCommands.spell(grant.rights())));
-      console().println("");
+      List<ServiceStatus.Grant> sorted = new ArrayList<>(status.grants());
+      sorted.sort(comparing(ServiceStatus.Grant::host).thenComparing(ServiceStatus.Grant::store));
+      for (ServiceStatus.Grant grant : sorted) {
+        grants.add(grant.host(), grant.store(), ServiceAccessCommands.spell(grant.rights()));
+      }
+      println("");
       grants.print(console());
       list("One-time store: ", status.oneTimeStores());
       list("Revoked host: ", status.revokedHosts());
       list("Revoked key: ", status.revokedKeys());
-      return Exit.OK;
     }
 
     private void list(String label, List<String> names) {
-      names.stream().sorted().forEach(name -> console().println(label + Printable.of(name)));
+      names.stream().sorted().forEach(name -> println(label + Printable.of(name)));
     }
   }
 
@@ -140,13 +132,11 @@ public final class ServiceCommand {
     private Path file;
 
     @Override
-    protected Exit run() {
+    protected void run() {
       ShieldServer.restore(settings(), file);
-      console()
-          .println(
-              "Restored the service's state. Check 'shield service status', and repeat every"
-                  + " revocation, activation and retirement that came after the backup.");
-      return Exit.OK;
+      println(
+          "Restored the service's state. Check 'shield service status', and repeat every"
+              + " revocation, activation and retirement that came after the backup.");
     }
   }
 

@@ -6,7 +6,6 @@ import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.util.Optional;
 import java.util.function.Supplier;
-import org.shieldkv.cli.internal.command.Exit;
 import org.shieldkv.cli.internal.command.Failure;
 import org.shieldkv.cli.internal.command.FolderOptions;
 import org.shieldkv.cli.internal.command.NamedFiles;
@@ -210,8 +209,7 @@ final class ServiceKeyCommands {
     String use(ServiceAdmin admin) {
       String digits = KeysCommand.requireFingerprint(fingerprint);
       if (admin.status().revokedKeys().stream().noneMatch(digits::equalsIgnoreCase)) {
-        throw new Failure(
-            Exit.NOT_FOUND,
+        throw Failure.notFound(
             "That key is not revoked; 'shield service status' shows those that are");
       }
       admin.reinstateKey(digits);

@@ -11,7 +11,6 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.shieldkv.ShieldSettings;
-import org.shieldkv.cli.internal.command.Exit;
 import org.shieldkv.cli.internal.command.Failure;
 import org.shieldkv.cli.internal.command.NewFolder;
 import org.shieldkv.cli.internal.command.Subcommand;
@@ -75,45 +74,36 @@ public abstract class SetupCommand extends Subcommand {
   /** Such a name means the same in a settings file, a policy, a certificate and a path. */
   protected static String requirePlain(String option, String name) {
     if (!name.matches("[A-Za-z0-9][\\w.@-]{0,63}")) {
-      throw new Failure(
-          Exit.USAGE, option + " takes up to 64 letters, digits, dots, dashes, underscores and @");
+      throw Failure.usage(
+          option + " takes up to 64 letters, digits, dots, dashes, underscores and @");
     }
     return name;
   }
 
   @Override
-  protected final Exit run() throws IOException {
+  protected final void run() throws IOException {
     requirePlain("--store", store);
     Matcher parts =
         Pattern.compile("([A-Za-z0-9.-]+)(?::([1-9]\\d{0,4}))?").matcher(address.strip());
     if (!parts.matches()) {
-      throw new Failure(
-          Exit.USAGE,
+      throw Failure.usage(
           "--address takes a DNS name or an IPv4 address, and a port, as in keys1.example.com:9747");
     }
     List<String> names = clients().stream().distinct().toList();
     if (names.stream()
         .anyMatch(List.of(ADMIN, SERVER, AUTHORITY, AUTHORITY + ".passphrase")::contains)) {
-      throw new Failure(
-          Exit.USAGE, "admin, server and pki name other folders; choose another name");
+      throw Failure.usage("admin, server and pki name other folders; choose another name");
     }
     String port = Objects.requireNonNullElse(parts.group(2), "9747");
     NewFolder.make(folder, made -> fill(made, names, parts.group(1), port));
-    console()
-        .println(
-            "Created %s. Give each machine its own folder, and no other:"
-                .formatted(Printable.of(folder)));
-    console().println("  %s has the server's keys and settings.".formatted(top.show(SERVER)));
-    console().println("  %s is for the administrator.".formatted(top.show(ADMIN)));
-    names.forEach(name -> console().println("  %s is for %s.".formatted(top.show(name), name)));
-    console()
-        .println(
-            "Keep %1$s and %1$s.passphrase off them all: they make certificates."
-                .formatted(top.show(AUTHORITY)));
-    console().println(advice(top));
-    console()
-        .println("Next, run: shield serve --config " + top.child(SERVER).show(NewFolder.SETTINGS));
-    return Exit.OK;
+    println("Created %s. Give each machine its own folder, and no other:", Printable.of(folder));
+    println("  %s has the server's keys and settings.", top.show(SERVER));
+    println("  %s is for the administrator.", top.show(ADMIN));
+    names.forEach(name -> println("  %s is for %s.", top.show(name), name));
+    println(
+        "Keep %1$s and %1$s.passphrase off them all: they make certificates.", top.show(AUTHORITY));
+    println(advice(top));
+    println("Next, run: shield serve --config " + top.child(SERVER).show(NewFolder.SETTINGS));
   }
 
   private void fill(NewFolder made, List<String> names, String host, String port)

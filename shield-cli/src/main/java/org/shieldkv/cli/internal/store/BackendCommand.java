@@ -1,14 +1,11 @@
 package org.shieldkv.cli.internal.store;
 
 import org.shieldkv.ShieldSettings;
-import org.shieldkv.cli.internal.command.Exit;
 import org.shieldkv.cli.internal.command.Failure;
 import org.shieldkv.cli.internal.command.Subcommand;
 import org.shieldkv.cli.internal.command.Table;
 import org.shieldkv.cli.internal.maintenance.AnchorCommand;
 import org.shieldkv.server.internal.store.Backends;
-import org.shieldkv.server.internal.store.SealedConfig;
-import org.shieldkv.server.internal.store.SealedFolder;
 import org.shieldkv.server.internal.store.backend.Backend;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -24,38 +21,23 @@ import picocli.CommandLine.Option;
       BackendCommand.Accept.class
     })
 public final class BackendCommand {
-  private abstract static class OnStore extends Subcommand {
-    abstract void run(ShieldSettings settings);
-
-    @Override
-    protected final Exit run() {
-      ShieldSettings settings = settings();
-      run(
-          SealedConfig.of(settings)
-              .map(config -> new SealedFolder(config).keyedSettings())
-              .orElse(settings));
-      return Exit.OK;
+  /** Opening would otherwise create one. */
+  private static Backend openExisting(ShieldSettings settings) {
+    if (!Backends.exists(settings)) {
+      throw Failure.notFound("There is no store in shield.server.dir; check the settings");
     }
-
-    /** Opening would otherwise create one. */
-    static Backend openExisting(ShieldSettings settings) {
-      if (!Backends.exists(settings)) {
-        throw new Failure(
-            Exit.NOT_FOUND, "There is no store in shield.server.dir; check the settings");
-      }
-      return Backends.open(settings);
-    }
+    return Backends.open(settings);
   }
 
   @Command(
       name = "verify",
       description = "Checks that every record is there, authentic and the newest.",
       footer = "  shield backend verify --config server.properties")
-  static final class Verify extends OnStore {
+  static final class Verify extends Subcommand {
     @Override
-    void run(ShieldSettings settings) {
-      try (Backend backend = openExisting(settings)) {
-        console().println("Verified " + Table.count(Backends.verify(backend), "record") + ".");
+    protected void run() {
+      try (Backend backend = openExisting(Backends.withRootKey(settings()))) {
+        println("Verified " + Table.count(Backends.verify(backend), "record") + ".");
       }
     }
   }
@@ -64,13 +46,13 @@ public final class BackendCommand {
       name = "collect",
       description = "Gives back the space of all overwritten and deleted records.",
       footer = "  shield backend collect --config server.properties")
-  static final class Collect extends OnStore {
+  static final class Collect extends Subcommand {
     @Override
-    void run(ShieldSettings settings) {
-      try (Backend backend = openExisting(settings)) {
+    protected void run() {
+      try (Backend backend = openExisting(Backends.withRootKey(settings()))) {
         backend.compact();
       }
-      console().println("Collected.");
+      println("Collected.");
     }
   }
 
@@ -81,14 +63,14 @@ public final class BackendCommand {
         "It adopts a restored backup, and gives up whatever was written later."
       },
       footer = "  shield backend accept --reason 'Restored the backup of 3 May'")
-  static final class Accept extends OnStore {
+  static final class Accept extends Subcommand {
     @Option(names = "--reason", paramLabel = "TEXT", description = AnchorCommand.REASON)
     private String reason = "";
 
     @Override
-    void run(ShieldSettings settings) {
-      Backends.accept(settings, reason);
-      console().println("Accepted.");
+    protected void run() {
+      Backends.accept(Backends.withRootKey(settings()), reason);
+      println("Accepted.");
     }
   }
 }

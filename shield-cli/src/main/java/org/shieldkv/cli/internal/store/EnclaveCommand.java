@@ -61,22 +61,20 @@ public final class EnclaveCommand {
     private @Nullable Path key;
 
     @Override
-    protected Exit run() throws IOException {
+    protected void run() throws IOException {
       // It reports a missing or wrong file.
       settings();
 
       Image image = new Image(FolderOptions.requireNamed(folder));
       image.build(
           new Image.Recipe(config().orElseThrow(), Image.ownClassPath(), sgx, gibibytes, key));
-      console()
-          .println(
-              image
-                  .measurement()
-                  .map(
-                      measurement ->
-                          "Give clients this line:\nshield.enclave.measurement=" + measurement)
-                  .orElse("Built for gramine-direct: it is not attested, and its host sees all."));
-      return Exit.OK;
+      println(
+          image
+              .measurement()
+              .map(
+                  measurement ->
+                      "Give clients this line:\nshield.enclave.measurement=" + measurement)
+              .orElse("Built for gramine-direct: it is not attested, and its host sees all."));
     }
   }
 
@@ -91,31 +89,27 @@ public final class EnclaveCommand {
     private Path folder;
 
     @Override
-    protected Exit run() throws IOException, InterruptedException {
+    protected void run() throws IOException, InterruptedException {
       Process gramine =
           new Image(FolderOptions.requireNamed(folder))
               .launcher(Exit.CONFLICT.code())
               .inheritIO()
               .start();
-      Runtime.getRuntime()
-          .addShutdownHook(
-              new Thread(
-                  () -> {
-                    gramine.destroy();
-                    gramine.onExit().join();
-                  }));
+      Runnable stop =
+          () -> {
+            gramine.destroy();
+            gramine.onExit().join();
+          };
+      Runtime.getRuntime().addShutdownHook(new Thread(stop));
       int code = gramine.waitFor();
       if (code == Exit.CONFLICT.code()) {
-        throw new Failure(
-            Exit.CONFLICT,
+        throw Failure.conflict(
             "Another enclave on this host has that shield.server.dir; stop it first");
       }
       if (code == NOT_INSTALLED) {
-        throw new Failure(Exit.UNSUPPORTED, "Gramine cannot be run; put its tools on PATH");
+        throw Failure.unsupported("Gramine cannot be run; put its tools on PATH");
       }
-      return code == 0 ? Exit.OK : Exit.FAILED;
+      exitWith(code == 0 ? Exit.OK : Exit.FAILED);
     }
   }
-
-  private EnclaveCommand() {}
 }

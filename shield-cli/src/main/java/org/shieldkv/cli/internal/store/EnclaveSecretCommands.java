@@ -4,7 +4,6 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.util.Locale;
 import org.jspecify.annotations.Nullable;
-import org.shieldkv.cli.internal.command.Exit;
 import org.shieldkv.cli.internal.command.Failure;
 import org.shieldkv.cli.internal.command.FolderOptions;
 import org.shieldkv.cli.internal.command.Subcommand;
@@ -19,29 +18,23 @@ import picocli.CommandLine.Parameters;
 /** The commands of {@code shield enclave} that work on a server's sealed folder. */
 @SuppressWarnings("NullAway.Init") // picocli sets the fields.
 final class EnclaveSecretCommands {
-  /** One that ends by showing how the server stands. */
-  abstract static class Asking extends Subcommand {
+  /** A command that ends by printing the server's status. */
+  abstract static class PrintingStatus extends Subcommand {
     abstract EnclaveStatus ask(EnclaveAdmin admin) throws IOException;
 
     @Override
-    protected final Exit run() throws IOException {
+    protected final void run() throws IOException {
       try (EnclaveAdmin admin = EnclaveAdmin.connect(settings())) {
         EnclaveStatus status = ask(admin);
-        console().println("Store:    " + Printable.of(status.store()));
-        console()
-            .println(
-                "Attested: " + (status.isAttested() ? "yes" : "NO, so its host must be trusted"));
-        console().println("Root key: " + Printable.of(status.keyId().orElse("none")));
-        console()
-            .println(
-                "Serving:  "
-                    + Printable.of(
-                        status.problem().map(problem -> "no. " + problem).orElse("yes")));
+        println("Store:    " + Printable.of(status.store()));
+        println("Attested: " + (status.isAttested() ? "yes" : "NO, so its host must be trusted"));
+        println("Root key: " + Printable.of(status.keyId().orElse("none")));
+        String serving = status.problem().map(problem -> "no. " + problem).orElse("yes");
+        println("Serving:  " + Printable.of(serving));
         if (status.needsRecoveryExport()) {
-          console().println("Writes:   refused until there is an export to a recovery key");
+          println("Writes:   refused until there is an export to a recovery key");
         }
       }
-      return Exit.OK;
     }
   }
 
@@ -49,7 +42,7 @@ final class EnclaveSecretCommands {
       name = "status",
       description = "Shows whether the server is attested, has its root key, and serves.",
       footer = "  shield enclave status")
-  static final class Show extends Asking {
+  static final class Show extends PrintingStatus {
     @Override
     EnclaveStatus ask(EnclaveAdmin admin) {
       return admin.status();
@@ -60,7 +53,7 @@ final class EnclaveSecretCommands {
       name = "init",
       description = "Has the server of a new store make its root key. It never replaces one.",
       footer = "  shield enclave init")
-  static final class Init extends Asking {
+  static final class Init extends PrintingStatus {
     @Override
     EnclaveStatus ask(EnclaveAdmin admin) {
       return admin.initialize();
@@ -72,7 +65,7 @@ final class EnclaveSecretCommands {
       description =
           "Sends standard input to the file, in the server's sealed folder, that a setting names.",
       footer = "  shield enclave secret shield.ranger.password.file < password")
-  static final class Send extends Asking {
+  static final class Send extends PrintingStatus {
     @Parameters(
         paramLabel = "SETTING",
         description = "shield.tls.key.file, shield.ranger.password.file or shield.ranger.keytab.")
@@ -112,7 +105,7 @@ final class EnclaveSecretCommands {
     private @Nullable Path recovery;
 
     @Override
-    protected Exit run() {
+    protected void run() {
       int approvals;
       if (recovery != null) {
         approvals = EnclaveAdmin.approveRecovery(settings(), file, keyId, recovery);
@@ -124,8 +117,7 @@ final class EnclaveSecretCommands {
           }
         }
       }
-      console().println(Printable.of(file) + " has " + Table.count(approvals, "approval") + ".");
-      return Exit.OK;
+      println(Printable.of(file) + " has " + Table.count(approvals, "approval") + ".");
     }
   }
 
@@ -138,11 +130,10 @@ final class EnclaveSecretCommands {
     private Path file;
 
     @Override
-    protected Exit run() {
+    protected void run() {
       try (EnclaveAdmin admin = EnclaveAdmin.connect(settings())) {
         admin.exportTo(file);
       }
-      return Exit.OK;
     }
   }
 
@@ -156,7 +147,7 @@ final class EnclaveSecretCommands {
         "  shield enclave import move.bin --config new.properties",
         "  shield enclave import move.bin --recovery safe.bin --recovery-key recovery.key"
       })
-  static final class Import extends Asking {
+  static final class Import extends PrintingStatus {
     @Parameters(paramLabel = "FILE", description = "The transfer.")
     private Path file;
 
@@ -176,7 +167,7 @@ final class EnclaveSecretCommands {
         return admin.importFrom(file);
       }
       if (export == null || key == null) {
-        throw new Failure(Exit.USAGE, "Give both --recovery and --recovery-key");
+        throw Failure.usage("Give both --recovery and --recovery-key");
       }
       return admin.importFromRecovery(file, export, key);
     }
@@ -198,9 +189,8 @@ final class EnclaveSecretCommands {
     private Path folder;
 
     @Override
-    protected Exit run() {
+    protected void run() {
       EnclaveAdmin.recover(file, key, FolderOptions.requireNamed(folder));
-      return Exit.OK;
     }
   }
 

@@ -76,9 +76,7 @@ public final class LabelCommand {
   static final class Show extends StoreSubcommand {
     @Override
     void use(GuardedStore store) {
-      store.labels().forEach(label -> console().println(Printable.of(label)));
+      store.labels().forEach(label -> println(Printable.of(label)));
     }
   }
-
-  private LabelCommand() {}
 }

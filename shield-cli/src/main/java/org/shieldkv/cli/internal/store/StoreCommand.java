@@ -33,9 +33,9 @@ import picocli.CommandLine.Parameters;
       StoreCommand.Get.class,
       StoreCommand.Delete.class,
       StoreCommand.Scan.class,
-      StoreCommand.Lines.class,
+      StoreCommand.RunBatch.class,
       StoreCommand.Forget.class,
-      StoreProofCommands.Sign.class,
+      StoreProofCommands.WriteDigest.class,
       StoreProofCommands.Prove.class
     })
 @SuppressWarnings("NullAway.Init") // picocli sets the fields.
@@ -128,9 +128,7 @@ public final class StoreCommand {
     @Override
     void use(GuardedStore store) {
       GuardedRecord record =
-          store
-              .get(encoding.parse("KEY", key))
-              .orElseThrow(() -> new Failure(Exit.NOT_FOUND, "No such key"));
+          store.get(encoding.parse("KEY", key)).orElseThrow(() -> Failure.notFound("No such key"));
       encoding.printValue(record.value(), console());
     }
   }
@@ -150,15 +148,12 @@ public final class StoreCommand {
     void use(GuardedStore store) {
       store
           .scan(range.start(encoding), range.end(encoding), range.limit())
-          .forEachOrdered(
-              record ->
-                  console()
-                      .println(
-                          String.join(
-                              "\t",
-                              encoding.show(record.key()),
-                              encoding.show(record.value()),
-                              Escapes.field(record.label().getBytes(UTF_8)))));
+          .forEachOrdered(this::print);
+    }
+
+    private void print(GuardedRecord record) {
+      String label = Escapes.field(record.label().getBytes(UTF_8));
+      println("%s\t%s\t%s", encoding.show(record.key()), encoding.show(record.value()), label);
     }
   }
 
@@ -171,15 +166,14 @@ public final class StoreCommand {
       },
       footer =
           "  printf 'expect\\tdraft\\tv1\\ndelete\\tdraft\\nput\\tfinal\\tv1\\tdocs\\n' | shield store batch")
-  static final class Lines extends StoreSubcommand {
+  static final class RunBatch extends StoreSubcommand {
     @Mixin private Encoding encoding;
 
     @Override
     void use(GuardedStore store) throws IOException {
       char[] text = Text.decode(console().readAll(PutCommand.MAX_INPUT_MEBIBYTES << 20));
       if (text == null) {
-        throw new Failure(
-            Exit.USAGE, "Standard input " + Text.NOT_TEXT + "; write other bytes as \\xNN");
+        throw Failure.usage("Standard input " + Text.NOT_TEXT + "; write other bytes as \\xNN");
       }
       Batch batch = new Batch();
       int number = 0;
@@ -202,8 +196,7 @@ public final class StoreCommand {
         case "expect 2" -> batch.expect(field.apply(1), field.apply(2));
         case "absent 1" -> batch.expect(field.apply(1), null);
         default ->
-            throw new Failure(
-                Exit.USAGE,
+            throw Failure.usage(
                 where
                     + " is not put KEY VALUE LABEL, delete KEY, expect KEY VALUE or absent KEY, with tabs between the fields");
       }
@@ -219,13 +212,10 @@ public final class StoreCommand {
       footer = "  shield store forget")
   static final class Forget extends Subcommand {
     @Override
-    protected Exit run() {
+    protected void run() {
       SeenFile.forget(settings());
-      return Exit.OK;
     }
   }
-
-  private StoreCommand() {}
 
   private static void write(GuardedStore store, Batch batch) {
     if (!store.write(batch)) {

@@ -5,7 +5,6 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
-import org.shieldkv.cli.internal.command.Exit;
 import org.shieldkv.cli.internal.command.Failure;
 import org.shieldkv.cli.internal.proofs.ProofFiles;
 import org.shieldkv.cli.internal.proofs.ProofRequest;
@@ -25,7 +24,7 @@ final class StoreProofCommands {
       name = "digest",
       description = "Writes a signed digest of all writes so far. It needs read on every label.",
       footer = "  shield store digest --out digest --public-key-out store.pub")
-  static final class Sign extends StoreSubcommand {
+  static final class WriteDigest extends StoreSubcommand {
     @Option(names = "--out", required = true, paramLabel = "FILE", description = "For the digest.")
     private Path out;
 
@@ -41,7 +40,7 @@ final class StoreProofCommands {
         byte[] pem = Pem.encode("PUBLIC KEY", store.digestKey().getEncoded());
         if (!PrivateFiles.create(keyFile, pem)
             && !Arrays.equals(Files.readAllBytes(keyFile), pem)) {
-          throw new Failure(Exit.CONFLICT, keyFile + " exists, and is not this store's key");
+          throw Failure.conflict(keyFile + " exists, and is not this store's key");
         }
       }
       ProofFiles.writeDigest(out, store.digest(ProofFiles.nonceOf(nonce)), console());

@@ -1,7 +1,6 @@
 package org.shieldkv.cli.internal.store;
 
 import java.io.IOException;
-import org.shieldkv.cli.internal.command.Exit;
 import org.shieldkv.cli.internal.command.Subcommand;
 import org.shieldkv.client.GuardedStore;
 
@@ -10,10 +9,9 @@ abstract class StoreSubcommand extends Subcommand {
   abstract void use(GuardedStore store) throws IOException;
 
   @Override
-  protected final Exit run() throws IOException {
+  protected final void run() throws IOException {
     try (GuardedStore store = GuardedStore.connect(settings())) {
       use(store);
     }
-    return Exit.OK;
   }
 }

@@ -37,15 +37,9 @@ public final class JobCalls implements AutoCloseable {
 
   /** Fails unless {@code primary} has opened this very job for this host. Returns its store. */
   public String check(JobTicket ticket, String primary, byte[] job) {
-    return replicas
-        .call(
-            JobsGrpc.getCheckMethod(),
-            CheckJobRequest.newBuilder()
-                .setTicket(ticket)
-                .setPrimary(primary)
-                .setDigest(digest(job))
-                .build())
-        .getStore();
+    CheckJobRequest.Builder request =
+        CheckJobRequest.newBuilder().setTicket(ticket).setPrimary(primary).setDigest(digest(job));
+    return replicas.call(JobsGrpc.getCheckMethod(), request.build()).getStore();
   }
 
   /** The keys of one job. It keeps none. */

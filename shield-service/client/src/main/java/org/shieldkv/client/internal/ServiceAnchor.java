@@ -11,19 +11,13 @@ import org.shieldkv.internal.anchor.AuditEvent;
 import org.shieldkv.internal.anchor.Slot;
 
 /** The calls of {@code anchors.proto}. */
-public final class ServiceAnchor implements Anchor {
+public record ServiceAnchor(Replicas replicas) implements Anchor {
   /** What makes {@code shield.anchor=service} work once this jar is on the class path. */
   public static final class Connector implements Anchor.Provider {
     @Override
     public Anchor connect(ShieldSettings settings) {
       return new ServiceAnchor(new Replicas(settings));
     }
-  }
-
-  private final Replicas replicas;
-
-  private ServiceAnchor(Replicas replicas) {
-    this.replicas = replicas;
   }
 
   @Override

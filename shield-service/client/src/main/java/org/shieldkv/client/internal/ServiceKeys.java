@@ -28,12 +28,7 @@ import org.shieldkv.keys.DataKey;
 import org.shieldkv.keys.KeyId;
 
 /** The calls of {@code keys.proto}. */
-final class ServiceKeys implements RemoteKeys {
-  private final Replicas replicas;
-
-  ServiceKeys(Replicas replicas) {
-    this.replicas = replicas;
-  }
+record ServiceKeys(Replicas replicas) implements RemoteKeys {
 
   @Override
   public String address() {
@@ -84,6 +79,9 @@ final class ServiceKeys implements RemoteKeys {
                 .setStore(store)
                 .setKnownRevision(known.revision())
                 .build());
+    List<Integer> destroyed = reply.getDestroyedVersionsList();
+    Stream<Integer> refused =
+        Stream.concat(reply.getRetiredVersionsList().stream(), destroyed.stream());
     boolean same = reply.getRevision() == known.revision();
     return new KeyPermissions(
         reply.getRevision(),
@@ -94,14 +92,8 @@ final class ServiceKeys implements RemoteKeys {
             : reply.getRevokedFingerprintsList().stream()
                 .map(ServiceKeys::hex)
                 .collect(toUnmodifiableSet()),
-        same
-            ? known.retired()
-            : originsOf(
-                reply,
-                Stream.concat(
-                    reply.getRetiredVersionsList().stream(),
-                    reply.getDestroyedVersionsList().stream())),
-        same ? known.destroyed() : originsOf(reply, reply.getDestroyedVersionsList().stream()));
+        same ? known.retired() : originsOf(reply, refused),
+        same ? known.destroyed() : originsOf(reply, destroyed.stream()));
   }
 
   @Override

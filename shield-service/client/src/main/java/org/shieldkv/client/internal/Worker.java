@@ -33,12 +33,12 @@ import org.shieldkv.internal.text.Printable;
 
 /** The connection to one compaction worker. Thread-safe. */
 final class Worker {
-  private static final Duration REST = Duration.ofSeconds(10);
+  private static final Duration BACK_OFF = Duration.ofSeconds(10);
 
   private final Address address;
   private final ManagedChannel channel;
   private final AtomicInteger jobs = new AtomicInteger();
-  private volatile long restsUntilNanos = System.nanoTime();
+  private volatile long backsOffUntilNanos = System.nanoTime();
 
   Worker(Address address, Credentials credentials) {
     this.address = address;
@@ -98,14 +98,14 @@ final class Worker {
     return jobs.get();
   }
 
-  /** Spares it for a while, and then connects anew. */
-  void rest() {
-    restsUntilNanos = System.nanoTime() + REST.toNanos();
+  /** Gives it no job for a while, and then connects anew. */
+  void backOff() {
+    backsOffUntilNanos = System.nanoTime() + BACK_OFF.toNanos();
     channel.enterIdle();
   }
 
-  boolean isResting() {
-    return restsUntilNanos - System.nanoTime() > 0;
+  boolean isBackingOff() {
+    return backsOffUntilNanos - System.nanoTime() > 0;
   }
 
   ShieldException failure(String cause) {

@@ -69,7 +69,7 @@ public final class WorkerPool implements Workers {
         }
       } catch (ShieldException e) {
         if (!Thread.currentThread().isInterrupted()) {
-          worker.rest();
+          worker.backOff();
         }
         throw e;
       }
@@ -86,7 +86,7 @@ public final class WorkerPool implements Workers {
   private List<Worker> candidates() {
     Map<Worker, Integer> jobs = new HashMap<>();
     workers.stream()
-        .filter(worker -> !worker.isResting())
+        .filter(worker -> !worker.isBackingOff())
         .forEach(worker -> jobs.put(worker, worker.jobs()));
     List<Worker> candidates = new ArrayList<>(jobs.keySet());
     Collections.shuffle(candidates);
@@ -101,7 +101,7 @@ public final class WorkerPool implements Workers {
     } catch (ShieldException e) {
       // Only a refusal can be about this worker.
       if (e.reason() != Reason.KEY && !Thread.currentThread().isInterrupted()) {
-        workers.forEach(Worker::rest);
+        workers.forEach(Worker::backOff);
       }
       throw e;
     }

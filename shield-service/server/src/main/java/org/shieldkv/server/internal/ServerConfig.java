@@ -34,15 +34,13 @@ public record ServerConfig(
     if (values.roles().equals(Set.of(RoleName.COMPACTION))) {
       return values.require(Setting.AUDIT_FILE, "A worker");
     }
-    return values.get(Setting.ZOOKEEPER).isPresent()
-        ? values.require(Setting.AUDIT_FILE, "A replica")
-        : values
-            .get(Setting.AUDIT_FILE)
-            .orElseGet(
-                () ->
-                    values
-                        .require(Setting.SERVER_DIR, "A server without shield.server.zookeeper")
-                        .resolve("audit.log"));
+    if (values.get(Setting.ZOOKEEPER).isPresent()) {
+      return values.require(Setting.AUDIT_FILE, "A replica");
+    }
+    String user = "A server without shield.server.zookeeper";
+    return values
+        .get(Setting.AUDIT_FILE)
+        .orElseGet(() -> values.require(Setting.SERVER_DIR, user).resolve("audit.log"));
   }
 
   /** Refuses settings that the roles would pass over, since they were meant to protect. */

@@ -2,6 +2,7 @@ package org.shieldkv.ycsb.internal.store;
 
 import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
@@ -124,13 +125,11 @@ public record BindingSettings(
 
   private static Map<String, String> removeUnder(String prefix, Map<String, String> properties) {
     Map<String, String> found = new TreeMap<>();
-    properties.forEach(
-        (name, value) -> {
-          if (name.startsWith(prefix)) {
-            found.put(name.substring(prefix.length()), value);
-          }
-        });
-    properties.keySet().removeIf(name -> name.startsWith(prefix));
+    for (String name : List.copyOf(properties.keySet())) {
+      if (name.startsWith(prefix)) {
+        found.put(name.substring(prefix.length()), properties.remove(name));
+      }
+    }
     return found;
   }
 

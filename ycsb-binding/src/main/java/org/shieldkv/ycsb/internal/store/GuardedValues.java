@@ -7,7 +7,6 @@ import java.util.List;
 import java.util.function.Function;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
-import org.shieldkv.client.internal.rpc.Expectation;
 import org.shieldkv.client.internal.rpc.GetReply;
 import org.shieldkv.client.internal.rpc.GetRequest;
 import org.shieldkv.client.internal.rpc.Mutation;
@@ -28,7 +27,7 @@ public record GuardedValues(StoreCalls calls, Function<byte[], String> labelOf, 
   @Override
   public List<byte[]> scan(byte[] from, byte[] to, int count) {
     List<byte[]> values = new ArrayList<>();
-    new ScanIterator(calls, lend(from), lend(to), count)
+    new ScanIterator(calls, wrap(from), wrap(to), count)
         .forEachRemaining(row -> values.add(row.getValue().toByteArray()));
     return values;
   }
@@ -43,7 +42,7 @@ public record GuardedValues(StoreCalls calls, Function<byte[], String> labelOf, 
     calls.write(
         WriteRequest.newBuilder()
             .setUnsynced(!synced)
-            .addMutations(Mutation.newBuilder().setDelete(lend(key)))
+            .addMutations(Mutation.newBuilder().setDelete(wrap(key)))
             .build());
   }
 
@@ -53,13 +52,8 @@ public record GuardedValues(StoreCalls calls, Function<byte[], String> labelOf, 
       Row row = reply.getRow();
       WriteRequest.Builder request =
           putting(key, change.apply(row.getValue().toByteArray()), row.getLabel());
-      if (calls
-          .write(
-              request
-                  .addExpectations(
-                      Expectation.newBuilder().setKey(lend(key)).setValue(row.getValue()))
-                  .build())
-          .getApplied()) {
+      request.addExpectationsBuilder().setKey(wrap(key)).setValue(row.getValue());
+      if (calls.write(request.build()).getApplied()) {
         return true;
       }
     }
@@ -67,18 +61,18 @@ public record GuardedValues(StoreCalls calls, Function<byte[], String> labelOf, 
   }
 
   private GetReply fetch(byte[] key) {
-    return calls.get(GetRequest.newBuilder().setKey(lend(key)).build());
+    return calls.get(GetRequest.newBuilder().setKey(wrap(key)).build());
   }
 
   private WriteRequest.Builder putting(byte[] key, byte[] value, String label) {
-    Row.Builder row = Row.newBuilder().setKey(lend(key)).setValue(lend(value)).setLabel(label);
+    Row.Builder row = Row.newBuilder().setKey(wrap(key)).setValue(wrap(value)).setLabel(label);
     return WriteRequest.newBuilder()
         .setUnsynced(!synced)
         .addMutations(Mutation.newBuilder().setPut(row));
   }
 
   /** {@link RecordStore} makes its arrays anew for each call. */
-  private static ByteString lend(byte[] bytes) {
+  private static ByteString wrap(byte[] bytes) {
     return UnsafeByteOperations.unsafeWrap(bytes);
   }
 }

@@ -12,8 +12,7 @@ import org.shieldkv.server.internal.audit.AuditLog;
 
 /** One request of an authenticated caller, for one thread. */
 public final class Call {
-  private final String host;
-  private final X500Principal certificateSubject;
+  private final Identities.Peer peer;
   private final String address;
   private final AuditLine subject;
   private final List<AuditLine> lines = new ArrayList<>();
@@ -21,19 +20,18 @@ public final class Call {
   private int refusals;
   private Runnable onceAudited = () -> {};
 
-  Call(Peer peer, String address, AuditLine subject) {
-    this.host = peer.host();
-    this.certificateSubject = peer.subject();
+  Call(Identities.Peer peer, String address, AuditLine subject) {
+    this.peer = peer;
     this.address = address;
     this.subject = subject;
   }
 
   public String host() {
-    return host;
+    return peer.host();
   }
 
   public X500Principal certificateSubject() {
-    return certificateSubject;
+    return peer.subject();
   }
 
   /** The caller's IP address, or nothing. */
@@ -49,7 +47,7 @@ public final class Call {
   /** A refusal to throw. {@code predicate} completes a sentence about the host. */
   public StatusRuntimeException denial(String predicate) {
     return Status.PERMISSION_DENIED
-        .withDescription("Host " + Printable.of(host) + " " + predicate)
+        .withDescription("Host " + Printable.of(host()) + " " + predicate)
         .asRuntimeException();
   }
 
@@ -76,7 +74,7 @@ public final class Call {
     if (!lines.isEmpty()) {
       audit.record(lines);
       // Admitting the call has paid for one item.
-      rate.charge(host, Math.max(0, items - 1), refusals);
+      rate.charge(host(), Math.max(0, items - 1), refusals);
       onceAudited.run();
     }
   }

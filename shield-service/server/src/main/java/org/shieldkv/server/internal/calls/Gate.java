@@ -27,6 +27,7 @@ import org.shieldkv.internal.text.Printable;
 import org.shieldkv.server.internal.audit.AuditLine;
 import org.shieldkv.server.internal.audit.AuditLine.Outcome;
 import org.shieldkv.server.internal.audit.AuditLog;
+import org.shieldkv.server.internal.calls.Identities.Peer;
 import org.shieldkv.server.internal.monitoring.ServerMetrics;
 import org.shieldkv.server.internal.traffic.TrafficControl;
 import org.slf4j.Logger;

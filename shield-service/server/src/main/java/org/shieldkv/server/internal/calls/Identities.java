@@ -12,6 +12,7 @@ import java.util.Optional;
 import java.util.stream.Stream;
 import javax.net.ssl.SSLPeerUnverifiedException;
 import javax.net.ssl.SSLSession;
+import javax.security.auth.x500.X500Principal;
 import org.jspecify.annotations.Nullable;
 import org.shieldkv.client.internal.tls.Credentials;
 import org.shieldkv.client.internal.tls.Trust;
@@ -22,6 +23,9 @@ import org.shieldkv.internal.pki.Certificates;
  * no certificate, so the chain is judged again when it expires or the trusted files change.
  */
 final class Identities {
+  /** Whom a connection's certificate names. */
+  record Peer(String host, X500Principal subject) {}
+
   private record Verdict(Peer peer, Trust by, Instant until) {}
 
   private final Credentials credentials;

@@ -33,11 +33,9 @@ final class RangerKeyPolicy implements KeyPolicy, AutoCloseable {
 
   @Override
   public boolean allows(String host, String store, Right right) {
-    return policies
-        .authorizer()
-        .allows(
-            new Caller(host, ""),
-            new AccessRequest(store, right.name().toLowerCase(Locale.ROOT), Access.KEY));
+    AccessRequest request =
+        new AccessRequest(store, right.name().toLowerCase(Locale.ROOT), Access.KEY);
+    return policies.authorizer().allows(new Caller(host, ""), request);
   }
 
   @Override

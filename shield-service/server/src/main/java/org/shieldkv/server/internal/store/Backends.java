@@ -74,6 +74,14 @@ public final class Backends {
         : new RocksBackend(settings, config);
   }
 
+  /** With {@code shield.server.sealed}, the store's only key source is the root key there. */
+  public static ShieldSettings withRootKey(ShieldSettings settings) {
+    return SealedConfig.of(settings)
+        .map(SealedFolder::new)
+        .map(SealedFolder::keyedSettings)
+        .orElse(settings);
+  }
+
   /** Whether {@code shield.server.dir} has been used for a store. */
   public static boolean exists(ShieldSettings settings) {
     return Files.exists(BackendConfig.folderIn(settings));

@@ -51,7 +51,7 @@ final class CallerPermissions {
   }
 
   /** It is not audited: nothing is done, and a list would be a quarter of a million events. */
-  boolean touch(String label) {
+  boolean allowAnyAccess(String label) {
     return Stream.of(Access.READ, Access.WRITE, Access.DELETE, Access.ADMIN)
         .anyMatch(access -> authorizer.wouldAllow(caller, new AccessRequest(store, label, access)));
   }

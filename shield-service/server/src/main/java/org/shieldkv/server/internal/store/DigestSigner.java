@@ -67,7 +67,7 @@ final class DigestSigner {
         .startProofs(
             (recordKey, record) ->
                 RecordCipher.ofThisThread()
-                    .open(labels.numbered(RecordCipher.keyNumberOf(record)), recordKey, record)
+                    .open(labels.keyOf(record), recordKey, record)
                     .toByteArray())
         .map(proofs -> new DigestSigner(backend, proofs, labels));
   }

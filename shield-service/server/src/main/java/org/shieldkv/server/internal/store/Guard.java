@@ -172,7 +172,7 @@ public final class Guard implements AutoCloseable {
     public ListLabelsReply listLabels(ListLabelsRequest request) {
       CallerPermissions rights = admit(request.getKnown());
       return ListLabelsReply.newBuilder()
-          .addAllLabels(labels.names().stream().filter(rights::touch).sorted().toList())
+          .addAllLabels(labels.names().stream().filter(rights::allowAnyAccess).sorted().toList())
           .setStamp(state.stamp())
           .build();
     }

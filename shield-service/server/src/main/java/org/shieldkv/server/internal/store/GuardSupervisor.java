@@ -44,11 +44,11 @@ final class GuardSupervisor implements AutoCloseable {
   private int damagedOpens;
   private int beatsToSkip;
 
-  /** With {@code patient}, a store that does not open at first is no error. */
+  /** With {@code mayStartClosed}, a store that does not open at first is no error. */
   @SuppressWarnings("FutureReturnValueIgnored") // The task handles its own failures.
-  GuardSupervisor(Optional<Duration> poll, Supplier<Guard> opener, boolean patient) {
+  GuardSupervisor(Optional<Duration> poll, Supplier<Guard> opener, boolean mayStartClosed) {
     this.opener = opener;
-    if (patient) {
+    if (mayStartClosed) {
       beat();
     } else {
       guard = opener.get();

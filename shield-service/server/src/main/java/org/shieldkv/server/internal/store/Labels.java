@@ -76,7 +76,9 @@ final class Labels {
     return label;
   }
 
-  Key numbered(int number) {
+  /** The key that a stored record names. */
+  Key keyOf(byte[] record) {
+    int number = RecordCipher.keyNumberOf(record);
     List<Key> keys = table.byNumber();
     if (number < 0 || number >= keys.size()) {
       throw new ShieldException(

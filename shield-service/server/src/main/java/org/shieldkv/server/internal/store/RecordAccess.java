@@ -39,7 +39,7 @@ final class RecordAccess {
     if (record == null) {
       return null;
     }
-    Labels.Key key = labels.numbered(RecordCipher.keyNumberOf(record));
+    Labels.Key key = labels.keyOf(record);
     rights.requireOnRecord(Access.READ, key.label());
     return Row.newBuilder()
         .setValue(RecordCipher.ofThisThread().open(key, recordKey, record))
@@ -85,8 +85,7 @@ final class RecordAccess {
   }
 
   private Optional<String> labelOf(byte[] recordKey) {
-    return Optional.ofNullable(fetch(recordKey))
-        .map(record -> labels.numbered(RecordCipher.keyNumberOf(record)).label());
+    return Optional.ofNullable(fetch(recordKey)).map(record -> labels.keyOf(record).label());
   }
 
   private byte[] seal(byte[] recordKey, Row row) {

@@ -45,7 +45,7 @@ final class ScanPage implements BiPredicate<byte[], byte[]> {
       return false;
     }
 
-    Labels.Key key = labels.numbered(RecordCipher.keyNumberOf(record));
+    Labels.Key key = labels.keyOf(record);
     skipping = !rights.allow(Access.READ, key.label());
     if (!skipping) {
       reply.addRows(

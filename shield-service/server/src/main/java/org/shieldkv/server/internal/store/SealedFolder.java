@@ -6,9 +6,9 @@ import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.util.HexFormat;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.SortedMap;
 import org.bouncycastle.crypto.AsymmetricCipherKeyPair;
 import org.shieldkv.ShieldException;
 import org.shieldkv.ShieldException.Reason;
@@ -26,48 +26,38 @@ import org.shieldkv.internal.text.SmallFiles;
  * only this measurement on this processor gets. Anywhere else it is an ordinary folder.
  * Thread-safe.
  */
-public final class SealedFolder {
+final class SealedFolder {
 
-  private final Path folder;
+  private final SealedConfig config;
   private final Path rootKey;
-  private final ShieldSettings keyed;
-  private final Set<String> admins;
-
-  /** The files in this folder that settings name, by the names of those settings. */
-  private final SortedMap<String, Path> secrets;
-
   private volatile boolean exported;
 
-  public SealedFolder(SealedConfig config) {
-    this.folder = config.folder();
-    this.rootKey = folder.resolve(Transfers.ROOT_KEY_FILE);
-    this.secrets = config.secrets();
-    this.keyed = config.keyed();
-    this.admins = config.admins();
+  SealedFolder(SealedConfig config) {
+    this.config = config;
+    this.rootKey = config.folder().resolve(Transfers.ROOT_KEY_FILE);
   }
 
   Set<String> admins() {
-    return admins;
+    return config.admins();
   }
 
   /** The settings with the root key as their only key source. Fails while a secret is missing. */
-  public ShieldSettings keyedSettings() {
+  ShieldSettings keyedSettings() {
     // A file that Gramine cannot decrypt does not "exist", and must not pass for a missing one.
     if (read(rootKey).isEmpty()) {
       throw waiting(
           "a root key: 'shield enclave init' makes one for a new store, and 'shield enclave import' brings one");
     }
-    secrets.forEach(
-        (setting, file) -> {
-          if (read(file).isEmpty()) {
-            throw waiting("'shield enclave secret " + setting + "'");
-          }
-        });
-    return keyed;
+    for (Map.Entry<String, Path> secret : config.secrets().entrySet()) {
+      if (read(secret.getValue()).isEmpty()) {
+        throw waiting("'shield enclave secret " + secret.getKey() + "'");
+      }
+    }
+    return config.keyed();
   }
 
   /** Fails while the loss of this folder would be the loss of the store. */
-  public void requireRecoveryExport() {
+  void requireRecoveryExport() {
     if (!hasRecoveryExport()) {
       throw new ShieldException(
           Reason.CONFLICT,
@@ -77,9 +67,9 @@ public final class SealedFolder {
     }
   }
 
-  public boolean hasRecoveryExport() {
+  boolean hasRecoveryExport() {
     if (!exported && keyId().isPresent()) {
-      Optional<ByteString> noted = read(folder.resolve(Transfers.EXPORTED_FILE));
+      Optional<ByteString> noted = read(config.folder().resolve(Transfers.EXPORTED_FILE));
       if (noted.map(ByteString::toStringUtf8).equals(keyId())) {
         exported = true;
       }
@@ -88,7 +78,7 @@ public final class SealedFolder {
   }
 
   synchronized void noteRecoveryExport(String keyId) {
-    write(folder.resolve(Transfers.EXPORTED_FILE), ByteString.copyFromUtf8(keyId));
+    write(config.folder().resolve(Transfers.EXPORTED_FILE), ByteString.copyFromUtf8(keyId));
   }
 
   synchronized Optional<String> keyId() {
@@ -98,7 +88,7 @@ public final class SealedFolder {
   /** The keys to which a root key can be sent. They last until one has arrived. */
   synchronized AsymmetricCipherKeyPair recipient() {
     requireNoRootKey();
-    Path file = folder.resolve(SealedConfig.RECIPIENT_FILE);
+    Path file = config.folder().resolve(SealedConfig.RECIPIENT_FILE);
     if (read(file).isEmpty()) {
       write(file, ByteString.copyFrom(Entropy.bytes(Aead.KEY_BYTES)));
     }
@@ -107,7 +97,7 @@ public final class SealedFolder {
 
   synchronized void initialize() {
     requireNoRootKey();
-    if (Backends.exists(keyed)) {
+    if (Backends.exists(config.keyed())) {
       throw new ShieldException(
           Reason.CONFLICT,
           "shield.server.dir holds a store, which a new key would not open; bring its key with 'shield enclave import'");
@@ -117,11 +107,12 @@ public final class SealedFolder {
   }
 
   synchronized void setSecret(String setting, ByteString content) {
-    Path file = secrets.get(setting);
+    Path file = config.secrets().get(setting);
     if (file == null) {
       throw new ShieldException(
           Reason.ARGUMENT,
-          "The settings that name a file in this server's sealed folder are " + secrets.keySet());
+          "The settings that name a file in this server's sealed folder are "
+              + config.secrets().keySet());
     }
     if (content.isEmpty() || content.size() > Transfers.MAX_SECRET_BYTES) {
       throw new ShieldException(Reason.ARGUMENT, "A secret has 1 to 16,384 bytes");
@@ -133,20 +124,20 @@ public final class SealedFolder {
     Transfer.Content.Builder content =
         Transfer.Content.newBuilder().setRootKey(read(rootKey).orElseThrow());
     content.setHasRecoveryExport(hasRecoveryExport());
-    secrets.forEach(
-        (setting, file) -> read(file).ifPresent(secret -> content.putSecrets(setting, secret)));
+    for (Map.Entry<String, Path> secret : config.secrets().entrySet()) {
+      read(secret.getValue()).ifPresent(bytes -> content.putSecrets(secret.getKey(), bytes));
+    }
     return content.build();
   }
 
   /** The root key comes last, so that an import which is cut short can be repeated. */
   synchronized void adopt(Transfer.Content content) {
     requireNoRootKey();
-    secrets.forEach(
-        (setting, file) -> {
-          if (content.containsSecrets(setting) && !Files.exists(file)) {
-            write(file, content.getSecretsOrThrow(setting));
-          }
-        });
+    for (Map.Entry<String, Path> secret : config.secrets().entrySet()) {
+      if (content.containsSecrets(secret.getKey()) && !Files.exists(secret.getValue())) {
+        write(secret.getValue(), content.getSecretsOrThrow(secret.getKey()));
+      }
+    }
     if (content.getHasRecoveryExport()) {
       noteRecoveryExport(Transfers.keyIdOf(content.getRootKey()));
     }
@@ -156,7 +147,7 @@ public final class SealedFolder {
   private void setRootKey(ByteString key) {
     write(rootKey, key);
     try {
-      Files.deleteIfExists(folder.resolve(SealedConfig.RECIPIENT_FILE));
+      Files.deleteIfExists(config.folder().resolve(SealedConfig.RECIPIENT_FILE));
     } catch (IOException e) {
       throw failure(e);
     }

@@ -94,19 +94,16 @@ final class StoreState implements PolicyStorage {
 
   @Override
   public synchronized void keep(Confirmation confirmation, byte[] bundle) {
-    commit(
-        List.of(
-            new Edit(STANDING, PolicyStateCodec.toStored(confirmation).toByteArray()),
-            new Edit(BUNDLE, bundle)),
-        head.getLabelVersion());
+    commit(List.of(editOf(confirmation), new Edit(BUNDLE, bundle)), head.getLabelVersion());
   }
 
   @Override
   public void keep(Confirmation confirmation) {
-    backend.write(
-        Backend.Space.STATE,
-        List.of(new Edit(STANDING, PolicyStateCodec.toStored(confirmation).toByteArray())),
-        true);
+    backend.write(Backend.Space.STATE, List.of(editOf(confirmation)), true);
+  }
+
+  private static Edit editOf(Confirmation confirmation) {
+    return new Edit(STANDING, PolicyStateCodec.toStored(confirmation).toByteArray());
   }
 
   static <T> T parse(com.google.protobuf.Parser<T> parser, byte[] bytes) {

@@ -68,17 +68,13 @@ public final class AcceptedSocket {
 
   /** Closes it after {@code time}, if {@code condition} holds then. */
   public void closeAfter(Duration time, BooleanSupplier condition) {
-    Future<?> timer =
-        channel
-            .eventLoop()
-            .schedule(
-                () -> {
-                  if (condition.getAsBoolean()) {
-                    close();
-                  }
-                },
-                time.toNanos(),
-                NANOSECONDS);
+    Runnable check =
+        () -> {
+          if (condition.getAsBoolean()) {
+            close();
+          }
+        };
+    Future<?> timer = channel.eventLoop().schedule(check, time.toNanos(), NANOSECONDS);
     whenClosed(() -> timer.cancel(false));
   }
 

@@ -31,9 +31,9 @@ public final class ConnectionTable {
   public synchronized void remove(AcceptedSocket socket) {
     byOwner.computeIfPresent(
         owners.remove(socket),
-        (owner, wires) -> {
-          wires.remove(socket);
-          return wires.isEmpty() ? null : wires;
+        (owner, sockets) -> {
+          sockets.remove(socket);
+          return sockets.isEmpty() ? null : sockets;
         });
   }
 

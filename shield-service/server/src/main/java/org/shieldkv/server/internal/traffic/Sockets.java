@@ -68,25 +68,7 @@ public final class Sockets implements AutoCloseable {
             new ChannelInboundHandlerAdapter() {
               @Override
               public void channelRead(ChannelHandlerContext context, Object connection) {
-                ((SocketChannel) connection)
-                    .pipeline()
-                    .addLast(
-                        new ChannelInitializer<SocketChannel>() {
-                          @Override
-                          protected void initChannel(SocketChannel channel) {
-                            channels.add(channel);
-                            // It does nothing without epoll.
-                            channel
-                                .config()
-                                .setOption(
-                                    EpollChannelOption.TCP_NOTSENT_LOWAT, UNSENT_BYTES_IN_KERNEL);
-                            accepted.accept(
-                                new AcceptedSocket(
-                                    channel,
-                                    clocks.computeIfAbsent(channel.eventLoop(), Sockets::startClock)
-                                        ::get));
-                          }
-                        });
+                ((SocketChannel) connection).pipeline().addLast(initializer(accepted));
                 context.fireChannelRead(connection);
               }
             });
@@ -102,6 +84,19 @@ public final class Sockets implements AutoCloseable {
     threads
         .shutdownGracefully(0, GRACE_SECONDS, SECONDS)
         .awaitUninterruptibly(2L * GRACE_SECONDS, SECONDS);
+  }
+
+  private ChannelInitializer<SocketChannel> initializer(Consumer<AcceptedSocket> accepted) {
+    return new ChannelInitializer<>() {
+      @Override
+      protected void initChannel(SocketChannel channel) {
+        channels.add(channel);
+        // It does nothing without epoll.
+        channel.config().setOption(EpollChannelOption.TCP_NOTSENT_LOWAT, UNSENT_BYTES_IN_KERNEL);
+        AtomicLong clock = clocks.computeIfAbsent(channel.eventLoop(), Sockets::startClock);
+        accepted.accept(new AcceptedSocket(channel, clock::get));
+      }
+    };
   }
 
   @SuppressWarnings("FutureReturnValueIgnored") // It ends with the thread.

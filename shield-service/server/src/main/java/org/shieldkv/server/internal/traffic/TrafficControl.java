@@ -76,7 +76,7 @@ public final class TrafficControl {
     replies = new ByteBudget(capacity.transferBytes());
   }
 
-  /** The connection ends with the connection. */
+  /** The connection is forgotten when its socket closes. */
   public ClientConnection open(String name, AcceptedSocket socket) {
     ClientConnection connection = join(name, socket);
     socket.whenClosed(() -> end(connection));

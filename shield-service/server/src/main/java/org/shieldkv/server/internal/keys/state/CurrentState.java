@@ -40,7 +40,7 @@ public final class CurrentState implements AutoCloseable {
   private record Confirmed(Stored stored, StateSnapshot snapshot, long atNanos) {}
 
   private final StateStorage storage;
-  private final StateCipher seal;
+  private final StateCipher cipher;
   private final ScheduledExecutorService renewals =
       Executors.newSingleThreadScheduledExecutor(
           new ThreadFactoryBuilder().setDaemon(true).setNameFormat("shield-state").build());
@@ -52,15 +52,15 @@ public final class CurrentState implements AutoCloseable {
 
   /** Reads the state, which must exist. The storage stays the caller's. */
   @SuppressWarnings("FutureReturnValueIgnored") // The task handles its own failures.
-  public CurrentState(StateStorage storage, StateCipher seal) {
+  public CurrentState(StateStorage storage, StateCipher cipher) {
     this.storage = storage;
-    this.seal = seal;
+    this.cipher = cipher;
     long start = System.nanoTime();
     Stored stored = read(storage);
     this.confirmed =
         new Confirmed(
             stored,
-            new StateSnapshot(seal.open(stored.sealed(), "The state in " + storage)),
+            new StateSnapshot(cipher.open(stored.sealed(), "The state in " + storage)),
             start);
     renewals.scheduleWithFixedDelay(this::renew, 0, RENEWAL.toMillis(), MILLISECONDS);
   }
@@ -110,7 +110,7 @@ public final class CurrentState implements AutoCloseable {
         throw new OutdatedException();
       }
       State next = StateChanges.apply(before.snapshot().state(), change, Instant.now());
-      ByteString sealed = seal.seal(next);
+      ByteString sealed = cipher.seal(next);
       try {
         if (storage.replace(before.stored(), sealed)) {
           return confirm().snapshot();
@@ -159,7 +159,7 @@ public final class CurrentState implements AutoCloseable {
     Stored stored = read(storage);
     StateSnapshot snapshot = confirmed.snapshot();
     if (!stored.sealed().equals(confirmed.stored().sealed())) {
-      State state = seal.open(stored.sealed(), "The state in " + storage);
+      State state = cipher.open(stored.sealed(), "The state in " + storage);
       requireSuccessor(snapshot.state(), state);
       snapshot = new StateSnapshot(state);
     }

@@ -32,6 +32,16 @@ public record StateConfig(Optional<ZooKeeperConfig> zooKeeper, Optional<Path> fo
         .filter(place -> values.roles().contains(RoleName.KEYS));
   }
 
+  /** The sealed state, which a running server may be using. It locks and creates nothing. */
+  public Optional<byte[]> peek() {
+    if (zooKeeper.isEmpty()) {
+      return FolderStorage.read(requireFolder()).map(stored -> stored.sealed().toByteArray());
+    }
+    try (StateStorage storage = StateStorage.open(this)) {
+      return storage.read().map(stored -> stored.sealed().toByteArray());
+    }
+  }
+
   Path requireFolder() {
     return folder.orElseThrow(
         () ->

@@ -20,17 +20,6 @@ public interface StateStorage extends AutoCloseable {
         : FolderStorage.open(config.requireFolder());
   }
 
-  /** The sealed state, which a running server may be using. It locks and creates nothing. */
-  static Optional<byte[]> peek(StateConfig config) {
-    if (config.zooKeeper().isEmpty()) {
-      return FolderStorage.read(config.requireFolder())
-          .map(stored -> stored.sealed().toByteArray());
-    }
-    try (StateStorage storage = open(config)) {
-      return storage.read().map(stored -> stored.sealed().toByteArray());
-    }
-  }
-
   /** Whether other servers may change the state. */
   boolean isShared();
 

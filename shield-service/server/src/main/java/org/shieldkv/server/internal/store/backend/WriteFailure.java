@@ -7,7 +7,7 @@ import org.shieldkv.ShieldException;
 public final class WriteFailure {
   private volatile @Nullable ShieldException first;
 
-  public void watch(Runnable write) {
+  public void run(Runnable write) {
     requireNone();
     try {
       write.run();

@@ -81,7 +81,7 @@ public final class ProvingBackend implements Backend {
 
   @Override
   public void write(Space space, List<Edit> edits, boolean synced) {
-    failure.watch(
+    failure.run(
         () -> {
           VerifiableWriter started = writer;
           if (space == Space.RECORDS) {

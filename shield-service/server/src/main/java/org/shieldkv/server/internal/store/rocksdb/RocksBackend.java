@@ -78,7 +78,7 @@ public final class RocksBackend implements Backend {
 
   @Override
   public void write(Space space, List<Edit> edits, boolean sync) {
-    failure.watch(
+    failure.run(
         () ->
             database.run(
                 db -> {

@@ -59,7 +59,7 @@ final class CheckpointScheduler {
   }
 
   void checkpoint() {
-    alone(
+    underLock(
         () -> {
           writtenAtCheckpoint = written.sum();
           collectedSinceCheckpoint = 0;
@@ -70,7 +70,7 @@ final class CheckpointScheduler {
 
   /** Collects all the garbage that there is now. A log that cannot be read fails it. */
   void collectAll() {
-    alone(
+    underLock(
         () -> {
           writePath.endLog();
           checkpoint();
@@ -92,7 +92,7 @@ final class CheckpointScheduler {
     LockSupport.unpark(thread);
     Uninterruptibles.joinUninterruptibly(thread);
     try {
-      alone(
+      underLock(
           () -> {
             if (writePath.isSound() && (writePath.fill() > 0 || collector.hasEmptied())) {
               checkpoint();
@@ -164,7 +164,7 @@ final class CheckpointScheduler {
     return false;
   }
 
-  private void alone(Runnable work) {
+  private void underLock(Runnable work) {
     lock.lock();
     try {
       work.run();

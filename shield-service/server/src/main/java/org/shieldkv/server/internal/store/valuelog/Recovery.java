@@ -84,7 +84,7 @@ final class Recovery {
     return recordWriter;
   }
 
-  /** Returns a journal whose frozen memtable holds the synced writes since the checkpoint. */
+  /** Returns a write path whose frozen memtable holds the synced writes since the checkpoint. */
   WritePath takeOver() throws IOException {
     // Only an accepted store can have real files from after the anchor's epoch.
     recordWriter.takeOver(root.takenOver(accepting ? ValueFileKind.epochOf(root.checkpoint()) : 0));

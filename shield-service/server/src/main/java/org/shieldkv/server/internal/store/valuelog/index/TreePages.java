@@ -106,11 +106,11 @@ final class TreePages {
     byte[] name = nameOf(ref.number());
     byte[] sealed = outside.get(name);
     if (sealed == null) {
-      throw lie(name, "does not have");
+      throw wrongAnswer(name, "does not have");
     }
     byte[] page = new byte[Math.max(0, sealed.length - Aead.TAG_BYTES)];
     if (page.length == 0 || !cipherOf(ref).open(NONCE, name, sealed, 0, page.length, page)) {
-      throw lie(name, "returns an old, swapped or altered row for");
+      throw wrongAnswer(name, "returns an old, swapped or altered row for");
     }
     return new TreePage(page);
   }
@@ -125,7 +125,7 @@ final class TreePages {
     return cipher;
   }
 
-  private static ShieldException lie(byte[] name, String what) {
+  private static ShieldException wrongAnswer(byte[] name, String what) {
     return new ShieldException(
         Reason.DAMAGED,
         "The outside store %s the index page %s; check shield.server.index, or put the row back"

@@ -5,48 +5,32 @@ import java.io.InputStream;
 import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.EnumMap;
-import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
 import org.shieldkv.bench.internal.trial.Contender;
-import org.shieldkv.bench.internal.trial.DataSet;
 import org.shieldkv.bench.internal.trial.Trial;
 import org.shieldkv.ycsb.internal.process.ScratchFolder;
 
 /** Keeps one loaded data set in each contender's format, and gives each trial a copy of its own. */
-final class DataSets implements Stage {
+final class LocalStage extends Stage {
   private final ScratchFolder scratch;
-  private final Map<Contender, Path> loaded = new EnumMap<>(Contender.class);
-  private Shape shape = Shape.NONE;
 
-  DataSets(ScratchFolder scratch) {
+  LocalStage(ScratchFolder scratch) {
     this.scratch = scratch;
   }
 
   @Override
-  public void switchTo(Case subject) throws IOException {
-    Shape needed = Shape.of(subject);
-    if (!needed.equals(shape)) {
-      for (Path folder : List.copyOf(loaded.values())) {
-        scratch.remove(folder);
-      }
-      loaded.clear();
-      shape = needed;
-    }
+  Path newDataFolder(Contender owner) throws IOException {
+    return Files.createDirectory(scratch.path().resolve("data-" + owner));
   }
 
   @Override
-  public void loadIfMissing(Contender contender, Loader loader) throws IOException {
-    if (shape.dataSet() != DataSet.NONE && !loaded.containsKey(contender.format())) {
-      Path folder = Files.createDirectory(scratch.path().resolve("data-" + contender.format()));
-      loader.load(folder);
-      loaded.put(contender.format(), folder);
-    }
+  void remove(Path folder) throws IOException {
+    scratch.remove(folder);
   }
 
   @Override
-  public Path folderFor(Contender contender) throws IOException {
+  Path folderFor(Contender contender) throws IOException {
     Path folder = Files.createDirectory(scratch.path().resolve("trial-" + contender));
     copyTo(folder, contender);
     return folder;
@@ -54,12 +38,12 @@ final class DataSets implements Stage {
 
   /** This also drops its dirty pages, which the next trial would otherwise wait behind. */
   @Override
-  public void clear(Trial trial) throws IOException {
+  void clear(Trial trial) throws IOException {
     scratch.remove(Path.of(trial.folder()));
   }
 
   @Override
-  public Map<String, String> settingsFor(Case subject) {
+  Map<String, String> settingsFor(Case subject) {
     return Map.of();
   }
 
