@@ -1,6 +1,5 @@
 package org.shieldkv.rocksdb;
 
-import java.util.Locale;
 import org.shieldkv.rocksdb.internal.FolderInspection;
 
 /** A database whose files agree with each other, and with its anchor if it has one. */
@@ -20,7 +19,7 @@ public final class AnchorStatus {
 
   /** The name of the manifest's file. */
   public String manifest() {
-    return String.format(Locale.ROOT, "MANIFEST-%06d", found.manifest());
+    return found.manifestName();
   }
 
   /** Goes up with each writable open and each accept. It is 0 without an anchor. */

@@ -31,42 +31,42 @@ public final class DatabaseAnchor {
   private static final Logger LOG = LoggerFactory.getLogger(DatabaseAnchor.class);
 
   /** What all databases of a {@link ShieldEnv} share. */
-  record Protection(
+  record Shared(
       NativeEngine engine, AnchorConfig anchorConfig, Optional<Anchor> anchor, String store) {}
 
-  private final Protection protection;
+  private final Shared shared;
   private final Optional<String> name;
 
   /** The database's, that of its logs or an empty one, and any more for its tables. */
   private final List<String> folders;
 
-  DatabaseAnchor(Protection protection, String path) {
-    this(protection, Optional.empty(), List.of(requireNamed(path), ""));
+  DatabaseAnchor(Shared shared, String path) {
+    this(shared, Optional.empty(), List.of(requireNamed(path), ""));
   }
 
-  private DatabaseAnchor(Protection protection, Optional<String> name, List<String> folders) {
-    this.protection = protection;
+  private DatabaseAnchor(Shared shared, Optional<String> name, List<String> folders) {
+    this.shared = shared;
     this.name = name;
     this.folders = folders;
   }
 
   /** With the name that the application gives to {@code applyTo}. */
   public DatabaseAnchor named(String anchorName) {
-    return new DatabaseAnchor(protection, Optional.of(anchorName), folders);
+    return new DatabaseAnchor(shared, Optional.of(anchorName), folders);
   }
 
   /** With the database's {@code wal_dir}. */
   public DatabaseAnchor withWalFolder(String folder) {
     List<String> changed = new ArrayList<>(folders);
     changed.set(1, requireNamed(folder));
-    return new DatabaseAnchor(protection, name, changed);
+    return new DatabaseAnchor(shared, name, changed);
   }
 
   /** With one more of the database's {@code db_paths} or {@code cf_paths}. */
   public DatabaseAnchor withFolder(String folder) {
     List<String> changed = new ArrayList<>(folders);
     changed.add(requireNamed(folder));
-    return new DatabaseAnchor(protection, name, changed);
+    return new DatabaseAnchor(shared, name, changed);
   }
 
   /**
@@ -77,7 +77,7 @@ public final class DatabaseAnchor {
    *     anchor or on a trusted volume
    */
   public Optional<AnchorStatus> status() {
-    try (NativeFolder database = reach()) {
+    try (NativeFolder database = openFolder()) {
       return statusOf(database);
     }
   }
@@ -90,12 +90,12 @@ public final class DatabaseAnchor {
    * @param reason up to 1,024 characters for the audit trail
    */
   public AnchorStatus accept(String reason) {
-    try (NativeFolder database = reach()) {
-      Slot slot = database.slot(protection.store());
+    try (NativeFolder database = openFolder()) {
+      Slot slot = database.slot(shared.store());
       AuditEvent event = AuditEvent.here(Action.ACCEPT, reason, findingOf(database));
       audit(database, slot, event);
       try {
-        protection.anchor().ifPresent(anchor -> anchor.repair(slot));
+        shared.anchor().ifPresent(anchor -> anchor.repair(slot));
         database.accept();
       } catch (ShieldException e) {
         try {
@@ -119,33 +119,27 @@ public final class DatabaseAnchor {
    * @return false if there was no record
    */
   public boolean release(String reason) {
-    Anchor anchor =
-        protection
-            .anchor()
-            .orElseThrow(
-                () ->
-                    new ShieldException(
-                        Reason.SETTINGS,
-                        "Only shield.anchor keeps records, so there is none to release"));
-    try (NativeFolder database = reach()) {
+    if (shared.anchor().isEmpty()) {
+      throw new ShieldException(
+          Reason.SETTINGS, "Only shield.anchor keeps records, so there is none to release");
+    }
+    Anchor anchor = shared.anchor().get();
+    try (NativeFolder database = openFolder()) {
       return anchor.release(
-          database.slot(protection.store()),
+          database.slot(shared.store()),
           AuditEvent.here(Action.RELEASE, reason, findingOf(database)));
     }
   }
 
-  private NativeFolder reach() {
-    return protection
-        .engine()
-        .folderOf(
-            protection.anchorConfig().nameOf(name),
-            folders.stream().map(NativeEngine::pathBytes).toList());
+  private NativeFolder openFolder() {
+    List<byte[]> paths = folders.stream().map(NativeEngine::pathBytes).toList();
+    return shared.engine().folderOf(shared.anchorConfig().nameOf(name), paths);
   }
 
   private Optional<AnchorStatus> statusOf(NativeFolder database) {
     return Optional.of(database.inspect().requireWhole())
         .filter(found -> found.manifest() != 0)
-        .map(found -> new AnchorStatus(database.slot(protection.store()).name(), found));
+        .map(found -> new AnchorStatus(database.slot(shared.store()).name(), found));
   }
 
   private String findingOf(NativeFolder database) {
@@ -159,9 +153,9 @@ public final class DatabaseAnchor {
   }
 
   private void audit(NativeFolder database, Slot slot, AuditEvent event) {
-    Optional<Path> trusted = protection.anchorConfig().trustedFolder();
-    if (protection.anchor().isPresent()) {
-      protection.anchor().get().audit(slot, event);
+    Optional<Path> trusted = shared.anchorConfig().trustedFolder();
+    if (shared.anchor().isPresent()) {
+      shared.anchor().get().audit(slot, event);
     } else if (trusted.isPresent()) {
       event.appendTo(trusted.get(), slot);
     } else {

@@ -224,7 +224,7 @@ public final class ShieldEnv implements AutoCloseable {
   public DatabaseAnchor anchorOf(String path) {
     engine.requireOpen();
     return new DatabaseAnchor(
-        new DatabaseAnchor.Protection(engine, anchorConfig, anchor, settings.store()), path);
+        new DatabaseAnchor.Shared(engine, anchorConfig, anchor, settings.store()), path);
   }
 
   /**

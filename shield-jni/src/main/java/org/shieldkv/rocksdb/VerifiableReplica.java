@@ -40,7 +40,7 @@ public sealed class VerifiableReplica implements AutoCloseable permits Verifiabl
   /** Opens a store or a copy as it is now, and writes nothing. The arguments are the writer's. */
   public static VerifiableReplica openReadOnly(
       ShieldEnv shield, Options options, String path, String name) {
-    return opening(
+    return closeOnFailure(
         new VersionedDatabase(shield, options, path, name, RocksDB::openReadOnly),
         database -> new VerifiableReplica(database, nameOf(shield, name), false));
   }
@@ -57,7 +57,7 @@ public sealed class VerifiableReplica implements AutoCloseable permits Verifiabl
         (common, primary, families, handles) ->
             RocksDB.openAsSecondary(
                 common.setMaxOpenFiles(-1), primary, ownFolder, families, handles);
-    return opening(
+    return closeOnFailure(
         new VersionedDatabase(shield, options, path, name, mode),
         database -> new VerifiableReplica(database, nameOf(shield, name), true));
   }
@@ -122,7 +122,7 @@ public sealed class VerifiableReplica implements AutoCloseable permits Verifiabl
     return VerifiableWriter.nameOf(shield.settings(), name);
   }
 
-  static <T> T opening(VersionedDatabase database, Function<VersionedDatabase, T> rest) {
+  static <T> T closeOnFailure(VersionedDatabase database, Function<VersionedDatabase, T> rest) {
     try {
       return rest.apply(database);
     } catch (RuntimeException e) {

@@ -48,9 +48,9 @@ public final class VerifiableStore extends VerifiableReplica {
 
   private final VerifiableWriter writer;
 
-  private VerifiableStore(VersionedDatabase database, String name, ProofsConfig tuning) {
+  private VerifiableStore(VersionedDatabase database, String name, ProofsConfig config) {
     super(database, name, false);
-    writer = new VerifiableWriter(database, name, (key, value) -> value, tuning);
+    writer = new VerifiableWriter(database, name, (key, value) -> value, config);
   }
 
   /**
@@ -67,12 +67,12 @@ public final class VerifiableStore extends VerifiableReplica {
   }
 
   static VerifiableStore open(
-      ShieldEnv shield, Options options, String path, String name, ProofsConfig tuning) {
+      ShieldEnv shield, Options options, String path, String name, ProofsConfig config) {
     String fullName = nameOf(shield, name);
     VerifiableWriter.requireAnchored(shield.settings());
-    return opening(
+    return closeOnFailure(
         new VersionedDatabase(shield, options, path, name, RocksDB::open),
-        database -> new VerifiableStore(database, fullName, tuning));
+        database -> new VerifiableStore(database, fullName, config));
   }
 
   /** A key has 1 to 4,096 bytes, and a value up to 8 MiB. Returns the time of the new version. */

@@ -4,10 +4,10 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.io.Closeable;
 import java.io.IOException;
-import java.nio.file.DirectoryStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Optional;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.shieldkv.ShieldException;
 import org.shieldkv.ShieldException.Reason;
@@ -45,14 +45,9 @@ public final class DatabaseLock implements Closeable {
   }
 
   private static boolean isOpenInThisProcess(Path file) throws IOException {
-    try (DirectoryStream<Path> descriptors = Files.newDirectoryStream(Path.of("/proc/self/fd"))) {
-      for (Path descriptor : descriptors) {
-        if (isSameFile(descriptor, file)) {
-          return true;
-        }
-      }
+    try (Stream<Path> descriptors = Files.list(Path.of("/proc/self/fd"))) {
+      return descriptors.anyMatch(descriptor -> isSameFile(descriptor, file));
     }
-    return false;
   }
 
   private static boolean isSameFile(Path descriptor, Path file) {

@@ -7,6 +7,7 @@ import java.nio.ByteBuffer;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
 import org.shieldkv.ShieldException;
@@ -60,6 +61,10 @@ public record FolderInspection(
       inspection.problems.put(text(in), NativeErrors.exceptionOf(text(in)));
     }
     return inspection;
+  }
+
+  public String manifestName() {
+    return String.format(Locale.ROOT, "MANIFEST-%06d", manifest);
   }
 
   /** Throws the first problem. */

@@ -11,16 +11,7 @@ import org.shieldkv.keys.KeySource;
 import org.shieldkv.rocksdb.internal.storage.Uninterrupted;
 
 /** What {@code jni/java_key_source.cc} calls. It owns, and wipes, each {@code secret} array. */
-public final class KeyBridge {
-  private final KeySource source;
-  private final String store;
-  private final boolean isRemote;
-
-  public KeyBridge(KeySource source, String store) {
-    this.source = source;
-    this.store = store;
-    isRemote = source instanceof ConfiguredKeySource configured && configured.isRemote();
-  }
+public record KeyBridge(KeySource source, String store) {
 
   /** Returns the new key's id. */
   byte[] issue(byte[] secret) {
@@ -47,6 +38,7 @@ public final class KeyBridge {
    * so its requests are not repeated.
    */
   private DataKey ask(Uninterrupted.Task<DataKey, RuntimeException> request) {
+    boolean isRemote = source instanceof ConfiguredKeySource configured && configured.isRemote();
     return isRemote ? Uninterrupted.run(request) : Uninterrupted.runHereFirst(request);
   }
 

@@ -8,6 +8,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /** The files that are mapped into this process. */
@@ -27,18 +28,11 @@ final class LoadedLibraries {
 
   private LoadedLibraries() {}
 
-  /** Whether a library with {@code namePart} in its name is loaded. */
-  static boolean has(String namePart) throws IOException {
-    return !mappings(namePart).isEmpty();
-  }
-
-  /** The path that such a library was loaded from. The file may be gone. */
+  /** Where a library with {@code namePart} in its name was loaded from. The file may be gone. */
   static Optional<String> pathOf(String namePart) throws IOException {
     return mappings(namePart).stream()
         .map(Mapping::path)
-        .map(
-            path ->
-                path.endsWith(DELETED) ? path.substring(0, path.length() - DELETED.length()) : path)
+        .map(path -> path.replaceFirst(Pattern.quote(DELETED) + "$", ""))
         .findFirst();
   }
 

@@ -76,8 +76,7 @@ public final class NativeLibrary {
     if (EngineHandles.defaultEnv() != Env.getDefault().getNativeHandle()) {
       throw unsupported(
           "Another copy of RocksDB in this process hides RocksJava's; remove it from LD_PRELOAD, or"
-              + " from whatever loads it globally",
-          null);
+              + " from whatever loads it globally");
     }
     // Only now is it certain that the wrappers and RocksJava's natives share one RocksDB.
     NativeWrappers.installOnce();
@@ -88,8 +87,7 @@ public final class NativeLibrary {
     if (loaded && !rocksJavaVersion().equals(VERSIONS.get(0))) {
       throw unsupported(
           "%s needs RocksJava %s, and the class path has %s; depend on the former"
-              .formatted(feature, VERSIONS.get(0), rocksJavaVersion()),
-          null);
+              .formatted(feature, VERSIONS.get(0), rocksJavaVersion()));
     }
   }
 
@@ -115,21 +113,15 @@ public final class NativeLibrary {
     } catch (IOException | InvalidPathException e) {
       throw new ShieldException(
           Reason.SETTINGS,
-          "The native library cannot be unpacked into "
-              + Printable.of(parent)
-              + " ("
-              + e.getClass().getSimpleName()
-              + "); set shield.native.dir to a folder that this user can write to",
+          "The native library cannot be unpacked into %s (%s); set shield.native.dir to a folder that this user can write to"
+              .formatted(Printable.of(parent), e.getClass().getSimpleName()),
           e);
     } catch (ShieldException e) {
       throw e;
     } catch (LinkageError | RuntimeException e) {
       throw unsupported(
-          "The native libraries do not load here ("
-              + e
-              + "); SHIELD needs the stock org.rocksdb:rocksdbjni:"
-              + String.join(" or ", VERSIONS)
-              + ", and a glibc and libstdc++ at least as new as those that it was built with",
+          "The native libraries do not load here (%s); SHIELD needs the stock org.rocksdb:rocksdbjni:%s, and a glibc and libstdc++ at least as new as those that it was built with"
+              .formatted(e, String.join(" or ", VERSIONS)),
           e);
     }
   }
@@ -221,22 +213,18 @@ public final class NativeLibrary {
         NativeLibrary.class.getResource("linux-" + processor + "/rocksdb-" + version + "/" + file);
     if (!system.equals("Linux") || resource == null) {
       throw unsupported(
-          "This SHIELD has no native library for "
-              + system
-              + " on "
-              + processor
-              + "; run it on Linux, in a container if need be, and build it on that processor",
-          null);
+          "This SHIELD has no native library for %s on %s; run it on Linux, in a container if need be, and build it on that processor"
+              .formatted(system, processor));
     }
     if (isMusl()) {
-      throw unsupported("SHIELD needs glibc, not musl; use a Debian or Red Hat base image", null);
+      throw unsupported("SHIELD needs glibc, not musl; use a Debian or Red Hat base image");
     }
     return resource;
   }
 
   private static boolean isMusl() {
     try {
-      return LoadedLibraries.has("ld-musl");
+      return LoadedLibraries.pathOf("ld-musl").isPresent();
     } catch (IOException e) {
       throw unsupported("SHIELD needs /proc, to find the library of RocksJava; mount it", e);
     }
@@ -263,15 +251,14 @@ public final class NativeLibrary {
   }
 
   private static void loadRocksJava(Path folder) throws IOException {
-    if (!LoadedLibraries.has(ROCKSJAVA)) {
+    if (LoadedLibraries.pathOf(ROCKSJAVA).isEmpty()) {
       NativeLibraryLoader.getInstance().loadLibrary(folder.toString());
     }
     RocksDB.loadLibrary();
     if (!VERSIONS.contains(rocksJavaVersion())) {
       throw unsupported(
           "SHIELD is built for RocksJava %s, but the class path has %s; depend on org.rocksdb:rocksdbjni:%s"
-              .formatted(String.join(" and ", VERSIONS), rocksJavaVersion(), VERSIONS.get(0)),
-          null);
+              .formatted(String.join(" and ", VERSIONS), rocksJavaVersion(), VERSIONS.get(0)));
     }
   }
 
@@ -281,11 +268,14 @@ public final class NativeLibrary {
             () ->
                 unsupported(
                     "The file that RocksJava was loaded from is gone; open the ShieldEnv before"
-                        + " anything else uses RocksJava, or keep cleaners out of its folder",
-                    null));
+                        + " anything else uses RocksJava, or keep cleaners out of its folder"));
   }
 
-  private static ShieldException unsupported(String message, @Nullable Throwable cause) {
+  private static ShieldException unsupported(String message) {
+    return new ShieldException(Reason.UNSUPPORTED, message);
+  }
+
+  private static ShieldException unsupported(String message, Throwable cause) {
     return new ShieldException(Reason.UNSUPPORTED, message, cause);
   }
 }

@@ -2,7 +2,6 @@ package org.shieldkv.rocksdb.internal;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import java.util.List;
 import org.shieldkv.ShieldException;
 import org.shieldkv.ShieldException.Reason;
 
@@ -31,13 +30,9 @@ final class NativeWrappers {
     installed = true;
   }
 
-  /** Each wrapped method, in the form {@code RocksDB.keyExists(JJJ[BII)Z}. */
-  static List<String> wrapped() {
-    return new String(table(), UTF_8).lines().toList();
-  }
-
   /** Returns the first method that RocksJava lacks, or nothing. */
   private static native byte[] install();
 
-  private static native byte[] table();
+  /** For tests: a line for each wrapped method, such as {@code RocksDB.keyExists(JJJ[BII)Z}. */
+  static native byte[] table();
 }

@@ -16,6 +16,7 @@ import org.rocksdb.RocksDBException;
 import org.rocksdb.RocksIterator;
 import org.rocksdb.Slice;
 import org.rocksdb.Status;
+import org.shieldkv.RollbackException;
 import org.shieldkv.ShieldException;
 import org.shieldkv.ShieldException.Reason;
 import org.shieldkv.internal.text.Printable;
@@ -28,6 +29,11 @@ public final class OwnedDatabase implements AutoCloseable {
   /** It may use the native objects while it runs. */
   public interface Operation<T extends @Nullable Object> {
     T run(RocksDB db) throws RocksDBException;
+  }
+
+  /** An operation without a result. */
+  public interface Action {
+    void run(RocksDB db) throws RocksDBException;
   }
 
   /** Opens a database, and fills in the handles of its column families. */
@@ -78,6 +84,14 @@ public final class OwnedDatabase implements AutoCloseable {
     }
   }
 
+  public void perform(Action action) {
+    run(
+        open -> {
+          action.run(open);
+          return true;
+        });
+  }
+
   public byte @Nullable [] get(int family, ReadOptions options, byte[] key) {
     return this.<byte @Nullable []>run(open -> open.get(family(family), options, key));
   }
@@ -93,7 +107,7 @@ public final class OwnedDatabase implements AutoCloseable {
       byte[] from,
       byte @Nullable [] to,
       BiPredicate<byte[], byte[]> visitor) {
-    run(
+    perform(
         open -> {
           try (ReadOptions options = new ReadOptions(base);
               Slice end = to == null ? null : new Slice(to);
@@ -106,14 +120,13 @@ public final class OwnedDatabase implements AutoCloseable {
             }
             // isValid throws SHIELD's failures, but not RocksDB's own.
             rows.status();
-            return true;
           }
         });
   }
 
   /** Gives back the space of all that was overwritten or deleted. */
   public void compact() {
-    run(
+    perform(
         open -> {
           try (CompactRangeOptions options = new CompactRangeOptions()) {
             options.setBottommostLevelCompaction(
@@ -121,7 +134,6 @@ public final class OwnedDatabase implements AutoCloseable {
             for (ColumnFamilyHandle family : families) {
               open.compactRange(family, null, null, options);
             }
-            return true;
           }
         });
   }
@@ -161,13 +173,10 @@ public final class OwnedDatabase implements AutoCloseable {
           default -> Reason.IO;
         };
     String message = String.valueOf(failure.getMessage());
-    return NativeErrors.rollbackIn(message)
-        .map(ShieldException.class::cast)
-        .orElseGet(
-            () ->
-                new ShieldException(
-                    NativeErrors.reasonIn(message).orElse(otherwise),
-                    "The store's database failed: " + Printable.of(message),
-                    failure));
+    Reason reason = NativeErrors.reasonIn(message).orElse(otherwise);
+    return NativeErrors.exceptionOf(message) instanceof RollbackException rollback
+        ? rollback
+        : new ShieldException(
+            reason, "The store's database failed: " + Printable.of(message), failure);
   }
 }

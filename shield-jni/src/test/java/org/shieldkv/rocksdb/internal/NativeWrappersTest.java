@@ -1,5 +1,6 @@
 package org.shieldkv.rocksdb.internal;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.lang.invoke.MethodType;
@@ -31,8 +32,8 @@ class NativeWrappersTest {
 
   @Test
   void rocksJavaHasEveryNativeOfTheTable() throws Exception {
-    assertThat(NativeWrappers.wrapped()).isNotEmpty().doesNotHaveDuplicates();
-    for (String row : NativeWrappers.wrapped()) {
+    assertThat(wrapped()).isNotEmpty().doesNotHaveDuplicates();
+    for (String row : wrapped()) {
       assertThat(staticNativesOf(row.substring(0, row.indexOf('.')))).contains(row);
     }
   }
@@ -56,6 +57,10 @@ class NativeWrappersTest {
             !name.matches(".*\\.(open|multiGet|key|load|restore|createNewBackup).*")
                 || name.contains("Lorg/rocksdb/Status;"));
 
-    assertThat(NativeWrappers.wrapped()).containsAll(natives);
+    assertThat(wrapped()).containsAll(natives);
+  }
+
+  private static List<String> wrapped() {
+    return new String(NativeWrappers.table(), UTF_8).lines().toList();
   }
 }

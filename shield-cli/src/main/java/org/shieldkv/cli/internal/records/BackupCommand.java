@@ -17,7 +17,6 @@ import org.shieldkv.cli.internal.command.Table;
 import org.shieldkv.cli.internal.maintenance.AnchorCommand;
 import org.shieldkv.rocksdb.Location;
 import org.shieldkv.rocksdb.internal.folder.Folders;
-import org.shieldkv.rocksdb.internal.storage.Volumes;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
@@ -51,7 +50,7 @@ public final class BackupCommand extends Subcommand {
     Location location = Location.of(FolderOptions.requireNamed(database));
     Path backups = FolderOptions.requireNamed(folder).toAbsolutePath();
     FolderChecks.requireSpellable(backups);
-    if (!Folders.holdsBackups(Volumes.LOCAL, backups) && !FolderChecks.isEmpty(backups)) {
+    if (!Folders.holdsBackups(backups) && !FolderChecks.isEmpty(backups)) {
       throw new Failure(
           Exit.CONFLICT, folder + " holds something other than backups; name another folder");
     }

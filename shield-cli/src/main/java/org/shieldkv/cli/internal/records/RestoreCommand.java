@@ -19,7 +19,6 @@ import org.shieldkv.internal.settings.StorageLocations;
 import org.shieldkv.internal.text.Printable;
 import org.shieldkv.rocksdb.ShieldEnv;
 import org.shieldkv.rocksdb.internal.folder.Folders;
-import org.shieldkv.rocksdb.internal.storage.Volumes;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
@@ -56,7 +55,7 @@ public final class RestoreCommand extends Subcommand {
     StorageLocations.requireUnset(settings, "This command");
     Path backups = FolderOptions.requireNamed(folder).toAbsolutePath();
     FolderChecks.requireSpellable(backups);
-    if (!Folders.holdsBackups(Volumes.LOCAL, backups)) {
+    if (!Folders.holdsBackups(backups)) {
       throw new Failure(Exit.NOT_FOUND, "There are no backups in " + folder + "; check the path");
     }
     if (database != null && !FolderChecks.isEmpty(FolderOptions.requireNamed(database))) {

@@ -16,7 +16,7 @@ public final class JobRunner implements AutoCloseable {
   public JobRunner(ShieldSettings settings) {
     NativeLibrary.loadFor(settings);
     storage = LazyStorage.of(settings);
-    engine = new NativeEngine(settings, null, storage);
+    engine = new NativeEngine(settings, storage);
   }
 
   /** See {@link LazyStorage#qualify}. */

@@ -45,18 +45,13 @@ public final class NativeEngine {
 
   private boolean closed;
 
-  /**
-   * The native library must be loaded.
-   *
-   * @param keys null for a {@link JobRunner}
-   */
-  public NativeEngine(
-      ShieldSettings settings, @Nullable ConfiguredKeySource keys, LazyStorage storage) {
-    this(settings, keys, storage, Optional.empty(), false);
+  /** One without keys, which does not encrypt. */
+  public NativeEngine(ShieldSettings settings, LazyStorage storage) {
+    this(settings, null, storage, Optional.empty(), false);
   }
 
   /**
-   * One that keeps its databases fresh.
+   * The native library must be loaded.
    *
    * @param inspects whether it only looks at folders, and so reads plaintext and salvages nothing
    */
@@ -198,19 +193,13 @@ public final class NativeEngine {
     return new NativeJobs(share(handle));
   }
 
-  /** Throws if the options cannot be honoured. */
-  public void check(Options options) {
-    // A subclass may keep them elsewhere. RocksDB shows us the real ones when it opens for writing.
-    check(options, options.getClass() == Options.class);
-  }
-
-  public void check(DBOptions options) {
-    check(options, false);
-  }
-
-  private synchronized void check(RocksObject options, boolean withFamilyOptions) {
+  /** Throws if these {@link Options} or {@link DBOptions} cannot be honoured. */
+  public synchronized void check(RocksObject options) {
     requireOpen();
     requireOpen(options);
+    // A subclass may keep the family options elsewhere. RocksDB shows us the real ones when it
+    // opens for writing.
+    boolean withFamilyOptions = options.getClass() == Options.class;
     byte[] refusal = refusal(handle, options.getNativeHandle(), withFamilyOptions);
     if (refusal != null) {
       throw new ShieldException(Reason.UNSUPPORTED, new String(refusal, UTF_8));

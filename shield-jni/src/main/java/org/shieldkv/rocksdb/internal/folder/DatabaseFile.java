@@ -6,10 +6,10 @@ import java.util.Comparator;
 import java.util.Locale;
 import java.util.Optional;
 import org.shieldkv.ShieldException;
-import org.shieldkv.ShieldException.Reason;
 import org.shieldkv.internal.format.Classification;
 import org.shieldkv.internal.maintenance.FileInfo;
 import org.shieldkv.internal.text.Printable;
+import org.shieldkv.rocksdb.internal.storage.FileErrors;
 import org.shieldkv.rocksdb.internal.storage.Volume;
 import org.shieldkv.rocksdb.internal.storage.Volumes;
 
@@ -25,7 +25,7 @@ public record DatabaseFile(Path path, FileKind kind, long number) {
           .thenComparing(DatabaseFile::path);
 
   /** With what its header claims. */
-  public FileInfo inspect(Volumes volumes) throws IOException {
+  FileInfo inspect(Volumes volumes) throws IOException {
     Volume volume = volumes.of(path);
     Volume.Attributes file = volume.attributesOf(path);
     Classification header;
@@ -35,8 +35,7 @@ public record DatabaseFile(Path path, FileKind kind, long number) {
       }
     } else {
       ShieldException refusal =
-          new ShieldException(
-              Reason.DAMAGED, this + " is not a regular file; restore it from a backup");
+          FileErrors.damaged(path, "is not a regular file; restore it from a backup");
       header =
           new Classification(Classification.Kind.DAMAGED, Optional.empty(), Optional.of(refusal));
     }

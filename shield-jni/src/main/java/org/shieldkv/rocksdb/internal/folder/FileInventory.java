@@ -2,32 +2,20 @@ package org.shieldkv.rocksdb.internal.folder;
 
 import java.io.IOException;
 import java.nio.file.Path;
-import java.util.HashSet;
-import java.util.Optional;
+import java.util.OptionalLong;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import org.shieldkv.ShieldException;
-import org.shieldkv.ShieldException.Reason;
-import org.shieldkv.internal.text.Printable;
 import org.shieldkv.rocksdb.internal.storage.ContentOpener;
+import org.shieldkv.rocksdb.internal.storage.FileErrors;
 
-/** The files that are present, held against those that should be. The database may be open. */
-public final class FileInventory {
-  private final Folders folders;
-  private final Set<Path> backups = new HashSet<>();
-  private final @Nullable Manifest manifest;
-  private final Listing listing;
-  private final Set<String> missing;
-
-  private FileInventory(
-      Folders folders, @Nullable Manifest manifest, Listing listing, Set<String> missing) {
-    this.folders = folders;
-    this.manifest = manifest;
-    this.listing = listing;
-    this.missing = missing;
-    listing.members(FileKind.BACKUP_META).forEach(meta -> backups.add(meta.path().getFileName()));
-  }
-
+/**
+ * The files that are present, compared with those that should be. The database may be open.
+ *
+ * @param missing the names of the tables and blob files that the manifest lists, and no folder has
+ */
+public record FileInventory(
+    Folders folders, @Nullable Manifest manifest, Listing listing, Set<String> missing) {
   public static FileInventory take(Folders folders, ContentOpener contents) throws IOException {
     if (folders.areBackups()) {
       return withoutManifest(folders);
@@ -48,25 +36,16 @@ public final class FileInventory {
     return new FileInventory(folders, null, folders.list(), Set.of());
   }
 
-  public Listing listing() {
-    return listing;
-  }
-
-  public Optional<Manifest> manifest() {
-    return Optional.ofNullable(manifest);
-  }
-
-  /** The names of the tables and blob files that the manifest lists, and no folder has. */
-  public Set<String> missing() {
-    return missing;
+  /** The logical length of a table that the manifest lists. */
+  public OptionalLong lengthOf(DatabaseFile member) {
+    return manifest == null ? OptionalLong.empty() : manifest.lengthOf(member);
   }
 
   public ShieldException missingFile(String name) {
-    return new ShieldException(
-        Reason.DAMAGED,
-        ("%s lacks %s, which its manifest lists. If it has db_paths or cf_paths, name them with"
-                + " --folder (Location.withFolder); otherwise restore it from a backup")
-            .formatted(Printable.of(folders.root()), name));
+    return FileErrors.damaged(
+        folders.root(),
+        "lacks %s, which its manifest lists. If it has db_paths or cf_paths, name them with --folder (Location.withFolder); otherwise restore it from a backup"
+            .formatted(name));
   }
 
   public FileInventory requireWhole() {
@@ -77,9 +56,9 @@ public final class FileInventory {
   }
 
   /** Whether nothing depends on {@code member}: it was never finished, or is not needed now. */
-  public boolean disowns(DatabaseFile member) {
+  public boolean isUnneeded(DatabaseFile member) {
     if (manifest != null) {
-      return manifest.disowns(member);
+      return manifest.isUnneeded(member);
     }
     return member.kind() == FileKind.SCRAP || (folders.areBackups() && lacksBackup(member));
   }
@@ -87,6 +66,8 @@ public final class FileInventory {
   /** A backup exists from the moment that meta/N is there for its private/N. */
   private boolean lacksBackup(DatabaseFile member) {
     Path inRoot = folders.root().relativize(member.path());
-    return inRoot.startsWith("private") && !backups.contains(inRoot.getName(1));
+    return inRoot.startsWith("private")
+        && !listing.has(
+            folders.root().resolve("meta").resolve(inRoot.getName(1)), FileKind.BACKUP_META);
   }
 }

@@ -56,7 +56,7 @@ public enum FileKind {
     return holdsRecords() || this == MANIFEST || this == OPTIONS;
   }
 
-  public boolean isInfoLog() {
-    return this == INFO_LOG || this == OLD_INFO_LOG;
+  public boolean isCurrentOrManifest() {
+    return this == CURRENT || this == MANIFEST;
   }
 }

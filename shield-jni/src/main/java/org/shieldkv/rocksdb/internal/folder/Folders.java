@@ -12,6 +12,7 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Function;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -20,6 +21,7 @@ import org.shieldkv.ShieldException.Reason;
 import org.shieldkv.internal.text.Printable;
 import org.shieldkv.rocksdb.Location;
 import org.shieldkv.rocksdb.internal.storage.ContentOpener;
+import org.shieldkv.rocksdb.internal.storage.FileErrors;
 import org.shieldkv.rocksdb.internal.storage.Volume;
 import org.shieldkv.rocksdb.internal.storage.Volumes;
 
@@ -28,14 +30,12 @@ public final class Folders {
   /** RocksDB names its folders in the first lines of an info log. */
   private static final int LOG_START_BYTES = 1 << 20;
 
-  /** Says where the settings put a folder's files. The first place is the main one. */
-  public interface Placer {
-    List<Path> placesOf(Path folder);
-  }
-
   private final Location location;
   private final Volumes volumes;
-  private final Placer placer;
+
+  /** Gives the places where the settings put a folder's files. The first is the main one. */
+  private final Function<Path, List<Path>> placer;
+
   private final List<Path> places;
   private final Path root;
   private final boolean backups;
@@ -44,19 +44,19 @@ public final class Folders {
   private Path wals;
 
   /** Only what the location names. This reads no file, and so needs no key. */
-  public Folders(Location location, Volumes volumes, Placer placer) throws IOException {
+  public Folders(Location location, Volumes volumes, Function<Path, List<Path>> placer)
+      throws IOException {
     this.location = location;
     this.volumes = volumes;
     this.placer = placer;
-    places = placer.placesOf(location.path());
+    places = placer.apply(location.path());
     root = requireFolder(places.get(0));
     wals = root;
     Listing listing = Listing.of(volumes, places);
-    if (listing.hasMarks() && places.size() == 1) {
-      throw new ShieldException(
-          Reason.CONFLICT,
-          location
-              + " keeps some kinds of file in other locations; give the shield.storage settings that its application has");
+    if (listing.hasPlacementMarks() && places.size() == 1) {
+      throw FileErrors.conflict(
+          location.path(),
+          "keeps some kinds of file in other locations; give the shield.storage settings that its application has");
     }
     boolean hasCurrent = !listing.members(FileKind.CURRENT).isEmpty();
     backups = !hasCurrent && holdsBackups(volumes, root);
@@ -91,9 +91,13 @@ public final class Folders {
     }
     Optional<String> savedWals = saved.flatMap(options -> options.get("wal_dir"));
     if (savedWals.isPresent() && location.walFolder().isEmpty()) {
-      folders.wals = folders.confirmed(savedWals.get(), contents);
+      folders.wals = folders.confirmWalFolder(savedWals.get(), contents);
     }
     return folders;
+  }
+
+  public static boolean holdsBackups(Path localFolder) throws IOException {
+    return holdsBackups(Volumes.LOCAL, localFolder);
   }
 
   public static boolean holdsBackups(Volumes volumes, Path folder) throws IOException {
@@ -125,7 +129,7 @@ public final class Folders {
   }
 
   /** As RocksDB spells them: its own folder, that of its logs, and any more for its tables. */
-  public List<Path> asSpelt() {
+  public List<Path> rocksDbPaths() {
     Stream<Path> own =
         Stream.of(
             location.path(), isPlaced() ? location.walFolder().orElse(location.path()) : wals);
@@ -174,10 +178,9 @@ public final class Folders {
   }
 
   private Path named(Path spelt) throws IOException {
-    Path folder = requireFolder(placer.placesOf(spelt).get(0));
+    Path folder = requireFolder(placer.apply(spelt).get(0));
     if (isDatabase(folder) && !Files.isSameFile(folder, root)) {
-      throw new ShieldException(
-          Reason.CONFLICT, Printable.of(folder) + " is another database; work on it separately");
+      throw FileErrors.conflict(folder, "is another database; work on it separately");
     }
     return respell(folder);
   }
@@ -200,7 +203,7 @@ public final class Folders {
    * Checkpoints, restored backups and copies keep the options of their original. Following those
    * would replay, rewrite or delete the logs of a database whose lock nobody here holds.
    */
-  private Path confirmed(String saved, ContentOpener contents) throws IOException {
+  private Path confirmWalFolder(String saved, ContentOpener contents) throws IOException {
     if (!isPlaced() && isFolder(saved)) {
       Path folder = Path.of(saved);
       if (folder.toRealPath().startsWith(root.toRealPath()) || wasOpenedHere(saved, contents)) {
@@ -242,7 +245,7 @@ public final class Folders {
 
   private Optional<Path> place(String saved) {
     try {
-      return Optional.of(placer.placesOf(Path.of(saved)).get(0));
+      return Optional.of(placer.apply(Path.of(saved)).get(0));
     } catch (InvalidPathException e) {
       return Optional.empty();
     }

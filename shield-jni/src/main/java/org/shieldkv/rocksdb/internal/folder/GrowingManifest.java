@@ -26,7 +26,8 @@ public final class GrowingManifest {
   public Optional<JobManifest> forCompacting(Set<Long> inputs) {
     return families.byId().entrySet().stream()
         .filter(family -> family.getValue().tables.keySet().containsAll(inputs))
-        .filter(family -> family.getValue().tables.values().stream().allMatch(JobManifest::takes))
+        .filter(
+            family -> family.getValue().tables.values().stream().allMatch(JobManifest::canOffload))
         .findFirst()
         .map(family -> JobManifest.of(family.getKey(), family.getValue().tables.values(), inputs));
   }

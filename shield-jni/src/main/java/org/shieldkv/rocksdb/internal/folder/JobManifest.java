@@ -1,19 +1,15 @@
 package org.shieldkv.rocksdb.internal.folder;
 
-import static org.shieldkv.rocksdb.internal.folder.Varints.put;
-import static org.shieldkv.rocksdb.internal.folder.Varints.putRaw;
-import static org.shieldkv.rocksdb.internal.folder.Varints.putSlice;
-import static org.shieldkv.rocksdb.internal.folder.Varints.slice;
+import static org.shieldkv.rocksdb.internal.folder.Varints.bytes;
 import static org.shieldkv.rocksdb.internal.folder.Varints.varint;
 
-import java.io.ByteArrayOutputStream;
-import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
+import org.shieldkv.internal.proofs.Encoder;
 import org.shieldkv.rocksdb.internal.folder.VersionEdit.Table;
 
 /**
@@ -43,51 +39,44 @@ public final class JobManifest {
     if (family < 0
         || family > Integer.MAX_VALUE
         || tables.stream().mapToLong(table -> table.entry().remaining()).sum() != entries.length
-        || !tables.stream().allMatch(JobManifest::takes)
+        || !tables.stream().allMatch(JobManifest::canOffload)
         || bytesByNumber().size() != tables.size()) {
       throw new IllegalArgumentException("its list of tables is malformed");
     }
   }
 
-  static boolean takes(Table table) {
+  static boolean canOffload(Table table) {
     return table.oldestBlob() == 0
         && !table.inOtherPath()
         && table.entry().get(0) == VersionEdit.NEW_FILE_4;
   }
 
   static JobManifest of(long family, Collection<Table> tables, Set<Long> inputs) {
-    ByteArrayOutputStream entries = new ByteArrayOutputStream();
+    Encoder entries = new Encoder();
     for (Table table : tables) {
       if (inputs.contains(table.number())) {
-        putRaw(entries, table.entry());
+        entries.raw(table.entry().array());
       } else {
         putStandIn(entries, table.entry().duplicate());
       }
     }
-    return new JobManifest(family, entries.toByteArray());
+    return new JobManifest(family, entries.toBytes());
   }
 
-  private static void putStandIn(ByteArrayOutputStream out, ByteBuffer entry) {
-    // The tag, level, number and size; the first and last key; and their sequence numbers.
-    put(
-        out,
-        varint(entry),
-        varint(entry),
-        varint(entry),
-        Math.max(varint(entry), MIN_STAND_IN_BYTES));
-    putSlice(out, slice(entry));
-    putSlice(out, slice(entry));
-    put(out, varint(entry), varint(entry));
+  private static void putStandIn(Encoder out, ByteBuffer entry) {
+    out.varint(varint(entry)).varint(varint(entry)).varint(varint(entry)); // tag, level and number
+    out.varint(Math.max(varint(entry), MIN_STAND_IN_BYTES)); // size
+    out.sized(bytes(entry)).sized(bytes(entry)); // first and last key
+    out.varint(varint(entry)).varint(varint(entry)); // their sequence numbers
     for (long field = varint(entry);
         field != VersionEdit.END_OF_TABLE_FIELDS;
         field = varint(entry)) {
-      ByteBuffer value = slice(entry);
+      byte[] value = bytes(entry);
       if (STAND_IN_FIELDS.contains(field)) {
-        put(out, field);
-        putSlice(out, value);
+        out.varint(field).sized(value);
       }
     }
-    put(out, VersionEdit.END_OF_TABLE_FIELDS);
+    out.varint(VersionEdit.END_OF_TABLE_FIELDS);
   }
 
   public long family() {
@@ -114,33 +103,27 @@ public final class JobManifest {
   }
 
   /** A manifest file. The tables are in one record, so that RocksDB takes all of them or none. */
-  public byte[] toFile(byte[] familyName) throws IOException {
-    ByteArrayOutputStream file = new ByteArrayOutputStream();
-    ByteArrayOutputStream record = new ByteArrayOutputStream();
-    put(record, VersionEdit.LOG_NUMBER, 0, VersionEdit.MAX_FAMILY, family);
-    put(
-        record,
-        VersionEdit.NEXT_FILE_NUMBER,
-        tables.stream().mapToLong(Table::number).max().orElse(0) + 1);
-    put(
-        record,
-        VersionEdit.LAST_SEQUENCE,
-        tables.stream().mapToLong(Table::lastSequence).max().orElse(0));
+  public byte[] toFile(byte[] familyName) {
+    long lastNumber = tables.stream().mapToLong(Table::number).max().orElse(0);
+    long lastSequence = tables.stream().mapToLong(Table::lastSequence).max().orElse(0);
+    Encoder file = new Encoder();
+    Encoder record = new Encoder();
+    record.varint(VersionEdit.LOG_NUMBER).varint(0);
+    record.varint(VersionEdit.MAX_FAMILY).varint(family);
+    record.varint(VersionEdit.NEXT_FILE_NUMBER).varint(lastNumber + 1);
+    record.varint(VersionEdit.LAST_SEQUENCE).varint(lastSequence);
     finish(record, file);
     if (family != 0) {
-      put(record, VersionEdit.FAMILY, family, VersionEdit.FAMILY_ADD);
-      putSlice(record, ByteBuffer.wrap(familyName));
+      record.varint(VersionEdit.FAMILY).varint(family);
+      record.varint(VersionEdit.FAMILY_ADD).sized(familyName);
       finish(record, file);
     }
-    put(record, VersionEdit.FAMILY, family);
-    record.writeBytes(entries);
+    record.varint(VersionEdit.FAMILY).varint(family).raw(entries);
     finish(record, file);
-    return file.toByteArray();
+    return file.toBytes();
   }
 
-  private static void finish(ByteArrayOutputStream record, ByteArrayOutputStream file)
-      throws IOException {
-    LogRecords.write(ByteBuffer.wrap(record.toByteArray()), file, file.size());
-    record.reset();
+  private static void finish(Encoder record, Encoder file) {
+    file.raw(LogRecords.frame(ByteBuffer.wrap(record.drain()), file.size()));
   }
 }

@@ -12,7 +12,6 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
@@ -38,7 +37,7 @@ public final class Listing {
   /** For each folder that RocksDB made by itself, the one above it that the user named. */
   private final Map<Path, Path> givenAbove = new HashMap<>();
 
-  private boolean hasMarks;
+  private boolean hasPlacementMarks;
 
   private final Volumes volumes;
   private final List<String> logPrefixes;
@@ -113,9 +112,14 @@ public final class Listing {
     return members().stream().filter(member -> member.kind() == kind).toList();
   }
 
+  boolean has(Path file, FileKind kind) {
+    DatabaseFile member = members.get(file);
+    return member != null && member.kind() == kind;
+  }
+
   /** Whether the database keeps some kinds of file in other places. */
-  boolean hasMarks() {
-    return hasMarks;
+  boolean hasPlacementMarks() {
+    return hasPlacementMarks;
   }
 
   /** Whether it has a file that only a database's own folder has. */
@@ -137,14 +141,14 @@ public final class Listing {
   }
 
   public void noteForeign(Findings findings) {
-    foreign()
-        .forEach(
-            path -> findings.note(Printable.of(path) + " is not this database's; it was skipped"));
+    for (Path path : foreign()) {
+      findings.note(Printable.of(path) + " is not this database's; it was skipped");
+    }
   }
 
   /** The folder that the user named, in or below which a member or a leftover lies. */
   public Path givenFolderOf(Path file) {
-    Path folder = Objects.requireNonNullElse(file.getParent(), Path.of(""));
+    Path folder = file.resolveSibling("");
     return givenAbove.getOrDefault(folder, folder);
   }
 
@@ -173,10 +177,10 @@ public final class Listing {
       Optional<DatabaseFile> member = match(path, name, kinds).or(() -> matchInfoLog(path, name));
       if (member.isPresent()) {
         members.put(path, member.get());
-      } else if (TemporaryNames.isOne(name) && !Files.isDirectory(path)) {
+      } else if (TemporaryNames.isTemporary(name) && !Files.isDirectory(path)) {
         leftovers.add(path);
       } else if (name.startsWith("PLACED-")) {
-        hasMarks = true;
+        hasPlacementMarks = true;
       } else if (!name.equals("LOCK")) {
         others.add(path);
       }

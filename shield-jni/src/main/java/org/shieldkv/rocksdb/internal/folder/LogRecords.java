@@ -5,10 +5,10 @@ import static java.nio.ByteOrder.LITTLE_ENDIAN;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
-import java.io.OutputStream;
 import java.nio.ByteBuffer;
 import java.util.zip.CRC32C;
 import org.jspecify.annotations.Nullable;
+import org.shieldkv.internal.proofs.Encoder;
 
 /** Reads and writes the records of RocksDB's log format, as a manifest uses it. */
 final class LogRecords {
@@ -85,14 +85,14 @@ final class LogRecords {
     return block.remaining() >= HEAD_BYTES;
   }
 
-  /** Appends a record to a log of {@code position} bytes, and returns the log's new length. */
-  static long write(ByteBuffer record, OutputStream log, long position) throws IOException {
+  /** The bytes that append a record to a log of {@code position} bytes. */
+  static byte[] frame(ByteBuffer record, long position) {
+    Encoder out = new Encoder();
     boolean first = true;
     do {
-      int room = (int) (BLOCK_BYTES - position % BLOCK_BYTES);
+      int room = (int) (BLOCK_BYTES - (position + out.size()) % BLOCK_BYTES);
       if (room < HEAD_BYTES) {
-        log.write(new byte[room]);
-        position += room;
+        out.raw(new byte[room]);
         room = BLOCK_BYTES;
       }
       int length = Math.min(record.remaining(), room - HEAD_BYTES);
@@ -101,11 +101,10 @@ final class LogRecords {
       fragment.putInt(0).putShort((short) length);
       fragment.put((byte) (first ? (last ? FULL : FIRST) : (last ? LAST : MIDDLE)));
       record.get(fragment.array(), HEAD_BYTES, length);
-      log.write(fragment.putInt(0, checksum(fragment, 0, length)).array());
-      position += fragment.capacity();
+      out.raw(fragment.putInt(0, checksum(fragment, 0, length)).array());
       first = false;
     } while (record.hasRemaining());
-    return position;
+    return out.toBytes();
   }
 
   /** Of the fragment that starts at {@code at}, and has {@code length} bytes after its head. */

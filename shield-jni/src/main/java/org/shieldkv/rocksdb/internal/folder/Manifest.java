@@ -4,7 +4,9 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import java.io.IOException;
 import java.io.InputStream;
+import java.io.OutputStream;
 import java.nio.BufferUnderflowException;
+import java.nio.ByteBuffer;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.util.Collection;
@@ -17,9 +19,8 @@ import java.util.OptionalLong;
 import java.util.Set;
 import java.util.TreeSet;
 import org.shieldkv.ShieldException;
-import org.shieldkv.ShieldException.Reason;
-import org.shieldkv.internal.text.Printable;
 import org.shieldkv.rocksdb.internal.storage.ContentOpener;
+import org.shieldkv.rocksdb.internal.storage.FileErrors;
 
 /**
  * The files and column families that a database consists of, at one moment. RocksDB lists a file
@@ -64,6 +65,24 @@ public final class Manifest {
     }
   }
 
+  /**
+   * Copies a manifest that {@link #of} has read, for a database that has all its tables in one
+   * folder. Each path number becomes 0, because stock RocksDB crashes on a table whose number is
+   * beyond the {@code db_paths} that it was opened with.
+   */
+  public static void copyWithOnePath(InputStream manifest, OutputStream copy) throws IOException {
+    LogRecords records = new LogRecords(manifest);
+    long position = 0;
+    for (ByteBuffer record = records.next(); record != null; record = records.next()) {
+      for (int at : new VersionEdit(record.duplicate()).otherPathsAt) {
+        record.put(at, (byte) 0);
+      }
+      byte[] framed = LogRecords.frame(record, position);
+      copy.write(framed);
+      position += framed.length;
+    }
+  }
+
   private static DatabaseFile current(Folders database, ContentOpener contents) throws IOException {
     Path current = database.locate("CURRENT");
     String name = new String(contents.readStart(current, MAX_CURRENT_BYTES), ISO_8859_1).strip();
@@ -75,9 +94,7 @@ public final class Manifest {
   }
 
   private static ShieldException damaged(Path file, String problem) {
-    return new ShieldException(
-        Reason.DAMAGED,
-        Printable.of(file) + " cannot be read: " + problem + ". Restore it from a backup");
+    return FileErrors.damaged(file, "cannot be read: " + problem + ". Restore it from a backup");
   }
 
   /** The names of the column families, {@code default} first. */
@@ -102,7 +119,7 @@ public final class Manifest {
   }
 
   /** Whether {@code member} is a file that RocksDB has not finished, or no longer needs. */
-  boolean disowns(DatabaseFile member) {
+  boolean isUnneeded(DatabaseFile member) {
     return switch (member.kind()) {
       case TABLE -> !tableBytes.containsKey(member.number());
       case BLOB -> !blobFiles.contains(member.number());
@@ -113,7 +130,7 @@ public final class Manifest {
   }
 
   /** The logical length of a listed table. */
-  public OptionalLong lengthOf(DatabaseFile member) {
+  OptionalLong lengthOf(DatabaseFile member) {
     Long bytes = member.kind() == FileKind.TABLE ? tableBytes.get(member.number()) : null;
     return bytes == null ? OptionalLong.empty() : OptionalLong.of(bytes);
   }

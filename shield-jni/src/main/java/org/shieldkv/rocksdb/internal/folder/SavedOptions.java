@@ -10,10 +10,10 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import org.shieldkv.ShieldException;
-import org.shieldkv.ShieldException.Reason;
-import org.shieldkv.internal.text.Printable;
+import java.util.TreeMap;
+import java.util.function.UnaryOperator;
 import org.shieldkv.rocksdb.internal.storage.ContentOpener;
+import org.shieldkv.rocksdb.internal.storage.FileErrors;
 
 /**
  * The text of a database's newest {@code OPTIONS} file. RocksDB's own loader will not do for
@@ -25,20 +25,27 @@ public final class SavedOptions {
   private static final String DATABASE = "[DBOptions]";
 
   private final Path file;
-  private final Map<String, Map<String, String>> sections = new HashMap<>();
+  private final Map<String, Map<String, String>> sections;
 
   private SavedOptions(Path file, String text) {
     this.file = file;
-    Map<String, String> section = new HashMap<>();
+    this.sections = parse(text, SavedOptions::unescape);
+  }
+
+  /** The sorted options under each heading. Headings and values pass through {@code decode}. */
+  public static Map<String, Map<String, String>> parse(String text, UnaryOperator<String> decode) {
+    Map<String, Map<String, String>> sections = new HashMap<>();
+    Map<String, String> section = new TreeMap<>();
     for (String line : text.lines().map(String::strip).toList()) {
       int equals = line.indexOf('=');
       if (line.startsWith("[")) {
-        section = new HashMap<>();
-        sections.put(unescape(line), section);
+        section = new TreeMap<>();
+        sections.put(decode.apply(line), section);
       } else if (equals > 0) {
-        section.put(line.substring(0, equals), unescape(line.substring(equals + 1)));
+        section.put(line.substring(0, equals), decode.apply(line.substring(equals + 1)));
       }
     }
+    return sections;
   }
 
   /** Empty if the database has no such file. */
@@ -90,8 +97,7 @@ public final class SavedOptions {
   private static byte[] read(Path file, ContentOpener contents) throws IOException {
     byte[] text = contents.readStart(file, MAX_BYTES + 1);
     if (text.length > MAX_BYTES) {
-      throw new ShieldException(
-          Reason.UNSUPPORTED, Printable.of(file) + " is over the limit of 256 MiB for options");
+      throw FileErrors.unsupported(file, "is over the limit of 256 MiB for options");
     }
     return text;
   }

@@ -1,10 +1,9 @@
 package org.shieldkv.rocksdb.internal.folder;
 
-import java.io.ByteArrayOutputStream;
 import java.nio.BufferUnderflowException;
 import java.nio.ByteBuffer;
 
-/** The numbers of a manifest record, and its strings, which follow their length. */
+/** Reads the numbers of a manifest record, and its strings, which follow their length. */
 final class Varints {
   private Varints() {}
 
@@ -30,24 +29,10 @@ final class Varints {
     return slice;
   }
 
-  static void put(ByteArrayOutputStream out, long... values) {
-    for (long value : values) {
-      long rest = value;
-      for (; (rest & ~0x7fL) != 0; rest >>>= 7) {
-        out.write((int) (rest | 0x80));
-      }
-      out.write((int) rest);
-    }
-  }
-
-  static void putSlice(ByteArrayOutputStream out, ByteBuffer bytes) {
-    put(out, bytes.remaining());
-    putRaw(out, bytes);
-  }
-
-  static void putRaw(ByteArrayOutputStream out, ByteBuffer bytes) {
-    byte[] copy = new byte[bytes.remaining()];
-    bytes.get(bytes.position(), copy);
-    out.writeBytes(copy);
+  static byte[] bytes(ByteBuffer in) {
+    ByteBuffer slice = slice(in);
+    byte[] copy = new byte[slice.remaining()];
+    slice.get(copy);
+    return copy;
   }
 }

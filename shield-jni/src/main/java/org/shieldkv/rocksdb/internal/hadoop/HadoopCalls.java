@@ -16,30 +16,28 @@ import org.shieldkv.rocksdb.internal.storage.Uninterrupted;
 
 /** Makes calls into Hadoop behave as RocksDB expects of a file system. */
 final class HadoopCalls {
-  interface Operation<T> {
-    T run() throws IOException;
-  }
+  interface Operation<T> extends Uninterrupted.Task<T, IOException> {}
 
   interface Action {
     void run() throws IOException;
-
-    default Operation<Boolean> asOperation() {
-      return () -> {
-        run();
-        return true;
-      };
-    }
   }
 
   private HadoopCalls() {}
 
+  static Operation<Boolean> asOperation(Action action) {
+    return () -> {
+      action.run();
+      return true;
+    };
+  }
+
   /** An interrupt would break a Hadoop stream for good, so none reaches {@code operation}. */
-  static <T> T on(Object subject, Operation<T> operation) throws IOException {
-    return naming(subject, () -> Uninterrupted.run(operation::run));
+  static <T> T uninterrupted(Object subject, Operation<T> operation) throws IOException {
+    return namingFailures(subject, () -> Uninterrupted.run(operation));
   }
 
   /** Puts a failure in one line that names {@code subject}. */
-  static <T> T naming(Object subject, Operation<T> operation) throws IOException {
+  static <T> T namingFailures(Object subject, Operation<T> operation) throws IOException {
     try {
       return operation.run();
     } catch (FencedException e) {

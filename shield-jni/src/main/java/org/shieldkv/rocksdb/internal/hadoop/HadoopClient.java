@@ -26,6 +26,7 @@ import org.shieldkv.ShieldException.Reason;
 import org.shieldkv.internal.hadoop.HadoopLogin;
 import org.shieldkv.internal.text.IoErrors;
 import org.shieldkv.internal.text.Printable;
+import org.shieldkv.rocksdb.internal.storage.FileErrors;
 import org.slf4j.LoggerFactory;
 
 /**
@@ -72,7 +73,7 @@ final class HadoopClient {
     }
     if (fs.getChildFileSystems() != null) {
       fs.close();
-      throw unsupported(
+      throw FileErrors.unsupported(
           uri, "stands for other file systems, whose leases it hides; name the real one");
     }
     return new HadoopClient(fs, login);
@@ -93,11 +94,11 @@ final class HadoopClient {
 
   /** Runs as the application's user. The methods below are called inside one of these two. */
   <T> T ask(Object subject, HadoopCalls.Operation<T> operation) throws IOException {
-    return HadoopCalls.on(subject, () -> login.run(operation::run));
+    return HadoopCalls.uninterrupted(subject, () -> login.run(operation::run));
   }
 
   void run(Object subject, HadoopCalls.Action action) throws IOException {
-    ask(subject, action.asOperation());
+    ask(subject, HadoopCalls.asOperation(action));
   }
 
   /** Its folder must exist. */
@@ -111,7 +112,7 @@ final class HadoopClient {
     if (!out.hasCapability(StreamCapabilities.HSYNC)) {
       out.close();
       fs.delete(path, false);
-      throw unsupported(
+      throw FileErrors.unsupported(
           path, "is on a file system that cannot sync, where a crash would lose data");
     }
     return out;
@@ -182,9 +183,5 @@ final class HadoopClient {
             .warn("Hadoop's client did not close: {}", e.getMessage());
       }
     }
-  }
-
-  private static ShieldException unsupported(Object subject, String predicate) {
-    return new ShieldException(Reason.UNSUPPORTED, Printable.of(subject) + " " + predicate);
   }
 }

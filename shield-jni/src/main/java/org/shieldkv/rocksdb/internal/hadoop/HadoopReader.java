@@ -20,7 +20,7 @@ import org.shieldkv.rocksdb.internal.storage.Uninterrupted;
 final class HadoopReader implements RemoteStorage.Reader {
   private static final int COPY_BYTES = 1 << 20;
 
-  private final HadoopClient volume;
+  private final HadoopClient client;
   private final Path name;
   private final boolean grows;
   private final ReadWriteLock lock = new ReentrantReadWriteLock();
@@ -29,27 +29,27 @@ final class HadoopReader implements RemoteStorage.Reader {
   private long length;
 
   /** Called inside {@link HadoopClient#ask}. */
-  HadoopReader(HadoopClient volume, Path name, boolean grows) throws IOException {
+  HadoopReader(HadoopClient client, Path name, boolean grows) throws IOException {
     this.name = name;
     this.grows = grows;
-    FileStatus status = volume.fs().getFileStatus(name);
+    FileStatus status = client.fs().getFileStatus(name);
     if (status.isDirectory()) {
       throw new IOException("it is a folder");
     }
     path = HadoopClient.lastingPath(status);
     try {
-      in = volume.fs().open(path);
+      in = client.fs().open(path);
     } catch (FileNotFoundException routersKnowNoIds) {
       path = name;
-      in = volume.fs().open(path);
+      in = client.fs().open(path);
     }
     length = in instanceof HdfsDataInputStream hdfs ? hdfs.getVisibleLength() : status.getLen();
-    this.volume = volume.retain();
+    this.client = client.retain();
   }
 
   @Override
   public long read(long position, ByteBuffer buffer) throws IOException {
-    return HadoopCalls.naming(
+    return HadoopCalls.namingFailures(
         name, () -> Uninterrupted.runHereFirst(() -> readAll(position, buffer)));
   }
 
@@ -82,9 +82,9 @@ final class HadoopReader implements RemoteStorage.Reader {
   @Override
   public void close() throws IOException {
     try {
-      HadoopCalls.on(name, ((HadoopCalls.Action) in::close).asOperation());
+      HadoopCalls.uninterrupted(name, HadoopCalls.asOperation(in::close));
     } finally {
-      volume.release();
+      client.release();
     }
   }
 
@@ -98,7 +98,7 @@ final class HadoopReader implements RemoteStorage.Reader {
       }
     } catch (IOException e) {
       // A follower would never recover from an error in a log that its primary has deleted.
-      if (!grows || volume.ask(name, () -> volume.fs().exists(path))) {
+      if (!grows || client.ask(name, () -> client.fs().exists(path))) {
         throw e;
       }
     } finally {
@@ -120,16 +120,16 @@ final class HadoopReader implements RemoteStorage.Reader {
   private void reopen() throws IOException {
     lock.writeLock().lock();
     try {
-      volume.run(
+      client.run(
           name,
           () -> {
             FSDataInputStream older = in;
-            in = volume.fs().open(path);
+            in = client.fs().open(path);
             older.close();
             length =
                 in instanceof HdfsDataInputStream hdfs
                     ? hdfs.getVisibleLength()
-                    : volume.fs().getFileStatus(path).getLen();
+                    : client.fs().getFileStatus(path).getLen();
           });
     } catch (FileNotFoundException deleted) {
       // It ends where it did.

@@ -24,23 +24,23 @@ import org.shieldkv.ShieldSettings;
 import org.shieldkv.internal.hadoop.HadoopConfig;
 import org.shieldkv.internal.hadoop.HadoopLogin;
 import org.shieldkv.internal.text.Printable;
+import org.shieldkv.rocksdb.internal.storage.FileErrors;
 import org.shieldkv.rocksdb.internal.storage.RemoteStorage;
 
 /** Sends each call to its file system, through the folder's lock if this process holds that. */
 public final class HadoopStorage implements RemoteStorage {
   private interface Operation<T> {
-    T run(HadoopClient volume, Path path) throws IOException;
+    T run(HadoopClient client, Path path) throws IOException;
   }
 
   private interface Action {
-    void run(HadoopClient volume, Path path) throws IOException;
+    void run(HadoopClient client, Path path) throws IOException;
   }
 
   private final Configuration configuration;
   private final HadoopLogin login;
-  private final Duration lockTimeout;
-  private final Duration deleteDelay;
-  private final Map<URI, HadoopClient> volumes = new HashMap<>();
+  private final HdfsConfig config;
+  private final Map<URI, HadoopClient> clients = new HashMap<>();
   private final Set<Path> locking = ConcurrentHashMap.newKeySet();
   private final Map<Path, WriterLock> locks = new ConcurrentHashMap<>();
 
@@ -51,11 +51,9 @@ public final class HadoopStorage implements RemoteStorage {
 
   private HadoopStorage(ShieldSettings settings, Configuration given) {
     HadoopConfig hadoop = HadoopConfig.of(settings);
-    HdfsConfig config = HdfsConfig.of(settings);
+    config = HdfsConfig.of(settings);
     configuration = Configurations.complete(given, hadoop);
     login = HadoopLogin.of(hadoop, configuration);
-    lockTimeout = config.lockTimeout();
-    deleteDelay = config.deleteDelay();
   }
 
   public static RemoteStorage open(ShieldSettings settings) {
@@ -85,18 +83,18 @@ public final class HadoopStorage implements RemoteStorage {
 
   @Override
   public Reader open(byte[] file, boolean grows) throws IOException {
-    return ask(file, (volume, path) -> new HadoopReader(volume, path, grows));
+    return ask(file, (client, path) -> new HadoopReader(client, path, grows));
   }
 
   @Override
   public Writer create(byte[] file) throws IOException {
     return ask(
         file,
-        (volume, path) -> {
+        (client, path) -> {
           WriterLock lock = lockOver(path);
-          FSDataOutputStream out = lock == null ? volume.create(path) : lock.create(path);
+          FSDataOutputStream out = lock == null ? client.create(path) : lock.create(path);
           HadoopWriter writer =
-              new HadoopWriter(volume, path, out, lock, whole -> writers.remove(path, whole));
+              new HadoopWriter(client, path, out, lock, whole -> writers.remove(path, whole));
           writers.put(path, writer);
           return writer;
         });
@@ -111,9 +109,9 @@ public final class HadoopStorage implements RemoteStorage {
   public byte[] list(byte[] folder) throws IOException {
     return ask(
         folder,
-        (volume, path) -> {
+        (client, path) -> {
           StringBuilder names = new StringBuilder();
-          for (FileStatus child : volume.fs().listStatus(path)) {
+          for (FileStatus child : client.fs().listStatus(path)) {
             if (child.getPath().depth() == path.depth()) {
               throw new FileNotFoundException();
             }
@@ -132,7 +130,7 @@ public final class HadoopStorage implements RemoteStorage {
       return status.isDirectory() ? 0 : status.getLen();
     }
     // The NameNode learns the length of a block only when that is finished.
-    try (HadoopReader reader = ask(file, (volume, path) -> new HadoopReader(volume, path, true))) {
+    try (HadoopReader reader = ask(file, (client, path) -> new HadoopReader(client, path, true))) {
       return reader.lengthWhenOpened();
     }
   }
@@ -146,14 +144,14 @@ public final class HadoopStorage implements RemoteStorage {
   public void delete(byte[] file) throws IOException {
     run(
         file,
-        (volume, path) -> {
-          if (volume.fs().getFileStatus(path).isDirectory()) {
+        (client, path) -> {
+          if (client.fs().getFileStatus(path).isDirectory()) {
             throw new IOException("it is a folder");
           }
           writers.remove(path);
           WriterLock lock = lockToDelete(path);
           if (lock == null) {
-            volume.fs().delete(path, false);
+            client.fs().delete(path, false);
           } else {
             lock.delete(path);
           }
@@ -165,23 +163,21 @@ public final class HadoopStorage implements RemoteStorage {
     Path target = parse(to);
     run(
         from,
-        (volume, source) -> {
-          if (!volumeOf(source).equals(volumeOf(target))) {
-            throw new ShieldException(
-                Reason.UNSUPPORTED,
-                Printable.of(source) + " cannot be renamed to another file system");
+        (client, source) -> {
+          if (!fileSystemOf(source).equals(fileSystemOf(target))) {
+            throw FileErrors.unsupported(source, "cannot be renamed to another file system");
           }
           WriterLock into = lockOver(target);
           WriterLock outOf = lockOver(source);
           if (source.equals(target)) {
-            volume.fs().getFileStatus(source);
+            client.fs().getFileStatus(source);
           } else if (into != null) {
             into.rename(source, target);
           } else {
             if (outOf != null) {
               outOf.requireHeld();
             }
-            volume.rename(source, target);
+            client.rename(source, target);
           }
         });
   }
@@ -198,11 +194,11 @@ public final class HadoopStorage implements RemoteStorage {
   public void createFolder(byte[] folder, boolean ifMissing) throws IOException {
     run(
         folder,
-        (volume, path) -> {
-          if (!ifMissing && volume.fs().exists(path)) {
+        (client, path) -> {
+          if (!ifMissing && client.fs().exists(path)) {
             throw new IOException("it exists already");
           }
-          if (!volume.fs().mkdirs(path)) {
+          if (!client.fs().mkdirs(path)) {
             throw new IOException("it cannot be created");
           }
         });
@@ -212,8 +208,8 @@ public final class HadoopStorage implements RemoteStorage {
   public void deleteFolder(byte[] folder) throws IOException {
     run(
         folder,
-        (volume, path) -> {
-          if (!volume.fs().getFileStatus(path).isDirectory() || !volume.fs().delete(path, false)) {
+        (client, path) -> {
+          if (!client.fs().getFileStatus(path).isDirectory() || !client.fs().delete(path, false)) {
             throw new IOException("it is not an empty folder");
           }
         });
@@ -222,26 +218,15 @@ public final class HadoopStorage implements RemoteStorage {
   @Override
   public Lock lock(byte[] folder, byte[] leader) throws IOException {
     WriterLock leading = leader.length == 0 ? null : locks.get(parse(leader));
-    return ask(folder, (volume, path) -> lock(volume, path, leading));
+    return ask(folder, (client, path) -> lock(client, path, leading));
   }
 
-  private Lock lock(HadoopClient volume, Path folder, @Nullable WriterLock leader)
+  private Lock lock(HadoopClient client, Path folder, @Nullable WriterLock leader)
       throws IOException {
     if (!locking.add(folder)) {
-      throw new ShieldException(
-          Reason.CONFLICT,
-          Printable.of(folder) + " is locked by this process; close the database first");
+      throw FileErrors.conflict(folder, "is locked by this process; close the database first");
     }
-    WriterLock lock =
-        new WriterLock(
-            volume,
-            folder,
-            lockTimeout,
-            deleteDelay,
-            () -> {
-              locks.remove(folder);
-              locking.remove(folder);
-            });
+    WriterLock lock = new WriterLock(client, folder, config, () -> forgetLock(folder));
     try {
       lock.acquire(leader);
     } catch (IOException | RuntimeException e) {
@@ -255,11 +240,16 @@ public final class HadoopStorage implements RemoteStorage {
     return lock;
   }
 
+  private void forgetLock(Path folder) {
+    locks.remove(folder);
+    locking.remove(folder);
+  }
+
   @Override
   public synchronized void close() {
     closed = true;
-    volumes.values().forEach(HadoopClient::release);
-    volumes.clear();
+    clients.values().forEach(HadoopClient::release);
+    clients.clear();
   }
 
   private @Nullable WriterLock lockOver(Path file) {
@@ -275,25 +265,25 @@ public final class HadoopStorage implements RemoteStorage {
   }
 
   private FileStatus statusOf(byte[] file) throws IOException {
-    return ask(file, (volume, path) -> volume.fs().getFileStatus(path));
+    return ask(file, (client, path) -> client.fs().getFileStatus(path));
   }
 
   private void run(byte[] uri, Action action) throws IOException {
     ask(
         uri,
-        (volume, path) -> {
-          action.run(volume, path);
+        (client, path) -> {
+          action.run(client, path);
           return path;
         });
   }
 
   private <T> T ask(byte[] uri, Operation<T> operation) throws IOException {
     Path path = parse(uri);
-    HadoopClient volume = HadoopCalls.on(path, () -> retain(volumeOf(path)));
+    HadoopClient client = HadoopCalls.uninterrupted(path, () -> retain(fileSystemOf(path)));
     try {
-      return volume.ask(path, () -> operation.run(volume, path));
+      return client.ask(path, () -> operation.run(client, path));
     } finally {
-      volume.release();
+      client.release();
     }
   }
 
@@ -301,15 +291,15 @@ public final class HadoopStorage implements RemoteStorage {
     if (closed) {
       throw new ShieldException(Reason.CLOSED, "The ShieldEnv is closed; open another");
     }
-    HadoopClient volume = volumes.get(uri);
-    if (volume == null) {
-      volume = HadoopClient.connect(uri, configuration, login);
-      volumes.put(uri, volume);
+    HadoopClient client = clients.get(uri);
+    if (client == null) {
+      client = HadoopClient.connect(uri, configuration, login);
+      clients.put(uri, client);
     }
-    return volume.retain();
+    return client.retain();
   }
 
-  private static URI volumeOf(Path path) {
+  private static URI fileSystemOf(Path path) {
     return path.toUri().resolve("/");
   }
 

@@ -16,7 +16,7 @@ import org.shieldkv.rocksdb.internal.storage.Uninterrupted;
 final class HadoopWriter implements RemoteStorage.Writer {
   private static final int COPY_BYTES = 32 << 10;
 
-  private final HadoopClient volume;
+  private final HadoopClient client;
   private final Path path;
   private final FSDataOutputStream out;
   private final @Nullable WriterLock lock;
@@ -26,12 +26,12 @@ final class HadoopWriter implements RemoteStorage.Writer {
 
   /** {@code onClosed} is called only if the file is whole. */
   HadoopWriter(
-      HadoopClient volume,
+      HadoopClient client,
       Path path,
       FSDataOutputStream out,
       @Nullable WriterLock lock,
       Consumer<HadoopWriter> onClosed) {
-    this.volume = volume.retain();
+    this.client = client.retain();
     this.path = path;
     this.out = out;
     this.lock = lock;
@@ -40,19 +40,17 @@ final class HadoopWriter implements RemoteStorage.Writer {
 
   @Override
   public void append(ByteBuffer bytes) throws IOException {
-    HadoopCalls.Action write =
-        () -> {
-          while (bytes.hasRemaining()) {
-            int size = Math.min(bytes.remaining(), copy.length);
-            bytes.get(copy, 0, size);
-            out.write(copy, 0, size);
-          }
-        };
+    HadoopCalls.Operation<Boolean> write = HadoopCalls.asOperation(() -> write(bytes));
     // HDFS only queues the bytes, and goes on when it is interrupted.
-    fenced(
-        volume.isHdfs()
-            ? () -> Uninterrupted.runHere(write.asOperation()::run)
-            : () -> Uninterrupted.run(write.asOperation()::run));
+    fenced(() -> client.isHdfs() ? Uninterrupted.runHere(write) : Uninterrupted.run(write));
+  }
+
+  private void write(ByteBuffer bytes) throws IOException {
+    while (bytes.hasRemaining()) {
+      int size = Math.min(bytes.remaining(), copy.length);
+      bytes.get(copy, 0, size);
+      out.write(copy, 0, size);
+    }
   }
 
   @Override
@@ -66,7 +64,7 @@ final class HadoopWriter implements RemoteStorage.Writer {
       run(out::hsync);
     }
     // Only on HDFS is it known that a successor's lease recovery fails the sync.
-    if (!volume.isHdfs()) {
+    if (!client.isHdfs()) {
       requireLock();
     }
   }
@@ -78,7 +76,7 @@ final class HadoopWriter implements RemoteStorage.Writer {
       closed = true;
       onClosed.accept(this);
     } finally {
-      volume.release();
+      client.release();
     }
   }
 
@@ -89,12 +87,12 @@ final class HadoopWriter implements RemoteStorage.Writer {
   }
 
   private void run(HadoopCalls.Action action) throws IOException {
-    fenced(() -> Uninterrupted.run(action.asOperation()::run));
+    fenced(() -> Uninterrupted.run(HadoopCalls.asOperation(action)));
   }
 
   private void fenced(HadoopCalls.Operation<Boolean> operation) throws IOException {
     try {
-      HadoopCalls.naming(path, operation);
+      HadoopCalls.namingFailures(path, operation);
     } catch (IOException e) {
       requireLock();
       // Not "missing", which callers take for a harmless state.

@@ -13,9 +13,8 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.apache.hadoop.fs.Path;
 import org.shieldkv.ShieldException;
-import org.shieldkv.ShieldException.Reason;
 import org.shieldkv.internal.crypto.Entropy;
-import org.shieldkv.internal.text.Printable;
+import org.shieldkv.rocksdb.internal.storage.FileErrors;
 
 /**
  * The contest for a folder's lock; {@code docs/design/hdfs.md} has the protocol. Each contender
@@ -33,16 +32,16 @@ final class LockTokens {
   private static final Duration POLL = Duration.ofMillis(200);
 
   /** What another's token showed, and for how long it has shown that. */
-  private record Watch(Optional<String> beat, Duration silence) {}
+  private record Observation(Optional<String> beat, Duration silence) {}
 
-  private final HadoopClient volume;
+  private final HadoopClient client;
   private final Path folder;
   private final Path own;
   private final Duration timeout;
   private long beats;
 
-  LockTokens(HadoopClient volume, Path folder, Duration timeout) {
-    this.volume = volume;
+  LockTokens(HadoopClient client, Path folder, Duration timeout) {
+    this.client = client;
     this.folder = folder;
     this.own = new Path(new Path(folder, FOLDER), randomName(FORMAT));
     this.timeout = timeout;
@@ -58,19 +57,19 @@ final class LockTokens {
 
   /** Returns when the own token is the only one. If it fails, the caller withdraws that. */
   void win() throws IOException {
-    volume.fs().getFileStatus(folder);
-    if (!volume.fs().mkdirs(new Path(own, nextBeat()))) {
+    client.fs().getFileStatus(folder);
+    if (!client.fs().mkdirs(new Path(own, nextBeat()))) {
       throw new IOException("no folder can be made in it");
     }
-    Map<String, Watch> watches = new HashMap<>();
+    Map<String, Observation> observations = new HashMap<>();
     for (List<Path> others = others(); !others.isEmpty(); others = others()) {
       boolean allSilent = true;
       for (Path other : others) {
-        allSilent &= isSilent(other, watches);
+        allSilent &= isSilent(other, observations);
       }
       if (allSilent) {
         for (Path other : others) {
-          take(other, Objects.requireNonNull(watches.get(other.getName())));
+          take(other, Objects.requireNonNull(observations.get(other.getName())));
         }
       } else {
         HadoopCalls.pause(POLL);
@@ -86,7 +85,7 @@ final class LockTokens {
   boolean beat() throws IOException {
     Optional<String> last = beatOf(own);
     if (last.isPresent()) {
-      volume.rename(new Path(own, last.get()), new Path(own, nextBeat()));
+      client.rename(new Path(own, last.get()), new Path(own, nextBeat()));
     }
     return last.isPresent();
   }
@@ -96,12 +95,11 @@ final class LockTokens {
   }
 
   private List<Path> others() throws IOException {
-    List<Path> all = volume.children(own.getParent());
+    List<Path> all = client.children(own.getParent());
     if (all.stream().anyMatch(token -> !token.getName().startsWith(FORMAT))) {
-      throw new ShieldException(
-          Reason.UNSUPPORTED,
-          Printable.of(own.getParent())
-              + " holds a lock of a newer SHIELD, or foreign files; upgrade SHIELD, or move them away");
+      throw FileErrors.unsupported(
+          own.getParent(),
+          "holds a lock of a newer SHIELD, or foreign files; upgrade SHIELD, or move them away");
     }
     List<Path> others =
         all.stream().filter(token -> !token.getName().equals(own.getName())).toList();
@@ -112,20 +110,20 @@ final class LockTokens {
   }
 
   /** Polls are counted, and not time, so that a pause of this process accuses nobody. */
-  private boolean isSilent(Path other, Map<String, Watch> watches) throws IOException {
+  private boolean isSilent(Path other, Map<String, Observation> observations) throws IOException {
     Optional<String> beat = beatOf(other);
-    Watch before = watches.get(other.getName());
+    Observation before = observations.get(other.getName());
     if (before != null
         && before.beat().isPresent()
         && beat.isPresent()
         && !before.beat().equals(beat)) {
       throw inUse();
     }
-    Watch now =
+    Observation now =
         before == null
-            ? new Watch(beat, Duration.ZERO)
-            : new Watch(beat.or(before::beat), before.silence().plus(POLL));
-    watches.put(other.getName(), now);
+            ? new Observation(beat, Duration.ZERO)
+            : new Observation(beat.or(before::beat), before.silence().plus(POLL));
+    observations.put(other.getName(), now);
     Duration patience =
         now.beat()
             .map(BEAT::matcher)
@@ -136,32 +134,31 @@ final class LockTokens {
   }
 
   private Optional<String> beatOf(Path token) throws IOException {
-    return volume.children(token).stream()
+    return client.children(token).stream()
         .map(Path::getName)
         .filter(BEAT.asMatchPredicate())
         .findFirst();
   }
 
   /** Its beat goes first. So a writer whose own beat succeeds has a whole timeout ahead of it. */
-  private void take(Path other, Watch watch) throws IOException {
+  private void take(Path other, Observation observation) throws IOException {
     try {
       Optional<String> beat = beatOf(other);
       if (beat.isPresent()) {
-        if (!beat.equals(watch.beat())) {
+        if (!beat.equals(observation.beat())) {
           throw inUse();
         }
-        volume.rename(new Path(other, beat.get()), new Path(own, randomName(TAKEN)));
+        client.rename(new Path(other, beat.get()), new Path(own, randomName(TAKEN)));
       }
-      volume.rename(other, new Path(own, randomName(TAKEN)));
+      client.rename(other, new Path(own, randomName(TAKEN)));
     } catch (FileNotFoundException oneIsGone) {
       // The next listing says which.
     }
   }
 
   private ShieldException inUse() {
-    return new ShieldException(
-        Reason.CONFLICT,
-        Printable.of(folder)
-            + " is locked by another writer, which is alive; close that, or open the database read-only");
+    return FileErrors.conflict(
+        folder,
+        "is locked by another writer, which is alive; close that, or open the database read-only");
   }
 }

@@ -32,6 +32,7 @@ final class WriterLock implements RemoteStorage.Lock {
   private static final int BEATS_PER_TIMEOUT = 5;
   private static final long LONGEST_TRUST_MILLIS = 100;
   private static final String RENAMING = "to-";
+  private static final String LOG_NAMES = "\\d+\\.log|MANIFEST-\\d+|WALS-\\w+|[\\d-]+\\.vlog";
 
   private enum State {
     HELD,
@@ -41,7 +42,7 @@ final class WriterLock implements RemoteStorage.Lock {
 
   private record Deleted(Path path, long dueNanos) {}
 
-  private final HadoopClient volume;
+  private final HadoopClient client;
   private final Path folder;
   private final Duration timeout;
   private final Duration deleteDelay;
@@ -53,37 +54,35 @@ final class WriterLock implements RemoteStorage.Lock {
   private @Nullable Future<?> renewal;
 
   /** It is not held before {@link #acquire}, and must be closed even if that fails. */
-  WriterLock(
-      HadoopClient volume, Path folder, Duration timeout, Duration deleteDelay, Runnable onClose) {
-    this.volume = volume.retain();
+  WriterLock(HadoopClient client, Path folder, HdfsConfig config, Runnable onClose) {
+    this.client = client.retain();
     this.folder = folder;
-    this.timeout = timeout;
-    this.deleteDelay = deleteDelay;
+    this.timeout = config.lockTimeout();
+    this.deleteDelay = config.deleteDelay();
     this.onClose = onClose;
-    this.tokens = new LockTokens(volume, folder, timeout);
+    this.tokens = new LockTokens(client, folder, timeout);
   }
 
   /** This and the three changes below are called inside {@link HadoopClient#ask}. */
   void acquire(@Nullable WriterLock leader) throws IOException {
     tokens.win();
     long interval = timeout.toMillis() / BEATS_PER_TIMEOUT;
-    renewal =
-        volume.timer().scheduleWithFixedDelay(() -> keepUp(leader), 0, interval, MILLISECONDS);
+    renewal = client.timer().scheduleWithFixedDelay(() -> renew(leader), 0, interval, MILLISECONDS);
     finishRenames(tokens.own());
     recoverLogs();
     requireHeld();
-    volume.children(tokens.own()).stream()
+    client.children(tokens.own()).stream()
         .filter(child -> child.getName().startsWith(LockTokens.TAKEN))
         .forEach(this::deleteLater);
   }
 
   FSDataOutputStream create(Path file) throws IOException {
-    if (!volume.isHdfs()) {
+    if (!client.isHdfs()) {
       requireHeld();
-      return volume.create(file);
+      return client.create(file);
     }
     Path staged = inToken(LockTokens.randomName("new-"));
-    FSDataOutputStream out = fenced(() -> volume.create(staged));
+    FSDataOutputStream out = fenced(() -> client.create(staged));
     try {
       move(staged, file);
       return out;
@@ -107,7 +106,7 @@ final class WriterLock implements RemoteStorage.Lock {
   }
 
   void requireHeld() throws IOException {
-    if (state == State.HELD && !volume.ask(folder, () -> volume.fs().exists(tokens.own()))) {
+    if (state == State.HELD && !client.ask(folder, () -> client.fs().exists(tokens.own()))) {
       noteTaken();
     }
     requireNotTaken();
@@ -122,7 +121,7 @@ final class WriterLock implements RemoteStorage.Lock {
         // The clock of a suspended machine stands still, and then only the next beat can tell.
         return Math.min(NANOSECONDS.toMillis(nanos), LONGEST_TRUST_MILLIS);
       }
-      volume.run(folder, this::beat);
+      client.run(folder, this::beat);
     }
   }
 
@@ -140,21 +139,21 @@ final class WriterLock implements RemoteStorage.Lock {
       renewal.cancel(false);
     }
     try {
-      volume.run(folder, this::release);
+      client.run(folder, this::release);
     } finally {
       onClose.run();
-      volume.release();
+      client.release();
     }
   }
 
   private synchronized void release() throws IOException {
-    boolean held = volume.fs().exists(tokens.own());
+    boolean held = client.fs().exists(tokens.own());
     state = held ? State.RELEASED : State.TAKEN;
     if (held) {
       finishRenames(tokens.own());
-      volume.fs().delete(tokens.own(), true);
+      client.fs().delete(tokens.own(), true);
       try {
-        volume.fs().delete(tokens.own().getParent(), false);
+        client.fs().delete(tokens.own().getParent(), false);
       } catch (IOException anotherContends) {
         // The folder is then that one's to remove.
       }
@@ -172,41 +171,37 @@ final class WriterLock implements RemoteStorage.Lock {
   /** They are listed after the takeover, which has stopped the predecessor from adding any. */
   private void recoverLogs() throws IOException {
     List<FileStatus> logs =
-        Stream.of(volume.fs().listStatus(folder))
-            .filter(
-                file ->
-                    file.getPath()
-                        .getName()
-                        .matches("\\d+\\.log|MANIFEST-\\d+|WALS-\\w+|[\\d-]+\\.vlog"))
+        Stream.of(client.fs().listStatus(folder))
+            .filter(file -> file.getPath().getName().matches(LOG_NAMES))
             .toList();
     // After a pause of this process, they could be a successor's.
     requireHeld();
     try {
-      volume.recoverLeases(logs.stream().map(HadoopClient::lastingPath).toList());
+      client.recoverLeases(logs.stream().map(HadoopClient::lastingPath).toList());
     } catch (FileNotFoundException routersKnowNoIds) {
       requireHeld();
-      volume.recoverLeases(logs.stream().map(FileStatus::getPath).toList());
+      client.recoverLeases(logs.stream().map(FileStatus::getPath).toList());
     }
   }
 
   /** Where a rename is not atomic, this is what brings back a missing CURRENT. */
   private void finishRenames(Path token) throws IOException {
-    for (Path child : volume.children(token)) {
+    for (Path child : client.children(token)) {
       String name = child.getName();
       if (name.startsWith(LockTokens.TAKEN)) {
         finishRenames(child);
       } else if (name.startsWith(RENAMING) && name.length() > RENAMING.length()) {
-        volume.rename(child, new Path(folder, name.substring(RENAMING.length())));
+        client.rename(child, new Path(folder, name.substring(RENAMING.length())));
       }
     }
   }
 
-  private void keepUp(@Nullable WriterLock leader) {
+  private void renew(@Nullable WriterLock leader) {
     try {
       if (leader != null) {
         leader.requireHeld();
       }
-      volume.run(folder, this::beatAndPurge);
+      client.run(folder, this::beatAndPurge);
     } catch (FencedException e) {
       // That has been logged.
     } catch (IOException | RuntimeException | Error e) {
@@ -233,7 +228,7 @@ final class WriterLock implements RemoteStorage.Lock {
             && next.dueNanos() - System.nanoTime() <= 0
             && end - System.nanoTime() > 0;
         next = deleted.peek()) {
-      volume.fs().delete(next.path(), true);
+      client.fs().delete(next.path(), true);
       deleted.remove();
     }
   }
@@ -247,7 +242,7 @@ final class WriterLock implements RemoteStorage.Lock {
   }
 
   private void move(Path from, Path to) throws IOException {
-    fenced(((HadoopCalls.Action) () -> volume.rename(from, to)).asOperation());
+    fenced(HadoopCalls.asOperation(() -> client.rename(from, to)));
   }
 
   private <T> T fenced(HadoopCalls.Operation<T> operation) throws IOException {

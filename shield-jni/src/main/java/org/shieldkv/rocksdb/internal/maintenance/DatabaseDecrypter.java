@@ -20,7 +20,6 @@ import java.nio.file.attribute.FileTime;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.util.Comparator;
 import java.util.List;
-import java.util.Locale;
 import java.util.Objects;
 import java.util.Set;
 import java.util.function.LongConsumer;
@@ -30,16 +29,16 @@ import org.shieldkv.ShieldException;
 import org.shieldkv.ShieldException.Reason;
 import org.shieldkv.internal.files.PrivateFiles;
 import org.shieldkv.internal.maintenance.Findings;
-import org.shieldkv.internal.text.Printable;
 import org.shieldkv.rocksdb.Location;
 import org.shieldkv.rocksdb.internal.FolderInspection;
 import org.shieldkv.rocksdb.internal.folder.DatabaseFile;
 import org.shieldkv.rocksdb.internal.folder.FileInventory;
 import org.shieldkv.rocksdb.internal.folder.FileKind;
 import org.shieldkv.rocksdb.internal.folder.Folders;
-import org.shieldkv.rocksdb.internal.folder.OnePathManifest;
+import org.shieldkv.rocksdb.internal.folder.Manifest;
 import org.shieldkv.rocksdb.internal.folder.SavedOptions;
 import org.shieldkv.rocksdb.internal.storage.ContentOpener;
+import org.shieldkv.rocksdb.internal.storage.FileErrors;
 import org.shieldkv.rocksdb.internal.storage.TemporaryNames;
 import org.shieldkv.rocksdb.internal.storage.Volume;
 import org.shieldkv.rocksdb.internal.storage.Volumes;
@@ -70,18 +69,16 @@ final class DatabaseDecrypter {
       throw new ShieldException(Reason.UNSUPPORTED, "Name a local folder for the plaintext copy");
     }
     if (Files.exists(target, NOFOLLOW_LINKS)) {
-      throw new ShieldException(
-          Reason.CONFLICT, Printable.of(target) + " exists; name a new folder for the copy");
+      throw FileErrors.conflict(target, "exists; name a new folder for the copy");
     }
     Folders folders = context.foldersOf(source).withSaved(contents);
     if (folders.areBackups()) {
-      throw new ShieldException(
-          Reason.UNSUPPORTED, source + " holds backups; restore one, and decrypt that");
+      throw FileErrors.unsupported(source.path(), "holds backups; restore one, and decrypt that");
     }
     try (Closeable lock = context.tryLock(folders).orElse(null)) {
       if (lock == null) {
-        throw new ShieldException(
-            Reason.CONFLICT, source + " is open for writing; close it, or decrypt a checkpoint");
+        throw FileErrors.conflict(
+            source.path(), "is open for writing; close it, or decrypt a checkpoint");
       }
       FileInventory inventory = FileInventory.take(folders, contents).requireWhole();
       Findings findings = publish(inventory, context.inspect(source, folders).requireWhole());
@@ -101,13 +98,13 @@ final class DatabaseDecrypter {
     try {
       List<DatabaseFile> members =
           inventory.listing().members().stream()
-              .filter(member -> counts(member, inspection))
+              .filter(member -> isCopied(member, inspection))
               .sorted(Comparator.comparing(member -> member.kind() == FileKind.CURRENT))
               .toList();
       requireAll(members, inspection);
       Findings findings =
           context
-              .loopOver(members, DatabaseFile::path, member -> context.sizeOf(member.path()))
+              .loopOverFiles(members)
               .inOrder(
                   (member, own, position) ->
                       own.count(member.path(), copy(member, staging, inspection, position)));
@@ -133,18 +130,15 @@ final class DatabaseDecrypter {
   }
 
   /** Stock RocksDB would replay any log that it finds, and would do so across a gap. */
-  private boolean counts(DatabaseFile member, FolderInspection inspection) {
-    FileKind kind = member.kind();
+  private boolean isCopied(DatabaseFile member, FolderInspection inspection) {
     if (context.isTrustedLog(member)) {
       return true;
     }
-    if (kind == FileKind.WAL
-        || kind == FileKind.MANIFEST
-        || kind == FileKind.TABLE
-        || kind == FileKind.BLOB) {
-      return inspection.needed().contains(member.pinnedName());
-    }
-    return !kind.isInfoLog() && kind != FileKind.AUDIT && kind != FileKind.SCRAP;
+    return switch (member.kind()) {
+      case WAL, MANIFEST, TABLE, BLOB -> inspection.needed().contains(member.pinnedName());
+      case INFO_LOG, OLD_INFO_LOG, AUDIT, SCRAP -> false;
+      default -> true;
+    };
   }
 
   /** Returns its size on the storage. */
@@ -161,7 +155,7 @@ final class DatabaseDecrypter {
         FileChannel output = FileChannel.open(copy, CREATE_NEW, WRITE)) {
       OutputStream stream = Channels.newOutputStream(output);
       if (member.kind() == FileKind.MANIFEST) {
-        OnePathManifest.copy(content, stream);
+        Manifest.copyWithOnePath(content, stream);
       } else {
         byte[] buffer = new byte[BUFFER_BYTES];
         for (int count; (count = content.readNBytes(buffer, 0, buffer.length)) > 0; ) {
@@ -181,10 +175,7 @@ final class DatabaseDecrypter {
     ContentOpener pinned = contents.pinnedBy(inspection.pins());
     return switch (member.kind()) {
       case CURRENT ->
-          new ByteArrayInputStream(
-              String.format(Locale.ROOT, "MANIFEST-%06d", inspection.manifest())
-                  .concat("\n")
-                  .getBytes(US_ASCII));
+          new ByteArrayInputStream((inspection.manifestName() + "\n").getBytes(US_ASCII));
       // Whoever loaded the saved wal_dir would run stock RocksDB on the original's encrypted logs.
       case OPTIONS -> new ByteArrayInputStream(SavedOptions.withoutFolders(member.path(), pinned));
       default ->
@@ -210,7 +201,7 @@ final class DatabaseDecrypter {
   private boolean isStaging(Path path) {
     String name = String.valueOf(path.getFileName());
     return name.startsWith(stagingPrefix)
-        && TemporaryNames.isOne(name.substring(stagingPrefix.length()));
+        && TemporaryNames.isTemporary(name.substring(stagingPrefix.length()));
   }
 
   /** CURRENT goes first, so that what an interruption leaves does not open. */

@@ -21,7 +21,9 @@ import org.shieldkv.rocksdb.internal.folder.FileInventory;
 import org.shieldkv.rocksdb.internal.folder.FileKind;
 import org.shieldkv.rocksdb.internal.folder.Folders;
 import org.shieldkv.rocksdb.internal.folder.HeaderScan;
+import org.shieldkv.rocksdb.internal.folder.HeaderScan.ScannedFile;
 import org.shieldkv.rocksdb.internal.storage.ContentOpener;
+import org.shieldkv.rocksdb.internal.storage.FileErrors;
 
 /** One database, or one backup folder. */
 record DatabaseFiles(MaintenanceContext context, Location location) implements FileSet {
@@ -49,10 +51,9 @@ record DatabaseFiles(MaintenanceContext context, Location location) implements F
     List<String> doubts = new ArrayList<>();
     Folders folders = context.hasKeys() ? folders() : search(doubts);
     if (!doubts.isEmpty() && location.walFolder().isEmpty()) {
-      throw new ShieldException(
-          Reason.CONFLICT,
-          location
-              + " holds no write-ahead log; name their folder with --wal-dir, or itself if it has none");
+      throw FileErrors.conflict(
+          location.path(),
+          "holds no write-ahead log; name their folder with --wal-dir, or itself if it has none");
     }
     FileInventory inventory =
         context.hasKeys()
@@ -60,10 +61,10 @@ record DatabaseFiles(MaintenanceContext context, Location location) implements F
             : null;
     HeaderScan scan = HeaderScan.of(folders);
     scan.syncFolders(context.volumes());
-    for (HeaderScan.Entry entry : scan.entries()) {
+    for (ScannedFile entry : scan.entries()) {
       // A header that cannot be read may name the key, and may yet be mended.
       if (entry.info().problem().isPresent()
-          && (inventory == null || !inventory.disowns(entry.member()))) {
+          && (inventory == null || !inventory.isUnneeded(entry.member()))) {
         throw entry.info().problem().get();
       }
     }

@@ -14,7 +14,6 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.function.LongConsumer;
 import java.util.function.Predicate;
-import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import org.shieldkv.ShieldException;
 import org.shieldkv.ShieldException.Reason;
@@ -33,7 +32,9 @@ import org.shieldkv.rocksdb.internal.folder.FileInventory;
 import org.shieldkv.rocksdb.internal.folder.FileKind;
 import org.shieldkv.rocksdb.internal.folder.Folders;
 import org.shieldkv.rocksdb.internal.folder.HeaderScan;
+import org.shieldkv.rocksdb.internal.folder.HeaderScan.ScannedFile;
 import org.shieldkv.rocksdb.internal.folder.Listing;
+import org.shieldkv.rocksdb.internal.storage.FileErrors;
 import org.shieldkv.rocksdb.internal.storage.FileRewriter;
 import org.shieldkv.rocksdb.internal.storage.Volume;
 import org.shieldkv.rocksdb.internal.storage.Volumes;
@@ -41,7 +42,8 @@ import org.shieldkv.rocksdb.internal.storage.Volumes;
 /** Encrypts or rekeys the chosen files of a database, one by one. */
 final class DatabaseRewriter {
   private final MaintenanceContext context;
-  private final Predicate<HeaderScan.Entry> chosen;
+  private final String store;
+  private final Predicate<ScannedFile> chosen;
   private final boolean encrypts;
   private final boolean renewsTimes;
   private final Findings report = new Findings();
@@ -52,6 +54,7 @@ final class DatabaseRewriter {
       boolean encrypts,
       boolean renewsTimes) {
     this.context = context;
+    this.store = context.settings().store();
     this.chosen = entry -> chosen.test(entry.info()) && !isTrustedPlaintext(entry);
     this.encrypts = encrypts;
     this.renewsTimes = renewsTimes;
@@ -72,10 +75,9 @@ final class DatabaseRewriter {
   Findings run(Folders folders) throws IOException {
     if (folders.areBackups() && encrypts) {
       if (HeaderScan.of(folders).entries().stream().anyMatch(chosen)) {
-        throw new ShieldException(
-            Reason.UNSUPPORTED,
-            Printable.of(folders.root())
-                + " holds backups; encrypt the database, and back it up into a new folder");
+        throw FileErrors.unsupported(
+            folders.root(),
+            "holds backups; encrypt the database, and back it up into a new folder");
       }
     } else if (folders.areBackups()) {
       run(folders, false);
@@ -89,32 +91,32 @@ final class DatabaseRewriter {
 
   private void run(Folders folders, boolean online) throws IOException {
     FileInventory inventory = FileInventory.take(folders, context.contents(true)).requireWhole();
-    HeaderScan survey = HeaderScan.of(folders);
+    HeaderScan scan = HeaderScan.of(folders);
     if (online) {
-      requireWriterCanFollow(folders, survey);
+      requireWriterCanFollow(folders, scan);
     }
-    for (Path leftover : survey.listing().leftovers()) {
+    for (Path leftover : scan.listing().leftovers()) {
       try {
-        context.volumes().of(leftover).delete(survey.listing().givenFolderOf(leftover), leftover);
+        context.volumes().of(leftover).delete(scan.listing().givenFolderOf(leftover), leftover);
       } catch (NoSuchFileException purgedBackup) {
         // Its files are gone with it.
       }
     }
-    survey.syncFolders(context.volumes());
-    for (HeaderScan.Entry entry : survey.entries()) {
+    scan.syncFolders(context.volumes());
+    for (ScannedFile entry : scan.entries()) {
       if (chosen.test(entry)
-          && (!online || (isFinal(entry.member().kind()) && !inventory.disowns(entry.member())))) {
+          && (!online || (isFinal(entry.kind()) && !inventory.isUnneeded(entry.member())))) {
         refuseEncfs(entry);
       }
     }
-    Migration migration = encrypts ? startMigration(folders, survey, inventory) : null;
+    Migration migration = encrypts ? startMigration(folders, scan, inventory) : null;
     boolean othersWrite = online || folders.areBackups();
-    List<HeaderScan.Entry> work =
-        survey.entries().stream()
+    List<ScannedFile> work =
+        scan.entries().stream()
             .filter(chosen)
-            .filter(entry -> !report.hasCounted(entry.member().path()))
-            .filter(entry -> !othersWrite || !inventory.disowns(entry.member()))
-            .filter(entry -> !online || isFinal(entry.member().kind()))
+            .filter(entry -> !report.hasCounted(entry.path()))
+            .filter(entry -> !othersWrite || !inventory.isUnneeded(entry.member()))
+            .filter(entry -> !online || isFinal(entry.kind()))
             .filter(
                 entry -> !online || migration == null || !migration.mayGetPinned(entry.member()))
             .toList();
@@ -123,46 +125,39 @@ final class DatabaseRewriter {
       requireRoomForAll(work);
       report.note("The open database holds on to the space of the old files until it is reopened");
     }
-    FileLoop.Step<HeaderScan.Entry> step =
+    FileLoop.Step<ScannedFile> step =
         (entry, findings, position) ->
-            rewrite(entry, survey.listing(), inventory, migration, findings, position);
-    // FileKind says why these two come first.
-    Map<Boolean, List<HeaderScan.Entry>> leading =
-        work.stream()
-            .collect(Collectors.partitioningBy(entry -> encrypts && leads(entry.member())));
-    report.addAll(loopOver(leading.getOrDefault(true, List.of())).inOrder(step));
-    report.addAll(loopOver(leading.getOrDefault(false, List.of())).inParallel(step));
-    account(HeaderScan.of(folders), inventory, online);
+            rewrite(entry, scan.listing(), inventory, migration, findings, position);
+    // FileKind says why CURRENT and the manifest come first.
+    List<ScannedFile> first =
+        work.stream().filter(entry -> encrypts && entry.kind().isCurrentOrManifest()).toList();
+    List<ScannedFile> rest = work.stream().filter(entry -> !first.contains(entry)).toList();
+    report.addAll(context.loopOver(first).inOrder(step));
+    report.addAll(context.loopOver(rest).inParallel(step));
+    reportWhatIsLeft(HeaderScan.of(folders), inventory, online);
     if (encrypts && !online && report.isComplete()) {
       Migration.pin(context, folders);
     }
   }
 
-  private FileLoop<HeaderScan.Entry> loopOver(List<HeaderScan.Entry> work) {
-    return context.loopOver(work, entry -> entry.member().path(), entry -> entry.info().bytes());
-  }
-
-  private static boolean leads(DatabaseFile member) {
-    return member.kind() == FileKind.CURRENT || member.kind() == FileKind.MANIFEST;
-  }
-
   /** No pin could vouch for its encrypted copy, so it waits for RocksDB to delete it. */
-  private boolean isTrustedPlaintext(HeaderScan.Entry entry) {
+  private boolean isTrustedPlaintext(ScannedFile entry) {
     return entry.info().is(State.PLAINTEXT) && context.isTrustedLog(entry.member());
   }
 
   /** An open database has pinned its files by itself. */
-  private Migration startMigration(Folders folders, HeaderScan survey, FileInventory inventory)
+  private Migration startMigration(Folders folders, HeaderScan scan, FileInventory inventory)
       throws IOException {
-    List<HeaderScan.Entry> first =
-        survey.entries().stream()
-            .filter(entry -> entry.info().is(State.PLAINTEXT) && !inventory.disowns(entry.member()))
-            .filter(entry -> leads(entry.member()))
+    List<ScannedFile> first =
+        scan.entries().stream()
+            .filter(
+                entry -> entry.info().is(State.PLAINTEXT) && !inventory.isUnneeded(entry.member()))
+            .filter(entry -> entry.kind().isCurrentOrManifest())
             .toList();
-    if (first.stream().anyMatch(entry -> entry.member().kind() == FileKind.MANIFEST)) {
+    if (first.stream().anyMatch(entry -> entry.kind() == FileKind.MANIFEST)) {
       Migration.pin(context, folders);
-      for (HeaderScan.Entry entry : first) {
-        report.count(entry.member().path(), entry.info().bytes());
+      for (ScannedFile entry : first) {
+        report.count(entry.path(), entry.info().bytes());
       }
       noteOldBytes(report, false);
     }
@@ -170,16 +165,15 @@ final class DatabaseRewriter {
   }
 
   /** They look like plaintext, and under a second encryption nothing would read them. */
-  private void refuseEncfs(HeaderScan.Entry entry) throws IOException {
-    Path file = entry.member().path();
+  private void refuseEncfs(ScannedFile entry) throws IOException {
+    Path file = entry.path();
     try (Volume.Input in = context.volumes().of(file).open(file)) {
       byte[] start = new byte[8];
       if (new String(start, 0, in.read(0, start, 0, start.length), ISO_8859_1)
           .matches("encrypt[\1-\4]")) {
-        throw new ShieldException(
-            Reason.UNSUPPORTED,
-            Printable.of(file)
-                + " is under Pegasus's encfs; let compaction move it, as docs/guides/pegasus.md says");
+        throw FileErrors.unsupported(
+            file,
+            "is under Pegasus's encfs; let compaction move it, as docs/guides/pegasus.md says");
       }
     } catch (NoSuchFileException e) {
       // Compaction has just deleted it.
@@ -196,8 +190,8 @@ final class DatabaseRewriter {
   }
 
   /** HDFS frees a replaced file under its readers. */
-  private static void requireLocal(List<HeaderScan.Entry> work) {
-    if (work.stream().anyMatch(entry -> Volumes.isRemote(entry.member().path()))) {
+  private static void requireLocal(List<ScannedFile> work) {
+    if (work.stream().anyMatch(entry -> Volumes.isRemote(entry.path()))) {
       throw new ShieldException(
           Reason.CONFLICT,
           "The database is open, and files on HDFS cannot be replaced under it; close it, or let a compaction rewrite them");
@@ -205,11 +199,10 @@ final class DatabaseRewriter {
   }
 
   /** RocksDB keeps its tables open, so replacing them frees nothing, and a full disk stops it. */
-  private static void requireRoomForAll(List<HeaderScan.Entry> work) throws IOException {
+  private static void requireRoomForAll(List<ScannedFile> work) throws IOException {
     Map<Path, Long> byFolder = new HashMap<>();
-    for (HeaderScan.Entry entry : work) {
-      byFolder.merge(
-          entry.member().path().toAbsolutePath().getParent(), entry.info().bytes(), Long::sum);
+    for (ScannedFile entry : work) {
+      byFolder.merge(entry.path().toAbsolutePath().getParent(), entry.info().bytes(), Long::sum);
     }
     Map<FileStore, Long> byStore = new HashMap<>();
     for (Map.Entry<Path, Long> folder : byFolder.entrySet()) {
@@ -227,35 +220,31 @@ final class DatabaseRewriter {
   }
 
   /** The newest log is the running process's own work, and shows which keys it can resolve. */
-  private void requireWriterCanFollow(Folders folders, HeaderScan survey) {
-    KeyOrigin ours = context.keys().activeOrigin(context.settings().store());
+  private void requireWriterCanFollow(Folders folders, HeaderScan scan) {
+    KeyOrigin ours = context.keys().activeOrigin(store);
     boolean follows =
-        survey.entries().stream()
+        scan.entries().stream()
             .filter(
                 entry ->
-                    entry.member().kind() == FileKind.WAL
-                        || (entry.member().kind() == FileKind.MANIFEST && folders.isPlaced()))
+                    entry.kind() == FileKind.WAL
+                        || (entry.kind() == FileKind.MANIFEST && folders.isPlaced()))
             .filter(entry -> !entry.info().is(State.UNFINISHED) && !isTrustedPlaintext(entry))
             .reduce((older, newer) -> newer)
             .flatMap(entry -> entry.info().key())
             .filter(key -> KeyOrigin.of(key).isFrom(ours.type(), ours.instance()))
             // A copy of the source that was rotated separately has the same id.
-            .filter(key -> context.keys().issuerResolves(context.settings().store(), key))
+            .filter(key -> context.keys().issuerResolves(store, key))
             .isPresent();
-    if (!follows || !survey.entries().get(0).info().is(State.ENCRYPTED)) {
-      throw new ShieldException(
-          Reason.CONFLICT,
-          ("%s is open in a process that does not encrypt with %s, and could not read the new"
-                  + " files; stop it, or restart it with these keys%s")
-              .formatted(
-                  Printable.of(folders.root()),
-                  ours,
-                  encrypts ? " and shield.plaintext=read" : ""));
+    if (!follows || !scan.entries().get(0).info().is(State.ENCRYPTED)) {
+      throw FileErrors.conflict(
+          folders.root(),
+          "is open in a process that does not encrypt with %s, and could not read the new files; stop it, or restart it with these keys%s"
+              .formatted(ours, encrypts ? " and shield.plaintext=read" : ""));
     }
   }
 
   private void rewrite(
-      HeaderScan.Entry entry,
+      ScannedFile entry,
       Listing listing,
       FileInventory inventory,
       @Nullable Migration migration,
@@ -266,14 +255,9 @@ final class DatabaseRewriter {
     FileKind kind = member.kind();
     // RocksDB expires archived logs by their modification time.
     boolean keepsTime = !renewsTimes || kind == FileKind.ARCHIVED_WAL;
-    FileRewriter rewriter =
-        new FileRewriter(context.contents(encrypts), context.settings().cipher(), keepsTime);
-    Layout layout =
-        entry
-            .info()
-            .header()
-            .map(FileHeader::layout)
-            .orElse(kind == FileKind.TABLE || kind == FileKind.BLOB ? Layout.CHUNKED : Layout.LOG);
+    FileRewriter rewriter = context.rewriter(encrypts, keepsTime);
+    Layout usual = kind == FileKind.TABLE || kind == FileKind.BLOB ? Layout.CHUNKED : Layout.LOG;
+    Layout layout = entry.info().header().map(FileHeader::layout).orElse(usual);
 
     Optional<Token> token;
     try {
@@ -285,24 +269,21 @@ final class DatabaseRewriter {
     try {
       Volume.Replacement outcome =
           rewriter.rewrite(
-              listing.givenFolderOf(member.path()), member.path(), layout, token, position);
+              listing.givenFolderOf(entry.path()), entry.path(), layout, token, position);
       boolean linked = outcome == Volume.Replacement.REPLACED_HERE_ONLY;
       if (outcome != Volume.Replacement.VANISHED) {
         if (!linked) {
-          entry
-              .info()
-              .key()
-              .ifPresent(id -> context.keys().release(context.settings().store(), id));
+          entry.info().key().ifPresent(id -> context.keys().release(store, id));
         }
         findings.count(member.path(), entry.info().bytes());
         noteOldBytes(findings, linked);
       }
     } catch (ShieldException e) {
       // Until these two are encrypted, stock RocksDB could open what follows with data missing.
-      if (encrypts && leads(member)) {
+      if (encrypts && kind.isCurrentOrManifest()) {
         throw e;
       }
-      if (e.reason() != Reason.DAMAGED || !inventory.disowns(member)) {
+      if (e.reason() != Reason.DAMAGED || !inventory.isUnneeded(member)) {
         findings.addProblem(member.path(), e);
       }
     }
@@ -317,12 +298,12 @@ final class DatabaseRewriter {
     }
   }
 
-  /** Goes by a fresh survey, so that the report tells what is there and not what was intended. */
-  private void account(HeaderScan survey, FileInventory inventory, boolean online) {
+  /** Goes by a fresh scan, so that the report tells what is there and not what was intended. */
+  private void reportWhatIsLeft(HeaderScan scan, FileInventory inventory, boolean online) {
     int before = report.remaining().size();
-    for (HeaderScan.Entry entry : survey.entries()) {
-      Path path = entry.member().path();
-      if (entry.info().problem().isPresent() && !inventory.disowns(entry.member())) {
+    for (ScannedFile entry : scan.entries()) {
+      Path path = entry.path();
+      if (entry.info().problem().isPresent() && !inventory.isUnneeded(entry.member())) {
         report.addProblem(path, entry.info().problem().get());
       } else if (isLeft(entry) && !report.hasCounted(path) && !report.hasProblemWith(path)) {
         report.leave(path);
@@ -330,7 +311,7 @@ final class DatabaseRewriter {
         report.note(entry.member() + " is not encrypted, so it has no key to replace");
       }
     }
-    survey.listing().noteForeign(report);
+    scan.listing().noteForeign(report);
     if (report.remaining().size() > before) {
       report.note(
           online
@@ -342,7 +323,7 @@ final class DatabaseRewriter {
   }
 
   /** A crash can blank the start of a plaintext file, and spare the rest. */
-  private boolean isLeft(HeaderScan.Entry entry) {
+  private boolean isLeft(ScannedFile entry) {
     return chosen.test(entry)
         || (encrypts
             && !(isTrustedPlaintext(entry) && context.writesPlainLogs())

@@ -9,9 +9,8 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.OptionalLong;
 import java.util.function.LongConsumer;
-import java.util.regex.Pattern;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.shieldkv.ShieldException;
 import org.shieldkv.ShieldException.Reason;
@@ -27,12 +26,13 @@ import org.shieldkv.rocksdb.internal.folder.FileInventory;
 import org.shieldkv.rocksdb.internal.folder.Folders;
 import org.shieldkv.rocksdb.internal.folder.Listing;
 import org.shieldkv.rocksdb.internal.storage.ContentOpener;
+import org.shieldkv.rocksdb.internal.storage.FileErrors;
 import org.shieldkv.rocksdb.internal.storage.ObservedInput;
 import org.shieldkv.rocksdb.internal.storage.Volume;
 
 /** Authenticates every byte of some files, makes the checks of an open, and changes nothing. */
 record DatabaseVerifier(MaintenanceContext context) {
-  private static final Pattern TABLE_NAME = Pattern.compile("\\d{6,}\\.sst");
+  private static final String TABLE_NAME = "\\d{6,}\\.sst";
 
   private interface Attempt<T> {
     T make() throws IOException;
@@ -73,7 +73,7 @@ record DatabaseVerifier(MaintenanceContext context) {
       throws IOException {
 
     return context
-        .loopOver(files, DatabaseFile::path, file -> context.sizeOf(file.path()))
+        .loopOverFiles(files)
         .inParallel(
             (file, findings, position) ->
                 attempt(file.path(), findings, () -> authenticate(file, findings, position))
@@ -104,15 +104,14 @@ record DatabaseVerifier(MaintenanceContext context) {
 
   /** Ingestion and import rename tables, so only RocksDB can tell this from a swap. */
   private static void noteRenaming(DatabaseFile member, Classification file, Findings findings) {
-    file.header()
-        .map(FileHeader::name)
-        .filter(name -> !name.equals(member.name()))
-        .filter(name -> Stream.of(name, member.name()).allMatch(TABLE_NAME.asMatchPredicate()))
-        .ifPresent(
-            name ->
-                findings.note(
-                    "%s was created as %s. Unless it was ingested or imported, it was moved"
-                        .formatted(member, name)));
+    String name = file.header().map(FileHeader::name).orElse(member.name());
+    if (!name.equals(member.name())
+        && name.matches(TABLE_NAME)
+        && member.name().matches(TABLE_NAME)) {
+      findings.note(
+          "%s was created as %s. Unless it was ingested or imported, it was moved"
+              .formatted(member, name));
+    }
   }
 
   private static void judge(
@@ -121,7 +120,9 @@ record DatabaseVerifier(MaintenanceContext context) {
       @Nullable FileInventory inventory,
       Findings findings) {
     Path file = member.path();
-    if (inventory != null && inventory.disowns(member) && (found.isDamaged() || !found.sealed())) {
+    if (inventory != null
+        && inventory.isUnneeded(member)
+        && (found.isDamaged() || !found.sealed())) {
       findings.warn(file, "is unfinished or damaged, but nothing refers to it");
       return;
     }
@@ -137,18 +138,14 @@ record DatabaseVerifier(MaintenanceContext context) {
     } else if (!found.sealed() && found.contentBytes() > 0) {
       findings.warn(file, "has no seal: it is open, or was not closed, or was cut");
     }
-    long listed =
-        Optional.ofNullable(inventory)
-            .flatMap(FileInventory::manifest)
-            .map(manifest -> manifest.lengthOf(member).orElse(found.contentBytes()))
-            .orElse(found.contentBytes());
-    if (listed != found.contentBytes()) {
+    OptionalLong listed = inventory == null ? OptionalLong.empty() : inventory.lengthOf(member);
+    if (listed.isPresent() && listed.getAsLong() != found.contentBytes()) {
       findings.addProblem(
           file,
-          new ShieldException(
-              Reason.DAMAGED,
-              "%s holds %s bytes where the manifest lists %s, so another file was moved to its place. Restore it from a backup"
-                  .formatted(member, found.contentBytes(), listed)));
+          FileErrors.damaged(
+              file,
+              "holds %s bytes where the manifest lists %s, so another file was moved to its place. Restore it from a backup"
+                  .formatted(found.contentBytes(), listed.getAsLong())));
     }
   }
 
@@ -161,25 +158,25 @@ record DatabaseVerifier(MaintenanceContext context) {
       // The message starts with the file.
       String subject = String.valueOf(e.getMessage()).split(": ", 2)[0];
       boolean isFile =
-          folders.asSpelt().stream().anyMatch(folder -> subject.startsWith(folder + "/"));
+          folders.rocksDbPaths().stream().anyMatch(folder -> subject.startsWith(folder + "/"));
       problems = Map.of(isFile ? subject : folders.root().toString(), e);
     }
-    problems.forEach(
-        (path, problem) -> {
-          Path spelt = Path.of(path);
-          Path file =
-              listing.members().stream()
-                  .map(DatabaseFile::path)
-                  .filter(stored -> folders.isPlaced() && stored.endsWith(spelt.getFileName()))
-                  .findFirst()
-                  .orElse(spelt);
-          if (problem.reason() != Reason.PLAINTEXT) {
-            findings.dropProblems(file, Reason.PLAINTEXT);
-          }
-          if (!findings.hasProblemWith(file)) {
-            findings.addProblem(file, problem);
-          }
-        });
+    for (Map.Entry<String, ShieldException> found : problems.entrySet()) {
+      Path spelt = Path.of(found.getKey());
+      ShieldException problem = found.getValue();
+      Path file =
+          listing.members().stream()
+              .map(DatabaseFile::path)
+              .filter(stored -> folders.isPlaced() && stored.endsWith(spelt.getFileName()))
+              .findFirst()
+              .orElse(spelt);
+      if (problem.reason() != Reason.PLAINTEXT) {
+        findings.dropProblems(file, Reason.PLAINTEXT);
+      }
+      if (!findings.hasProblemWith(file)) {
+        findings.addProblem(file, problem);
+      }
+    }
   }
 
   /** Records a failure as a problem with {@code file}, so that the others still get their turn. */

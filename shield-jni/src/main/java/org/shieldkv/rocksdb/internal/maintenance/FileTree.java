@@ -25,6 +25,7 @@ import org.shieldkv.rocksdb.internal.folder.DatabaseFile;
 import org.shieldkv.rocksdb.internal.folder.FileKind;
 import org.shieldkv.rocksdb.internal.folder.Folders;
 import org.shieldkv.rocksdb.internal.folder.Listing;
+import org.shieldkv.rocksdb.internal.storage.FileErrors;
 import org.shieldkv.rocksdb.internal.storage.Volume;
 
 /**
@@ -33,7 +34,7 @@ import org.shieldkv.rocksdb.internal.storage.Volume;
  */
 final class FileTree implements FileSet {
   private static final int MAX_DEPTH = 64;
-  static final String OF_HBASE = "hbase.version";
+  static final String HBASE_ROOT_MARKER = "hbase.version";
 
   private final MaintenanceContext context;
   private final Path top;
@@ -62,7 +63,9 @@ final class FileTree implements FileSet {
     listed.forEach(file -> others.remove(Path.of(file.path())));
     List<DatabaseFile> ours = new ArrayList<>();
     for (DatabaseFile file : Listing.ofLoose(context.volumes(), others).members()) {
-      if (file.kind() != FileKind.OTHER || LooseFiles.isExternalTable(file) || isShieldFile(file)) {
+      if (file.kind() != FileKind.OTHER
+          || LooseFiles.isExternalTable(file)
+          || isShieldFile(file.path())) {
         ours.add(file);
       } else if (!file.name().equals("LOCK") && !file.name().startsWith("PLACED-")) {
         foreign.add(file.path().toString());
@@ -71,9 +74,8 @@ final class FileTree implements FileSet {
     loose = new LooseFiles(context, top, ours);
     if (databases.isEmpty()
         && loose.list().files().stream().allMatch(file -> file.is(FileInfo.State.PLAINTEXT))) {
-      throw new ShieldException(
-          Reason.UNSUPPORTED,
-          name() + " has no CURRENT file, and no database or SHIELD file below it; check the path");
+      throw FileErrors.unsupported(
+          top, "has no CURRENT file, and no database or SHIELD file below it; check the path");
     }
   }
 
@@ -97,10 +99,8 @@ final class FileTree implements FileSet {
   public List<FileInfo> listOrFail() throws IOException {
     for (Path link : links) {
       if (!Files.exists(link) || !link.toRealPath().startsWith(top.toRealPath())) {
-        throw new ShieldException(
-            Reason.CONFLICT,
-            Printable.of(link)
-                + " is a link, which may lead to more files; name the folders one by one");
+        throw FileErrors.conflict(
+            link, "is a link, which may lead to more files; name the folders one by one");
       }
     }
     Optional<Path> orphaned = orphanedFolders().stream().findFirst();
@@ -142,8 +142,7 @@ final class FileTree implements FileSet {
 
   @Override
   public Findings decrypt(String target) {
-    throw new ShieldException(
-        Reason.UNSUPPORTED, name() + " has no CURRENT file; decrypt one database at a time");
+    throw FileErrors.unsupported(top, "has no CURRENT file; decrypt one database at a time");
   }
 
   private Findings onEach(MaintenanceDriver.Operation operation) throws IOException {
@@ -182,17 +181,15 @@ final class FileTree implements FileSet {
   }
 
   private static ShieldException withoutCurrent(Path folder) {
-    return new ShieldException(
-        Reason.DAMAGED,
-        Printable.of(folder)
-            + " has tables or logs, and no CURRENT file. Restore it from a backup; or name the database that they belong to, and this with --folder; or name the files themselves");
+    return FileErrors.damaged(
+        folder,
+        "has tables or logs, and no CURRENT file. Restore it from a backup; or name the database that they belong to, and this with --folder; or name the files themselves");
   }
 
   /** {@code folder} is spelt as for RocksDB, and its files may lie in several places. */
   private void walk(Path folder, int depth, boolean inBackups) throws IOException {
     if (depth > MAX_DEPTH) {
-      throw new ShieldException(
-          Reason.UNSUPPORTED, name() + " is nested more than " + MAX_DEPTH + " folders deep");
+      throw FileErrors.unsupported(top, "is nested more than " + MAX_DEPTH + " folders deep");
     }
     List<Path> places = context.placesOf(folder, false);
     // A backup's private folder looks like a database without tables.
@@ -203,10 +200,8 @@ final class FileTree implements FileSet {
     for (Path place : places) {
       Volume volume = context.volumes().of(place);
       for (Path child : volume.children(place)) {
-        if (child.endsWith(OF_HBASE)) {
-          throw new ShieldException(
-              Reason.UNSUPPORTED,
-              Printable.of(place) + " is a root of HBase; name it as a shield:// URI");
+        if (child.endsWith(HBASE_ROOT_MARKER)) {
+          throw FileErrors.unsupported(place, "is a root of HBase; name it as a shield:// URI");
         }
         if (Files.isSymbolicLink(child)) {
           links.add(child);
@@ -225,16 +220,13 @@ final class FileTree implements FileSet {
     }
   }
 
-  private boolean isShieldFile(DatabaseFile file) throws IOException {
-    Volume volume = context.volumes().of(file.path());
+  private boolean isShieldFile(Path file) throws IOException {
+    Volume volume = context.volumes().of(file);
     // Lock files are empty. Closing one would release the lock if this process holds it.
-    if (volume
-        .find(file.path())
-        .filter(found -> found.isRegular() && found.bytes() > 0)
-        .isEmpty()) {
+    if (volume.find(file).filter(found -> found.isRegular() && found.bytes() > 0).isEmpty()) {
       return false;
     }
-    try (Volume.Input input = volume.open(file.path())) {
+    try (Volume.Input input = volume.open(file)) {
       return Classification.isShieldFile(input);
     } catch (NoSuchFileException deletedMeanwhile) {
       return false;

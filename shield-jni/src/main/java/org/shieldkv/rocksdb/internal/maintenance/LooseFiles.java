@@ -2,10 +2,8 @@ package org.shieldkv.rocksdb.internal.maintenance;
 
 import java.io.IOException;
 import java.nio.file.Files;
-import java.nio.file.NoSuchFileException;
 import java.nio.file.NotDirectoryException;
 import java.nio.file.Path;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
@@ -26,7 +24,9 @@ import org.shieldkv.internal.text.Printable;
 import org.shieldkv.rocksdb.internal.folder.DatabaseFile;
 import org.shieldkv.rocksdb.internal.folder.FileKind;
 import org.shieldkv.rocksdb.internal.folder.HeaderScan;
+import org.shieldkv.rocksdb.internal.folder.HeaderScan.ScannedFile;
 import org.shieldkv.rocksdb.internal.folder.Listing;
+import org.shieldkv.rocksdb.internal.storage.FileErrors;
 import org.shieldkv.rocksdb.internal.storage.FileRewriter;
 import org.shieldkv.rocksdb.internal.storage.Volume;
 import org.shieldkv.rocksdb.internal.storage.Volumes;
@@ -35,13 +35,12 @@ import org.shieldkv.rocksdb.internal.storage.Volumes;
 record LooseFiles(MaintenanceContext context, Path given, List<DatabaseFile> files)
     implements FileSet {
 
-  private static final Pattern OF_GUARDED_STORE = Pattern.compile("\\d+-\\d+\\.\\w+");
+  private static final Pattern GUARDED_STORE_FILE = Pattern.compile("\\d+-\\d+\\.\\w+");
 
   static LooseFiles named(MaintenanceContext context, Path file) throws IOException {
     // Closing a descriptor of it would release the lock of a database that this process has open.
     if ((Volumes.isRemote(file) ? file : file.toRealPath()).endsWith("LOCK")) {
-      throw new ShieldException(
-          Reason.UNSUPPORTED, Printable.of(file) + " has no content; name the database's folder");
+      throw FileErrors.unsupported(file, "has no content; name the database's folder");
     }
     return new LooseFiles(
         context, file, Listing.ofLoose(context.volumes(), List.of(file)).members());
@@ -59,8 +58,7 @@ record LooseFiles(MaintenanceContext context, Path given, List<DatabaseFile> fil
 
   @Override
   public Inventory list() throws IOException {
-    return new Inventory(
-        scan().stream().map(HeaderScan.Entry::info).toList(), List.of(), List.of());
+    return new Inventory(scan().stream().map(ScannedFile::info).toList(), List.of(), List.of());
   }
 
   @Override
@@ -71,9 +69,7 @@ record LooseFiles(MaintenanceContext context, Path given, List<DatabaseFile> fil
         throw file.problem().get();
       }
       if (file.header().isEmpty() && file.path().equals(name())) {
-        throw new ShieldException(
-            Reason.CONFLICT,
-            Printable.of(given) + " is not a SHIELD file, so it names no key to check");
+        throw FileErrors.conflict(given, "is not a SHIELD file, so it names no key to check");
       }
     }
     return all;
@@ -104,24 +100,19 @@ record LooseFiles(MaintenanceContext context, Path given, List<DatabaseFile> fil
   @Override
   public Findings rekey(KeyChoice choice) throws IOException {
     Predicate<FileInfo> chosen = choice.under(keys(), context.settings().store());
-    FileRewriter rewriter =
-        new FileRewriter(
-            context.contents(false),
-            context.settings().cipher(),
-            !(choice instanceof KeyChoice.OlderThan));
+    FileRewriter rewriter = context.rewriter(false, !(choice instanceof KeyChoice.OlderThan));
+    List<ScannedFile> work =
+        scan().stream()
+            .filter(entry -> entry.info().problem().isPresent() || chosen.test(entry.info()))
+            .toList();
     return context
-        .loopOver(
-            scan().stream()
-                .filter(entry -> entry.info().problem().isPresent() || chosen.test(entry.info()))
-                .toList(),
-            entry -> entry.member().path(),
-            entry -> entry.info().bytes())
+        .loopOver(work)
         .inParallel(
             (entry, findings, position) -> {
               try {
                 rekey(entry, rewriter, findings, position);
               } catch (ShieldException e) {
-                findings.addProblem(entry.member().path(), e);
+                findings.addProblem(entry.path(), e);
               }
             });
   }
@@ -132,17 +123,16 @@ record LooseFiles(MaintenanceContext context, Path given, List<DatabaseFile> fil
   }
 
   private void rekey(
-      HeaderScan.Entry entry, FileRewriter rewriter, Findings findings, LongConsumer position)
+      ScannedFile entry, FileRewriter rewriter, Findings findings, LongConsumer position)
       throws IOException {
-    Path file = entry.member().path();
+    Path file = entry.path();
     Layout layout =
         entry.info().header().orElseThrow(() -> entry.info().problem().orElseThrow()).layout();
     Path folder = file.resolveSibling("");
     if (isOwned(entry.member())) {
-      throw new ShieldException(
-          Reason.CONFLICT,
-          entry.member()
-              + " belongs to a database, a guarded store or an HBase root, and is not rewritten by itself; name its owner");
+      throw FileErrors.conflict(
+          entry.path(),
+          "belongs to a database, a guarded store or an HBase root, and is not rewritten by itself; name its owner");
     }
     if (!file.equals(given) && !isExternalTable(entry.member())) {
       findings.leave(file);
@@ -162,7 +152,7 @@ record LooseFiles(MaintenanceContext context, Path given, List<DatabaseFile> fil
   /** Its owner may pin its stored bytes, or lose a file on HDFS that is replaced under it. */
   private boolean isOwned(DatabaseFile file) throws IOException {
     if (Volumes.isRemote(file.path())
-        || OF_GUARDED_STORE.matcher(file.name()).matches()
+        || GUARDED_STORE_FILE.matcher(file.name()).matches()
         || Listing.of(file.path().resolveSibling("")).looksLikeDatabase()) {
       return true;
     }
@@ -171,7 +161,7 @@ record LooseFiles(MaintenanceContext context, Path given, List<DatabaseFile> fil
             above ->
                 above.endsWith("WALs")
                     || above.endsWith("oldWALs")
-                    || Files.exists(above.resolve(FileTree.OF_HBASE)));
+                    || Files.exists(above.resolve(FileTree.HBASE_ROOT_MARKER)));
   }
 
   /** As {@code SstFileWriter} makes them. One with a number for a name is some database's. */
@@ -185,15 +175,7 @@ record LooseFiles(MaintenanceContext context, Path given, List<DatabaseFile> fil
     }
   }
 
-  private List<HeaderScan.Entry> scan() throws IOException {
-    List<HeaderScan.Entry> entries = new ArrayList<>();
-    for (DatabaseFile file : files) {
-      try {
-        entries.add(new HeaderScan.Entry(file, file.inspect(context.volumes())));
-      } catch (NoSuchFileException deletedMeanwhile) {
-        // It needs no key, and holds no plaintext.
-      }
-    }
-    return entries;
+  private List<ScannedFile> scan() throws IOException {
+    return HeaderScan.inspect(files, context.volumes());
   }
 }

@@ -11,7 +11,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
-import java.util.function.ToLongFunction;
 import org.jspecify.annotations.Nullable;
 import org.shieldkv.ShieldException;
 import org.shieldkv.ShieldException.Reason;
@@ -22,7 +21,6 @@ import org.shieldkv.internal.keysource.ConfiguredKeySource;
 import org.shieldkv.internal.maintenance.FileLoop;
 import org.shieldkv.internal.maintenance.FileSet;
 import org.shieldkv.internal.settings.StorageLocations;
-import org.shieldkv.internal.text.Printable;
 import org.shieldkv.keys.Keyring;
 import org.shieldkv.rocksdb.Location;
 import org.shieldkv.rocksdb.internal.DatabaseLock;
@@ -34,8 +32,11 @@ import org.shieldkv.rocksdb.internal.engine.NativeEngine;
 import org.shieldkv.rocksdb.internal.folder.DatabaseFile;
 import org.shieldkv.rocksdb.internal.folder.FileKind;
 import org.shieldkv.rocksdb.internal.folder.Folders;
+import org.shieldkv.rocksdb.internal.folder.HeaderScan.ScannedFile;
 import org.shieldkv.rocksdb.internal.folder.Listing;
 import org.shieldkv.rocksdb.internal.storage.ContentOpener;
+import org.shieldkv.rocksdb.internal.storage.FileErrors;
+import org.shieldkv.rocksdb.internal.storage.FileRewriter;
 import org.shieldkv.rocksdb.internal.storage.Volumes;
 
 /** The keys and the storage that maintenance works with. Each is opened when it is first needed. */
@@ -103,14 +104,14 @@ public final class MaintenanceContext implements AutoCloseable {
 
   /** {@code command} is the one of {@code shield service} that does the same. */
   public Keyring keyring(String command) {
-    return keys()
-        .keyring()
-        .orElseThrow(
-            () ->
-                new ShieldException(
-                    Reason.SETTINGS,
-                    "No keyring is set; set shield.keyring, or for the key service use 'shield service %s'"
-                        .formatted(command)));
+    Optional<Keyring> keyring = keys().keyring();
+    if (keyring.isEmpty()) {
+      throw new ShieldException(
+          Reason.SETTINGS,
+          "No keyring is set; set shield.keyring, or for the key service use 'shield service %s'"
+              .formatted(command));
+    }
+    return keyring.get();
   }
 
   public ShieldSettings settings() {
@@ -129,12 +130,20 @@ public final class MaintenanceContext implements AutoCloseable {
     return new ContentOpener(settings.store(), keys(), readsPlaintext, volumes, Map.of());
   }
 
-  <T> FileLoop<T> loopOver(List<T> files, Function<T, Object> paths, ToLongFunction<T> sizes) {
-    return new FileLoop<>(files, paths, sizes, observer);
+  FileRewriter rewriter(boolean readsPlaintext, boolean keepsTime) {
+    return new FileRewriter(contents(readsPlaintext), settings.cipher(), keepsTime);
+  }
+
+  FileLoop<DatabaseFile> loopOverFiles(List<DatabaseFile> files) {
+    return new FileLoop<>(files, DatabaseFile::path, file -> sizeOf(file.path()), observer);
+  }
+
+  FileLoop<ScannedFile> loopOver(List<ScannedFile> entries) {
+    return new FileLoop<>(entries, ScannedFile::path, entry -> entry.info().bytes(), observer);
   }
 
   /** The size is zero for a file that is gone, or whose failure is reported when it is read. */
-  long sizeOf(Path file) {
+  private long sizeOf(Path file) {
     try {
       return volumes.of(file).attributesOf(file).bytes();
     } catch (IOException e) {
@@ -175,12 +184,12 @@ public final class MaintenanceContext implements AutoCloseable {
     AnchorConfig anchorConfig = AnchorConfig.of(settings);
     String name = anchorConfig.nameOf(location.anchorName());
     try (Anchor anchor = anchorConfig.openAnchor().orElse(null)) {
-      return reach(folders, Optional.ofNullable(anchor), name, NativeFolder::inspect);
+      return withNativeFolder(folders, Optional.ofNullable(anchor), name, NativeFolder::inspect);
     }
   }
 
   <T> T withoutAnchor(Folders folders, Function<NativeFolder, T> use) {
-    return reach(folders, Optional.empty(), "", use);
+    return withNativeFolder(folders, Optional.empty(), "", use);
   }
 
   /** Empty if the database is open for writing. */
@@ -198,11 +207,11 @@ public final class MaintenanceContext implements AutoCloseable {
     }
   }
 
-  private <T> T reach(
+  private <T> T withNativeFolder(
       Folders folders, Optional<Anchor> anchor, String name, Function<NativeFolder, T> use) {
     NativeLibrary.loadFor(settings);
     NativeEngine engine = new NativeEngine(settings, keys(), storage, anchor, true);
-    try (NativeFolder folder = engine.folderOf(name, bytesOf(folders.asSpelt()))) {
+    try (NativeFolder folder = engine.folderOf(name, bytesOf(folders.rocksDbPaths()))) {
       return use.apply(folder);
     } finally {
       engine.close(() -> {});
@@ -222,7 +231,7 @@ public final class MaintenanceContext implements AutoCloseable {
     synchronized (opened) {
       if (opened.placing == null) {
         NativeLibrary.loadFor(settings);
-        opened.placing = new NativeEngine(StorageLocations.requiringLogs(settings), null, storage);
+        opened.placing = new NativeEngine(StorageLocations.requiringLogs(settings), storage);
       }
       return opened.placing.folderOf("", bytesOf(List.of(folder, folder)));
     }
@@ -232,13 +241,11 @@ public final class MaintenanceContext implements AutoCloseable {
     for (Path place : folders.places()) {
       // The lock would mark it as a place of the database, which its application may not know.
       if (!volumes.of(place).isFolder(place)) {
-        throw new ShieldException(
-            Reason.CONFLICT,
-            Printable.of(place)
-                + " is missing; give the settings that the database was last opened with");
+        throw FileErrors.conflict(
+            place, "is missing; give the settings that the database was last opened with");
       }
     }
-    NativeFolder folder = placed(folders.asSpelt().get(0));
+    NativeFolder folder = placed(folders.rocksDbPaths().get(0));
     try {
       folder.lock();
       return Optional.of(folder);

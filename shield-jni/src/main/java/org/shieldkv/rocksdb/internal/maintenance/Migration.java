@@ -10,14 +10,12 @@ import java.nio.file.attribute.PosixFileAttributes;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
-import org.shieldkv.ShieldException;
-import org.shieldkv.ShieldException.Reason;
 import org.shieldkv.internal.format.Token;
 import org.shieldkv.rocksdb.internal.FolderInspection;
 import org.shieldkv.rocksdb.internal.NativeFolder;
 import org.shieldkv.rocksdb.internal.folder.DatabaseFile;
-import org.shieldkv.rocksdb.internal.folder.FileKind;
 import org.shieldkv.rocksdb.internal.folder.Folders;
+import org.shieldkv.rocksdb.internal.storage.FileErrors;
 import org.shieldkv.rocksdb.internal.storage.FilePin;
 import org.shieldkv.rocksdb.internal.storage.LocalVolume;
 import org.shieldkv.rocksdb.internal.storage.Volumes;
@@ -42,8 +40,7 @@ final class Migration {
   static void pin(MaintenanceContext context, Folders folders) throws IOException {
     Map<Path, PosixFileAttributes> before = new HashMap<>();
     for (DatabaseFile member : folders.list().members()) {
-      if ((member.kind() == FileKind.CURRENT || member.kind() == FileKind.MANIFEST)
-          && !Volumes.isRemote(member.path())) {
+      if (member.kind().isCurrentOrManifest() && !Volumes.isRemote(member.path())) {
         before.put(
             member.path(),
             Files.readAttributes(member.path(), PosixFileAttributes.class, NOFOLLOW_LINKS));
@@ -76,10 +73,9 @@ final class Migration {
     }
     FilePin pin = inspection.pins().get(member.pinnedName());
     if (pin == null ? member.kind().isPinned() && !isUnderWay : !pin.allowsPlaintext()) {
-      throw new ShieldException(
-          Reason.DAMAGED,
-          member
-              + " is plaintext in a database that is encrypted, so somebody has put it there. Move it away, or restore a backup");
+      throw FileErrors.damaged(
+          member.path(),
+          "is plaintext in a database that is encrypted, so somebody has put it there. Move it away, or restore a backup");
     }
     return Optional.of(pin == null ? Token.random() : pin.token());
   }

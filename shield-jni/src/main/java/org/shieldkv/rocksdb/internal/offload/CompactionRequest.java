@@ -2,7 +2,6 @@ package org.shieldkv.rocksdb.internal.offload;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
-import java.util.HashMap;
 import java.util.HexFormat;
 import java.util.Locale;
 import java.util.Map;
@@ -20,12 +19,8 @@ record CompactionRequest(
   /** Throws {@link IllegalArgumentException} unless RocksDB would read the same from it. */
   static CompactionRequest parse(byte[] bytes) {
     String text = new String(bytes, ISO_8859_1);
-    require(text.startsWith(VERSION) && text.endsWith(";"));
-    Map<String, String> fields = new HashMap<>();
-    for (String field : text.substring(VERSION.length(), text.length() - 1).split(";", -1)) {
-      String[] parts = field.split("=", 2);
-      require(field.matches("\\w+=[\\w:]*") && fields.put(parts[0], parts[1]) == null);
-    }
+    require(text.matches(VERSION + "[\\w=;:]*;"));
+    Map<String, String> fields = CompactionResult.fieldsOf(text.substring(VERSION.length()));
     Set<Long> inputs = new TreeSet<>();
     for (String name : fields.getOrDefault("input_files", "").split(":", -1)) {
       inputs.add(tableNumber(fromHex(name)));

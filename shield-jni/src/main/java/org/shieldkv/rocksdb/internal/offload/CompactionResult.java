@@ -52,18 +52,19 @@ record CompactionResult(String text, Map<String, Long> tableBytes) {
       String name = CompactionRequest.fromHex(table.getOrDefault("file_name", ""));
       CompactionRequest.tableNumber(name);
       // RocksDB would crash on a key without its trailer, and on a level that the job has not.
-      require(
-          CompactionRequest.fromHex(table.getOrDefault("smallest_internal_key", "")).length()
-                  >= KEY_TRAILER_BYTES
-              && CompactionRequest.fromHex(table.getOrDefault("largest_internal_key", "")).length()
-                  >= KEY_TRAILER_BYTES
-              && "false".equals(table.get("is_proximal_level_output"))
-              && tableBytes.put(name, Long.parseLong(table.getOrDefault("file_size", ""))) == null);
+      require(hasTrailer(table.getOrDefault("smallest_internal_key", "")));
+      require(hasTrailer(table.getOrDefault("largest_internal_key", "")));
+      require("false".equals(table.get("is_proximal_level_output")));
+      require(tableBytes.put(name, Long.parseLong(table.getOrDefault("file_size", ""))) == null);
     }
     return new CompactionResult(text, tableBytes);
   }
 
-  private static Map<String, String> fieldsOf(String text) {
+  private static boolean hasTrailer(String hexKey) {
+    return CompactionRequest.fromHex(hexKey).length() >= KEY_TRAILER_BYTES;
+  }
+
+  static Map<String, String> fieldsOf(String text) {
     require(text.endsWith(";"));
     Map<String, String> fields = new HashMap<>();
     for (String field : split(text.substring(0, text.length() - 1), ';')) {

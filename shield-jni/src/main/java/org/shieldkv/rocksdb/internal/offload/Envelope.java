@@ -3,13 +3,13 @@ package org.shieldkv.rocksdb.internal.offload;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import java.io.ByteArrayOutputStream;
 import java.nio.BufferUnderflowException;
 import java.nio.ByteBuffer;
 import java.util.zip.CRC32C;
 import org.shieldkv.ShieldException;
 import org.shieldkv.ShieldException.Reason;
 import org.shieldkv.internal.offload.Workers;
+import org.shieldkv.internal.proofs.Encoder;
 
 /**
  * How a job and its result travel: a magic, a version, fields that follow their length, and a CRC.
@@ -20,16 +20,14 @@ final class Envelope {
   private Envelope() {}
 
   static final class Writer {
-    private final ByteArrayOutputStream out = new ByteArrayOutputStream();
+    private final Encoder out = new Encoder();
 
     Writer(String magic) {
-      out.writeBytes(magic.getBytes(ISO_8859_1));
-      out.write(VERSION);
+      out.raw(magic.getBytes(ISO_8859_1)).u8(VERSION);
     }
 
     Writer add(byte[] field) {
-      out.writeBytes(ByteBuffer.allocate(Integer.BYTES).putInt(field.length).array());
-      out.writeBytes(field);
+      out.u32(field.length).raw(field);
       return this;
     }
 
@@ -38,9 +36,7 @@ final class Envelope {
     }
 
     byte[] finish() {
-      int checksum = checksum(ByteBuffer.wrap(out.toByteArray()));
-      out.writeBytes(ByteBuffer.allocate(Integer.BYTES).putInt(checksum).array());
-      return out.toByteArray();
+      return out.u32(checksum(ByteBuffer.wrap(out.toBytes()))).toBytes();
     }
   }
 

@@ -3,8 +3,6 @@ package org.shieldkv.rocksdb.internal.offload;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.nio.BufferUnderflowException;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
@@ -157,11 +155,7 @@ public final class Job {
     String family = work.request().family();
     List<byte[]> parts = new ArrayList<>();
     parts.add(work.request().text().getBytes(ISO_8859_1));
-    try {
-      parts.add(work.manifest().toFile(family.getBytes(ISO_8859_1)));
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
-    }
+    parts.add(work.manifest().toFile(family.getBytes(ISO_8859_1)));
     parts.add(work.options().toFile(family).getBytes(ISO_8859_1));
     parts.add(outputLocation.getBytes(UTF_8));
     Map<Long, Long> tables = work.manifest().bytesByNumber();

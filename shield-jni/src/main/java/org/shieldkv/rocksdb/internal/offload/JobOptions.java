@@ -6,7 +6,9 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
-import java.util.TreeSet;
+import java.util.function.UnaryOperator;
+import java.util.regex.Pattern;
+import org.shieldkv.rocksdb.internal.folder.SavedOptions;
 
 /**
  * The options that bear on a compaction of one column family, as the lines of an {@code OPTIONS}
@@ -16,6 +18,10 @@ import java.util.TreeSet;
 record JobOptions(String database, String family, String tables) {
   private static final int MAX_LEVELS = 64;
   private static final String NONE = "|nullptr";
+
+  /** The names that need no escapes in a heading. */
+  private static final Pattern FAMILY_NAME =
+      Pattern.compile("[^\\x00-\\x20\\\\#:\"\\[\\]]([^\\x00-\\x1f\\\\#:\"\\[\\]]{0,1000}(?<! ))");
 
   private static final Set<String> OF_DATABASE =
       Set.of(
@@ -61,15 +67,7 @@ record JobOptions(String database, String family, String tables) {
           Map.entry("user_defined_index_factory", NONE));
 
   static JobOptions of(String file, String familyName) {
-    Map<String, Map<String, String>> sections = new TreeMap<>();
-    Map<String, String> section = new TreeMap<>();
-    for (String line : file.lines().map(String::trim).toList()) {
-      if (line.startsWith("[")) {
-        section = sections.computeIfAbsent(line, unused -> new TreeMap<>());
-      } else if (line.contains("=")) {
-        section.put(line.substring(0, line.indexOf('=')), line.substring(line.indexOf('=') + 1));
-      }
-    }
+    Map<String, Map<String, String>> sections = SavedOptions.parse(file, UnaryOperator.identity());
     Map<String, String> database = sections.getOrDefault("[DBOptions]", new TreeMap<>());
     database.keySet().retainAll(OF_DATABASE);
     return new JobOptions(
@@ -80,9 +78,7 @@ record JobOptions(String database, String family, String tables) {
 
   /** The name of an option that a worker cannot honour, or of what else is wrong. */
   Optional<String> obstacle(CompactionRequest request) {
-    if (!request
-        .family()
-        .matches("[^\\x00-\\x20\\\\#:\"\\[\\]]([^\\x00-\\x1f\\\\#:\"\\[\\]]{0,1000}(?<! ))")) {
+    if (!FAMILY_NAME.matcher(request.family()).matches()) {
       return Optional.of("the column family's name");
     }
     Map<String, String> all = new TreeMap<>();
@@ -104,10 +100,10 @@ record JobOptions(String database, String family, String tables) {
     if (!database.lines().allMatch(line -> OF_DATABASE.contains(line.split("=", 2)[0]))) {
       return Optional.of("the form of the options");
     }
-    return new TreeSet<>(ALLOWED.keySet())
-        .stream()
-            .filter(name -> !all.getOrDefault(name, "").matches(ALLOWED.get(name)))
-            .findFirst();
+    return ALLOWED.keySet().stream()
+        .sorted()
+        .filter(name -> !all.getOrDefault(name, "").matches(ALLOWED.get(name)))
+        .findFirst();
   }
 
   /** Only for options without an {@link #obstacle}. */

@@ -4,9 +4,7 @@ import static java.nio.charset.StandardCharsets.US_ASCII;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
-import java.nio.ByteBuffer;
 import java.time.Duration;
-import java.util.Arrays;
 import java.util.HexFormat;
 import java.util.Map;
 import java.util.Optional;
@@ -22,9 +20,11 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.shieldkv.ShieldException;
 import org.shieldkv.ShieldException.Reason;
+import org.shieldkv.ShieldSettings;
 import org.shieldkv.internal.crypto.Entropy;
 import org.shieldkv.internal.offload.Workers;
 import org.shieldkv.internal.offload.WorkersConfig;
+import org.shieldkv.internal.proofs.Encoder;
 import org.shieldkv.internal.text.Printable;
 import org.shieldkv.rocksdb.internal.NativeJobs;
 import org.shieldkv.rocksdb.internal.folder.JobManifest;
@@ -42,7 +42,7 @@ public final class Offloader {
   /** Lets a service that has the same timeout notice first. */
   private static final Duration GRACE = Duration.ofSeconds(1);
 
-  private static final Duration QUIET = Duration.ofSeconds(10);
+  private static final Duration CLOSING_WINDOW = Duration.ofSeconds(10);
 
   private record Closing(long atNanos, long openings) {}
 
@@ -78,7 +78,7 @@ public final class Offloader {
               .flatMap(work -> offload(jobs, database, work, epoch));
     } catch (ShieldException | IllegalArgumentException e) {
       if (e instanceof ShieldException refusal && refusal.reason() == Reason.PLAINTEXT) {
-        shared.tell("tables that are not encrypted yet");
+        shared.logObstacle("tables that are not encrypted yet");
       } else {
         LOG.warn("A compaction of {} stays local: {}", nameOf(database), e.getMessage());
       }
@@ -108,24 +108,21 @@ public final class Offloader {
   }
 
   private Optional<Job.Work> describe(NativeJobs jobs, byte[] database, CompactionRequest request) {
-    Optional<JobOptions> options =
-        shared
-            .databases()
-            .optionsFor(database, request)
-            .map(file -> JobOptions.of(file, request.family()));
-    Optional<String> obstacle =
-        options.isEmpty()
-            ? Optional.of("options that are not saved, or have just changed")
-            : options.get().obstacle(request);
+    Optional<String> saved = shared.databases().optionsFor(database, request);
+    if (saved.isEmpty()) {
+      return keepLocal("options that are not saved, or have just changed");
+    }
+    JobOptions options = JobOptions.of(saved.get(), request.family());
+    Optional<String> obstacle = options.obstacle(request);
     if (obstacle.isPresent()) {
-      return local(obstacle.get());
+      return keepLocal(obstacle.get());
     }
     Optional<JobManifest> manifest = shared.databases().manifestFor(database, request);
     if (manifest.isEmpty()) {
-      return local("blob files or db_paths");
+      return keepLocal("blob files or db_paths");
     }
     if (request.inputs().size() > Workers.MAX_INPUTS) {
-      return local("their number of tables");
+      return keepLocal("their number of tables");
     }
     Map<Long, Long> bytes = manifest.get().bytesByNumber();
     Map<Long, Job.Input> inputs = new TreeMap<>();
@@ -136,14 +133,10 @@ public final class Offloader {
           number,
           new Job.Input(location, jobs.keyIdOf(path, location, bytes.getOrDefault(number, 0L))));
     }
+    ShieldSettings settings = shared.settings;
     return Optional.of(
         new Job.Work(
-            shared.settings.store(),
-            shared.settings.cipher(),
-            request,
-            options.get(),
-            manifest.get(),
-            inputs));
+            settings.store(), settings.cipher(), request, options, manifest.get(), inputs));
   }
 
   private Optional<byte[]> offload(NativeJobs jobs, byte[] database, Job.Work work, long epoch) {
@@ -153,7 +146,7 @@ public final class Offloader {
       Job job = new Job(id, jobs.createFolder(database, id), work);
       try {
         if (job.toBytes().length > Workers.MAX_BYTES) {
-          return local("the size of their manifest");
+          return keepLocal("the size of their manifest");
         }
         return await(job, epoch).map(result -> accept(jobs, database, job, result));
       } catch (ShieldException e) {
@@ -202,19 +195,14 @@ public final class Offloader {
 
   private byte[] accept(NativeJobs jobs, byte[] database, Job job, byte[] bytes) {
     CompactionResult result = CompactionResult.open(job.id(), bytes);
-    result
-        .tableBytes()
-        .forEach(
-            (name, size) -> {
-              jobs.keyIdOf(new byte[0], job.outputLocation() + "/" + name, size);
-              jobs.openTable(job.outputLocation() + "/" + name);
-            });
+    for (Map.Entry<String, Long> table : result.tableBytes().entrySet()) {
+      String location = job.outputLocation() + "/" + table.getKey();
+      jobs.keyIdOf(new byte[0], location, table.getValue());
+      jobs.openTable(location);
+    }
     byte[] forRocksDb = result.withOutputPath(join(database, "/OFFLOAD/" + job.id()));
     installing.put(job.id(), database);
-    return ByteBuffer.allocate(job.id().length() + forRocksDb.length)
-        .put(job.id().getBytes(US_ASCII))
-        .put(forRocksDb)
-        .array();
+    return new Encoder().raw(job.id().getBytes(US_ASCII)).raw(forRocksDb).toBytes();
   }
 
   /** RocksDB cancels once, and may then still offer a compaction that it had already picked. */
@@ -222,11 +210,11 @@ public final class Offloader {
     Closing last = closing;
     return last != null
         && last.openings() == shared.databases().openings()
-        && System.nanoTime() - last.atNanos() < QUIET.toNanos();
+        && System.nanoTime() - last.atNanos() < CLOSING_WINDOW.toNanos();
   }
 
-  private <T> Optional<T> local(String obstacle) {
-    shared.tell(obstacle);
+  private <T> Optional<T> keepLocal(String obstacle) {
+    shared.logObstacle(obstacle);
     return Optional.empty();
   }
 
@@ -239,9 +227,7 @@ public final class Offloader {
   }
 
   private static byte[] join(byte[] database, String rest) {
-    byte[] path = Arrays.copyOf(database, database.length + rest.length());
-    System.arraycopy(rest.getBytes(US_ASCII), 0, path, database.length, rest.length());
-    return path;
+    return new Encoder().raw(database).raw(rest.getBytes(US_ASCII)).toBytes();
   }
 
   private static String nameOf(byte[] database) {

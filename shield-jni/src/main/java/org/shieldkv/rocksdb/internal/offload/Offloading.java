@@ -14,7 +14,7 @@ public final class Offloading {
   final AtomicLong failedAttempts = new AtomicLong();
 
   private final OpenDatabases databases = new OpenDatabases();
-  private final Set<String> toldObstacles = ConcurrentHashMap.newKeySet();
+  private final Set<String> loggedObstacles = ConcurrentHashMap.newKeySet();
 
   public Offloading(ShieldSettings settings) {
     this.settings = settings;
@@ -36,9 +36,9 @@ public final class Offloading {
     return failedAttempts.get();
   }
 
-  /** {@code obstacle} is one of a few fixed texts, and is told once. */
-  void tell(String obstacle) {
-    if (toldObstacles.add(obstacle)) {
+  /** {@code obstacle} is one of a few fixed texts, and is logged once. */
+  void logObstacle(String obstacle) {
+    if (loggedObstacles.add(obstacle)) {
       LoggerFactory.getLogger(Offloading.class)
           .info("Some compactions stay local, because of {}", obstacle);
     }

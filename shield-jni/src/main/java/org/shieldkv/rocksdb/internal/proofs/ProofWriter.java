@@ -20,7 +20,7 @@ final class ProofWriter {
   private final Hasher hasher = new Hasher();
   private final Encoder body = new Encoder(4096);
   private final Set<byte[]> answered = new TreeSet<>(Arrays::compareUnsigned);
-  private final InnerPages pages;
+  private final PageCache pages;
   private final KeyRange range;
   private final long time;
   private final Function<byte[], byte @Nullable []> values;
@@ -28,7 +28,7 @@ final class ProofWriter {
 
   /** {@code values} gives a key's value at {@code time}. */
   ProofWriter(
-      InnerPages pages, KeyRange range, long time, Function<byte[], byte @Nullable []> values) {
+      PageCache pages, KeyRange range, long time, Function<byte[], byte @Nullable []> values) {
     this.pages = pages;
     this.range = range;
     this.time = time;

@@ -17,14 +17,14 @@ import org.shieldkv.proofs.Query;
 public final class Prover {
   private final VersionedDatabase database;
   private final BinaryOperator<byte[]> plaintext;
-  private final InnerPages pages;
+  private final PageCache pages;
 
   /** The arguments are those of the {@link VerifiableWriter}. */
   public Prover(VersionedDatabase database, String name, BinaryOperator<byte[]> plaintext) {
     Catalog.load(database, name);
     this.database = database;
     this.plaintext = plaintext;
-    this.pages = new InnerPages(database);
+    this.pages = new PageCache(database);
   }
 
   public static KeyRange rangeOf(Query query) {

@@ -44,10 +44,7 @@ final class RunReader implements Merge.Source {
     Leaf leaf = ready.poll();
     if (leaf != null) {
       rebuilt.add(leaf);
-    } else if (rebuilt
-        .finish()
-        .filter(found -> Arrays.equals(found.root(), run.root()))
-        .isEmpty()) {
+    } else if (!Arrays.equals(rebuilt.finish().map(Run::root).orElse(null), run.root())) {
       throw run.damaged();
     }
     return leaf;

@@ -32,7 +32,7 @@ final class RunTree {
   }
 
   private final Run run;
-  private final InnerPages pages;
+  private final PageCache pages;
   private final Hasher hasher;
 
   /** The path needs only the pages at the two ends of a window. */
@@ -40,7 +40,7 @@ final class RunTree {
 
   private @Nullable LeafPage lastRead;
 
-  RunTree(Run run, InnerPages pages, Hasher hasher) {
+  RunTree(Run run, PageCache pages, Hasher hasher) {
     this.run = run;
     this.pages = pages;
     this.hasher = hasher;

@@ -29,8 +29,8 @@ final class Runs {
   private record Job(long number, List<Run> inputs, boolean oldest, long time, long horizon) {}
 
   private final VersionedDatabase database;
-  private final DigestHistory archive;
-  private final ProofsConfig tuning;
+  private final DigestHistory history;
+  private final ProofsConfig config;
   private final BackgroundWork background;
 
   /** The inputs of the flush and of the large merge that are under way. */
@@ -39,16 +39,16 @@ final class Runs {
   private List<Run> merging = List.of();
   private volatile boolean stopping;
 
-  Runs(VersionedDatabase database, String name, ProofsConfig tuning, BackgroundWork background) {
+  Runs(VersionedDatabase database, String name, ProofsConfig config, BackgroundWork background) {
     this.database = database;
-    this.archive = new DigestHistory(database, name, tuning.keptDigests());
-    this.tuning = tuning;
+    this.history = new DigestHistory(database, name, config.keptDigests());
+    this.config = config;
     this.background = background;
   }
 
   /** The runs hold every version up to then. */
   synchronized long time() {
-    return archive.catalog().time();
+    return history.catalog().time();
   }
 
   /** {@code recent} has every version after {@link #time()} and up to {@code time}. */
@@ -58,20 +58,20 @@ final class Runs {
     synchronized (this) {
       install(job, run);
       flushing = List.of();
-      archive.forgetValues(false);
+      history.forgetValues(false);
       mergeIfOver(TARGET_RUNS);
     }
   }
 
   synchronized SignedDigest publish(PrivateKey key) {
-    return archive.publish(key);
+    return history.publish(key);
   }
 
   /** The newest digest, if its signature is stored, and this writer has not been fenced. */
   synchronized Optional<DigestStatement> confirmNewest() {
-    archive.replace(archive.catalog());
+    history.replace(history.catalog());
     database.sync();
-    return archive.newest().map(PublishedDigest::statement);
+    return history.newest().map(PublishedDigest::statement);
   }
 
   synchronized void awaitMerges() {
@@ -81,9 +81,9 @@ final class Runs {
   /** Leaves one run, without what is past the retention. No flush may be under way. */
   synchronized void mergeAll() {
     awaitMerges();
-    start(archive.catalog().runs());
+    start(history.catalog().runs());
     awaitMerges();
-    archive.forgetValues(true);
+    history.forgetValues(true);
   }
 
   /** Gives up a large merge, and starts no other. */
@@ -92,20 +92,20 @@ final class Runs {
   }
 
   private synchronized Job planFlush(int versions, long time) {
-    background.await(this, () -> archive.catalog().runs().size() < MAX_RUNS || merging.isEmpty());
-    Catalog catalog = archive.catalog();
+    background.await(this, () -> history.catalog().runs().size() < MAX_RUNS || merging.isEmpty());
+    Catalog catalog = history.catalog();
     List<Run> free = catalog.runs().stream().takeWhile(run -> !merging.contains(run)).toList();
     long[] sizes = LongStream.concat(LongStream.of(versions), sizesOf(free)).toArray();
     int allowed = merging.isEmpty() ? TARGET_RUNS : RUNS_BEFORE_MERGE;
     List<Run> inputs = free.subList(0, versions == 0 ? 0 : MergePolicy.take(sizes, allowed) - 1);
-    boolean small = sizesOf(inputs).sum() <= tuning.smallMergeVersions();
+    boolean small = sizesOf(inputs).sum() <= config.smallMergeVersions();
     // Processes that are too short-lived for a large merge must not pile runs up.
     flushing = small || catalog.runs().size() >= MAX_RUNS ? inputs : List.of();
-    return job(flushing, time, Math.max(catalog.horizon(), time - tuning.retention().toNanos()));
+    return job(flushing, time, Math.max(catalog.horizon(), time - config.retention().toNanos()));
   }
 
   private void mergeIfOver(int allowed) {
-    List<Run> runs = archive.catalog().runs();
+    List<Run> runs = history.catalog().runs();
     List<Run> free = runs.subList(flushing.size(), runs.size());
     int take = MergePolicy.take(sizesOf(free).toArray(), allowed);
     if (merging.isEmpty() && take > 1) {
@@ -117,7 +117,7 @@ final class Runs {
     if (inputs.isEmpty() || stopping) {
       return;
     }
-    Job job = job(inputs, 0, archive.catalog().horizon());
+    Job job = job(inputs, 0, history.catalog().horizon());
     merging = inputs;
     background.start(
         () -> {
@@ -139,9 +139,9 @@ final class Runs {
   }
 
   private Job job(List<Run> inputs, long time, long horizon) {
-    List<Run> runs = archive.catalog().runs();
+    List<Run> runs = history.catalog().runs();
     boolean oldest = runs.isEmpty() || inputs.contains(runs.get(runs.size() - 1));
-    return new Job(archive.newRunNumber(), inputs, oldest, time, horizon);
+    return new Job(history.newRunNumber(), inputs, oldest, time, horizon);
   }
 
   private Optional<Run> merge(Job job, List<Merge.Source> newer, BooleanSupplier cancelled) {
@@ -163,11 +163,11 @@ final class Runs {
   }
 
   private void install(Job job, Optional<Run> output) {
-    List<Run> runs = new ArrayList<>(archive.catalog().runs());
+    List<Run> runs = new ArrayList<>(history.catalog().runs());
     int place = job.inputs().isEmpty() ? 0 : runs.indexOf(job.inputs().get(0));
     runs.subList(place, place + job.inputs().size()).clear();
     output.ifPresent(run -> runs.add(place, run));
-    archive.replace(archive.catalog().with(runs, job.time(), job.horizon()));
+    history.replace(history.catalog().with(runs, job.time(), job.horizon()));
   }
 
   private static LongStream sizesOf(List<Run> runs) {

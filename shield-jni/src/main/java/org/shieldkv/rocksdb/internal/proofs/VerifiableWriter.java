@@ -1,6 +1,7 @@
 package org.shieldkv.rocksdb.internal.proofs;
 
 import java.security.PrivateKey;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
@@ -28,7 +29,7 @@ public final class VerifiableWriter implements AutoCloseable {
 
   private final VersionedDatabase database;
   private final BinaryOperator<byte[]> plaintext;
-  private final ProofsConfig tuning;
+  private final ProofsConfig config;
   private final BackgroundWork background = new BackgroundWork();
   private final Runs runs;
 
@@ -57,11 +58,11 @@ public final class VerifiableWriter implements AutoCloseable {
       VersionedDatabase database,
       String name,
       BinaryOperator<byte[]> plaintext,
-      ProofsConfig tuning) {
+      ProofsConfig config) {
     this.database = database;
     this.plaintext = plaintext;
-    this.tuning = tuning;
-    runs = new Runs(database, name, tuning, background);
+    this.config = config;
+    runs = new Runs(database, name, config, background);
     lastTime = runs.time();
     database.versionsAfter(
         lastTime,
@@ -122,18 +123,15 @@ public final class VerifiableWriter implements AutoCloseable {
 
   /** The caller holds {@link #writing}. */
   private long append(List<Edit> edits) {
-    Leaf[] leaves = new Leaf[edits.size()];
     background.await(writing, () -> !isFull());
     long time = tick();
-    for (int i = 0; i < leaves.length; i++) {
-      Edit edit = edits.get(i);
-      leaves[i] = new Leaf(edit.key(), versionOf(edit, time));
+    List<Leaf> leaves = new ArrayList<>(edits.size());
+    for (Edit edit : edits) {
+      leaves.add(new Leaf(edit.key(), versionOf(edit, time)));
     }
     try {
       database.write(time, edits);
-      for (Leaf leaf : leaves) {
-        recent.add(leaf);
-      }
+      leaves.forEach(recent::add);
       lastWrite = time;
       flushIfFull();
     } catch (RuntimeException | Error e) {
@@ -145,7 +143,7 @@ public final class VerifiableWriter implements AutoCloseable {
   }
 
   public void sync() {
-    failingForGood(
+    stopOnFailure(
         () -> {
           database.sync();
           return true;
@@ -156,7 +154,7 @@ public final class VerifiableWriter implements AutoCloseable {
   public SignedDigest publish(PrivateKey key) {
     SignedDigest.check(key, new byte[0]);
     synchronized (flushing) {
-      return failingForGood(
+      return stopOnFailure(
           () -> {
             long covered = flush();
             SignedDigest digest = runs.publish(key);
@@ -176,7 +174,7 @@ public final class VerifiableWriter implements AutoCloseable {
     DigestStatement statement;
     synchronized (flushing) {
       Optional<DigestStatement> newest =
-          publishedWrite >= wanted ? failingForGood(runs::confirmNewest) : Optional.empty();
+          publishedWrite >= wanted ? stopOnFailure(runs::confirmNewest) : Optional.empty();
       statement = newest.orElseGet(() -> publish(key).statement());
     }
     return SignedDigest.sign(statement, nonce, key);
@@ -188,7 +186,7 @@ public final class VerifiableWriter implements AutoCloseable {
 
   public void compact() {
     synchronized (flushing) {
-      failingForGood(
+      stopOnFailure(
           () -> {
             flush();
             runs.mergeAll();
@@ -241,7 +239,7 @@ public final class VerifiableWriter implements AutoCloseable {
             synchronized (flushing) {
               // A digest may have come first.
               if (isFull()) {
-                failingForGood(this::flush);
+                stopOnFailure(this::flush);
               }
             }
           });
@@ -250,7 +248,7 @@ public final class VerifiableWriter implements AutoCloseable {
 
   private boolean isFull() {
     synchronized (writing) {
-      return recent.heapBytes() >= tuning.recentBytes();
+      return recent.heapBytes() >= config.recentBytes();
     }
   }
 
@@ -260,7 +258,7 @@ public final class VerifiableWriter implements AutoCloseable {
     }
   }
 
-  private <T> T failingForGood(Supplier<T> step) {
+  private <T> T stopOnFailure(Supplier<T> step) {
     background.requireWorking();
     try {
       return step.get();
@@ -272,7 +270,7 @@ public final class VerifiableWriter implements AutoCloseable {
 
   /** It never repeats or goes back, whatever the clock does. */
   private long tick() {
-    lastTime = Math.max(Math.addExact(lastTime, 1), ProofFormat.nanosOf(tuning.clock().instant()));
+    lastTime = Math.max(Math.addExact(lastTime, 1), ProofFormat.nanosOf(config.clock().instant()));
     return lastTime;
   }
 

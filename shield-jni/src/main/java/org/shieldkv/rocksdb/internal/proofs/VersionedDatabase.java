@@ -66,10 +66,6 @@ public final class VersionedDatabase implements AutoCloseable {
         throws RocksDBException;
   }
 
-  private interface Action {
-    void run(RocksDB db) throws RocksDBException;
-  }
-
   private final OwnedDatabase database = new OwnedDatabase();
   private final ReadOptions latest;
   private final ReadOptions cached;
@@ -146,11 +142,11 @@ public final class VersionedDatabase implements AutoCloseable {
 
   /** Makes all that was written durable, and anchors it. It fails if this writer is fenced. */
   public void sync() {
-    perform(db -> db.flushWal(true));
+    database.perform(db -> db.flushWal(true));
   }
 
   public void checkpoint(String folder) {
-    perform(
+    database.perform(
         db -> {
           try (Checkpoint checkpoint = Checkpoint.create(db)) {
             checkpoint.createCheckpoint(Objects.requireNonNull(folder));
@@ -159,7 +155,7 @@ public final class VersionedDatabase implements AutoCloseable {
   }
 
   public void catchUp() {
-    perform(RocksDB::tryCatchUpWithPrimary);
+    database.perform(RocksDB::tryCatchUpWithPrimary);
   }
 
   public void requireClosable() {
@@ -179,12 +175,12 @@ public final class VersionedDatabase implements AutoCloseable {
       pairs[2 * i] = edits.get(i).key();
       pairs[2 * i + 1] = edits.get(i).value();
     }
-    perform(db -> NativeVersions.write(db.getNativeHandle(), time, pairs));
+    database.perform(db -> NativeVersions.write(db.getNativeHandle(), time, pairs));
   }
 
   /** Unsynced, and all or nothing. Each range must have an end. */
   void writeNotes(List<Edit> edits, List<KeyRange> deleted) {
-    perform(
+    database.perform(
         db -> {
           ColumnFamilyHandle notes = database.family(NOTES);
           try (WriteBatch batch = new WriteBatch()) {
@@ -230,39 +226,33 @@ public final class VersionedDatabase implements AutoCloseable {
                 options,
                 new byte[0],
                 null,
-                (key, value) -> {
-                  int length = key.length - TRAILER_BYTES;
-                  byte type = key[length + Long.BYTES];
-                  if (type != TYPE_VALUE && type != TYPE_DELETION) {
-                    throw new ShieldException(
-                        Reason.DAMAGED,
-                        "The store has a record that was not written through VerifiableStore");
-                  }
-                  visitor.accept(
-                      new Edit(Arrays.copyOf(key, length), type == TYPE_VALUE ? value : null),
-                      ByteBuffer.wrap(key).order(ByteOrder.LITTLE_ENDIAN).getLong(length));
-                  return true;
-                });
+                (key, value) -> visitVersion(key, value, visitor));
             return true;
           });
     }
   }
 
+  /** {@code key} is in RocksDB's own form. Returns true, so that the scan goes on. */
+  private static boolean visitVersion(byte[] key, byte[] value, ObjLongConsumer<Edit> visitor) {
+    int length = key.length - TRAILER_BYTES;
+    byte type = key[length + Long.BYTES];
+    if (type != TYPE_VALUE && type != TYPE_DELETION) {
+      throw new ShieldException(
+          Reason.DAMAGED, "The store has a record that was not written through VerifiableStore");
+    }
+    visitor.accept(
+        new Edit(Arrays.copyOf(key, length), type == TYPE_VALUE ? value : null),
+        ByteBuffer.wrap(key).order(ByteOrder.LITTLE_ENDIAN).getLong(length));
+    return true;
+  }
+
   /** Lets compaction drop the versions that were replaced before {@code time}. */
   void forgetBefore(long time) {
-    perform(db -> NativeVersions.forgetBefore(db.getNativeHandle(), time));
+    database.perform(db -> NativeVersions.forgetBefore(db.getNativeHandle(), time));
   }
 
   public void compact() {
     database.compact();
-  }
-
-  private void perform(Action action) {
-    database.run(
-        db -> {
-          action.run(db);
-          return true;
-        });
   }
 
   private <T extends @Nullable Object> T at(long time, Function<ReadOptions, T> reading) {

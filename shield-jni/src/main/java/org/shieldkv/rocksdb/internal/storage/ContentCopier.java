@@ -12,14 +12,17 @@ import org.shieldkv.internal.format.Layout;
 import org.shieldkv.internal.format.LogFrames;
 import org.shieldkv.internal.format.PositionedInput;
 
-/** Passes all that a file holds to a sink, and sums it up so that a copy can be compared. */
+/** Passes a file's content to a sink, and hashes it so that a copy can be compared. */
 final class ContentCopier {
   private static final int BUFFER_BYTES = 256 << 10;
 
-  interface Sink {
-    void data(byte[] bytes, int length) throws IOException;
+  interface DataSink {
+    void append(byte[] bytes, int from, int length) throws IOException;
+  }
 
-    default void metadata(byte[] record) throws IOException {}
+  /** Only a log has metadata. */
+  interface MetadataSink {
+    void append(byte[] record) throws IOException;
   }
 
   /**
@@ -31,7 +34,12 @@ final class ContentCopier {
 
   private ContentCopier() {}
 
-  static Summary of(PositionedInput input, Path file, ContentOpener contents, Sink sink)
+  static Summary copy(
+      PositionedInput input,
+      Path file,
+      ContentOpener contents,
+      DataSink data,
+      MetadataSink metadata)
       throws IOException {
     MessageDigest digest = Sha256.start();
     FileHeader header = Classification.of(input, file.toString()).header().orElse(null);
@@ -40,7 +48,7 @@ final class ContentCopier {
         byte[] buffer = new byte[BUFFER_BYTES];
         for (int count; (count = content.readNBytes(buffer, 0, buffer.length)) > 0; ) {
           digest.update(buffer, 0, count);
-          sink.data(buffer, count);
+          data.append(buffer, 0, count);
         }
       }
       return new Summary(HexFormat.of().formatHex(digest.digest()), true, true);
@@ -50,9 +58,9 @@ final class ContentCopier {
       while (frames.next()) {
         digest.update(frames.body());
         if (frames.isMetadata()) {
-          sink.metadata(frames.body());
+          metadata.append(frames.body());
         } else {
-          sink.data(frames.body(), frames.body().length);
+          data.append(frames.body(), 0, frames.body().length);
         }
       }
       return new Summary(

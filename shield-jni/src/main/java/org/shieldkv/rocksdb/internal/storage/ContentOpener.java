@@ -7,11 +7,9 @@ import java.nio.file.Path;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 import org.shieldkv.ShieldException;
-import org.shieldkv.ShieldException.Reason;
 import org.shieldkv.internal.format.Classification;
 import org.shieldkv.internal.format.PositionedInput;
 import org.shieldkv.internal.format.ShieldFile;
-import org.shieldkv.internal.text.Printable;
 import org.shieldkv.keys.KeySource;
 
 /**
@@ -57,14 +55,14 @@ public record ContentOpener(
     if (readsPlaintext
         && (pin == null || pin.allowsPlaintext())
         && Classification.of(input, file.toString()).kind() == Classification.Kind.PLAINTEXT) {
-      return new Sequence(input::read, file, pin, owned);
+      return new ContentStream(input::read, file, pin, owned);
     }
     ShieldFile content = ShieldFile.open(input, file.toString(), store, keys);
     if (pin != null && content.token().filter(pin.token()::matches).isEmpty()) {
       content.close();
       throw changed(file);
     }
-    return new Sequence(
+    return new ContentStream(
         content::read,
         file,
         pin,
@@ -76,29 +74,27 @@ public record ContentOpener(
   }
 
   private static ShieldException changed(Path file) {
-    return new ShieldException(
-        Reason.DAMAGED,
-        Printable.of(file)
-            + " is not the whole file that the manifest pins. Restore it from a backup");
+    return FileErrors.damaged(
+        file, "is not the whole file that the manifest pins. Restore it from a backup");
   }
 
   private interface Source {
     int read(long offset, byte[] buffer, int from, int length) throws IOException;
   }
 
-  private static final class Sequence extends InputStream {
+  private static final class ContentStream extends InputStream {
     private final Source source;
     private final Path file;
-    private final long least;
-    private final long most;
+    private final long minBytes;
+    private final long maxBytes;
     private final Closeable owned;
     private long offset;
 
-    Sequence(Source source, Path file, @Nullable FilePin pin, Closeable owned) {
+    ContentStream(Source source, Path file, @Nullable FilePin pin, Closeable owned) {
       this.source = source;
       this.file = file;
-      this.least = pin == null ? 0 : pin.length();
-      this.most = pin != null && pin.isExact() ? least : Long.MAX_VALUE;
+      this.minBytes = pin == null ? 0 : pin.length();
+      this.maxBytes = pin != null && pin.isExact() ? minBytes : Long.MAX_VALUE;
       this.owned = owned;
     }
 
@@ -111,9 +107,9 @@ public record ContentOpener(
     @Override
     public int read(byte[] buffer, int from, int length) throws IOException {
       int count =
-          Math.max(0, source.read(offset, buffer, from, (int) Math.min(length, most - offset)));
+          Math.max(0, source.read(offset, buffer, from, (int) Math.min(length, maxBytes - offset)));
       offset += count;
-      if (count == 0 && length > 0 && offset < least) {
+      if (count == 0 && length > 0 && offset < minBytes) {
         throw changed(file);
       }
       return count == 0 && length > 0 ? -1 : count;

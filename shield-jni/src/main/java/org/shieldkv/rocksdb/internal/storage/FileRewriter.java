@@ -17,6 +17,7 @@ import org.shieldkv.internal.format.NewFile;
 import org.shieldkv.internal.format.PositionedInput;
 import org.shieldkv.internal.format.ShieldFile;
 import org.shieldkv.internal.format.Token;
+import org.shieldkv.rocksdb.internal.storage.ContentCopier.Summary;
 
 /**
  * Replaces a file that nobody writes by one with the same content under a fresh key.
@@ -38,8 +39,8 @@ public record FileRewriter(ContentOpener contents, Cipher cipher, boolean keepsT
   public Volume.Replacement rewrite(
       Path given, Path file, Layout layout, Optional<Token> token, LongConsumer progress)
       throws IOException {
-    Volume.Successor successor =
-        new Volume.Successor() {
+    Volume.Rewrite rewrite =
+        new Volume.Rewrite() {
           private String digest = "";
 
           @Override
@@ -55,34 +56,28 @@ public record FileRewriter(ContentOpener contents, Cipher cipher, boolean keepsT
             progress.accept(Long.MAX_VALUE);
           }
         };
-    return contents.volumes().of(file).replace(given, file, keepsTime, successor);
+    return contents.volumes().of(file).replace(given, file, keepsTime, rewrite);
   }
 
-  private ContentCopier.Summary copy(
+  private Summary copy(
       PositionedInput input, Path file, Layout layout, Optional<Token> token, BufferedOutput output)
       throws IOException {
     // The id and the token must be those of the very header under which the content is then read.
     PositionedInput source = new FixedHeader(input);
     Optional<FileHeader> header = Classification.of(source, file.toString()).header();
-    NewFile newFile =
-        new NewFile(
-            file.toString(),
-            contents.store(),
-            cipher,
-            header,
-            header.isPresent() ? tokenOf(source, file) : token);
+    Optional<Token> newToken = header.isPresent() ? tokenOf(source, file) : token;
+    NewFile newFile = new NewFile(file.toString(), contents.store(), cipher, header, newToken);
 
     if (layout == Layout.CHUNKED) {
       try (ChunkedWriter writer = ChunkedWriter.create(output, newFile, contents.keys())) {
-        ContentCopier.Summary read =
-            ContentCopier.of(
-                source, file, contents, (bytes, length) -> writer.append(bytes, 0, length));
+        Summary read = ContentCopier.copy(source, file, contents, writer::append, metadata -> {});
         writer.finish();
         return read;
       }
     }
     try (LogWriter writer = LogWriter.create(output, newFile, contents.keys())) {
-      ContentCopier.Summary read = ContentCopier.of(source, file, contents, sinkOf(writer));
+      Summary read =
+          ContentCopier.copy(source, file, contents, writer::append, writer::appendMetadata);
       if (read.sealed() && read.claimsSync()) {
         writer.finish();
       } else if (read.sealed()) {
@@ -102,27 +97,13 @@ public record FileRewriter(ContentOpener contents, Cipher cipher, boolean keepsT
     }
   }
 
-  private static ContentCopier.Sink sinkOf(LogWriter writer) {
-    return new ContentCopier.Sink() {
-      @Override
-      public void data(byte[] bytes, int length) throws IOException {
-        writer.append(bytes, 0, length);
-      }
-
-      @Override
-      public void metadata(byte[] record) throws IOException {
-        writer.appendMetadata(record);
-      }
-    };
-  }
-
   /** This also proves that the new key resolves, before the only other copy is given up. */
   private void requireSame(String digest, PositionedInput written, Path file) throws IOException {
     ContentOpener encrypted = new ContentOpener(contents.store(), contents.keys(), false);
     try {
-      if (!ContentCopier.of(written, file, encrypted, (bytes, length) -> {})
-          .digest()
-          .equals(digest)) {
+      Summary found =
+          ContentCopier.copy(written, file, encrypted, (bytes, from, length) -> {}, metadata -> {});
+      if (!found.digest().equals(digest)) {
         throw new ShieldException(Reason.DAMAGED, "its content differs");
       }
     } catch (ShieldException e) {

@@ -18,7 +18,6 @@ import java.nio.file.attribute.PosixFileAttributes;
 import java.time.Duration;
 import java.util.List;
 import java.util.Objects;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.shieldkv.ShieldException;
 import org.shieldkv.ShieldException.Reason;
@@ -30,7 +29,7 @@ import org.shieldkv.internal.text.Printable;
 /** The local disk. A new file gets the owner and the mode of the one that it replaces. */
 public final class LocalVolume implements Volume {
   /** A rekeyed table keeps its size, so rsync and its kind notice it only by its time. */
-  private static final Duration NUDGE = Duration.ofSeconds(3);
+  private static final Duration TIME_SHIFT = Duration.ofSeconds(3);
 
   private record LocalInput(ChannelFile file) implements Input {
     @Override
@@ -63,9 +62,9 @@ public final class LocalVolume implements Volume {
 
   @Override
   public List<Path> children(Path folder) throws IOException {
-    try (Stream<Path> children = Files.list(folder)) {
-      return children.toList();
-    } catch (NoSuchFileException | NotDirectoryException e) {
+    try {
+      return PrivateFiles.list(folder);
+    } catch (NotDirectoryException e) {
       return List.of();
     } catch (UncheckedIOException e) {
       throw e.getCause();
@@ -90,14 +89,14 @@ public final class LocalVolume implements Volume {
   }
 
   @Override
-  public Replacement replace(Path given, Path file, boolean keepsTime, Successor successor)
+  public Replacement replace(Path given, Path file, boolean keepsTime, Rewrite rewrite)
       throws IOException {
     try (StorageFolder folder = folderOf(given, file)) {
       Path temporary = file.resolveSibling(TemporaryNames.newName());
       boolean linked;
       try {
         PosixFileAttributes old = attributes(file);
-        write(folder, file, old, temporary, keepsTime, successor);
+        write(folder, file, old, temporary, keepsTime, rewrite);
         requireUnchanged(old, file);
         // At the last moment, since a checkpoint may have been made meanwhile.
         linked = !Files.getAttribute(file, "unix:nlink").equals(1);
@@ -121,30 +120,28 @@ public final class LocalVolume implements Volume {
       PosixFileAttributes old,
       Path temporary,
       boolean keepsTime,
-      Successor successor)
+      Rewrite rewrite)
       throws IOException {
     if (!old.isRegularFile()) {
-      throw new ShieldException(
-          Reason.UNSUPPORTED,
-          Printable.of(file) + " is a link or a device; put the file itself in its place");
+      throw FileErrors.unsupported(file, "is a link or a device; put the file itself in its place");
     }
     try (ChannelFile source = ChannelFile.forReading(file);
         FileChannel target = folder.create(temporary)) {
-      successor.write(
+      rewrite.write(
           source, new BufferedOutput(Channels.newOutputStream(target), () -> target.force(true)));
       PosixFileAttributeView attributes = folder.attributesOf(temporary);
       if (keepsTime) {
         attributes.setTimes(
-            FileTime.from(old.lastModifiedTime().toInstant().plus(NUDGE)), null, null);
+            FileTime.from(old.lastModifiedTime().toInstant().plus(TIME_SHIFT)), null, null);
       }
       copyAccess(old, attributes);
       target.force(true);
-      successor.check(new ChannelFile(target));
+      rewrite.check(new ChannelFile(target));
     }
   }
 
   private static StorageFolder folderOf(Path given, Path file) throws IOException {
-    return StorageFolder.open(given, Objects.requireNonNullElse(file.getParent(), Path.of("")));
+    return StorageFolder.open(given, file.resolveSibling(""));
   }
 
   private static void requireUnchanged(PosixFileAttributes old, Path file) throws IOException {

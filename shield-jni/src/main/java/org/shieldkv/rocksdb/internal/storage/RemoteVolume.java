@@ -71,18 +71,18 @@ record RemoteVolume(RemoteStorage storage) implements Volume {
   }
 
   @Override
-  public Replacement replace(Path given, Path file, boolean keepsTime, Successor successor)
+  public Replacement replace(Path given, Path file, boolean keepsTime, Rewrite rewrite)
       throws IOException {
     Path temporary = file.resolveSibling(TemporaryNames.newName());
     try {
       Attributes before = attributesOf(file);
       try (Input old = open(file);
           RemoteStorage.Writer target = call(temporary, storage::create)) {
-        successor.write(old, new BufferedOutput(streamOf(target), target::sync));
+        rewrite.write(old, new BufferedOutput(streamOf(target), target::sync));
         target.sync();
       }
       try (Input written = open(temporary)) {
-        successor.check(written);
+        rewrite.check(written);
       }
       if (!attributesOf(file).equals(before)) {
         throw LocalVolume.conflict(file, null);

@@ -17,7 +17,7 @@ public final class TemporaryNames {
     return ".shield-" + HexFormat.of().formatHex(Entropy.bytes(16)) + ".tmp";
   }
 
-  public static boolean isOne(String name) {
+  public static boolean isTemporary(String name) {
     return NAME.matcher(name).matches();
   }
 }

@@ -22,49 +22,47 @@ public final class Uninterrupted {
   }
 
   /** Nobody else knows such a thread, so nobody interrupts it. */
-  private static final class Deputy extends Thread {
-    Deputy(Runnable work) {
+  private static final class CallThread extends Thread {
+    CallThread(Runnable work) {
       super(work, "shield-call");
       setDaemon(true);
     }
   }
 
-  private static final Executor DEPUTIES =
+  private static final Executor THREADS =
       new ThreadPoolExecutor(
-          0, Integer.MAX_VALUE, 5, SECONDS, new SynchronousQueue<>(), Deputy::new);
+          0, Integer.MAX_VALUE, 5, SECONDS, new SynchronousQueue<>(), CallThread::new);
 
-  private static final int MOST_CAUSES = 20;
+  private static final int MAX_CAUSES = 20;
 
   private Uninterrupted() {}
 
   /** On another thread, which costs some microseconds. */
   @SuppressWarnings("unchecked") // A task throws nothing else that is checked.
   public static <T, E extends Exception> T run(Task<T, E> task) throws E {
-    if (Thread.currentThread() instanceof Deputy) {
+    if (Thread.currentThread() instanceof CallThread) {
       return task.run();
     }
     ClassLoader loader = Thread.currentThread().getContextClassLoader();
-    CompletableFuture<Task<T, E>> outcome = new CompletableFuture<>();
-    DEPUTIES.execute(
+    CompletableFuture<T> outcome = new CompletableFuture<>();
+    THREADS.execute(
         () -> {
           Thread.currentThread().setContextClassLoader(loader);
           try {
-            T result = task.run();
-            outcome.complete(() -> result);
-          } catch (Error e) {
-            outcome.complete(
-                () -> {
-                  throw e;
-                });
-          } catch (Exception e) {
-            outcome.complete(
-                () -> {
-                  throw (E) e;
-                });
+            outcome.complete(task.run());
+          } catch (Exception | Error e) {
+            outcome.completeExceptionally(e);
           }
           Thread.currentThread().setContextClassLoader(null);
         });
-    return outcome.join().run();
+    Throwable failure = outcome.handle((result, thrown) -> thrown).join();
+    if (failure instanceof Error error) {
+      throw error;
+    }
+    if (failure != null) {
+      throw (E) failure;
+    }
+    return outcome.join();
   }
 
   /** On this thread, for a task that an interrupt in its middle cannot fail. */
@@ -86,7 +84,7 @@ public final class Uninterrupted {
           try {
             return task.run();
           } catch (Exception e) {
-            if (!Thread.currentThread().isInterrupted() && !isOfAnInterrupt(e)) {
+            if (!Thread.currentThread().isInterrupted() && !wasInterrupted(e)) {
               throw e;
             }
             Thread.currentThread().interrupt();
@@ -96,9 +94,9 @@ public final class Uninterrupted {
   }
 
   /** These two clear the status, and not all code sets it again. Subclasses are timeouts. */
-  private static boolean isOfAnInterrupt(Throwable failure) {
+  private static boolean wasInterrupted(Throwable failure) {
     return Stream.iterate(failure, Objects::nonNull, Throwable::getCause)
-        .limit(MOST_CAUSES)
+        .limit(MAX_CAUSES)
         .anyMatch(
             e -> e instanceof InterruptedException || e.getClass() == InterruptedIOException.class);
   }

@@ -11,8 +11,6 @@ import org.shieldkv.internal.format.PositionedInput;
 
 /** The calls that maintenance makes on the stored bytes, on the local disk or on HDFS. */
 public interface Volume {
-  Volume LOCAL = new LocalVolume();
-
   /** A pipe or a device is neither a folder nor regular. */
   record Attributes(long bytes, Instant modified, boolean isFolder, boolean isRegular) {}
 
@@ -20,7 +18,7 @@ public interface Volume {
   interface Input extends PositionedInput, Closeable {}
 
   /** Makes the file that takes another's place. */
-  interface Successor {
+  interface Rewrite {
     void write(PositionedInput old, BufferedOutput target) throws IOException;
 
     /** Reads back what was written, which is durable by then. */
@@ -56,8 +54,7 @@ public interface Volume {
    *
    * @param keepsTime whether the new file should get, within seconds, the old modification time
    */
-  Replacement replace(Path given, Path file, boolean keepsTime, Successor successor)
-      throws IOException;
+  Replacement replace(Path given, Path file, boolean keepsTime, Rewrite rewrite) throws IOException;
 
   default Optional<Attributes> find(Path path) throws IOException {
     try {

@@ -21,6 +21,6 @@ public record Volumes(Supplier<RemoteStorage> remote) {
   }
 
   public Volume of(Path path) {
-    return isRemote(path) ? new RemoteVolume(remote.get()) : Volume.LOCAL;
+    return isRemote(path) ? new RemoteVolume(remote.get()) : new LocalVolume();
   }
 }

@@ -4,7 +4,7 @@ import java.util.concurrent.atomic.AtomicReferenceArray;
 import org.jspecify.annotations.Nullable;
 
 /** A cache of at most 32 MiB of inner pages, in which each has one possible place. Thread-safe. */
-final class InnerPages {
+final class PageCache {
   private static final int SLOTS = 4096;
   private static final int MAX_CACHED_BYTES = 6 << 10;
 
@@ -13,7 +13,7 @@ final class InnerPages {
   private final VersionedDatabase database;
   private final AtomicReferenceArray<@Nullable Slot> slots = new AtomicReferenceArray<>(SLOTS);
 
-  InnerPages(VersionedDatabase database) {
+  PageCache(VersionedDatabase database) {
     this.database = database;
   }
 
