@@ -15,6 +15,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
+import java.util.Objects;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
@@ -30,13 +31,15 @@ import org.junit.jupiter.params.provider.MethodSource;
  * printed in that order, though numbers and ids may differ, and {@code ...} stands for anything.
  *
  * <p>A comment that starts with "Not run" leaves out the next block, and "Not run from here" all
- * that follow.
+ * that follow. One that starts with "Saved as" names a file for the next block.
  */
 @Tag("extended")
 class GuidesIT {
   private static final Path ROOT = Path.of("..").toAbsolutePath().normalize();
   private static final Pattern BLOCK =
-      Pattern.compile("(?ms)(<!-- Not run[^\\n]*\\s*)?^( *)```(\\w*)\\n(.*?)^ *```$");
+      Pattern.compile("(?ms)(?:<!-- ([^\\n]*) -->\\s*)?^( *)```(\\w*)\\n(.*?)^ *```$");
+
+  private static final String SAVED = "Saved as ";
 
   @TempDir Path temp;
 
@@ -106,8 +109,12 @@ class GuidesIT {
     boolean followsStep = false;
     for (Matcher block = BLOCK.matcher(page); block.find(); ) {
       String body = block.group(4).replaceAll("(?m)^" + block.group(2), "");
-      boolean isStep = block.group(3).equals("sh") && block.group(1) == null;
-      if (isStep) {
+      String comment = Objects.requireNonNullElse(block.group(1), "");
+      boolean isStep = block.group(3).equals("sh") && !comment.startsWith("Not run");
+      if (comment.startsWith(SAVED)) {
+        String file = comment.substring(SAVED.length());
+        steps.add(new Step("cat > %s <<'END'\n%sEND\n".formatted(file, body), List.of()));
+      } else if (isStep) {
         steps.add(new Step(body, new ArrayList<>()));
       } else if (followsStep && block.group(3).equals("text")) {
         steps.get(steps.size() - 1).prints().addAll(body.lines().toList());

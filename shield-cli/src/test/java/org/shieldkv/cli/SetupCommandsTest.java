@@ -78,6 +78,8 @@ class SetupCommandsTest extends CommandTestCase {
     refused(Exit.USAGE, "service setup ~/keys --host db1 --address http://a", "--address takes");
     refused(Exit.USAGE, "store setup ~/keys --user alice --label a\"b", "--label takes");
 
+    refused(Exit.SETTINGS, "store setup ~/keys --user alice --index lmdb", "shield.server.index");
+
     assertThat(temp).isEmptyDirectory();
   }
 }

@@ -83,10 +83,11 @@ class PlacementTest extends DatabaseTestCase {
         .hasMessageContaining("shield.storage.logs");
     assertFails(Reason.CONFLICT, () -> openOn(shield, path("main/db")));
     assertFails(
-        Reason.UNSUPPORTED,
-        () ->
-            own(Maintenance.open(SETTINGS))
-                .verify(Location.of(folder.resolve("main/db")), Progress.NONE));
+            Reason.CONFLICT,
+            () ->
+                own(Maintenance.open(SETTINGS))
+                    .verify(Location.of(folder.resolve("main/db")), Progress.NONE))
+        .hasMessageContaining("give the shield.storage settings");
     Files.move(folder.resolve("logs"), folder.resolve("unmounted"));
     assertFails(Reason.CONFLICT, () -> openOn(placing("logs"), "db"))
         .hasMessageContaining("shield.salvage");

@@ -11,7 +11,7 @@ public enum Exit {
   USAGE(2, "The command line is wrong"),
   NOT_FOUND(3, "No such key, column family, database or file"),
   SETTINGS(4, "The settings, or a file that they name, are missing or wrong"),
-  KEY(5, "Wrong passphrase, keyring or store, no grant, or a retired or revoked key"),
+  KEY(5, "Wrong passphrase, keyring or store name, no grant, or a retired or revoked key"),
   DAMAGED(6, "Stored bytes are damaged or were tampered with"),
   PLAINTEXT(7, "A file is not encrypted"),
   UNSUPPORTED(8, "A format, platform or database option is not supported"),

@@ -30,9 +30,9 @@ public final class CacheCommand {
   @Command(
       name = "prune",
       description = {
-        "Removes the store's cached keys that no file of a DB uses.",
+        "Removes the cached keys that no file of a DB uses.",
         "It is for files that another host deleted. Name every database, checkpoint and backup folder"
-            + " of the store: a one-time key that is removed takes a re-grant."
+            + " of the store name: a one-time key that is removed takes a re-grant."
       },
       footer = "  shield cache prune db checkpoint")
   static final class Prune extends Subcommand {

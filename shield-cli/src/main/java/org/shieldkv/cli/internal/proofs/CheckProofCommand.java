@@ -30,7 +30,7 @@ import picocli.CommandLine.Parameters;
     name = "check-proof",
     description = {
       "Checks a proof, and prints its answer as get or scan would.",
-      "It needs no store and no secret. A key that is proved absent gives exit code 3."
+      "It needs no database and no secret. A key that is proved absent gives exit code 3."
     },
     footer = {
       "  openssl pkey -in signer.key -pubout -out signer.pub",
@@ -45,7 +45,7 @@ public final class CheckProofCommand extends Subcommand {
       names = "--name",
       required = true,
       paramLabel = "NAME",
-      description = "The store's name, as STORE/NAME or, within shield.store, as NAME.")
+      description = "The verifiable store's name, as STORE/NAME or, within shield.store, as NAME.")
   private String name;
 
   @Option(names = "--public-key", required = true, paramLabel = "FILE", description = "As PEM.")

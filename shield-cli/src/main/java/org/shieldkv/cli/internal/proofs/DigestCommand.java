@@ -17,7 +17,7 @@ import picocli.CommandLine.Parameters;
     name = "digest",
     description = {
       "Writes a signed digest of a verifiable store.",
-      "With --key it signs a new one, as the store's writer. Without, it hands out the newest."
+      "With --key it signs a new one, as the writer. Without, it hands out the newest."
     },
     footer = {
       "  openssl genpkey -algorithm ed25519 -out signer.key",
@@ -25,7 +25,7 @@ import picocli.CommandLine.Parameters;
     })
 @SuppressWarnings("NullAway.Init") // picocli sets the fields.
 public final class DigestCommand extends Subcommand {
-  @Parameters(paramLabel = "DB", description = "The store's folder.")
+  @Parameters(paramLabel = "DB", description = "The verifiable store's folder.")
   private Path database;
 
   @Option(

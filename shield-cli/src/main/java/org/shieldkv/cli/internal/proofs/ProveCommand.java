@@ -22,7 +22,7 @@ import picocli.CommandLine.Parameters;
     })
 @SuppressWarnings("NullAway.Init") // picocli sets the fields.
 public final class ProveCommand extends Subcommand {
-  @Parameters(index = "0", paramLabel = "DB", description = "The store's folder.")
+  @Parameters(index = "0", paramLabel = "DB", description = "The verifiable store's folder.")
   private Path database;
 
   @Parameters(index = "1", arity = "0..1", paramLabel = "KEY", description = QueryOptions.KEY)

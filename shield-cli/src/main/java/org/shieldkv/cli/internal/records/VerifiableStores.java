@@ -15,7 +15,7 @@ import org.shieldkv.rocksdb.internal.folder.Folders;
 
 /** Opens a verifiable store for the time of one command, with RocksDB's default tuning. */
 public record VerifiableStores(ShieldSettings settings, Path path, String name) {
-  public static final String NAME = "The name that the store was made with.";
+  public static final String NAME = "The name that the verifiable store was made with.";
 
   public VerifiableStores {
     StorageLocations.requireUnset(settings, "This command");

@@ -33,7 +33,7 @@ final class ServiceAccessCommands {
   @Command(
       name = "grant",
       description = {
-        "Sets what a host may do with a store's keys.",
+        "Sets what a host may do with the keys of a store name.",
         "Without a grant it may do nothing."
       },
       footer = {
@@ -131,7 +131,7 @@ final class ServiceAccessCommands {
   @Command(
       name = "one-time",
       description = {
-        "Sets whether a host gets each key of a store only once.",
+        "Sets whether a host gets each key of a store name only once.",
         "Its hosts then need shield.cache.dir."
       },
       footer = "  shield service one-time orders on")
@@ -146,7 +146,7 @@ final class ServiceAccessCommands {
     String use(ServiceAdmin admin) {
       boolean enabled = mode.equalsIgnoreCase("on");
       if (!enabled && !mode.equalsIgnoreCase("off")) {
-        throw Failure.usage("Say on or off after the store");
+        throw Failure.usage("Say on or off after the store name");
       }
       admin.setOneTime(store, enabled);
       return "Store %s gives a host each key %s."
@@ -156,14 +156,13 @@ final class ServiceAccessCommands {
 
   @Command(
       name = "regrant",
-      description =
-          "Lets a host that lost its key cache get each key of a one-time store once more.",
+      description = "Lets a host that lost its key cache get each one-time key once more.",
       footer = "  shield service regrant db1 orders")
   static final class Regrant extends AsAdmin {
     @Parameters(index = "0", paramLabel = "HOST", description = HOST)
     private String host;
 
-    @Parameters(index = "1", paramLabel = "STORE", description = "The one-time store.")
+    @Parameters(index = "1", paramLabel = "STORE", description = "The store name.")
     private String store;
 
     @Override

@@ -106,7 +106,7 @@ final class ServiceKeyCommands {
       description = {
         "Refuses the keys under a master version, until 'shield service restore-version'.",
         "It fails while a file of a DB needs it, and for 25 hours after it was active. Name every"
-            + " database, checkpoint and backup folder, of every store."
+            + " database, checkpoint and backup folder, of every store name."
       },
       footer = "  shield service retire 1 db backups")
   static final class Retire extends Withdrawing {
@@ -151,7 +151,7 @@ final class ServiceKeyCommands {
       name = "destroy",
       description = {
         "Erases the key of a master version that has been retired for 30 days.",
-        "It fails while a file of a DB needs it. Files under it elsewhere, of any store, are lost for good."
+        "It fails while a file of a DB needs it. Files under it elsewhere, of any store name, are lost for good."
       },
       footer = "  shield service destroy 1 db backups")
   static final class Destroy extends Withdrawing {

@@ -27,7 +27,7 @@ final class ServiceSetup extends SetupCommand {
       names = "--host",
       required = true,
       paramLabel = "NAME",
-      description = "A host that may create and read the store's keys. Repeatable.")
+      description = "A host that may create and read keys. Repeatable.")
   private List<String> hosts = new ArrayList<>();
 
   @Override

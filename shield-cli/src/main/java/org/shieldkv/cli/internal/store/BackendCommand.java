@@ -24,7 +24,7 @@ public final class BackendCommand {
   /** Opening would otherwise create one. */
   private static Backend openExisting(ShieldSettings settings) {
     if (!Backends.exists(settings)) {
-      throw Failure.notFound("There is no store in shield.server.dir; check the settings");
+      throw Failure.notFound("There is no guarded store in shield.server.dir; check the settings");
     }
     return Backends.open(settings);
   }

@@ -51,7 +51,7 @@ final class EnclaveSecretCommands {
 
   @Command(
       name = "init",
-      description = "Has the server of a new store make its root key. It never replaces one.",
+      description = "Has a new server make its root key. It never replaces one.",
       footer = "  shield enclave init")
   static final class Init extends PrintingStatus {
     @Override

@@ -206,7 +206,7 @@ public final class StoreCommand {
   @Command(
       name = "forget",
       description = {
-        "Forgets which version of the store this user has seen.",
+        "Forgets which version of the guarded store this user has seen.",
         "Run it only when you know that the server was restored or replaced on purpose."
       },
       footer = "  shield store forget")

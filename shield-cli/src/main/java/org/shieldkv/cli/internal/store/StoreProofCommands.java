@@ -28,7 +28,10 @@ final class StoreProofCommands {
     @Option(names = "--out", required = true, paramLabel = "FILE", description = "For the digest.")
     private Path out;
 
-    @Option(names = "--public-key-out", paramLabel = "FILE", description = "For the store's key.")
+    @Option(
+        names = "--public-key-out",
+        paramLabel = "FILE",
+        description = "For the public key of the digests.")
     private @Nullable Path keyFile;
 
     @Option(names = "--nonce", paramLabel = "HEX", description = ProofFiles.NONCE)
@@ -40,7 +43,7 @@ final class StoreProofCommands {
         byte[] pem = Pem.encode("PUBLIC KEY", store.digestKey().getEncoded());
         if (!PrivateFiles.create(keyFile, pem)
             && !Arrays.equals(Files.readAllBytes(keyFile), pem)) {
-          throw Failure.conflict(keyFile + " exists, and is not this store's key");
+          throw Failure.conflict(keyFile + " exists, and is not this server's key");
         }
       }
       ProofFiles.writeDigest(out, store.digest(ProofFiles.nonceOf(nonce)), console());

@@ -1,10 +1,13 @@
 package org.shieldkv.cli.internal.store;
 
 import java.io.IOException;
+import java.net.URI;
 import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
+import org.jspecify.annotations.Nullable;
 import org.shieldkv.ShieldSettings;
 import org.shieldkv.cli.internal.command.NewFolder;
 import org.shieldkv.cli.internal.service.SetupCommand;
@@ -49,6 +52,24 @@ final class StoreSetup extends SetupCommand {
       description = "The first label. Default: general.")
   private String label = "general";
 
+  @Option(
+      names = "--index",
+      paramLabel = "KIND",
+      description = "Keeps the values in logs, and their index in hbase, rocksdb or mvstore.")
+  private @Nullable String index;
+
+  @Option(
+      names = "--values",
+      paramLabel = "URI",
+      description = "With --index: a folder on HDFS for those logs.")
+  private @Nullable URI values;
+
+  @Option(
+      names = "--hadoop-conf",
+      paramLabel = "DIR",
+      description = "The folder of the configuration of HBase and HDFS.")
+  private @Nullable Path hadoopConfiguration;
+
   @Override
   protected List<String> clients() {
     requirePlain("--label", label);
@@ -65,14 +86,29 @@ final class StoreSetup extends SetupCommand {
 
   @Override
   protected List<String> serverSettings() {
-    return List.of(
-        "shield.server.roles=store",
-        "shield.store=" + store,
-        "# Only this folder may lie on storage that you do not trust.",
-        "shield.server.dir=data",
-        "shield.anchor=./anchor",
-        "shield.policy.file=" + POLICY_FILE,
-        "shield.policy.signers=signers.pem");
+    List<String> lines =
+        new ArrayList<>(
+            List.of(
+                "shield.server.roles=store",
+                "shield.store=" + store,
+                "# Only this folder may lie on storage that you do not trust.",
+                "shield.server.dir=data",
+                "shield.anchor=./anchor",
+                "shield.policy.file=" + POLICY_FILE,
+                "shield.policy.signers=signers.pem"));
+    if (index != null) {
+      lines.add("shield.server.index=" + requirePlain("--index", index));
+    }
+    if (values != null) {
+      lines.add("shield.server.values=" + values);
+    }
+    if (hadoopConfiguration != null) {
+      String folder = hadoopConfiguration.toAbsolutePath().toString();
+      lines.add(
+          "shield.hadoop.conf="
+              + folder.replaceAll("[\\\\#]", "\\\\$0").replace("\n", "\\n").replace("\r", "\\r"));
+    }
+    return lines;
   }
 
   @Override
