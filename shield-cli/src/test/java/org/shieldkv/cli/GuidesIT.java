@@ -89,8 +89,12 @@ class GuidesIT {
   private Process startShell(Path output) throws IOException {
     Path folder = Files.createDirectory(temp.resolve("work"));
     Path bin = Files.createDirectory(temp.resolve("bin"));
-    Files.createSymbolicLink(bin.resolve("shield"), ROOT.resolve("shield"));
-    Files.createSymbolicLink(folder.resolve("shield"), ROOT.resolve("shield"));
+    for (Path place : List.of(bin, folder)) {
+      Path command =
+          Files.writeString(
+              place.resolve("shield"), "#!/bin/sh\nexec '%s/shield' \"$@\"\n".formatted(ROOT));
+      assertThat(command.toFile().setExecutable(true)).isTrue();
+    }
     ProcessBuilder builder =
         new ProcessBuilder("bash", "-e", "-s")
             .directory(folder.toFile())
@@ -145,7 +149,7 @@ class GuidesIT {
   private static String withoutNumbers(String line) {
     return line.strip()
         .replaceAll("\\s+", " ")
-        .replaceAll("\\b(?<!exit code )(\\p{XDigit}{8,}|\\d[\\d,:TZ-]*+(?<!,)(?! error))", "#");
+        .replaceAll("\\b(?<!exit code )(\\p{XDigit}{8,}|\\d[\\d:TZ-]*+(,\\d+)*+(?! error))", "#");
   }
 
   private static int freePort() throws IOException {

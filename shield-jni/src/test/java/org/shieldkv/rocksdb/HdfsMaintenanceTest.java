@@ -25,7 +25,6 @@ import org.shieldkv.ShieldException.Reason;
 import org.shieldkv.ShieldSettings;
 import org.shieldkv.keys.Keyring;
 import org.shieldkv.testing.MiniHdfs;
-import site.ycsb.DB;
 
 /** The maintenance of databases on HDFS, and of those that are spread over several places. */
 @Timeout(180)
