@@ -11,8 +11,8 @@
 
 #include "installed_test.h"
 
-// The ways in which Pegasus uses its Env; docs/guides/pegasus.md says where. Pegasus's encfs wrote the
-// fixtures, under the start of kEncfsKey.
+// The ways in which Pegasus uses its Env; docs/guides/pegasus.md says where. Pegasus's encfs wrote
+// the fixtures, under the start of kEncfsKey.
 namespace {
 
 constexpr std::string_view kEncfsKey =

@@ -72,8 +72,9 @@ struct Site {
   // Logs and manifests are then fresh, and logs may be plaintext.
   bool has_trusted_volume = false;
   const char* remedy =
-      "put the right files back or, if these are what you want, run 'shield anchor accept'. A copy "
-      "that was made while the database was open can look like this too";
+      "put the right files back or, if these are what you want, run 'shield anchor accept' as "
+      "docs/guides/repair.md explains. A copy that was made while the database was open can look "
+      "like this too";
 };
 
 inline std::string Described(const FileId& id) {

@@ -39,7 +39,7 @@ std::string Describe(Status::Code code, std::string_view subject, std::string_vi
   return Tagged(ReasonName(code), std::string(subject) + ": " + std::string(message));
 }
 
-std::string Field(std::string_view text) {
+std::string EscapedPart(std::string_view text) {
   std::string escaped;
   for (const char letter : text) {
     escaped += letter == '|' ? std::string_view("\\x7c") : std::string_view(&letter, 1);
@@ -61,8 +61,9 @@ rocksdb::IOStatus Unexpected(Status::Code code, std::string_view subject,
                                           std::string(remedy)});
   }
   return rocksdb::IOStatus::IOError(
-      Tagged(ReasonName(code), Field(subject) + " | expected: " + Field(expected) +
-                                   " | found: " + Field(found) + " | remedy: " + Field(remedy)));
+      Tagged(ReasonName(code), EscapedPart(subject) + " | expected: " + EscapedPart(expected) +
+                                   " | found: " + EscapedPart(found) +
+                                   " | remedy: " + EscapedPart(remedy)));
 }
 
 Status FromIoStatus(const rocksdb::IOStatus& status) {

@@ -59,6 +59,7 @@ class LocalWritableFile : public rocksdb::FSWritableFile {
 
  protected:
   rocksdb::IOStatus WriteAt(uint64_t position, Bytes bytes) const;
+  rocksdb::IOStatus Check(bool succeeded, std::string_view operation) const;
   const std::string& path() const { return path_; }
 
   Descriptor file_;
@@ -67,7 +68,6 @@ class LocalWritableFile : public rocksdb::FSWritableFile {
  private:
   rocksdb::IOStatus Release();
   void FreeUnusedSpace() const;
-  rocksdb::IOStatus Check(bool succeeded, std::string_view operation) const;
 
   const std::string path_;
   const bool preallocate_;

@@ -55,11 +55,17 @@ IOStatus MappedLogFile::Append(const rocksdb::Slice& data, const IOOptions& /*op
   if (synced_.load(std::memory_order_relaxed)) {
     synced_.store(false, std::memory_order_relaxed);
     RestartBurst();
+    if (++syncs_in_window_ == kSyncsBeforeZeroing && size_ + (kWindowBytes / 2) < window_end_) {
+      ZeroAhead();
+    }
+  }
+  const Bytes bytes = AsBytes(data.ToStringView());
+  if (sync_range_ != nullptr && size_ + bytes.size() > sync_range_->unguarded().size()) {
+    SetSyncRange(nullptr);
   }
   if (size_ >= window_end_) {
     EnterWindow();
   }
-  const Bytes bytes = AsBytes(data.ToStringView());
   if (mapping_ != nullptr && bytes.size() <= window_end_ - size_ &&
       bytes.size() >= sizeof(uint32_t) && size_ % sizeof(uint32_t) == 0) {
     if (!mapping_->Access(
@@ -78,6 +84,7 @@ IOStatus MappedLogFile::Append(const rocksdb::Slice& data, const IOOptions& /*op
 
 void MappedLogFile::EnterWindow() {
   mapping_.reset();
+  syncs_in_window_ = 0;
   const Clock::time_point now = Clock::now();
   const bool slow = now - std::exchange(window_entered_, now) > kMaxTimePerWindow;
   if (std::exchange(appends_in_window_, 0) < kMinAppendsPerWindow || slow) {
@@ -104,6 +111,26 @@ bool MappedLogFile::Map(uint64_t start) {
           errno == EINVAL);
 }
 
+// A failure costs only speed. The zeros go in pages, since a larger write makes a larger folio, and
+// each sync would write all of that.
+void MappedLogFile::ZeroAhead() {
+  constexpr uint64_t kPageBytes = 4096;
+  if (!tail_->Extend(size_, window_end_)) {
+    return;
+  }
+  for (uint64_t at = size_; at < window_end_; at = RoundDown(at, kPageBytes) + kPageBytes) {
+    if (!WriteAt(at, Bytes(zeros).first(kPageBytes - (at % kPageBytes))).ok()) {
+      return;
+    }
+  }
+  SetSyncRange(Mapping::Create(file_, 0, window_end_, PROT_NONE));
+}
+
+void MappedLogFile::SetSyncRange(std::shared_ptr<const Mapping> range) {
+  const std::scoped_lock lock(sync_range_mutex_);
+  sync_range_ = std::move(range);
+}
+
 void MappedLogFile::RestartBurst() {
   mapping_.reset();
   burst_start_ = size_;
@@ -111,6 +138,7 @@ void MappedLogFile::RestartBurst() {
 
 IOStatus MappedLogFile::Truncate(uint64_t size, const IOOptions& options, IODebugContext* dbg) {
   mapping_.reset();
+  SetSyncRange(nullptr);
   tail_->Forget();
   SHIELD_RETURN_IF_ERROR(LocalWritableFile::Truncate(size, options, dbg));
   window_end_ = 0;
@@ -122,7 +150,17 @@ IOStatus MappedLogFile::Truncate(uint64_t size, const IOOptions& options, IODebu
 IOStatus MappedLogFile::Sync(const IOOptions& options, IODebugContext* dbg) {
   synced_.store(true, std::memory_order_relaxed);
   tail_->Announce();
-  return LocalWritableFile::Sync(options, dbg);
+  std::shared_ptr<const Mapping> range;
+  {
+    const std::scoped_lock lock(sync_range_mutex_);
+    range = sync_range_;
+  }
+  if (range == nullptr) {
+    return LocalWritableFile::Sync(options, dbg);
+  }
+  // This is fdatasync for a part of the file. It leaves out the tail, whose size keeps changing.
+  return Check(msync(range->unguarded().data(), range->unguarded().size(), MS_SYNC) == 0,
+               "syncing");
 }
 
 IOStatus MappedLogFile::Fsync(const IOOptions& options, IODebugContext* dbg) {

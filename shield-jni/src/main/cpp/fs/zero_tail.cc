@@ -1,8 +1,10 @@
 #include "fs/zero_tail.h"
 
 #include <fcntl.h>
+#include <sys/uio.h>
 
 #include <algorithm>
+#include <array>
 
 namespace shield {
 
@@ -13,11 +15,14 @@ bool ZeroTail::Extend(uint64_t start, uint64_t end) {
   return fallocate(fd_, 0, static_cast<off_t>(start), static_cast<off_t>(end + 1 - start)) == 0;
 }
 
-// Unlike ftruncate, fallocate never cuts what the writer has appended meanwhile.
+// An append never touches what the writer has added meanwhile. Unlike ftruncate and fallocate, it
+// also changes the size only in memory, so the next sync of the log's frames need not record it.
 void ZeroTail::Announce() {
   const std::scoped_lock lock(mutex_);
-  if (has_news_.exchange(false) && fallocate(fd_, 0, static_cast<off_t>(end_), 2) == 0) {
-    end_ += 2;
+  std::array<char, 2> zeros{};
+  const iovec piece{zeros.data(), zeros.size()};
+  if (has_news_.exchange(false)) {
+    end_ += std::max<ssize_t>(0, pwritev2(fd_, &piece, 1, 0, RWF_APPEND));
   }
 }
 
@@ -30,8 +35,12 @@ void ZeroTail::Forget() {
 void ZeroTail::AnnounceSoon() {
   constexpr std::chrono::milliseconds kDelay{20};
   has_news_ = true;
+  if (is_scheduled_.exchange(true)) {
+    return;
+  }
   timer_->Schedule(TaskPool::Clock::now() + kDelay, [weak = weak_from_this()] {
     if (const std::shared_ptr<ZeroTail> tail = weak.lock()) {
+      tail->is_scheduled_ = false;
       tail->Announce();
     }
   });

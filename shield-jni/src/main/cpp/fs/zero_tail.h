@@ -45,6 +45,7 @@ class ZeroTail : public std::enable_shared_from_this<ZeroTail> {
   std::mutex mutex_;
   std::atomic<uint64_t> end_ = 0;
   std::atomic<bool> has_news_ = false;
+  std::atomic<bool> is_scheduled_ = false;
 };
 
 }  // namespace shield

@@ -11,7 +11,8 @@
 
 namespace shield {
 
-// The metadata frames in which files speak of each other. docs/design/formats/files.md has their bytes.
+// The metadata frames in which files speak of each other. docs/design/formats/files.md has their
+// bytes.
 
 enum class NoteKind : uint8_t {
   kPredecessor = 1,

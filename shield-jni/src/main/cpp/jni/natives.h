@@ -7,6 +7,7 @@
 // The native methods of org.shieldkv.rocksdb.internal, one source file per class.
 namespace shield {
 
+bool RegisterNativeChunks(JNIEnv* env);
 bool RegisterNativeEngine(JNIEnv* env);
 bool RegisterNativeFolder(JNIEnv* env);
 bool RegisterNativeJobs(JNIEnv* env);

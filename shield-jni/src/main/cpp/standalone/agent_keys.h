@@ -7,8 +7,8 @@
 
 namespace shield {
 
-// Gets keys from 'shield agent', by the protocol of docs/design/formats/keys.md. The agent must answer now.
-// Each later request has a connection of its own, so it may be restarted at any time.
+// Gets keys from 'shield agent', by the protocol of docs/design/formats/keys.md. The agent must
+// answer now. Each later request has a connection of its own, so it may be restarted at any time.
 Status ConnectToAgent(std::string socket_path, std::string store,
                       std::shared_ptr<KeySource>* result);
 

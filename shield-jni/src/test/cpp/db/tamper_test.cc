@@ -1,4 +1,5 @@
-// Real RocksDB on files that someone has changed. The expectations are those of docs/design/security.md.
+// Real RocksDB on files that someone has changed. The expectations are those of
+// docs/design/security.md.
 
 #include <iostream>
 

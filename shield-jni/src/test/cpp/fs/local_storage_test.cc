@@ -1,7 +1,10 @@
 // The encrypting file system on the real one: mappings, direct I/O and very large files.
 
+#include <fcntl.h>
 #include <sys/resource.h>
+#include <unistd.h>
 
+#include <array>
 #include <csignal>
 #include <fstream>
 #include <set>
@@ -18,6 +21,16 @@ namespace {
 constexpr size_t kRecordBytes = 140;
 constexpr size_t kRecordsToMap =
     (MappedLogFile::kUnsyncedBytesBeforeMapping + (4 * MappedLogFile::kWindowBytes)) / kRecordBytes;
+
+// By cachestat(2). It is 0 before Linux 6.5, which cannot tell.
+uint64_t DirtyPagesBefore(const std::string& path, uint64_t end) {
+  constexpr int kCacheStat = 451;
+  const Descriptor file(open(path.c_str(), O_RDONLY | O_CLOEXEC));
+  const std::array<uint64_t, 2> range{0, end};
+  std::array<uint64_t, 5> pages{};
+  return end > 0 && syscall(kCacheStat, file.get(), range.data(), pages.data(), 0) == 0 ? pages[1]
+                                                                                        : 0;
+}
 
 class LocalStorage : public FileSystemTest {
  protected:
@@ -131,6 +144,31 @@ TEST_F(LocalStorage, TheSizeOfAMappedLogShowsEachSyncAtOnceAndEachWriteSoon) {
   EXPECT_TRUE(Read(wal) == content);
   ASSERT_OK(log->Close({}, nullptr));
   EXPECT_FALSE(sizes.contains(std::filesystem::file_size(wal)));
+}
+
+// The windows are zeroed, left, and zeroed again, and one record is larger than any of them.
+TEST_F(LocalStorage, ALogThatIsSyncedOftenIsZeroedAheadAndEachSyncStillCounts) {
+  const std::string path = folder / "000001.log";
+  const File log = Create(path, "");
+  std::set<uint64_t> sizes;
+  size_t zeroed = 0;
+  for (size_t round = 0; round < 400; ++round) {
+    const std::string record = dice.Text(round == 200 ? 2 * MappedLogFile::kWindowBytes : 3000);
+    ASSERT_OK(log->Append(record, {}, nullptr));
+    content += record;
+    ASSERT_OK(log->Sync({}, nullptr));
+
+    const uint64_t size = std::filesystem::file_size(path);
+    ASSERT_TRUE(sizes.insert(size).second) << round;
+    zeroed += size % 2;
+    // The mark of this sync was written after it, and may have dirtied the record's last page.
+    ASSERT_EQ(DirtyPagesBefore(path, RoundDown(content.size(), 4096)), 0) << round;
+  }
+  EXPECT_GT(zeroed, 200);
+  EXPECT_TRUE(Read(path) == content);
+  ASSERT_OK(log->Close({}, nullptr));
+  EXPECT_LT(std::filesystem::file_size(path), content.size() * 104 / 100);
+  EXPECT_TRUE(Read(path) == content);
 }
 
 TEST_F(LocalStorage, TruncatingAMappedLogIsAnErrorThatRocksDbRetries) {

@@ -1,5 +1,5 @@
-// The promise of docs/design/security.md: whatever is done to the files, a caller gets an error, or a
-// state that one database as a whole has had.
+// The promise of docs/design/security.md: whatever is done to the files, a caller gets an error, or
+// a state that one database as a whole has had.
 
 #include <gtest/gtest.h>
 

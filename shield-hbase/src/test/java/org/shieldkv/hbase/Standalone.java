@@ -24,7 +24,7 @@ public final class Standalone implements AutoCloseable {
     cluster = new Cluster(hdfs, site, 1);
     // Under Gramine, a client is another user.
     hdfs.fs.setPermission(new org.apache.hadoop.fs.Path("/"), FsPermission.getDirDefault());
-    Path conf = Files.createDirectory(folder.resolve("conf"));
+    Path conf = Files.createDirectories(folder.resolve("conf"));
     save(
         conf.resolve("hbase-site.xml"),
         "hbase.zookeeper.quorum",

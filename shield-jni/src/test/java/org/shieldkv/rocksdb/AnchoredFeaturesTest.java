@@ -247,7 +247,7 @@ class AnchoredFeaturesTest extends DatabaseTestCase {
       deleteTree(folder.resolve("db"));
       assertFails(Reason.CONFLICT, () -> anchored.anchorOf(path("db")).accept(""));
       assertFails(Reason.ROLLBACK, () -> open(options, "./db"))
-          .hasMessageContaining("found no database");
+          .hasMessageContaining("found: no database");
       assertFails(Reason.CONFLICT, () -> anchored.anchorOf(path("db")).accept(""));
       assertThatCode(onPurpose).doesNotThrowAnyException();
       assertThat(countIn(options, "db")).isZero();

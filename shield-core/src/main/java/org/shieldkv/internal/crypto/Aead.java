@@ -64,14 +64,20 @@ public final class Aead implements AutoCloseable {
    */
   public boolean open(
       byte[] nonce, byte[] associated, byte[] in, int from, int length, byte[] out) {
+    return open(nonce, associated, in, from, length, out, 0);
+  }
+
+  /** The same to {@code out} at {@code to}. */
+  public boolean open(
+      byte[] nonce, byte[] associated, byte[] in, int from, int length, byte[] out, int to) {
     requireOpen();
     try {
       startDecrypting(nonce);
       engine.updateAAD(associated);
-      engine.doFinal(in, from, length + TAG_BYTES, out, 0);
+      engine.doFinal(in, from, length + TAG_BYTES, out, to);
       return true;
     } catch (BadPaddingException e) {
-      Arrays.fill(out, 0, length, (byte) 0);
+      Arrays.fill(out, to, to + length, (byte) 0);
       return false;
     } catch (GeneralSecurityException e) {
       throw unavailable(e);

@@ -16,10 +16,12 @@ final class ChunkedReader implements ContentReader {
   private final int lastLength;
 
   private final byte[] batch = new byte[Chunks.BATCH * Chunks.STORED_BYTES];
-  private long batchIndex;
-  private int batchLength;
-  private final byte[] chunk = new byte[Chunks.CONTENT_BYTES];
-  private long chunkIndex = -1;
+  private final byte[] content = new byte[Chunks.BATCH * Chunks.CONTENT_BYTES];
+
+  /** The authentic chunks in {@link #content} are those from this index on, and before the end. */
+  private long loadedFrom;
+
+  private long loadedEnd;
 
   ChunkedReader(PositionedInput input, FileKey key) throws IOException {
     this.input = input;
@@ -37,8 +39,9 @@ final class ChunkedReader implements ContentReader {
       return -1;
     }
     load(index, ((long) skip + length - 1) / Chunks.CONTENT_BYTES + 1);
-    int count = Math.min(length, lengthOf(index) - skip);
-    System.arraycopy(chunk, skip, buffer, from, count);
+    int at = (int) (offset - loadedFrom * Chunks.CONTENT_BYTES);
+    int count = Math.min(length, lengthOf(loadedFrom, loadedEnd) - at);
+    System.arraycopy(content, at, buffer, from, count);
     return count;
   }
 
@@ -55,7 +58,7 @@ final class ChunkedReader implements ContentReader {
     for (long index = 0; index <= lastIndex && damage.size() < Verification.MAX_DAMAGE; index++) {
       try {
         load(index, Chunks.BATCH);
-        intactBytes += damage.isEmpty() ? lengthOf(index) : 0;
+        intactBytes += damage.isEmpty() ? lengthOf(index, index + 1) : 0;
       } catch (DamageException e) {
         damage.add(Damage.of(e));
       }
@@ -63,38 +66,40 @@ final class ChunkedReader implements ContentReader {
     return new Verification(intactBytes, damage, damage.isEmpty(), 0);
   }
 
-  private int lengthOf(long index) {
-    return index == lastIndex ? lastLength : Chunks.CONTENT_BYTES;
+  /** The content of the chunks from {@code first} on, and before {@code end}. */
+  private int lengthOf(long first, long end) {
+    return (int) (end - 1 - first) * Chunks.CONTENT_BYTES
+        + (end > lastIndex ? lastLength : Chunks.CONTENT_BYTES);
   }
 
-  /** Decrypts one chunk. If it must go to the storage, it fetches up to {@code wanted} of them. */
+  /** Decrypts one chunk. If it must go to the storage, it takes up to {@code wanted} of them. */
   private void load(long index, long wanted) throws IOException {
-    if (index == chunkIndex) {
+    if (index >= loadedFrom && index < loadedEnd) {
       return;
     }
-    int length = lengthOf(index);
+    loadedFrom = index;
+    loadedEnd = index;
     long position = Chunks.position(index);
-    int stored = length + Aead.TAG_BYTES;
-    if (index < batchIndex || (index - batchIndex) * Chunks.STORED_BYTES + stored > batchLength) {
-      batchIndex = index;
-      batchLength = 0;
-      batchLength =
-          input.read(
-              position, batch, 0, (int) Math.min(wanted, Chunks.BATCH) * Chunks.STORED_BYTES);
+    int read =
+        input.read(position, batch, 0, (int) Math.min(wanted, Chunks.BATCH) * Chunks.STORED_BYTES);
+    int count = (int) Math.min(read / Chunks.STORED_BYTES, lastIndex - index);
+    if (index + count == lastIndex
+        && lastLength >= 0
+        && read - count * Chunks.STORED_BYTES >= lastLength + Aead.TAG_BYTES) {
+      count++;
     }
-    int at = (int) (index - batchIndex) * Chunks.STORED_BYTES;
-    if (length < 0 || at + stored > batchLength) {
+    if (count == 0) {
       throw new DamageException(key.name(), position, "it was cut or extended");
     }
-    boolean last = index == lastIndex;
-    chunkIndex = -1;
-    if (!key.chunkCipher().open(Chunks.nonce(index, last), new byte[0], batch, at, length, chunk)) {
-      batchLength = 0;
+    loadedEnd +=
+        key.chunkCipher().open(index, count, lengthOf(index, index + count), batch, content);
+    if (loadedEnd == index) {
       throw new DamageException(
           key.name(),
           position,
-          last ? "its last chunk was altered, cut or extended" : "a chunk fails authentication");
+          index == lastIndex
+              ? "its last chunk was altered, cut or extended"
+              : "a chunk fails authentication");
     }
-    chunkIndex = index;
   }
 }

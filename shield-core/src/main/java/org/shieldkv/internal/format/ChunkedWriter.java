@@ -15,10 +15,9 @@ import org.shieldkv.keys.KeySource;
 public final class ChunkedWriter implements AutoCloseable {
   private final AppendOutput output;
   private final FileKey key;
-  private final byte[] chunk = new byte[Chunks.CONTENT_BYTES];
+  private final byte[] content = new byte[Chunks.BATCH * Chunks.CONTENT_BYTES];
   private final byte[] batch = new byte[Chunks.BATCH * Chunks.STORED_BYTES];
-  private int chunkLength;
-  private int batchLength;
+  private int gathered;
   private long index;
   private boolean failed;
 
@@ -47,12 +46,12 @@ public final class ChunkedWriter implements AutoCloseable {
     Objects.checkFromIndexSize(from, length, bytes.length);
     begin();
     for (int done = 0; done < length; ) {
-      int count = Math.min(length - done, chunk.length - chunkLength);
-      System.arraycopy(bytes, from + done, chunk, chunkLength, count);
-      chunkLength += count;
+      int count = Math.min(length - done, content.length - gathered);
+      System.arraycopy(bytes, from + done, content, gathered, count);
+      gathered += count;
       done += count;
-      if (chunkLength == chunk.length) {
-        sealChunk(false);
+      if (gathered == content.length) {
+        write(Chunks.BATCH);
       }
     }
     failed = false;
@@ -61,7 +60,7 @@ public final class ChunkedWriter implements AutoCloseable {
   /** Writes the last chunk, syncs and closes. Without this call the file reads as damaged. */
   public void finish() throws IOException {
     begin();
-    sealChunk(true);
+    write(gathered / Chunks.CONTENT_BYTES + 1);
     output.sync();
     close();
   }
@@ -70,7 +69,7 @@ public final class ChunkedWriter implements AutoCloseable {
   @Override
   public void close() {
     key.close();
-    Arrays.fill(chunk, (byte) 0);
+    Arrays.fill(content, (byte) 0);
   }
 
   /** Counts the operation as failed until it says otherwise, whatever it may throw. */
@@ -82,14 +81,10 @@ public final class ChunkedWriter implements AutoCloseable {
     failed = true;
   }
 
-  private void sealChunk(boolean last) throws IOException {
-    key.chunkCipher()
-        .seal(Chunks.nonce(index++, last), new byte[0], chunk, 0, chunkLength, batch, batchLength);
-    batchLength += chunkLength + Aead.TAG_BYTES;
-    chunkLength = 0;
-    if (last || batchLength == batch.length) {
-      output.append(batch, 0, batchLength);
-      batchLength = 0;
-    }
+  private void write(int chunks) throws IOException {
+    key.chunkCipher().seal(index, chunks, gathered, content, batch);
+    output.append(batch, 0, gathered + chunks * Aead.TAG_BYTES);
+    index += chunks;
+    gathered = 0;
   }
 }

@@ -24,6 +24,7 @@ final class FileKey implements AutoCloseable {
   private final Token token;
   private byte[] cachedSalt = {};
   private @Nullable Aead cached;
+  private @Nullable ChunkCipher chunks;
   private boolean closed;
 
   private FileKey(FileName name, FileHeader header, byte[] contentKey, Token token) {
@@ -91,18 +92,18 @@ final class FileKey implements AutoCloseable {
   }
 
   /** The cipher of the chunked layout. It belongs to this object. */
-  Aead chunkCipher() {
+  ChunkCipher chunkCipher() {
     requireOpen();
-    if (cached == null) {
-      cached = newChunkCipher();
+    if (chunks == null) {
+      chunks = newChunkCipher();
     }
-    return cached;
+    return chunks;
   }
 
   /** One that belongs to the caller. */
-  Aead newChunkCipher() {
+  ChunkCipher newChunkCipher() {
     requireOpen();
-    return new Aead(header.cipher(), contentKey);
+    return new ChunkCipher(header.cipher(), contentKey);
   }
 
   /** The cipher of a log's segment. It belongs to this object, and lasts until the next call. */
@@ -132,6 +133,9 @@ final class FileKey implements AutoCloseable {
     closed = true;
     Arrays.fill(contentKey, (byte) 0);
     dropCipher();
+    if (chunks != null) {
+      chunks.close();
+    }
   }
 
   private void dropCipher() {

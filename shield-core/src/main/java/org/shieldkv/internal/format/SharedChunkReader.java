@@ -4,7 +4,6 @@ import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.ArrayDeque;
 import java.util.Deque;
-import org.shieldkv.internal.crypto.Aead;
 import org.shieldkv.keys.KeySource;
 
 /**
@@ -13,13 +12,12 @@ import org.shieldkv.keys.KeySource;
  */
 public final class SharedChunkReader implements AutoCloseable {
   private static final int MAX_BATCH = 129;
-  private static final byte[] NONE = {};
 
   /** A thread's buffers serve all files, of which a server has thousands open. */
   private static final ThreadLocal<Buffers> BUFFERS = ThreadLocal.withInitial(Buffers::new);
 
   private static final class Buffers {
-    final byte[] chunk = new byte[Chunks.CONTENT_BYTES];
+    byte[] content = {};
     byte[] stored = {};
   }
 
@@ -28,7 +26,7 @@ public final class SharedChunkReader implements AutoCloseable {
   private final long length;
 
   /** Guards itself and {@link #key}. */
-  private final Deque<Aead> idle = new ArrayDeque<>();
+  private final Deque<ChunkCipher> idle = new ArrayDeque<>();
 
   private boolean closed;
 
@@ -64,7 +62,7 @@ public final class SharedChunkReader implements AutoCloseable {
     long start = Math.min(offset, length);
     long end = Math.min(length, start + into.remaining());
     long last = (end == length ? end : end - 1) / Chunks.CONTENT_BYTES;
-    Aead cipher = borrow();
+    ChunkCipher cipher = borrow();
     try {
       for (long index = start / Chunks.CONTENT_BYTES; index <= last; index += MAX_BATCH) {
         decrypt(input, cipher, index, (int) Math.min(MAX_BATCH, last - index + 1), start, into);
@@ -79,44 +77,48 @@ public final class SharedChunkReader implements AutoCloseable {
     synchronized (idle) {
       closed = true;
       key.close();
-      idle.forEach(Aead::close);
+      idle.forEach(ChunkCipher::close);
       idle.clear();
     }
   }
 
   private void decrypt(
-      PositionedInput input, Aead cipher, long first, int count, long start, ByteBuffer into)
+      PositionedInput input, ChunkCipher cipher, long first, int count, long start, ByteBuffer into)
       throws IOException {
     long position = Chunks.position(first);
     int wanted = (int) (Math.min(storedBytes, Chunks.position(first + count)) - position);
     Buffers buffers = BUFFERS.get();
-    if (buffers.stored.length < wanted) {
+    if (buffers.stored.length < count * Chunks.STORED_BYTES) {
       buffers.stored = new byte[count * Chunks.STORED_BYTES];
+      buffers.content = new byte[count * Chunks.CONTENT_BYTES];
     }
     if (input.read(position, buffers.stored, 0, wanted) < wanted) {
       throw new DamageException(key.name(), position, "it was cut");
     }
-    for (int i = 0; i < count; i++) {
-      long chunkStart = (first + i) * Chunks.CONTENT_BYTES;
-      int bytes = (int) Math.min(Chunks.CONTENT_BYTES, length - chunkStart);
-      byte[] nonce = Chunks.nonce(first + i, bytes < Chunks.CONTENT_BYTES);
-      int at = i * Chunks.STORED_BYTES;
-      if (!cipher.open(nonce, NONE, buffers.stored, at, bytes, buffers.chunk)) {
-        throw new DamageException(key.name(), position + at, "a chunk fails authentication");
-      }
-      int skip = (int) Math.max(0, start - chunkStart);
-      into.put(buffers.chunk, skip, Math.min(into.remaining(), bytes - skip));
+    long offset = first * Chunks.CONTENT_BYTES;
+    int bytes = (int) Math.min((long) count * Chunks.CONTENT_BYTES, length - offset);
+    int good = cipher.open(first, count, bytes, buffers.stored, buffers.content);
+    if (good > 0) {
+      int skip = (int) Math.max(0, start - offset);
+      into.put(
+          buffers.content,
+          skip,
+          Math.min(into.remaining(), Math.min(bytes, good * Chunks.CONTENT_BYTES) - skip));
+    }
+    if (good < count) {
+      throw new DamageException(
+          key.name(), Chunks.position(first + good), "a chunk fails authentication");
     }
   }
 
-  private Aead borrow() {
+  private ChunkCipher borrow() {
     synchronized (idle) {
-      Aead cipher = idle.poll();
+      ChunkCipher cipher = idle.poll();
       return cipher == null ? key.newChunkCipher() : cipher;
     }
   }
 
-  private void giveBack(Aead cipher) {
+  private void giveBack(ChunkCipher cipher) {
     synchronized (idle) {
       if (closed) {
         cipher.close();

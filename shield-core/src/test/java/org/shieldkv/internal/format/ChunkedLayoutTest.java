@@ -122,8 +122,7 @@ class ChunkedLayoutTest {
     MemoryFile tail = new MemoryFile("tail").resized(100 + Aead.TAG_BYTES);
     FileHeader header = Classification.of(start, start.path).header().orElseThrow();
     try (FileKey key = FileKey.unlock(new FileName(start.path), header, STORE, KEYS)) {
-      key.chunkCipher()
-          .seal(Chunks.nonce(index, true), new byte[0], content(0, 100), 0, 100, tail.bytes, 0);
+      key.chunkCipher().seal(index, 1, 100, content(0, 100), tail.bytes);
     }
     PositionedInput sparse =
         new PositionedInput() {

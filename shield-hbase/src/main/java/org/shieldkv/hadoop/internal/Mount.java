@@ -31,6 +31,7 @@ import org.shieldkv.internal.format.Token;
 import org.shieldkv.internal.hadoop.ClientDefaults;
 import org.shieldkv.internal.keysource.ConfiguredKeySource;
 import org.shieldkv.internal.text.Printable;
+import org.shieldkv.rocksdb.internal.NativeLibrary;
 import org.slf4j.LoggerFactory;
 
 /**
@@ -91,6 +92,10 @@ public final class Mount implements Closeable {
     PlaintextCheck.check(MountConfig.of(settings), configuration);
     Mount mount = new Mount(name, settings, Map.copyOf(properties), configuration);
     OF_FILE_SYSTEM.put(owner, FencingCheck.passed(mount));
+    // Other programs may have a RocksDB of their own, which loading SHIELD's library would touch.
+    if (HBaseProcess.isServer()) {
+      NativeLibrary.loadIfPossible(settings);
+    }
     return mount;
   }
 

@@ -22,7 +22,9 @@ import org.rocksdb.RocksDB;
 import org.shieldkv.ShieldException;
 import org.shieldkv.ShieldException.Reason;
 import org.shieldkv.ShieldSettings;
+import org.shieldkv.internal.format.ChunkCipher;
 import org.shieldkv.internal.text.Printable;
+import org.slf4j.LoggerFactory;
 
 /**
  * Loads SHIELD's native library and binds it to the RocksDB inside stock RocksJava.
@@ -60,6 +62,16 @@ public final class NativeLibrary {
     load(DatabaseConfig.of(settings).nativeDir().orElse(null));
   }
 
+  /** For a process that needs the library only for its faster ciphers, and goes on without it. */
+  public static void loadIfPossible(ShieldSettings settings) {
+    try {
+      loadFor(settings);
+    } catch (ShieldException | LinkageError e) {
+      LoggerFactory.getLogger(NativeLibrary.class)
+          .info("The JDK's slower ciphers are used: {}", e.getMessage());
+    }
+  }
+
   /** Does nothing after the first success. With a null {@code folder}, uses RocksJava's own. */
   public static synchronized void load(@Nullable Path folder) {
     if (!loaded) {
@@ -72,6 +84,7 @@ public final class NativeLibrary {
         System.load(Path.of(unpacked, FILE).toString());
       }
       loaded = true;
+      ChunkCipher.accelerateWith(NativeChunks::run);
     }
     if (EngineHandles.defaultEnv() != Env.getDefault().getNativeHandle()) {
       throw unsupported(

@@ -2,6 +2,7 @@ package org.shieldkv.client;
 
 import com.google.protobuf.ByteString;
 import java.security.PublicKey;
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
 import java.util.Optional;
@@ -18,6 +19,7 @@ import org.shieldkv.client.internal.rpc.DigestRequest;
 import org.shieldkv.client.internal.rpc.GetReply;
 import org.shieldkv.client.internal.rpc.GetRequest;
 import org.shieldkv.client.internal.rpc.ListLabelsRequest;
+import org.shieldkv.client.internal.rpc.Row;
 import org.shieldkv.client.internal.store.Queries;
 import org.shieldkv.client.internal.store.RemoteStore;
 import org.shieldkv.client.internal.store.ScanIterator;
@@ -63,6 +65,22 @@ public final class GuardedStore implements AutoCloseable {
     return reply.hasRow()
         ? Optional.of(new GuardedRecord(wanted, reply.getRow()))
         : Optional.empty();
+  }
+
+  /**
+   * What {@link #get} gives for each key, in far fewer calls to the server. If the user may not
+   * read one of the records, it fails as a whole. The records need not be those of one moment.
+   */
+  public List<Optional<GuardedRecord>> getAll(List<byte[]> keys) {
+    List<ByteString> wanted = keys.stream().map(ByteString::copyFrom).toList();
+    List<Optional<GuardedRecord>> records = new ArrayList<>();
+    for (Row row : calls.getAll(wanted)) {
+      records.add(
+          row.getLabel().isEmpty()
+              ? Optional.empty()
+              : Optional.of(new GuardedRecord(wanted.get(records.size()), row)));
+    }
+    return records;
   }
 
   /** A synced {@link Batch#put}. */

@@ -15,6 +15,7 @@ import java.util.Collections;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.Callable;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
@@ -51,7 +52,7 @@ class AccessTest extends StoreTestCase {
     assertDenied(() -> get(bob, "k")).hasMessageNotContaining("plans");
     assertThat(get(bob, "missing")).isNull();
     assertDenied(() -> get(store.as("mallory"), "missing"))
-        .hasMessageContaining("knows no user mallory");
+        .hasMessageContaining("list of users has no mallory");
 
     store.afterEdit(() -> store.ranger.admin.setAttributes("bob", Map.of("sl", "2")));
     assertThat(get(bob, "k")).isEqualTo("Lisbon");
@@ -64,6 +65,33 @@ class AccessTest extends StoreTestCase {
     assertThat(store.audit())
         .contains("\"user\":\"bob\",\"access\":\"read\",\"label\":\"plans\",\"outcome\":\"denied\"")
         .doesNotContain("Lisbon");
+  }
+
+  @Test
+  void aBatchOfGetsAnswersEachKeyInOrderOrIsDeniedAsAWhole() throws Exception {
+    GuardedStore owner = store.startWithLabels(false);
+    String large = "x".repeat(700_000);
+    List<String> stored = List.of(large + "0", "", large + "2", large + "3");
+    for (int i = 0; i < stored.size(); i++) {
+      put(owner, "k" + 600 * i, stored.get(i), "plans");
+    }
+    put(owner, "k1", large, "plans");
+    put(owner, "k2", large, "plans");
+    List<String> names = IntStream.range(0, 2500).mapToObj(i -> "k" + i).toList();
+    List<byte[]> keys = names.stream().map(name -> name.getBytes(UTF_8)).toList();
+
+    List<Optional<GuardedRecord>> found = store.as("alice").getAll(keys);
+
+    assertThat(found).hasSameSizeAs(keys).filteredOn(Optional::isPresent).hasSize(6);
+    for (int i = 0; i < stored.size(); i++) {
+      GuardedRecord record = found.get(600 * i).orElseThrow();
+      assertThat(record.key()).isEqualTo(keys.get(600 * i));
+      assertThat(record.value()).isEqualTo(stored.get(i).getBytes(UTF_8));
+    }
+    assertThat(owner.getAll(List.of())).isEmpty();
+    assertDenied(() -> store.as("bob").getAll(keys.subList(3, 601)))
+        .hasMessageNotContaining("plans");
+    assertThat(store.as("bob").getAll(keys.subList(3, 600))).allMatch(Optional::isEmpty);
   }
 
   /** It prints the times that {@code docs/reference/performance.md} gives. */

@@ -31,7 +31,8 @@ public record Plan(
           Workload.READ90_WRITE10,
           Workload.READ50_WRITE50,
           Workload.READ10_WRITE90,
-          Workload.MIXGRAPH);
+          Workload.MIXGRAPH,
+          Workload.MULTIGET_1000);
 
   public Plan {
     require(

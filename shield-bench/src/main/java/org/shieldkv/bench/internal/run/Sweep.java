@@ -26,7 +26,7 @@ public enum Sweep {
   List<Workload> workloads() {
     return switch (this) {
       case VALUE_SIZE -> List.of(FILLRANDOM, READRANDOM);
-      case THREADS -> List.of(FILLRANDOM, FILLRANDOM_1K, FILLSYNC);
+      case THREADS -> List.of(FILLRANDOM, FILLRANDOM_1K, FILLSYNC, Workload.YCSB_C);
       case COMPACTION_STYLE, WAL_BUFFER, KEY_SPARES -> List.of(FILLRANDOM, FILLRANDOM_1K);
       case DIRECT_IO -> List.of(FILLRANDOM_1K, READRANDOM, COMPACTION);
       case ENCRYPT_THREADS -> List.of(FILLRANDOM_1K, COMPACTION);

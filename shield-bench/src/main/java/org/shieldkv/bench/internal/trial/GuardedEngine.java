@@ -2,13 +2,16 @@ package org.shieldkv.bench.internal.trial;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.google.common.collect.Lists;
 import com.google.common.io.Closer;
 import com.google.common.io.MoreFiles;
+import com.google.protobuf.ByteString;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.Writer;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Properties;
@@ -71,6 +74,13 @@ final class GuardedEngine {
 
   Values values() {
     return new GuardedValues(calls, organisation::labelOf, false);
+  }
+
+  /** The value of each key, which is empty if there is none. */
+  List<byte[]> getAll(List<byte[]> keys) {
+    return calls.getAll(Lists.transform(keys, ByteString::copyFrom)).stream()
+        .map(row -> row.getValue().toByteArray())
+        .toList();
   }
 
   void compact() {

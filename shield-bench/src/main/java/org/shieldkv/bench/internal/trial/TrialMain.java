@@ -48,6 +48,8 @@ final class TrialMain {
       case MIXGRAPH -> Mix.mixgraph(opener, trial);
       case COMPACTION -> HousekeepingWorkloads.compact(opener, trial);
       case YCSB_A, YCSB_B, YCSB_C, YCSB_D, YCSB_E, YCSB_F -> Ycsb.run(opener, trial);
+      case MULTIGET -> BatchGets.run(opener, trial, 32);
+      case MULTIGET_1000 -> BatchGets.run(opener, trial, 1000);
       case OPEN_FILES -> HousekeepingWorkloads.openFiles(opener, trial);
       case IDLE_DATABASES -> HousekeepingWorkloads.idle(opener, trial);
     };

@@ -24,6 +24,8 @@ public enum Workload {
   YCSB_D(DataSet.YCSB),
   YCSB_E(DataSet.YCSB),
   YCSB_F(DataSet.YCSB),
+  MULTIGET(DataSet.YCSB),
+  MULTIGET_1000(DataSet.YCSB),
   OPEN_FILES(DataSet.SMALL_FILES),
   IDLE_DATABASES(DataSet.NONE);
 
@@ -40,7 +42,7 @@ public enum Workload {
   /** Whether the timed part appends to a write-ahead log, so that the log's writer matters. */
   public boolean writesLog() {
     return switch (this) {
-      case READRANDOM, COMPACTION, YCSB_C, OPEN_FILES -> false;
+      case READRANDOM, COMPACTION, YCSB_C, MULTIGET, MULTIGET_1000, OPEN_FILES -> false;
       default -> true;
     };
   }

@@ -13,9 +13,9 @@ import site.ycsb.WorkloadException;
 import site.ycsb.measurements.Measurements;
 import site.ycsb.workloads.CoreWorkload;
 
-/** Drives YCSB's own {@link CoreWorkload} through the binding, from one thread. */
+/** Drives YCSB's own {@link CoreWorkload} through the binding, from the trial's threads. */
 final class Ycsb {
-  private static final int RECORD_BYTES = CheckedStore.FIELDS * CheckedStore.FIELD_BYTES;
+  static final int RECORD_BYTES = CheckedStore.FIELDS * CheckedStore.FIELD_BYTES;
   private static final long WARM_UP_OPERATIONS = 50_000;
 
   /** A scan reads fifty records on average. */
@@ -47,16 +47,18 @@ final class Ycsb {
     Sizes sizes = trial.sizes();
     CoreWorkload workload =
         workload(trial.workload().toString().substring("ycsb-".length()), sizes);
-    CheckedStore store = new CheckedStore(values);
+    ThreadLocal<CheckedStore> stores = ThreadLocal.withInitial(() -> new CheckedStore(values));
     TrialMeter.Operation transaction =
         index -> {
+          CheckedStore store = stores.get();
           workload.doTransaction(store, null);
           store.throwIfFailed();
         };
     long warmUp = trial.workload() == Workload.YCSB_E ? WARM_UP_SCANS : WARM_UP_OPERATIONS;
     TrialMeter meter = new TrialMeter(opener, trial);
     meter.warmUp(sizes.warmUp(warmUp), transaction);
-    return meter.repeat(1, TrialMeter.NO_COUNT, sizes.seconds(), transaction);
+    return meter.repeat(
+        trial.variant().threads(), TrialMeter.NO_COUNT, sizes.seconds(), transaction);
   }
 
   private static CoreWorkload workload(String letter, Sizes sizes) {

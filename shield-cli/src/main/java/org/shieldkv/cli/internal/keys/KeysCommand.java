@@ -71,7 +71,7 @@ public final class KeysCommand {
 
   public static void warnOfUncheckedFiles(Console console, MasterRules rules, int version) {
     console.warn(
-        "Backups and checkpoints that are still under it cannot be read now; %s undoes this"
+        "If a backup or checkpoint that you did not name is still under it, it cannot be read now; %s undoes this"
             .formatted(rules.commandToRestore(version)));
   }
 

@@ -98,7 +98,10 @@ public final class AnchorCommand {
             status.logs(), Table.count(status.logBytes(), "byte"));
       }
       println("Manifest:  " + status.manifest());
-      println("Pinned:    " + Table.count(status.pinnedFiles(), "file"));
+      println(
+          "Pinned:    "
+              + Table.count(status.pinnedFiles(), "file")
+              + ", which the manifest vouches for");
     }
   }
 

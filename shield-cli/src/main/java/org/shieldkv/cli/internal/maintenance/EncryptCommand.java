@@ -12,7 +12,7 @@ import picocli.CommandLine.Parameters;
     name = "encrypt",
     description = {
       "Encrypts plaintext databases in place.",
-      "It may be interrupted; run it again to finish. The database may be open in an application"
+      "It may be interrupted; run it again to finish. A local database may be open in an application"
           + " that has the same keys and shield.plaintext=read."
     },
     footer = {"  shield encrypt db", "  shield encrypt db --folder /cold/db"})

@@ -22,7 +22,7 @@ import picocli.CommandLine.Parameters;
     description = {
       "Rewrites files under fresh keys.",
       "By default it takes every file that is not under the active master version or key source."
-          + " It may be interrupted, and the databases may be open."
+          + " It may be interrupted, and local databases may be open."
     },
     footer = {
       "  shield keys rotate && shield rekey db backups",

@@ -30,6 +30,7 @@ import org.shieldkv.internal.hadoop.HadoopLogin;
 import org.shieldkv.internal.keysource.KeySourcesConfig;
 import org.shieldkv.internal.maintenance.Findings;
 import org.shieldkv.internal.text.Printable;
+import org.shieldkv.rocksdb.internal.NativeLibrary;
 import org.shieldkv.rocksdb.internal.hadoop.Configurations;
 
 /** All files below some folders of one {@code shield://} authority. For one thread. */
@@ -80,6 +81,7 @@ public final class RootFiles implements Closeable {
       UserGroupInformation.setLoginUser(login.user());
     }
 
+    NativeLibrary.loadIfPossible(settings);
     Mount mount =
         new Mount(first, KeySourcesConfig.withoutSpares(settings), new Object(), configuration);
     try {

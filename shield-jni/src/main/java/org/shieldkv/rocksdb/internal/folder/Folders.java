@@ -63,7 +63,8 @@ public final class Folders {
     if (!backups && !hasCurrent) {
       throw new ShieldException(
           listing.members(FileKind.MANIFEST).isEmpty() ? Reason.UNSUPPORTED : Reason.DAMAGED,
-          location + " has no CURRENT file, so it is not a whole RocksDB database; check the path");
+          location
+              + " has no CURRENT file, so it is not a whole RocksDB database; check the path, or see docs/guides/repair.md");
     }
     if (location.walFolder().isPresent()) {
       wals = named(location.walFolder().get());

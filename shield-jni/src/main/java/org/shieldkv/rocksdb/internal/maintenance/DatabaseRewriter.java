@@ -291,7 +291,9 @@ final class DatabaseRewriter {
 
   private void noteOldBytes(Findings findings, boolean linked) {
     String old = encrypts ? "the plaintext" : "the files under their old keys";
-    findings.note("Checkpoints, backups, snapshots and freed disk blocks still hold " + old);
+    findings.note(
+        "Snapshots, freed disk blocks, and any checkpoints and backups that you did not name still hold "
+            + old);
     if (linked) {
       findings.note(
           "Some files had hard links, as from a checkpoint; those names still hold " + old);

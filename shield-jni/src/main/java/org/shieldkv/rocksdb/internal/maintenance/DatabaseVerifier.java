@@ -21,6 +21,7 @@ import org.shieldkv.internal.format.Verification;
 import org.shieldkv.internal.maintenance.Findings;
 import org.shieldkv.internal.text.Printable;
 import org.shieldkv.rocksdb.Location;
+import org.shieldkv.rocksdb.internal.NativeLibrary;
 import org.shieldkv.rocksdb.internal.folder.DatabaseFile;
 import org.shieldkv.rocksdb.internal.folder.FileInventory;
 import org.shieldkv.rocksdb.internal.folder.Folders;
@@ -71,7 +72,7 @@ record DatabaseVerifier(MaintenanceContext context) {
 
   private Findings verifyEach(List<DatabaseFile> files, @Nullable FileInventory inventory)
       throws IOException {
-
+    NativeLibrary.loadIfPossible(context.settings());
     return context
         .loopOverFiles(files)
         .inParallel(

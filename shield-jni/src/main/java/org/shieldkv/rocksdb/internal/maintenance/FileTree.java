@@ -156,9 +156,12 @@ final class FileTree implements FileSet {
       }
     }
     findings.addAll(operation.runOn(loose));
-    findings.note(
-        "%s holds %s databases or backup folders. %s other files are not RocksDB's or SHIELD's, and were skipped; 'shield status' lists them"
-            .formatted(name(), databases.size(), foreign.size()));
+    findings.note("%s holds %s databases or backup folders".formatted(name(), databases.size()));
+    if (!foreign.isEmpty()) {
+      findings.note(
+          "%s other files are not RocksDB's or SHIELD's, and were skipped; 'shield status' lists them"
+              .formatted(foreign.size()));
+    }
     return findings;
   }
 

@@ -78,7 +78,7 @@ final class Explanation {
                 + kind
                 + (isFor(item)
                     ? ": is for this user" + outcomes(item.getConditions())
-                    : ": is for others"));
+                    : ": names neither this user nor a group or role of theirs"));
       }
     }
   }

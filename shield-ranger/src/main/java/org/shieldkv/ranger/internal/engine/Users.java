@@ -90,7 +90,7 @@ final class Users {
   String absenceOf(String name) {
     Optional<String> known = principals.users().one(name).filter(userNames::contains);
     if (known.isEmpty()) {
-      return "Ranger knows no user " + Printable.of(name);
+      return "The policies' list of users has no " + Printable.of(name);
     }
     return "The account of %s %s"
         .formatted(

@@ -7,6 +7,8 @@ import org.shieldkv.client.internal.rpc.ChangeLabelsReply;
 import org.shieldkv.client.internal.rpc.ChangeLabelsRequest;
 import org.shieldkv.client.internal.rpc.DigestReply;
 import org.shieldkv.client.internal.rpc.DigestRequest;
+import org.shieldkv.client.internal.rpc.GetManyReply;
+import org.shieldkv.client.internal.rpc.GetManyRequest;
 import org.shieldkv.client.internal.rpc.GetReply;
 import org.shieldkv.client.internal.rpc.GetRequest;
 import org.shieldkv.client.internal.rpc.ListLabelsReply;
@@ -47,6 +49,15 @@ public final class RemoteStore implements StoreCalls, AutoCloseable {
         StoreGrpc.getGetMethod(),
         known -> request.toBuilder().setKnown(known).build(),
         GetReply::getStamp);
+  }
+
+  @Override
+  public GetManyReply getMany(GetManyRequest request) {
+    StoreLimits.check(request);
+    return call(
+        StoreGrpc.getGetManyMethod(),
+        known -> request.toBuilder().setKnown(known).build(),
+        GetManyReply::getStamp);
   }
 
   @Override

@@ -5,6 +5,7 @@ import static org.shieldkv.client.internal.Limits.require;
 import com.google.protobuf.ByteString;
 import org.shieldkv.client.internal.rpc.ChangeLabelsRequest;
 import org.shieldkv.client.internal.rpc.Expectation;
+import org.shieldkv.client.internal.rpc.GetManyRequest;
 import org.shieldkv.client.internal.rpc.GetRequest;
 import org.shieldkv.client.internal.rpc.Mutation;
 import org.shieldkv.client.internal.rpc.ScanRequest;
@@ -32,6 +33,13 @@ public final class StoreLimits {
 
   public static void check(GetRequest request) {
     checkKey(request.getKey());
+  }
+
+  public static void check(GetManyRequest request) {
+    require(
+        request.getKeysCount() >= 1 && request.getKeysCount() <= MAX_PAGE_ROWS,
+        "A request has 1 to 1,000 keys");
+    request.getKeysList().forEach(StoreLimits::checkKey);
   }
 
   /** A bound may be a longest key and a zero, which is what follows that key. */

@@ -6,6 +6,7 @@ import java.time.InstantSource;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.locks.Lock;
 import java.util.function.UnaryOperator;
@@ -16,6 +17,8 @@ import org.shieldkv.client.internal.rpc.ChangeLabelsReply;
 import org.shieldkv.client.internal.rpc.ChangeLabelsRequest;
 import org.shieldkv.client.internal.rpc.DigestReply;
 import org.shieldkv.client.internal.rpc.DigestRequest;
+import org.shieldkv.client.internal.rpc.GetManyReply;
+import org.shieldkv.client.internal.rpc.GetManyRequest;
 import org.shieldkv.client.internal.rpc.GetReply;
 import org.shieldkv.client.internal.rpc.GetRequest;
 import org.shieldkv.client.internal.rpc.ListLabelsReply;
@@ -102,6 +105,22 @@ public final class Guard implements AutoCloseable {
           new RecordAccess(backend, labels, admit(request.getKnown()))
               .get(request.getKey().toByteArray());
       return (row == null ? reply : reply.setRow(row)).setStamp(state.stamp()).build();
+    }
+
+    @Override
+    public GetManyReply getMany(GetManyRequest request) {
+      StoreLimits.check(request);
+      RecordAccess records = new RecordAccess(backend, labels, admit(request.getKnown()));
+      GetManyReply.Builder reply = GetManyReply.newBuilder();
+      int bytes = 0;
+      for (int i = 0; i < request.getKeysCount() && bytes < ScanPage.MAX_REPLY_BYTES; i++) {
+        Row row =
+            Objects.requireNonNullElse(
+                records.get(request.getKeys(i).toByteArray()), Row.getDefaultInstance());
+        reply.addRows(row);
+        bytes += row.getValue().size();
+      }
+      return reply.setStamp(state.stamp()).build();
     }
 
     @Override

@@ -11,7 +11,7 @@ import org.shieldkv.ranger.internal.engine.Access;
 
 /** Collects one page of a scan. */
 final class ScanPage implements BiPredicate<byte[], byte[]> {
-  private static final int MAX_REPLY_BYTES = 1 << 20;
+  static final int MAX_REPLY_BYTES = 1 << 20;
 
   /**
    * Hidden records cost time too. A limit on their number would tell exactly how many lie in a

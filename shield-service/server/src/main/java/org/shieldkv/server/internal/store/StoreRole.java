@@ -74,6 +74,7 @@ public final class StoreRole implements Role {
     services.add(
         ServerServiceDefinition.builder(StoreGrpc.SERVICE_NAME)
             .addMethod(route(gate, StoreGrpc.getGetMethod(), "get", StoreCalls::get))
+            .addMethod(route(gate, StoreGrpc.getGetManyMethod(), "get-many", StoreCalls::getMany))
             .addMethod(route(gate, StoreGrpc.getWriteMethod(), "write", this::write))
             .addMethod(route(gate, StoreGrpc.getScanMethod(), "scan", StoreCalls::scan))
             .addMethod(route(gate, StoreGrpc.getDigestMethod(), "digest", StoreCalls::digest))
