@@ -17,12 +17,16 @@ bool ZeroTail::Extend(uint64_t start, uint64_t end) {
 
 // An append never touches what the writer has added meanwhile. Unlike ftruncate and fallocate, it
 // also changes the size only in memory, so the next sync of the log's frames need not record it.
+// Linux before 4.16 has no such append. Neither do some versions of overlayfs, which is never
+// mapped.
 void ZeroTail::Announce() {
   const std::scoped_lock lock(mutex_);
   std::array<char, 2> zeros{};
   const iovec piece{zeros.data(), zeros.size()};
   if (has_news_.exchange(false)) {
-    end_ += std::max<ssize_t>(0, pwritev2(fd_, &piece, 1, 0, RWF_APPEND));
+    const bool has_grown = pwritev2(fd_, &piece, 1, 0, RWF_APPEND) > 0 ||
+                           fallocate(fd_, 0, static_cast<off_t>(end_), zeros.size()) == 0;
+    end_ += has_grown ? zeros.size() : 0;
   }
 }
 
@@ -38,12 +42,16 @@ void ZeroTail::AnnounceSoon() {
   if (is_scheduled_.exchange(true)) {
     return;
   }
-  timer_->Schedule(TaskPool::Clock::now() + kDelay, [weak = weak_from_this()] {
-    if (const std::shared_ptr<ZeroTail> tail = weak.lock()) {
-      tail->is_scheduled_ = false;
-      tail->Announce();
-    }
-  });
+  const bool will_run =
+      timer_->Schedule(TaskPool::Clock::now() + kDelay, [weak = weak_from_this()] {
+        if (const std::shared_ptr<ZeroTail> tail = weak.lock()) {
+          tail->is_scheduled_ = false;
+          tail->Announce();
+        }
+      });
+  if (!will_run) {
+    is_scheduled_ = false;
+  }
 }
 
 }  // namespace shield

@@ -9,27 +9,6 @@
 namespace shield {
 namespace {
 
-// A Java array that stays in place while this lives. No other JNI call may be made meanwhile.
-class PinnedArray {
- public:
-  PinnedArray(JNIEnv* env, jbyteArray array)
-      : env_(env), array_(array), data_(env->GetPrimitiveArrayCritical(array, nullptr)) {}
-  PinnedArray(const PinnedArray&) = delete;
-  PinnedArray& operator=(const PinnedArray&) = delete;
-  ~PinnedArray() {
-    if (data_ != nullptr) {
-      env_->ReleasePrimitiveArrayCritical(array_, data_, 0);
-    }
-  }
-
-  uint8_t* data() const { return static_cast<uint8_t*>(data_); }
-
- private:
-  JNIEnv* const env_;
-  const jbyteArray array_;  // NOLINT(misc-misplaced-const): the reference is what never changes.
-  void* const data_;
-};
-
 constexpr jint kCannotRun = -1;
 
 // ChunkCipher.Accelerator in Java has the contract, and its caller checks the bounds.
@@ -45,21 +24,33 @@ jint RunChunks(JNIEnv* env, jclass /*type*/, jboolean seals, jboolean gcm, jbyte
            .ok()) {
     return kCannotRun;
   }
-  const PinnedArray content(env, java_content);
-  if (content.data() == nullptr) {
-    return kCannotRun;
-  }
-  const PinnedArray stored(env, java_stored);
-  if (stored.data() == nullptr) {
-    return kCannotRun;
-  }
+  // Each chunk is copied. Pinning the arrays would hold up the garbage collector, and before Java
+  // 22 another thread can then run out of memory.
+  Secret<kSealedChunkBytes> buffer;
+  uint8_t* const bytes = buffer.ExposeForWriting().data();
+  auto* const java_bytes = reinterpret_cast<jbyte*>(bytes);
   for (jint i = 0; i < count; ++i) {
-    const size_t size = std::min(kChunkBytes, length - (i * kChunkBytes));
-    const Nonce nonce = ChunkNonce(first + i, size);
-    uint8_t* const plain = content.data() + (i * kChunkBytes);
-    uint8_t* const sealed = stored.data() + (i * kSealedChunkBytes);
-    if (seals == JNI_TRUE ? !aead->Seal(nonce, {}, {plain, size}, sealed).ok()
-                          : !aead->Open(nonce, {}, {sealed, size + kTagBytes}, plain)) {
+    const jsize plain_at = i * jsize{kChunkBytes};
+    const jsize sealed_at = i * jsize{kSealedChunkBytes};
+    const jsize plain = std::min(jsize{kChunkBytes}, length - plain_at);
+    const jsize sealed = plain + jsize{kTagBytes};
+    const Nonce nonce = ChunkNonce(first + i, plain);
+    if (seals == JNI_TRUE) {
+      env->GetByteArrayRegion(java_content, plain_at, plain, java_bytes);
+      if (env->ExceptionCheck() == JNI_TRUE ||
+          !aead->Seal(nonce, {}, buffer.Expose().first(plain), bytes).ok()) {
+        return i;
+      }
+      env->SetByteArrayRegion(java_stored, sealed_at, sealed, java_bytes);
+    } else {
+      env->GetByteArrayRegion(java_stored, sealed_at, sealed, java_bytes);
+      if (env->ExceptionCheck() == JNI_TRUE ||
+          !aead->Open(nonce, {}, buffer.Expose().first(sealed), bytes)) {
+        return i;
+      }
+      env->SetByteArrayRegion(java_content, plain_at, plain, java_bytes);
+    }
+    if (env->ExceptionCheck() == JNI_TRUE) {
       return i;
     }
   }

@@ -20,7 +20,7 @@ public final class ChunkCipher implements AutoCloseable {
   public interface Accelerator {
     /**
      * Returns how many chunks it has done, or a negative number if it could not start. It stops at
-     * a chunk that fails authentication, and leaves zeros for its content.
+     * a chunk that fails authentication, and releases nothing of it.
      */
     int run(
         boolean seals,

@@ -7,7 +7,7 @@ import java.util.Deque;
 import org.shieldkv.keys.KeySource;
 
 /**
- * Reads the chunked layout for any number of threads at once. It keeps no content, and a range of
+ * Reads the chunked layout for any number of threads at once. It caches no content, and a range of
  * up to 256 KiB is one read of the storage. It releases only authenticated bytes.
  */
 public final class SharedChunkReader implements AutoCloseable {
@@ -89,8 +89,8 @@ public final class SharedChunkReader implements AutoCloseable {
     int wanted = (int) (Math.min(storedBytes, Chunks.position(first + count)) - position);
     Buffers buffers = BUFFERS.get();
     if (buffers.stored.length < count * Chunks.STORED_BYTES) {
-      buffers.stored = new byte[count * Chunks.STORED_BYTES];
       buffers.content = new byte[count * Chunks.CONTENT_BYTES];
+      buffers.stored = new byte[count * Chunks.STORED_BYTES];
     }
     if (input.read(position, buffers.stored, 0, wanted) < wanted) {
       throw new DamageException(key.name(), position, "it was cut");

@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import java.io.IOException;
 import java.util.List;
 import java.util.SplittableRandom;
+import java.util.concurrent.atomic.AtomicLong;
 import org.rocksdb.RocksDB;
 import org.rocksdb.RocksDBException;
 import site.ycsb.Utils;
@@ -32,10 +33,15 @@ final class BatchGets {
   private static Measurement run(DatabaseOpener opener, Trial trial, int batch, Reader reader)
       throws RocksDBException, IOException {
     long records = trial.sizes().records(Ycsb.RECORD_BYTES);
-    SplittableRandom random = new SplittableRandom(trial.seed());
+
+    AtomicLong seed = new AtomicLong(trial.seed());
     TrialMeter.Operation operation =
         index -> {
-          List<byte[]> keys = random.longs(batch, 0, records).mapToObj(BatchGets::keyOf).toList();
+          List<byte[]> keys =
+              new SplittableRandom(seed.getAndIncrement())
+                  .longs(batch, 0, records)
+                  .mapToObj(BatchGets::keyOf)
+                  .toList();
           for (byte[] value : reader.getAll(keys)) {
             if (value == null || value.length < Ycsb.RECORD_BYTES) {
               throw new WrongResultException("a record that was written is missing or short");
@@ -43,7 +49,8 @@ final class BatchGets {
           }
         };
     TrialMeter meter = new TrialMeter(opener, trial);
-    meter.warmUp(trial.sizes().warmUp(WARM_UP_KEYS) / batch, operation);
+    long warmUp = trial.sizes().warmUp(WARM_UP_KEYS) / batch;
+    meter.warmUp(warmUp, operation);
     return meter.repeat(1, TrialMeter.NO_COUNT, trial.sizes().seconds(), operation);
   }
 

@@ -60,6 +60,11 @@ public enum Contender {
     return compareTo(GUARDED) >= 0;
   }
 
+  /** Whether each operation is a call to another process. */
+  public boolean isServer() {
+    return this == GUARDED_REMOTE || this == GUARDED_GRAMINE;
+  }
+
   /** The value of {@code shield.server.index}. */
   public Optional<String> index() {
     return switch (this) {
@@ -89,7 +94,7 @@ public enum Contender {
   /** The contender whose files this one can read. */
   public Contender format() {
     if (isGuarded()) {
-      return this == GUARDED_REMOTE || this == GUARDED_GRAMINE ? GUARDED : this;
+      return isServer() ? GUARDED : this;
     }
     return isShield() ? SHIELD : this;
   }

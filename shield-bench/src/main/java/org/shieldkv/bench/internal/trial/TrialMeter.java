@@ -29,22 +29,32 @@ final class TrialMeter {
   /** An operation on HDFS takes ten times as long, or more. */
   private static final int REMOTE_WARM_UP_DIVISOR = 5;
 
+  private static final int SERVER_WARM_UP_THREADS = 16;
+  private static final int SERVER_WARM_UP_FACTOR = 8;
+
   private final DatabaseOpener opener;
 
   private final boolean remote;
+  private final boolean callsServer;
   private final boolean inTurns;
   private final TurnClock clock;
 
   TrialMeter(DatabaseOpener opener, Trial trial) throws IOException {
     this.opener = opener;
     this.remote = trial.variant().storage() != StorageKind.LOCAL;
+    this.callsServer = trial.contender().isServer();
     this.inTurns = Files.exists(trial.clockFile());
     this.clock = inTurns ? TurnClock.in(trial.clockFile()) : TurnClock.running();
   }
 
   /** Goes through the code of {@link #repeat}, so that the JIT compiles that too. */
   void warmUp(long count, Operation operation) throws RocksDBException, IOException {
-    runThreads(1, remote ? count / REMOTE_WARM_UP_DIVISOR : count, NO_DEADLINE, operation);
+    if (callsServer) {
+      // The JIT needs some 400,000 calls for gRPC's code. One thread would take minutes over those.
+      runThreads(SERVER_WARM_UP_THREADS, count * SERVER_WARM_UP_FACTOR, NO_DEADLINE, operation);
+    } else {
+      runThreads(1, remote ? count / REMOTE_WARM_UP_DIVISOR : count, NO_DEADLINE, operation);
+    }
   }
 
   /** Repeats {@code operation} until it has run {@code count} times or {@code seconds} are over. */
