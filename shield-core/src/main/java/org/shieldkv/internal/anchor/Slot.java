@@ -1,6 +1,5 @@
 package org.shieldkv.internal.anchor;
 
-
 import org.shieldkv.internal.crypto.Sha256;
 
 /** Where in an anchor one database's record is. */

@@ -94,7 +94,7 @@ class AccessTest extends StoreTestCase {
     assertThat(store.as("bob").getAll(keys.subList(3, 600))).allMatch(Optional::isEmpty);
   }
 
-  /** It prints the times that {@code docs/reference/performance.md} gives. */
+  /** It also prints how long each edit took to hold. */
   @Test
   void grantsAndRevocationsReachAClientThatKeepsAsking() throws Exception {
     put(store.startWithLabels(false), "k", "v", "plans");

@@ -84,7 +84,7 @@ class MisbehavingClientsTest extends StoreTestCase {
     assertThat(sockets.get(0).getInputStream().read()).isEqualTo(-1);
   }
 
-  /** It prints the figures that {@code docs/reference/performance.md} gives. */
+  /** It also prints the latencies of the good client. */
   @Test
   @Tag("slow")
   @Timeout(1800)

@@ -60,7 +60,7 @@ class RevocationTest extends StoreTestCase {
     eventually(() -> assertThat(store.page("health")).isEqualTo("ok\n"));
   }
 
-  /** It prints the times that {@code docs/reference/performance.md} gives. */
+  /** It also prints how long each edit took to hold. */
   @Test
   void editsThatAdminDoesNotAnnounceTakeEffect() throws Exception {
     store.ranger.allow("secret", Ranger.item("groups:public", "read", "TEAM in (red, blue)"));

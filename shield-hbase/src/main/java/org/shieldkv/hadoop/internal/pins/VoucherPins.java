@@ -1,6 +1,5 @@
 package org.shieldkv.hadoop.internal.pins;
 
-
 import java.io.FileNotFoundException;
 import java.io.IOException;
 import java.nio.ByteBuffer;
