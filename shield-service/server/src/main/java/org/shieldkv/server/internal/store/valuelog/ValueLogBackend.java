@@ -1,7 +1,5 @@
 package org.shieldkv.server.internal.store.valuelog;
 
-import static org.shieldkv.client.internal.Limits.require;
-
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
@@ -11,6 +9,8 @@ import java.util.Optional;
 import java.util.function.BiPredicate;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
+import org.shieldkv.ShieldException;
+import org.shieldkv.ShieldException.Reason;
 import org.shieldkv.internal.anchor.AuditEvent;
 import org.shieldkv.internal.text.IoErrors;
 import org.shieldkv.rocksdb.internal.Edit;
@@ -99,7 +99,9 @@ public final class ValueLogBackend implements Backend {
     List<Edit> prefixed = new ArrayList<>(edits.size());
     edits.forEach(edit -> prefixed.add(new Edit(within(space, edit.key()), edit.value())));
     long bytes = LogAppender.sizeOf(prefixed);
-    require(bytes <= LogAppender.MAX_BATCH_BYTES, "A batch has at most 256 MiB; split it");
+    if (bytes > LogAppender.MAX_BATCH_BYTES) {
+      throw new ShieldException(Reason.ARGUMENT, "A batch has at most 256 MiB; split it");
+    }
     uninterrupted(
         () -> {
           // Reads depend on the server's pulse, and revocations on its state.
@@ -167,7 +169,9 @@ public final class ValueLogBackend implements Backend {
   }
 
   private static byte[] within(Space space, byte[] key) {
-    require(key.length <= MAX_KEY_BYTES, "A key has at most 32 KiB");
+    if (key.length > MAX_KEY_BYTES) {
+      throw new ShieldException(Reason.ARGUMENT, "A key has at most 32 KiB");
+    }
     return ByteBuffer.allocate(1 + key.length).put(prefixOf(space)).put(key).array();
   }
 
