@@ -52,8 +52,9 @@ class PlanTest {
   void byDefaultEveryWorkloadButTheMixesRuns() {
     assertThat(Plan.cases(List.of(), List.of()))
         .extracting(Case::workload)
-        .hasSize(14)
-        .doesNotContain(Workload.MIXGRAPH);
+        .hasSize(15)
+        .contains(Workload.MULTIGET)
+        .doesNotContain(Workload.MIXGRAPH, Workload.MULTIGET_1000);
   }
 
   @Test
