@@ -44,7 +44,7 @@ class KeyCommandsTest extends CommandTestCase {
     ok("rekey ~/db");
     ok("keys retire 1 ~/db");
 
-    assertThat(errors).contains("Backups");
+    assertThat(errors).contains("a backup or checkpoint that you did not name");
     assertThat(ok("keys list")).containsPattern("1 +retired").containsPattern("2 +active");
     assertThat(ok("status ~/db")).contains(" v2 ").doesNotContain(" v1 ");
     assertThat(ok("get ~/db k")).isEqualTo("v");
