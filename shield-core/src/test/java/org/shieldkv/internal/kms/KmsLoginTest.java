@@ -103,6 +103,7 @@ class KmsLoginTest {
               "default.key.acl.GENERATE_EEK", "orders",
               "default.key.acl.DECRYPT_EEK", "orders"));
       MiniKMS kms = new MiniKMS.Builder().setKmsConfDir(home.toFile()).build();
+      System.setProperty("hadoop.tmp.dir", home.toString());
       kms.start();
       String uri = "kms://http@localhost:" + kms.getKMSUrl().getPort() + "/kms";
       UserGroupInformation.setConfiguration(secure);

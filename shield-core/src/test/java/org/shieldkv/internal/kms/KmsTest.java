@@ -54,7 +54,13 @@ class KmsTest {
             "default.key.acl.DECRYPT_EEK", "*",
             "key.acl.forbidden.MANAGEMENT", "*"));
     kms = new MiniKMS.Builder().setKmsConfDir(home.toFile()).build();
-    kms.start();
+    // By default, every KMS on the machine unpacks itself into one folder.
+    System.setProperty("hadoop.tmp.dir", home.toString());
+    try {
+      kms.start();
+    } finally {
+      System.clearProperty("hadoop.tmp.dir");
+    }
     uri = "kms://http@" + kms.getKMSUrl().getAuthority() + kms.getKMSUrl().getPath();
     operator = KeyProviderFactory.get(URI.create(uri), new Configuration());
     for (String name : List.of("orders", "other", "rolled", "forbidden", "short")) {
